@@ -1,0 +1,91 @@
+// Key orders. Kernels work on a key's rank: an unsigned number that orders as the key does, with the type,
+// direction and bit range folded in at run time. So one instantiation serves i32 and u32, up and down.
+#pragma once
+
+#include "common/gpu.cuh"
+#include "sortlab.h"
+
+enum class Kind { INTEGER, FLOAT, EITHER };
+
+template <class Key_, Kind KIND>
+struct Order {
+  using Key = Key_;
+  using Rank = std::conditional_t<sizeof(Key) < 4, u32, Key>;
+  static constexpr bool MAY_BE_FLOAT = KIND != Kind::INTEGER;
+
+  Rank sign, infinity; // `infinity` is 0 for integers
+  Rank flip, mask;
+
+  static Order of(const sortlab_problem &p, const sortlab_buffers & = {}) {
+    const int bits = 8 * sortlab_key_bytes(p.key);
+    const auto low_bits = [](int count) { return count ? ~Rank(0) >> (8 * sizeof(Rank) - count) : 0; };
+    const int fraction = p.key == SORTLAB_F16 ? 10 : p.key == SORTLAB_BF16 ? 7 : p.key == SORTLAB_F32 ? 23 : 52;
+    const bool is_float = sortlab_key_is_float(p.key);
+    Order order = {};
+    order.sign = Rank(1) << (bits - 1);
+    order.infinity = is_float ? order.sign - 1 - low_bits(fraction) : 0;
+    order.flip = (is_float || sortlab_key_is_unsigned(p.key) ? 0 : order.sign) ^ (p.descending ? low_bits(bits) : 0);
+    order.mask = p.has_bit_range ? low_bits(p.end_bit) & ~low_bits(p.begin_bit) : low_bits(bits);
+    return order;
+  }
+
+  // Floats count away from the middle by magnitude, which makes -0 and +0 meet. All NaNs take the top.
+  HOST_DEVICE Rank rank(Key key) const {
+    Rank bits = key;
+    if (KIND == Kind::FLOAT || (KIND == Kind::EITHER && infinity != 0)) {
+      const Rank magnitude = bits & (sign - 1);
+      bits = magnitude > infinity ? ~Rank(0) : bits & sign ? sign - magnitude : sign + magnitude;
+    }
+    return (bits ^ flip) & mask;
+  }
+
+  HOST_DEVICE bool less(Rank a, Rank b) const { return a < b; }
+};
+
+// Calls visit(order) with keys of up to 32 bits widened to u32: three instantiations, for kernels that
+// can choose the width of a load at run time.
+template <class Visit>
+auto with_widened_order(const sortlab_problem &p, Visit visit) {
+  const int bytes = sortlab_key_bytes(p.key);
+  if (bytes <= 4)
+    return visit(Order<u32, Kind::EITHER>::of(p));
+  return bytes == 8 ? visit(Order<u64, Kind::EITHER>::of(p)) : visit(Order<u128, Kind::INTEGER>::of(p));
+}
+
+// Counts one thread's comparisons, and adds them to the tally when it goes out of scope. In the timed build
+// all of it compiles to nothing.
+struct Counter {
+  sortlab_tally *tally;
+  u32 comparisons = 0, with_padding = 0;
+
+  DEVICE explicit Counter(sortlab_tally *tally) : tally(tally) {}
+  Counter(const Counter &) = delete;
+
+  // Wraps the outcome of one comparison. `padding` says whether an operand was not input data.
+  DEVICE bool operator()(bool outcome, bool padding = false) {
+    if constexpr (COUNTING) {
+      ++comparisons;
+      with_padding += padding;
+    }
+    return outcome;
+  }
+
+  DEVICE ~Counter() {
+    if (COUNTING && tally && comparisons > 0) {
+      sortlab_tally &slot = tally[blockIdx.x % SORTLAB_TALLY_SLOTS];
+      atomicAdd(&slot.comparisons, u64(comparisons));
+      atomicAdd(&slot.padding_comparisons, u64(with_padding));
+    }
+  }
+};
+
+// The number of bits up to and including the highest that is set.
+DEVICE int bit_length(u32 x) { return 32 - __clz(x); }
+DEVICE int bit_length(u64 x) { return 64 - __clzll(x); }
+DEVICE int bit_length(u128 x) { return x >> 64 ? 64 + bit_length(u64(x >> 64)) : bit_length(u64(x)); }
+
+// The bits of a rank that a radix sort must look at.
+inline int first_sorted_bit(const sortlab_problem &p) { return p.has_bit_range ? p.begin_bit : 0; }
+inline int end_of_sorted_bits(const sortlab_problem &p) {
+  return p.has_bit_range ? p.end_bit : 8 * sortlab_key_bytes(p.key);
+}

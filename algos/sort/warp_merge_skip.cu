@@ -1,0 +1,19 @@
+// The warp merge sort, but lanes that hold only padding sit out, merges stop where the data does, and the
+// rounds end once one run holds the row.
+//
+// Cost: log2(n / 4) rounds. Only the one lane that holds both data and padding compares the two.
+#include "common/warp_merge_rows.cuh"
+
+SORTLAB_VARIANT(sort, warp_merge_skip) = {
+    .abi_version = SORTLAB_ABI_VERSION,
+    .size = sizeof(sortlab_variant),
+    .name = "warp_merge_skip",
+    .summary = "a warp's merge sort that skips lanes and steps of padding",
+    .serves = "rows of up to 128, every key and value type",
+    .op = SORTLAB_SORT,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .edges = EDGES,
+    .supports = supports,
+    .scratch_bytes = no_scratch,
+    .run = checked<supports, no_scratch, enqueue<Padding::SKIPPED>>,
+};

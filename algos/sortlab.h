@@ -1,0 +1,239 @@
+// The contract between sortlab and a variant, for C11 and C++17.
+//
+// This is a released interface. Enumerators and fields are only ever appended, structs carry their size,
+// and a zeroed field always means the default.
+#ifndef SORTLAB_H
+#define SORTLAB_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define SORTLAB_ABI_VERSION 1
+
+typedef enum sortlab_op { SORTLAB_SORT, SORTLAB_MERGE, SORTLAB_PARTITION } sortlab_op;
+
+typedef enum sortlab_key {
+  SORTLAB_SAME_KEY, // only for the inputs of a merge: the type of the output
+  SORTLAB_I8,
+  SORTLAB_U8,
+  SORTLAB_I16,
+  SORTLAB_U16,
+  SORTLAB_I32,
+  SORTLAB_U32,
+  SORTLAB_I64,
+  SORTLAB_U64,
+  SORTLAB_I128,
+  SORTLAB_F16,
+  SORTLAB_BF16,
+  SORTLAB_F32,
+  SORTLAB_F64
+} sortlab_key;
+
+typedef enum sortlab_value {
+  SORTLAB_VALUE_NONE,
+  SORTLAB_VALUE_U32,
+  SORTLAB_VALUE_U64,
+  SORTLAB_VALUE_INDEX,   // generated u32: 0, 1, 2... within each row; through left, then right, in a merge
+  SORTLAB_VALUE_INDEX64, // the same as u64
+  SORTLAB_VALUE_COUNTER, // generated u32: counter_start + index * counter_step; a step of 0 is a constant
+  SORTLAB_VALUE_RECORD   // record_bytes opaque bytes, aligned to 4
+} sortlab_value;
+
+typedef enum sortlab_comparator {
+  SORTLAB_COMPARE_KEYS,
+  SORTLAB_COMPARE_TABLE // u32 keys index buffers.table, and the entries are compared
+} sortlab_comparator;
+
+typedef enum sortlab_select_by { SORTLAB_BY_PREDICATE, SORTLAB_BY_FLAGS } sortlab_select_by;
+
+// The output that the caller does not want. Its buffers may be null.
+typedef enum sortlab_discard {
+  SORTLAB_DISCARD_NOTHING,
+  SORTLAB_DISCARD_KEYS,     // merge
+  SORTLAB_DISCARD_VALUES,   // merge
+  SORTLAB_DISCARD_SELECTED, // partition
+  SORTLAB_DISCARD_REJECTED  // partition
+} sortlab_discard;
+
+// What to compute. If rows or n is zero or negative, a run succeeds and writes nothing but a zero count.
+typedef struct sortlab_problem {
+  uint32_t size; // sizeof(sortlab_problem)
+  sortlab_op op;
+  sortlab_key key;
+  sortlab_value value;
+  int64_t rows;   // independent rows, stored back to back; 1 for merge and partition
+  int64_t n;      // items in a row; for a merge, in both inputs together
+  int32_t config; // 0 lets the variant choose; k picks configs[k - 1]
+  int32_t record_bytes;
+  uint32_t counter_start, counter_step;
+  sortlab_discard discard;
+  sortlab_comparator comparator;
+  bool descending; // ties still keep their input order
+
+  // Sort of integers: order by bits [begin_bit, end_bit) alone, taken with the sign bit inverted.
+  bool has_bit_range;
+  int32_t begin_bit, end_bit;
+
+  // Merge: inputs of a narrower type are converted to `key` and `value`. On a tie the left goes first.
+  int64_t left_n;
+  sortlab_key left_key, right_key;
+  sortlab_value left_value, right_value; // SORTLAB_VALUE_NONE: the type of the output
+
+  // Partition: select the items with a non-zero flag, or those whose key is below the threshold.
+  sortlab_select_by select_by;
+  bool unbounded;        // the threshold lies above every key
+  uint8_t threshold[16]; // a key, in the first bytes
+} sortlab_problem;
+
+#define SORTLAB_TALLY_SLOTS 256
+
+// Comparison counters, summed by the caller. There are many so that blocks do not contend for one.
+typedef struct sortlab_tally {
+  unsigned long long comparisons, padding_comparisons;
+} sortlab_tally;
+
+// Device memory. Arrays need only the alignment of their items, and outputs may overlap nothing.
+typedef struct sortlab_buffers {
+  uint32_t size;                         // sizeof(sortlab_buffers)
+  const void *keys_in, *values_in;       // merge: the left input
+  const void *right_keys, *right_values; // merge
+  const uint8_t *flags;                  // partition by flags
+  const uint32_t *table;                 // SORTLAB_COMPARE_TABLE
+  void *keys_out, *values_out;           // partition: the selected items
+  void *rejected_keys, *rejected_values; // partition; room for n, but nothing past the count is written
+  int64_t *selected_count;               // partition
+  void *scratch;                         // aligned to 256 bytes, with arbitrary contents
+  size_t scratch_bytes;
+  sortlab_tally *tally; // null, or SORTLAB_TALLY_SLOTS counters that a counting build adds to
+} sortlab_buffers;
+
+typedef enum sortlab_status {
+  SORTLAB_OK,
+  SORTLAB_UNSUPPORTED,
+  SORTLAB_BAD_BUFFERS, // null, misaligned or overlapping; nothing was written
+  SORTLAB_BAD_SCRATCH, // null, misaligned or too short; nothing was written
+  SORTLAB_LAUNCH_FAILED
+} sortlab_status;
+
+// Bits of sortlab_result.notes.
+enum {
+  SORTLAB_KEYS_IN_INPUT = 1,    // the keys ended in keys_in; needs SORTLAB_OVERWRITES_INPUT
+  SORTLAB_VALUES_IN_INPUT = 2,  // the values ended in values_in; likewise
+  SORTLAB_NO_COMPARATOR = 4,    // a variant that compares took a radix path, so no count applies
+  SORTLAB_PADDING_UNCOUNTED = 8 // the comparator cannot tell padding from data
+};
+
+typedef struct sortlab_result {
+  sortlab_status status;
+  uint32_t notes;
+  const char *path; // a static string: the route that this call took
+} sortlab_result;
+
+// What a variant declares. The harness checks each promise, and asks for nothing else.
+enum {
+  SORTLAB_STABLE = 1,
+  SORTLAB_OVERWRITES_INPUT = 2,
+  SORTLAB_CAPTURABLE = 4,      // run can be captured in a CUDA graph
+  SORTLAB_COMPARES = 8,        // it compares keys, so it also gets a counting build
+  SORTLAB_ORDERED_BLOCKS = 16, // it relies on blocks starting in index order
+  SORTLAB_PEER = 32            // another library's code, which serves as a baseline
+};
+
+// In every order -0 ties with +0, and key bits come out unchanged.
+typedef enum sortlab_float_order {
+  SORTLAB_NANS_LAST,    // all NaNs tie, above +inf
+  SORTLAB_NANS_BY_BITS, // by sign and payload: negative NaNs below -inf, positive ones above +inf
+  SORTLAB_NANS_UNSUPPORTED
+} sortlab_float_order;
+
+// Where a partition leaves its items.
+typedef enum sortlab_layout {
+  SORTLAB_TWO_OUTPUTS,
+  SORTLAB_REVERSED_REAR, // all in keys_out: the selected, then the rejected in reverse order
+  SORTLAB_IN_PLACE       // all in keys_in: the selected, then the rejected
+} sortlab_layout;
+
+// A compile-time choice, picked on the command line as variant@name.
+typedef struct sortlab_config {
+  const char *name;
+  int64_t tile;      // items in a tile, or 0; the conformance suite tries sizes around it
+  uint32_t promises; // in addition to the variant's
+} sortlab_config;
+
+typedef struct sortlab_variant {
+  uint32_t abi_version; // SORTLAB_ABI_VERSION
+  uint32_t size;        // sizeof(sortlab_variant)
+  const char *name;
+  const char *summary; // one line
+  const char *serves;  // in words, the problems that `supports` accepts
+  sortlab_op op;
+  uint32_t promises;
+  sortlab_float_order float_order;
+  sortlab_layout layout;
+  const sortlab_config *configs; // null, or ended by a null name
+  const int64_t *edges;          // null, or the values of n where the path changes, ended by 0
+
+  // Whether `run` can serve this problem on the current device.
+  bool (*supports)(const sortlab_problem *problem);
+  // The scratch memory that `run` needs for a supported problem.
+  size_t (*scratch_bytes)(const sortlab_problem *problem);
+  // Enqueues the work on a cudaStream_t. It does not allocate, wait, or keep state between calls.
+  sortlab_result (*run)(const sortlab_problem *problem, const sortlab_buffers *buffers, void *stream);
+} sortlab_variant;
+
+static inline int sortlab_key_bytes(sortlab_key key) {
+  static const int bytes[] = {0, 1, 1, 2, 2, 4, 4, 8, 8, 16, 2, 2, 4, 8};
+  return bytes[key];
+}
+
+static inline bool sortlab_key_is_float(sortlab_key key) { return key >= SORTLAB_F16 && key <= SORTLAB_F64; }
+
+static inline bool sortlab_key_is_unsigned(sortlab_key key) {
+  return key == SORTLAB_U8 || key == SORTLAB_U16 || key == SORTLAB_U32 || key == SORTLAB_U64;
+}
+
+// Whether every key of type `from` keeps its value in type `to`, so that a merge may convert it.
+static inline bool sortlab_key_widens(sortlab_key from, sortlab_key to) {
+  if (from == to)
+    return true;
+  if (sortlab_key_is_float(from) || sortlab_key_is_float(to))
+    return from == SORTLAB_F32 && to == SORTLAB_F64;
+  return sortlab_key_bytes(from) < sortlab_key_bytes(to) &&
+         (sortlab_key_is_unsigned(from) || !sortlab_key_is_unsigned(to));
+}
+
+// Whether the values come from an input buffer, as opposed to being generated or absent.
+static inline bool sortlab_value_is_stored(sortlab_value value) {
+  return value == SORTLAB_VALUE_U32 || value == SORTLAB_VALUE_U64 || value == SORTLAB_VALUE_RECORD;
+}
+
+static inline int sortlab_value_bytes(const sortlab_problem *problem) {
+  static const int bytes[] = {0, 4, 8, 4, 8, 4};
+  return problem->value == SORTLAB_VALUE_RECORD ? problem->record_bytes : bytes[problem->value];
+}
+
+// Items in all rows together.
+static inline int64_t sortlab_items(const sortlab_problem *problem) {
+  return problem->rows > 0 && problem->n > 0 ? problem->rows * problem->n : 0;
+}
+
+// One input of a problem. Only a merge has a right side.
+typedef struct sortlab_side {
+  int64_t count;
+  sortlab_key key;
+  int value_bytes; // 0 unless the values are stored
+} sortlab_side;
+
+static inline sortlab_side sortlab_input_side(const sortlab_problem *problem, bool right) {
+  const int64_t items = sortlab_items(problem);
+  const int64_t left = problem->op == SORTLAB_MERGE && items > 0 ? problem->left_n : items;
+  const sortlab_key key = right ? problem->right_key : problem->left_key;
+  const sortlab_value value = right ? problem->right_value : problem->left_value;
+  sortlab_side side = {right ? items - left : left, key == SORTLAB_SAME_KEY ? problem->key : key, 0};
+  if (sortlab_value_is_stored(problem->value))
+    side.value_bytes = value == SORTLAB_VALUE_U32 ? 4 : sortlab_value_bytes(problem);
+  return side;
+}
+
+#endif

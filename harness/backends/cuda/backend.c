@@ -1,0 +1,166 @@
+// The CUDA backend: one non-blocking stream on the current device, and the cold timer.
+#include "backends/cuda/kernels.h"
+#include "base/clock.h"
+
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+#include <stdio.h>
+
+static cudaStream_t stream;
+static cudaEvent_t start_event, stop_event;
+static void *flush_buffer;
+static size_t flush_bytes;
+static volatile int *hold_released; // pinned host memory
+static unsigned long long *first_mismatch;
+static cudaError_t first_error;
+
+// Remembers a failure for `finish` to report, so that no failed call can pass for a clean check.
+static bool succeeded(cudaError_t status) {
+  if (first_error == cudaSuccess)
+    first_error = status;
+  return status == cudaSuccess;
+}
+
+static const char *finish(void) {
+  succeeded(cudaStreamSynchronize(stream));
+  succeeded(cudaGetLastError());
+  const cudaError_t status = first_error;
+  first_error = cudaSuccess;
+  return status == cudaSuccess ? NULL : cudaGetErrorString(status);
+}
+
+// NVML comes with the driver, and is the only source of its full version.
+static void read_driver_version(char *version, unsigned length) {
+  void *nvml = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+  int (*initialise)(void) = nvml ? (int (*)(void))dlsym(nvml, "nvmlInit_v2") : NULL;
+  int (*query)(char *, unsigned) =
+      nvml ? (int (*)(char *, unsigned))dlsym(nvml, "nvmlSystemGetDriverVersion") : NULL;
+  if (!initialise || !query || initialise() != 0 || query(version, length) != 0)
+    snprintf(version, length, "unknown");
+}
+
+static void describe(device_info *info) {
+  struct cudaDeviceProp properties = {0};
+  int memory_khz = 0, runtime = 0;
+  size_t total;
+  succeeded(cudaGetDeviceProperties(&properties, 0));
+  succeeded(cudaDeviceGetAttribute(&memory_khz, cudaDevAttrMemoryClockRate, 0));
+  succeeded(cudaRuntimeGetVersion(&runtime));
+  succeeded(cudaMemGetInfo(&info->memory_bytes, &total));
+  snprintf(info->name, sizeof info->name, "%s", properties.name);
+  snprintf(info->cuda, sizeof info->cuda, "%d.%d", runtime / 1000, runtime % 1000 / 10);
+  snprintf(info->cub, sizeof info->cub, "%d.%d.%d", cub_version() / 100000, cub_version() / 100 % 1000,
+           cub_version() % 100);
+  read_driver_version(info->driver, sizeof info->driver);
+  info->flags = KERNEL_FLAGS;
+  info->guard_bytes = 4096;
+  info->peak_bytes_per_us = 2.0 * memory_khz / 1000 * properties.memoryBusWidth / 8;
+  flush_bytes = 2 * (size_t)properties.l2CacheSize;
+}
+
+static const char *open_gpu(device_info *info) {
+  int devices = 0;
+  if (cudaGetDeviceCount(&devices) != cudaSuccess || devices == 0)
+    return "no GPU with a recent enough driver was found";
+  if (!kernels_fit_device())
+    return "it was built for another GPU; check ARCH";
+  describe(info);
+  succeeded(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  succeeded(cudaEventCreate(&start_event));
+  succeeded(cudaEventCreate(&stop_event));
+  succeeded(cudaMalloc(&flush_buffer, flush_bytes));
+  succeeded(cudaMalloc((void **)&first_mismatch, sizeof *first_mismatch));
+  succeeded(cudaHostAlloc((void **)&hold_released, sizeof *hold_released, cudaHostAllocMapped));
+  // Freed memory stays in the pool, so that a sweep does not pay for mapping it again.
+  cudaMemPool_t pool;
+  uint64_t keep_everything = UINT64_MAX;
+  if (succeeded(cudaDeviceGetDefaultMemPool(&pool, 0)))
+    succeeded(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_everything));
+  info->stream = stream;
+  return finish();
+}
+
+static void *allocate(size_t bytes) {
+  void *memory;
+  return cudaMallocAsync(&memory, bytes ? bytes : 1, stream) == cudaSuccess ? memory : NULL;
+}
+
+static void release(void *memory) {
+  if (memory)
+    succeeded(cudaFreeAsync(memory, stream));
+}
+
+static void transfer(void *to, const void *from, size_t bytes) {
+  succeeded(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
+  succeeded(cudaStreamSynchronize(stream));
+}
+
+static void write_spans(const span *spans, int count, int replicas) {
+  enqueue_write_spans(spans, count, replicas, stream);
+  succeeded(cudaGetLastError());
+}
+
+static mismatch check_spans(const span *spans, int count, int replicas) {
+  unsigned long long first = 0;
+  succeeded(cudaMemsetAsync(first_mismatch, 0xFF, sizeof first, stream));
+  enqueue_check_spans(spans, count, replicas, first_mismatch, stream);
+  succeeded(cudaGetLastError());
+  transfer(&first, first_mismatch, sizeof first);
+  const int where = (int)(first >> MISMATCH_OFFSET_BITS);
+  return (mismatch){.found = first != ~0ULL,
+                    .replica = where >> MISMATCH_SPAN_BITS,
+                    .span = where & ((1 << MISMATCH_SPAN_BITS) - 1),
+                    .offset = first & ((1ULL << MISMATCH_OFFSET_BITS) - 1)};
+}
+
+static sample time_cold(task work, bool hold) {
+  succeeded(cudaMemsetAsync(flush_buffer, 0, flush_bytes, stream));
+  succeeded(cudaStreamSynchronize(stream));
+  *hold_released = 0;
+  if (hold)
+    enqueue_hold(hold_released, stream);
+  const double start = seconds_now();
+  succeeded(cudaEventRecord(start_event, stream));
+  work.enqueue(work.context, stream);
+  succeeded(cudaEventRecord(stop_event, stream));
+  *hold_released = 1;
+  succeeded(cudaEventSynchronize(stop_event));
+  const double wall_seconds = seconds_now() - start;
+  float milliseconds = 0;
+  succeeded(cudaEventElapsedTime(&milliseconds, start_event, stop_event));
+  return (sample){1e3 * milliseconds, 1e6 * wall_seconds};
+}
+
+static void *capture(task work) {
+  cudaGraph_t graph = NULL;
+  cudaGraphExec_t runnable = NULL;
+  succeeded(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  work.enqueue(work.context, stream);
+  if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) {
+    if (cudaGraphInstantiateWithFlags(&runnable, graph, 0) != cudaSuccess)
+      runnable = NULL;
+    succeeded(cudaGraphDestroy(graph));
+  }
+  cudaGetLastError(); // a refused capture is the caller's finding, not a fault of the device
+  return runnable;
+}
+
+static void launch_graph(void *graph, void *on_stream) { succeeded(cudaGraphLaunch(graph, on_stream)); }
+
+static void release_graph(void *graph) { succeeded(cudaGraphExecDestroy(graph)); }
+
+const backend sortlab_backend = {.name = "cuda",
+                                 .variants = sortlab_registry,
+                                 .absent_variants = sortlab_absent_variants,
+                                 .open = open_gpu,
+                                 .allocate = allocate,
+                                 .release = release,
+                                 .transfer = transfer,
+                                 .write_spans = write_spans,
+                                 .check_spans = check_spans,
+                                 .finish = finish,
+                                 .time_cold = time_cold,
+                                 .capture = capture,
+                                 .launch_graph = launch_graph,
+                                 .release_graph = release_graph,
+                                 .copy = enqueue_copy};

@@ -1,0 +1,107 @@
+#include "backends/cuda/kernels.h"
+
+#include <cub/version.cuh>
+
+#include <algorithm>
+
+namespace {
+
+constexpr int THREADS = 256;
+
+struct Spans {
+  span list[MAX_SPANS];
+};
+
+// Row y of the grid serves span y, and layer z serves replica z.
+dim3 span_grid(const span *spans, int count, int replicas, Spans &by_value) {
+  size_t longest = 0;
+  for (int i = 0; i < count; ++i) {
+    by_value.list[i] = spans[i];
+    longest = std::max(longest, spans[i].bytes);
+  }
+  return dim3(unsigned(std::min<size_t>(longest / (THREADS * 64) + 1, 1024)), count, replicas);
+}
+
+// Calls visit(place, wanted, offset) over this block's span: 16 bytes at a time if aligned, else by bytes.
+template <class Visit>
+__device__ void for_each_piece(const Spans &spans, Visit visit) {
+  const span s = spans.list[blockIdx.y];
+  char *at = s.at + blockIdx.z * s.stride;
+  const size_t first = size_t(blockIdx.x) * THREADS + threadIdx.x, step = size_t(gridDim.x) * THREADS;
+  const size_t chunks = (uintptr_t(at) | uintptr_t(s.source)) % 16 == 0 ? s.bytes / 16 : 0;
+  const unsigned fill = s.fill * 0x01010101U;
+  for (size_t i = first; i < chunks; i += step)
+    visit(reinterpret_cast<uint4 *>(at)[i],
+          s.source ? reinterpret_cast<const uint4 *>(s.source)[i] : make_uint4(fill, fill, fill, fill), i * 16);
+  for (size_t i = chunks * 16 + first; i < s.bytes; i += step)
+    visit(at[i], s.source ? s.source[i] : char(s.fill), i);
+}
+
+__global__ void write_spans(const __grid_constant__ Spans spans) {
+  for_each_piece(spans, [](auto &place, auto wanted, size_t) { place = wanted; });
+}
+
+// The offset of the first byte that differs, or -1.
+__device__ int first_difference(char a, char b) { return a == b ? -1 : 0; }
+__device__ int first_difference(uint4 a, uint4 b) {
+  const unsigned words[] = {a.x ^ b.x, a.y ^ b.y, a.z ^ b.z, a.w ^ b.w};
+  for (int i = 0; i < 4; ++i)
+    if (words[i])
+      return 4 * i + (__ffs(int(words[i])) - 1) / 8;
+  return -1;
+}
+
+__global__ void check_spans(const __grid_constant__ Spans spans, unsigned long long *first) {
+  unsigned long long earliest = ~0ULL;
+  for_each_piece(spans, [&](auto actual, auto wanted, size_t offset) {
+    const int byte = first_difference(actual, wanted);
+    if (byte >= 0)
+      earliest = min(earliest, static_cast<unsigned long long>(offset + byte));
+  });
+  const unsigned long long where = blockIdx.z << MISMATCH_SPAN_BITS | blockIdx.y;
+  if (earliest != ~0ULL)
+    atomicMin(first, where << MISMATCH_OFFSET_BITS | earliest);
+}
+
+__global__ void copy_chunks(uint4 *to, const uint4 *from, size_t chunks) {
+  const size_t i = size_t(blockIdx.x) * THREADS + threadIdx.x;
+  if (i < chunks)
+    to[i] = from[i];
+}
+
+__global__ void hold(const volatile int *released) {
+  constexpr long long MOST_CYCLES = 200'000'000;
+  for (const long long start = clock64(); !*released && clock64() - start < MOST_CYCLES;) {
+  }
+}
+
+} // namespace
+
+void enqueue_write_spans(const span *spans, int count, int replicas, void *stream) {
+  Spans by_value;
+  const dim3 grid = span_grid(spans, count, replicas, by_value);
+  write_spans<<<grid, THREADS, 0, cudaStream_t(stream)>>>(by_value);
+}
+
+void enqueue_check_spans(const span *spans, int count, int replicas, unsigned long long *first, void *stream) {
+  Spans by_value;
+  const dim3 grid = span_grid(spans, count, replicas, by_value);
+  check_spans<<<grid, THREADS, 0, cudaStream_t(stream)>>>(by_value, first);
+}
+
+void enqueue_copy(void *to, const void *from, size_t bytes, void *stream) {
+  const size_t chunks = (bytes + 15) / 16, blocks = std::max<size_t>(1, (chunks + THREADS - 1) / THREADS);
+  copy_chunks<<<unsigned(blocks), THREADS, 0, cudaStream_t(stream)>>>(static_cast<uint4 *>(to),
+                                                                      static_cast<const uint4 *>(from), chunks);
+}
+
+void enqueue_hold(const volatile int *released, void *stream) {
+  hold<<<1, 1, 0, cudaStream_t(stream)>>>(released);
+}
+
+bool kernels_fit_device() {
+  cudaFuncAttributes attributes;
+  return cudaFuncGetAttributes(&attributes, hold) == cudaSuccess;
+}
+
+int cub_version() { return CUB_VERSION; }

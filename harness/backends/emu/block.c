@@ -1,0 +1,259 @@
+#include "backends/emu/block.h"
+
+#include "backends/emu/fiber.h"
+
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LANES = 32, MAX_SHARED_ARRAYS = 32, MAX_PENDING_COPIES = 32, COPY_BYTES = 16, JUNK = 0xCD };
+
+typedef struct thread {
+  fiber *fiber;
+  // The collective that the thread waits in.
+  emu_collective kind;
+  uint32_t mask;
+  int source_lane;
+  uint64_t value, result;
+  int pending_count;
+  struct {
+    void *to;
+    const void *from;
+  } pending[MAX_PENDING_COPIES];
+} thread;
+
+// Sets of lanes. A live lane that is not running is in exactly one of the other four.
+typedef struct warp {
+  uint32_t live, ready, yielded, in_collective, in_barrier;
+} warp;
+
+struct block {
+  const kernel_call *call;
+  unsigned index;
+  int warp_count, live_threads, barrier_arrivals, barrier_votes, barrier_result;
+  bool progressed;
+  const char *error;
+  warp warps[EMU_MAX_THREADS / LANES];
+  int shared_count;
+  size_t static_bytes;
+  struct {
+    const void *name;
+    void *memory;
+  } shared[MAX_SHARED_ARRAYS];
+  void *dynamic_shared;
+  thread threads[];
+};
+
+emu_position emu_now;
+static block *current;
+
+static thread *this_thread(void) { return &current->threads[emu_now.thread.x]; }
+static warp *this_warp(void) { return &current->warps[emu_now.thread.x / LANES]; }
+static uint32_t this_lane_bit(void) { return 1U << emu_now.thread.x % LANES; }
+static void suspend(void) { fiber_suspend(this_thread()->fiber); }
+
+#define FOR_EACH_LANE(lane, set)                                                                             \
+  for (uint32_t rest_##lane = (set), lane; rest_##lane && ((lane) = __builtin_ctz(rest_##lane), true);       \
+       rest_##lane &= rest_##lane - 1)
+
+static void *allocate(size_t bytes) {
+  void *memory = memalign(128, bytes);
+  if (!memory) {
+    fputs("sortlab: out of memory for an emulated block\n", stderr);
+    exit(2);
+  }
+  return memory;
+}
+
+void emu_trap(const char *why) {
+  current->error = why;
+  suspend();
+}
+
+static void release_barrier_if_full(void) {
+  if (current->barrier_arrivals < current->live_threads)
+    return;
+  current->barrier_result = current->barrier_votes;
+  current->barrier_arrivals = current->barrier_votes = 0;
+  for (warp *w = current->warps; w < current->warps + current->warp_count; ++w) {
+    w->ready |= w->in_barrier;
+    w->in_barrier = 0;
+  }
+}
+
+int emu_barrier(bool vote) {
+  this_warp()->in_barrier |= this_lane_bit();
+  current->barrier_arrivals++;
+  current->barrier_votes += vote;
+  release_barrier_if_full();
+  suspend();
+  return current->barrier_result;
+}
+
+// Completes the collective of `mask` in this warp, if all of its live lanes have arrived.
+static void resolve_collective_if_full(uint32_t mask) {
+  warp *w = this_warp();
+  thread *lanes = &current->threads[(w - current->warps) * LANES];
+  const uint32_t members = mask & w->live;
+  if ((w->in_collective & members) != members)
+    return;
+  uint32_t ballot = 0;
+  FOR_EACH_LANE(lane, members) {
+    if (lanes[lane].mask != mask)
+      return; // that lane is still in an earlier collective of another group
+    ballot |= (uint32_t)(lanes[lane].value != 0) << lane;
+  }
+  FOR_EACH_LANE(lane, members) {
+    thread *t = &lanes[lane];
+    if (t->kind != lanes[__builtin_ctz(members)].kind)
+      current->error = "the lanes of a warp met in different collectives";
+    if (t->kind == EMU_SHUFFLE) {
+      t->result = members >> t->source_lane & 1 ? lanes[t->source_lane].value : 0x0101010101010101U * JUNK;
+    } else if (t->kind == EMU_BALLOT) {
+      t->result = ballot;
+    } else {
+      t->result = 0;
+      FOR_EACH_LANE(other, members) { t->result |= (uint64_t)(lanes[other].value == t->value) << other; }
+    }
+  }
+  w->in_collective &= ~members;
+  w->ready |= members;
+}
+
+uint64_t emu_warp_collective(emu_collective kind, uint32_t mask, uint64_t value, int source_lane) {
+  thread *self = this_thread();
+  if (!(mask & this_lane_bit()))
+    emu_trap("a lane joined a warp collective whose mask leaves it out");
+  self->kind = kind;
+  self->mask = mask;
+  self->value = value;
+  self->source_lane = source_lane;
+  this_warp()->in_collective |= this_lane_bit();
+  resolve_collective_if_full(mask);
+  suspend();
+  return self->result;
+}
+
+void emu_yield(bool spinning) {
+  current->progressed |= !spinning;
+  this_warp()->yielded |= this_lane_bit();
+  suspend();
+}
+
+// Each array is an allocation of its own, so that AddressSanitizer sees an overrun.
+void *emu_shared(const void *name, size_t bytes) {
+  for (int i = 0; i < current->shared_count; ++i)
+    if (current->shared[i].name == name)
+      return current->shared[i].memory;
+  current->static_bytes += bytes;
+  if (current->shared_count == MAX_SHARED_ARRAYS || current->static_bytes > EMU_STATIC_SHARED_BYTES ||
+      current->static_bytes + current->call->shared_bytes > EMU_SHARED_BYTES)
+    emu_trap("the kernel uses too much shared memory");
+  current->shared[current->shared_count].name = name;
+  return current->shared[current->shared_count++].memory = memset(allocate(bytes), JUNK, bytes);
+}
+
+void *emu_dynamic_shared(void) { return current->dynamic_shared; }
+
+void emu_wait_for_copies(void) {
+  thread *self = this_thread();
+  for (int i = 0; i < self->pending_count; ++i)
+    memcpy(self->pending[i].to, self->pending[i].from, COPY_BYTES);
+  self->pending_count = 0;
+}
+
+void emu_copy_async(void *to, const void *from) {
+  thread *self = this_thread();
+  if (((uintptr_t)to | (uintptr_t)from) % COPY_BYTES != 0)
+    emu_trap("an asynchronous copy is misaligned");
+  if (self->pending_count == MAX_PENDING_COPIES)
+    emu_wait_for_copies();
+  self->pending[self->pending_count].to = to;
+  self->pending[self->pending_count++].from = from;
+}
+
+static void thread_main(void) {
+  current->call->kernel(current->call->arguments);
+  // As on the GPU, nobody waits for a thread that has exited.
+  warp *w = this_warp();
+  w->live &= ~this_lane_bit();
+  current->live_threads--;
+  current->progressed = true;
+  release_barrier_if_full();
+  FOR_EACH_LANE(lane, w->in_collective) {
+    resolve_collective_if_full(current->threads[(w - current->warps) * LANES + lane].mask);
+  }
+  suspend();
+}
+
+block *block_start(const kernel_call *call, unsigned index) {
+  block *fresh = allocate(sizeof(block) + (size_t)call->threads * sizeof(thread));
+  *fresh = (block){.call = call,
+                   .index = index,
+                   .warp_count = (call->threads + LANES - 1) / LANES,
+                   .live_threads = call->threads};
+  if (call->shared_bytes > 0)
+    fresh->dynamic_shared = memset(allocate(call->shared_bytes), JUNK, call->shared_bytes);
+  for (int i = 0; i < call->threads; ++i) {
+    fresh->threads[i].fiber = fiber_new(thread_main);
+    fresh->threads[i].pending_count = 0;
+    fresh->warps[i / LANES].ready = fresh->warps[i / LANES].live |= 1U << i % LANES;
+  }
+  return fresh;
+}
+
+// One warp runs as far ahead as it can, which is what exposes a missing barrier.
+static void run_warp(int index, random_stream *order) {
+  warp *w = &current->warps[index];
+  while (w->ready && !current->error) {
+    const uint32_t round = w->ready, shuffle = (uint32_t)random_word(order) % LANES;
+    for (uint32_t turn = 0; turn < LANES && !current->error; ++turn) {
+      const uint32_t lane = turn ^ shuffle;
+      if (!(round >> lane & 1))
+        continue;
+      w->ready &= ~(1U << lane);
+      emu_now.thread.x = (unsigned)index * LANES + lane;
+      fiber_resume(this_thread()->fiber);
+    }
+  }
+}
+
+block_state block_run(block *resident, random_stream *order) {
+  current = resident;
+  emu_now.block.x = resident->index;
+  resident->progressed = false;
+  for (bool ran = true; ran && !resident->error;) {
+    int turns[EMU_MAX_THREADS / LANES];
+    random_permutation(order, turns, resident->warp_count);
+    ran = false;
+    for (int i = 0; i < resident->warp_count; ++i) {
+      ran |= resident->warps[turns[i]].ready != 0;
+      run_warp(turns[i], order);
+    }
+  }
+  bool any_yielded = false;
+  for (warp *w = resident->warps; w < resident->warps + resident->warp_count; ++w) {
+    any_yielded |= w->yielded != 0;
+    w->ready = w->yielded;
+    w->yielded = 0;
+  }
+  if (!resident->error && resident->live_threads > 0 && !any_yielded)
+    resident->error = "deadlock: threads wait at a barrier or warp collective that the others never reach";
+  if (resident->error)
+    return BLOCK_FAILED;
+  if (resident->live_threads == 0)
+    return BLOCK_FINISHED;
+  return resident->progressed ? BLOCK_YIELDED : BLOCK_SPINNING;
+}
+
+const char *block_error(const block *resident) { return resident->error; }
+
+void block_free(block *resident) {
+  for (int i = 0; i < resident->call->threads; ++i)
+    fiber_free(resident->threads[i].fiber);
+  for (int i = 0; i < resident->shared_count; ++i)
+    free(resident->shared[i].memory);
+  free(resident->dynamic_shared);
+  free(resident);
+}

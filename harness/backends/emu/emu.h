@@ -1,0 +1,48 @@
+// The emulator's C interface: one fiber per CUDA thread, scheduled in a seeded order.
+#ifndef EMU_EMU_H
+#define EMU_EMU_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// The limits of an H100, so that a variant takes the same path on both.
+enum { EMU_MAX_THREADS = 1024, EMU_STATIC_SHARED_BYTES = 48 << 10, EMU_SHARED_BYTES = 227 << 10 };
+
+typedef struct emu_index {
+  unsigned x;
+} emu_index;
+
+typedef struct emu_position {
+  emu_index thread, block, block_size, grid_size;
+} emu_position;
+
+// Where the running thread stands.
+extern emu_position emu_now;
+
+typedef enum emu_collective { EMU_SHUFFLE, EMU_BALLOT, EMU_MATCH } emu_collective;
+
+// Called by the host. A launch runs to its end, or to its first error, before it returns.
+void emu_schedule(uint64_t seed, bool ordered_blocks);
+void emu_launch(int64_t blocks, int threads, size_t shared_bytes, void (*kernel)(void *), void *arguments);
+const char *emu_take_error(void);
+
+// Called by a kernel.
+int emu_barrier(bool vote); // returns how many threads voted
+uint64_t emu_warp_collective(emu_collective kind, uint32_t mask, uint64_t value, int source_lane);
+void emu_yield(bool spinning);                     // lets other blocks run
+void *emu_shared(const void *name, size_t bytes);  // this block's array for the declaration `name`
+void *emu_dynamic_shared(void);                    // the array that the launch sized
+void emu_copy_async(void *to, const void *from);   // 16 bytes, which arrive only when the thread waits
+void emu_wait_for_copies(void);
+void emu_trap(const char *why);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,83 @@
+// Running a grid. Blocks start in a shuffled order, and whenever one yields another gets a turn, so a
+// kernel whose blocks talk to each other sees many of them resident at once.
+#include "backends/emu/block.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+  MAX_RESIDENT_BLOCKS = 96,
+  MAX_RESIDENT_THREADS = 24576, // each needs two of the 65530 mappings that Linux allows a process
+  PATIENCE = 200                // fruitless turns per resident block before the grid counts as deadlocked
+};
+
+static random_stream order;
+static bool blocks_start_in_order;
+static char error[160];
+static bool failed;
+
+void emu_schedule(uint64_t seed, bool ordered_blocks) {
+  order = (random_stream){.seed = seed};
+  blocks_start_in_order = ordered_blocks;
+}
+
+const char *emu_take_error(void) {
+  const bool had_error = failed;
+  failed = false;
+  return had_error ? error : NULL;
+}
+
+static void report(const char *why) {
+  snprintf(error, sizeof error, "%s", why);
+  failed = true;
+}
+
+static int64_t common_divisor(int64_t a, int64_t b) { return b == 0 ? a : common_divisor(b, a % b); }
+
+static void run_grid(const kernel_call *call, int64_t blocks) {
+  // Block k of the start order is (first + k * stride) mod blocks.
+  const int64_t first = blocks_start_in_order ? 0 : random_below(&order, blocks);
+  int64_t stride = blocks_start_in_order ? 1 : 1 + random_below(&order, blocks);
+  while (common_divisor(stride, blocks) != 1)
+    ++stride;
+  // Sweeping from the newest block to the oldest makes every look-back as long as it can be.
+  const bool newest_first = random_word(&order) % 2;
+  const int by_threads = MAX_RESIDENT_THREADS / call->threads;
+  const int capacity = by_threads < MAX_RESIDENT_BLOCKS ? by_threads : MAX_RESIDENT_BLOCKS;
+
+  block *residents[MAX_RESIDENT_BLOCKS];
+  int count = 0, turn = 0, fruitless_turns = 0;
+  for (int64_t started = 0; !failed && (started < blocks || count > 0);) {
+    if (started < blocks && count < capacity) {
+      residents[count] = block_start(call, (unsigned)((first + started++ * stride) % blocks));
+      turn = count++;
+    } else {
+      turn = newest_first ? (turn + count - 1) % count : (int)random_below(&order, count);
+    }
+    const block_state state = block_run(residents[turn], &order);
+    fruitless_turns = state == BLOCK_SPINNING ? fruitless_turns + 1 : 0;
+    if (state == BLOCK_FAILED) {
+      report(block_error(residents[turn]));
+    } else if (state == BLOCK_FINISHED) {
+      block_free(residents[turn]);
+      memmove(residents + turn, residents + turn + 1, (size_t)(--count - turn) * sizeof(block *));
+    } else if (fruitless_turns > PATIENCE * capacity) {
+      report("deadlock: every resident block waits for a write that never comes");
+    }
+  }
+  while (count > 0)
+    block_free(residents[--count]);
+}
+
+void emu_launch(int64_t blocks, int threads, size_t shared_bytes, void (*kernel)(void *), void *arguments) {
+  if (failed)
+    return;
+  if (blocks < 1 || blocks > INT32_MAX || threads < 1 || threads > EMU_MAX_THREADS ||
+      shared_bytes > EMU_SHARED_BYTES) {
+    report("invalid launch: the grid, block or shared memory size is out of range");
+    return;
+  }
+  emu_now.block_size.x = (unsigned)threads;
+  emu_now.grid_size.x = (unsigned)blocks;
+  run_grid(&(kernel_call){kernel, arguments, threads, shared_bytes}, blocks);
+}

@@ -1,0 +1,137 @@
+// The emulator's C++ face: the part of CUDA that kernels may use, and the emulated half of common/gpu.cuh.
+#pragma once
+
+#include "emu.h"
+
+#include <cstring>
+
+// NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names
+#define __global__
+#define __device__
+#define __host__
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+#define threadIdx (emu_now.thread)
+#define blockIdx (emu_now.block)
+#define blockDim (emu_now.block_size)
+#define gridDim (emu_now.grid_size)
+
+inline void __syncthreads() { emu_barrier(false); }
+inline int __syncthreads_count(int vote) { return emu_barrier(vote != 0); }
+inline int __syncthreads_or(int vote) { return emu_barrier(vote != 0) > 0; }
+inline int __syncthreads_and(int vote) { return emu_barrier(vote == 0) == 0; }
+inline void __threadfence() {} // emulated memory is sequentially consistent
+inline void __trap() { emu_trap("the kernel trapped"); }
+
+inline unsigned __ballot_sync(unsigned mask, int vote) {
+  return unsigned(emu_warp_collective(EMU_BALLOT, mask, vote != 0, 0));
+}
+inline void __syncwarp(unsigned mask = ~0U) { __ballot_sync(mask, 0); }
+inline int __any_sync(unsigned mask, int vote) { return __ballot_sync(mask, vote) != 0; }
+inline int __all_sync(unsigned mask, int vote) { return __ballot_sync(mask, !vote) == 0; }
+inline unsigned __match_any_sync(unsigned mask, uint64_t value) {
+  return unsigned(emu_warp_collective(EMU_MATCH, mask, value, 0));
+}
+
+template <class T>
+T __shfl_sync(unsigned mask, T value, int source, int width = 32) {
+  static_assert(sizeof(T) <= sizeof(uint64_t));
+  const int lane = int(threadIdx.x % 32);
+  uint64_t bits = 0;
+  memcpy(&bits, &value, sizeof value);
+  bits = emu_warp_collective(EMU_SHUFFLE, mask, bits, (lane & -width) | (source & (width - 1)));
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+template <class T>
+T __shfl_xor_sync(unsigned mask, T value, int flip, int width = 32) {
+  const int lane = int(threadIdx.x % 32), source = lane ^ flip;
+  return __shfl_sync(mask, value, source / width > lane / width ? lane : source);
+}
+template <class T>
+T __shfl_up_sync(unsigned mask, T value, int distance, int width = 32) {
+  const int lane = int(threadIdx.x) % width;
+  return __shfl_sync(mask, value, lane >= distance ? lane - distance : lane, width);
+}
+template <class T>
+T __shfl_down_sync(unsigned mask, T value, int distance, int width = 32) {
+  const int lane = int(threadIdx.x) % width;
+  return __shfl_sync(mask, value, lane + distance < width ? lane + distance : lane, width);
+}
+
+inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
+inline int __popcll(unsigned long long bits) { return __builtin_popcountll(bits); }
+inline int __ffs(unsigned bits) { return __builtin_ffs(int(bits)); }
+inline int __clz(unsigned bits) { return bits ? __builtin_clz(bits) : 32; }
+inline int __clzll(unsigned long long bits) { return bits ? __builtin_clzll(bits) : 64; }
+// NOLINTEND(bugprone-reserved-identifier)
+
+template <class T>
+T min(T a, T b) { return b < a ? b : a; }
+template <class T>
+T max(T a, T b) { return a < b ? b : a; }
+
+// Fibers are never preempted, so a plain update is atomic.
+template <class T>
+T atomicExch(T *at, Same<T> value) {
+  const T old = *at;
+  *at = value;
+  return old;
+}
+template <class T>
+T atomicAdd(T *at, Same<T> value) { return atomicExch(at, *at + value); }
+template <class T>
+T atomicOr(T *at, Same<T> value) { return atomicExch(at, *at | value); }
+template <class T>
+T atomicAnd(T *at, Same<T> value) { return atomicExch(at, *at & value); }
+template <class T>
+T atomicMin(T *at, Same<T> value) { return atomicExch(at, min(*at, value)); }
+template <class T>
+T atomicMax(T *at, Same<T> value) { return atomicExch(at, max(*at, value)); }
+template <class T>
+T atomicCAS(T *at, Same<T> expected, Same<T> value) { return atomicExch(at, *at == expected ? value : *at); }
+
+// What follows mirrors common/gpu.cuh, which documents it.
+
+#define UNROLL
+#define NO_UNROLL
+#define SHARED(type, name)                                                                                   \
+  static char name##_declaration;                                                                            \
+  auto &name = *static_cast<Same<type> *>(emu_shared(&name##_declaration, sizeof(type)))
+
+using Stream = void *;
+constexpr bool COUNTING = true;
+constexpr bool FAST_DOUBLES = true;
+
+template <class T>
+T &dynamic_shared() { return *static_cast<T *>(emu_dynamic_shared()); }
+inline size_t shared_memory_limit() { return EMU_SHARED_BYTES; }
+inline int multiprocessors() { return 4; }
+
+template <class... Parameters>
+void launch(void (*kernel)(Parameters...), Grid grid, Stream, Same<Parameters>... arguments) {
+  auto call = [&] { kernel(arguments...); };
+  emu_launch(grid.blocks, grid.threads, grid.shared_bytes,
+             [](void *closure) { (*static_cast<decltype(call) *>(closure))(); }, &call);
+}
+inline bool launches_succeeded() { return true; } // the harness collects the emulator's errors
+inline void fill_bytes(void *at, int byte, size_t bytes, Stream) { memset(at, byte, bytes); }
+inline void copy_bytes(void *to, const void *from, size_t bytes, Stream) { memcpy(to, from, bytes); }
+
+inline void let_next_kernel_start() {}
+inline void wait_for_previous_kernel() {}
+inline void copy_async(Chunk *to, const Chunk *from) { emu_copy_async(to, from); }
+inline void wait_for_async_copies() { emu_wait_for_copies(); }
+inline void prefetch(const void *) {}
+
+template <class Word>
+void publish(Word *at, Same<Word> word) {
+  emu_yield(false);
+  *at = word;
+}
+template <class Word>
+Word observe(const Word *at) { return *at; }
+
+struct SpinWait {
+  void pause() { emu_yield(true); }
+};

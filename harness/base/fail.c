@@ -1,0 +1,73 @@
+#include "base/fail.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void report(origin where, const char *format, va_list arguments) {
+  fflush(stdout);
+  fputs("sortlab: ", stderr);
+  if (where.file)
+    fprintf(stderr, "%s:%d: ", where.file, where.line);
+  vfprintf(stderr, format, arguments);
+  fputc('\n', stderr);
+}
+
+void fail(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  report((origin){0}, format, arguments);
+  va_end(arguments);
+  exit(EXIT_BAD_INPUT);
+}
+
+void fail_at(origin where, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  report(where, format, arguments);
+  va_end(arguments);
+  exit(EXIT_BAD_INPUT);
+}
+
+// Levenshtein distance, ignoring case and anything past the first LONGEST letters.
+static int edit_distance(const char *a, const char *b) {
+  enum { LONGEST = 63 };
+  const int length = (int)strnlen(b, LONGEST);
+  int row[LONGEST + 1];
+  for (int j = 0; j <= LONGEST; ++j)
+    row[j] = j;
+  for (int i = 0; a[i] && i < LONGEST; ++i) {
+    int diagonal = row[0]++;
+    for (int j = 1; j <= length; ++j) {
+      const int replace = diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j - 1]));
+      const int insert_or_delete = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
+      diagonal = row[j];
+      row[j] = replace < insert_or_delete ? replace : insert_or_delete;
+    }
+  }
+  return row[length];
+}
+
+void fail_unknown(origin where, const char *what, const char *name, const char *const *valid) {
+  const char *nearest = NULL;
+  int nearest_distance = 2 + (int)strlen(name) / 4;
+  text message = {0};
+  for (int i = 0; valid[i]; ++i) {
+    const int distance = edit_distance(name, valid[i]);
+    if (distance < nearest_distance) {
+      nearest = valid[i];
+      nearest_distance = distance;
+    }
+  }
+  text_add(&message, "unknown %s '%s'", what, name);
+  if (nearest)
+    text_add(&message, "; did you mean '%s'?", nearest);
+  text_add(&message, "\n  valid:%s", valid[0] ? "" : " none");
+  for (int i = 0; valid[i]; ++i)
+    text_add(&message, " %s", valid[i]);
+  fail_at(where, "%s", message.chars);
+}

@@ -1,0 +1,79 @@
+#include "base/memory.h"
+
+#include "base/fail.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE = 2 << 20 };
+
+static void *checked(void *memory, size_t bytes) {
+  if (!memory)
+    fail("out of host memory: could not get %zu bytes", bytes);
+  return memory;
+}
+
+void *allocate_zeroed(size_t count, size_t size) {
+  return checked(calloc(count ? count : 1, size), count * size);
+}
+
+char *copy_string(const char *string) { return checked(strdup(string), strlen(string)); }
+
+void *grow(void *list, size_t count, size_t size) {
+  const int full = (count & (count - 1)) == 0; // capacities are powers of two
+  const size_t bytes = (count ? 2 * count : 1) * size;
+  return full ? checked(realloc(list, bytes), bytes) : list;
+}
+
+// Keeps freed memory in the heap, where its pages stay mapped.
+__attribute__((constructor)) static void recycle_large_blocks(void) {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+#endif
+}
+
+array array_new(int64_t count, int width) {
+  array items = {NULL, count, width};
+  const size_t bytes = array_bytes(items);
+  items.data = checked(malloc(bytes ? bytes : 1), bytes);
+  if (bytes >= 2 * (size_t)HUGE_PAGE) {
+    const size_t skip = -(uintptr_t)items.data % HUGE_PAGE;
+    madvise((char *)items.data + skip, bytes - skip, MADV_HUGEPAGE);
+  }
+  return items;
+}
+
+array array_copy(array source) {
+  const array copy = array_new(source.count, source.width);
+  copy_bytes(copy.data, source.data, array_bytes(source));
+  return copy;
+}
+
+void array_reverse(array items) {
+#pragma omp parallel for if (items.count >= PARALLEL_FROM)
+  for (int64_t i = 0; i < items.count / 2; ++i) {
+    char *low = array_at(items, i), *high = array_at(items, items.count - 1 - i);
+    for (int byte = 0; byte < items.width; ++byte) {
+      const char held = low[byte];
+      low[byte] = high[byte];
+      high[byte] = held;
+    }
+  }
+}
+
+void array_free(array *items) {
+  free(items->data);
+  *items = (array){0};
+}
+
+void copy_bytes(void *to, const void *from, size_t bytes) {
+#pragma omp parallel for if (bytes > HUGE_PAGE)
+  for (size_t done = 0; done < bytes; done += HUGE_PAGE)
+    memcpy((char *)to + done, (const char *)from + done, bytes - done < HUGE_PAGE ? bytes - done : HUGE_PAGE);
+}
+
+size_t host_memory_bytes(void) { return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE); }

@@ -1,0 +1,37 @@
+#include "cli/request.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static void print_variant(const sortlab_variant *v) {
+  static const char *const float_orders[] = {"NaNs last", "NaNs by their bits", "no order for NaNs"};
+  static const char *const layouts[] = {", two outputs", ", rejected reversed at the rear", ", in place"};
+  const uint32_t has = v->promises;
+  printf("\n%s (%s%s): %s\n", v->name, axis_name(AXIS_OP, v->op), has & SORTLAB_PEER ? ", peer" : "", v->summary);
+  printf("  serves    %s\n", v->serves);
+  printf("  declares  %s, %s, %s, %s, %s%s%s\n", has & SORTLAB_STABLE ? "stable" : "unstable",
+         float_orders[v->float_order], has & SORTLAB_OVERWRITES_INPUT ? "overwrites its input" : "const input",
+         has & SORTLAB_CAPTURABLE ? "capturable" : "not capturable",
+         has & SORTLAB_COMPARES ? "compares keys" : "no comparator",
+         has & SORTLAB_ORDERED_BLOCKS ? ", needs blocks to start in order" : "",
+         v->op == SORTLAB_PARTITION ? layouts[v->layout] : "");
+  if (!v->configs)
+    return;
+  printf("  configs  ");
+  for (const sortlab_config *config = v->configs; config->name; ++config)
+    printf(" %s%s", config->name, config->promises & ~has & SORTLAB_STABLE ? " (stable)" : "");
+  putchar('\n');
+}
+
+int command_list(request *r) {
+  const device on = device_open(r->backend);
+  for (const registry_entry *entry = on.api->variants; entry->timed; ++entry)
+    print_variant(entry->timed);
+  if (on.api->absent_variants[0]) {
+    printf("\nOnly on the cuda backend:");
+    for (const char *const *name = on.api->absent_variants; *name; ++name)
+      printf(" %s", *name);
+    putchar('\n');
+  }
+  return EXIT_SUCCESS;
+}

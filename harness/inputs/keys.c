@@ -1,0 +1,86 @@
+#include "inputs/keys.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+ref_order key_order(sortlab_key type) {
+  static const ref_type floats[] = {REF_F16, REF_BF16, REF_F32, REF_F64};
+  const ref_type integer = sortlab_key_is_unsigned(type) ? REF_UNSIGNED : REF_SIGNED;
+  return (ref_order){.type = sortlab_key_is_float(type) ? floats[type - SORTLAB_F16] : integer,
+                     .width = sortlab_key_bytes(type)};
+}
+
+static int fraction_bits(sortlab_key type) {
+  static const int bits[] = {10, 7, 23, 52};
+  return bits[type - SORTLAB_F16];
+}
+
+key_pattern key_infinity(sortlab_key type) {
+  return ((key_pattern)1 << (8 * sortlab_key_bytes(type) - 1)) - ((key_pattern)1 << fraction_bits(type));
+}
+
+key_pattern key_from_double(sortlab_key type, double number) {
+  key_pattern key = 0;
+  if (type == SORTLAB_F64) {
+    memcpy(&key, &number, sizeof number);
+    return key;
+  }
+  if (type == SORTLAB_F32) {
+    const float narrow = (float)number;
+    memcpy(&key, &narrow, sizeof narrow);
+    return key;
+  }
+  const int fraction = fraction_bits(type), lowest_exponent = 2 - (1 << (14 - fraction));
+  key = key_infinity(type) + (isnan(number) != 0);
+  if (isfinite(number)) {
+    // The leading 1 of a normal number carries into the exponent field, and so does rounding up.
+    const int exponent = number != 0 && ilogb(number) > lowest_exponent ? ilogb(number) : lowest_exponent;
+    const key_pattern finite = ((key_pattern)(exponent - lowest_exponent) << fraction) +
+                               (uint64_t)rint(ldexp(fabs(number), fraction - exponent));
+    key = finite < key ? finite : key;
+  }
+  return key | (signbit(number) ? 0x8000 : 0);
+}
+
+bool key_parse(sortlab_key type, const char *number, key_pattern *key) {
+  if (sortlab_key_is_float(type)) {
+    char *end;
+    *key = key_from_double(type, strtod(number, &end));
+    return end != number && !*end;
+  }
+  const bool negative = *number == '-', is_signed = !sortlab_key_is_unsigned(type);
+  const key_pattern highest = ~(key_pattern)0 >> (128 - 8 * sortlab_key_bytes(type) + is_signed);
+  const key_pattern limit = !negative ? highest : is_signed ? highest + 1 : 0;
+  key_pattern magnitude = 0;
+  const char *digits = number + negative;
+  for (const char *c = digits; *c; ++c) {
+    if (!isdigit((unsigned char)*c) || magnitude > limit / 10)
+      return false;
+    magnitude = magnitude * 10 + (unsigned)(*c - '0');
+  }
+  *key = negative ? -magnitude : magnitude;
+  return *digits && magnitude <= limit;
+}
+
+static void add_decimal(text *to, key_pattern magnitude) {
+  if (magnitude >= 10)
+    add_decimal(to, magnitude / 10);
+  text_add(to, "%d", (int)(magnitude % 10));
+}
+
+void key_format(text *to, sortlab_key type, const void *key) {
+  const ref_order order = key_order(type);
+  if (sortlab_key_is_float(type)) {
+    uint64_t bits = 0;
+    memcpy(&bits, key, (size_t)order.width);
+    text_add(to, "%.*g (0x%0*" PRIx64 ")", type == SORTLAB_F64 ? 17 : 9, ref_float_value(order.type, key),
+             2 * order.width, bits);
+    return;
+  }
+  const __int128 value = ref_integer_value(&order, key);
+  text_add(to, "%s", value < 0 ? "-" : "");
+  add_decimal(to, value < 0 ? -(key_pattern)value : (key_pattern)value);
+}

@@ -1,0 +1,25 @@
+// Key types on the host: making keys from numbers, and showing them to people.
+#ifndef INPUTS_KEYS_H
+#define INPUTS_KEYS_H
+
+#include "base/text.h"
+#include "ref.h"
+#include "sortlab.h"
+
+// The bytes of a key, in the low end.
+typedef unsigned __int128 key_pattern;
+
+// The ascending order of a type.
+ref_order key_order(sortlab_key type);
+
+// For floats: the pattern of +inf, and that of a number rounded to nearest.
+key_pattern key_infinity(sortlab_key type);
+key_pattern key_from_double(sortlab_key type, double number);
+
+// Reads a decimal number. Returns false if it is none, or does not fit an integer type.
+bool key_parse(sortlab_key type, const char *number, key_pattern *key);
+
+// Adds the value of a key; for a float also its bits, since those must be kept.
+void key_format(text *to, sortlab_key type, const void *key);
+
+#endif

@@ -1,0 +1,23 @@
+// Making a problem out of a user's .npy files.
+#ifndef INPUTS_USER_INPUT_H
+#define INPUTS_USER_INPUT_H
+
+#include "inputs/input.h"
+#include "inputs/npy.h"
+
+// Paths, or null. The second of each pair is the right side of a merge.
+typedef struct user_files {
+  const char *keys[2], *values[2], *flags;
+  const char *threshold; // a number, as text
+} user_files;
+
+typedef struct user_input {
+  input in;
+  bool has_rows;
+  char key_kind, value_kind; // the NumPy kinds to write the outputs with
+} user_input;
+
+// `chosen` holds the axes that the user set, and NOT_APPLICABLE for those left to the files and defaults.
+user_input user_input_load(user_files files, test_case chosen);
+
+#endif

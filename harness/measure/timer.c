@@ -1,0 +1,140 @@
+#include "measure/timer.h"
+
+#include "base/random.h"
+
+#include <stdlib.h>
+
+// A contender this many times slower than the fastest stops after the fewest rounds that give an interval.
+enum { OUTCLASSED_FACTOR = 8 };
+
+typedef struct floor_copy {
+  const backend *api;
+  char *memory;
+  size_t bytes, stride;
+  int replicas;
+} floor_copy;
+
+typedef struct contender {
+  trial *trial; // null for the floor
+  task work;
+  void *graph;
+  timing *timing;
+} contender;
+
+int timing_replicas(const test_case *c) {
+  if (c->at[AXIS_MODE] != MODE_GRAPH)
+    return 1;
+  return case_items(c) <= 1 << 20 ? MAX_REPLICAS : 4;
+}
+
+size_t floor_bytes(const workspace *w) {
+  size_t bytes = 0;
+  for (input_role role = 0; role < IN_TABLE; ++role)
+    bytes += w->inputs[role].bytes;
+  if (w->in->problem.op != SORTLAB_PARTITION)
+    return bytes + w->outputs[OUT_KEYS].bytes + w->outputs[OUT_VALUES].bytes;
+  // A partition writes each item once, unless its side is discarded.
+  const sortlab_problem *p = &w->in->problem;
+  int64_t written = sortlab_items(p);
+  if (p->discard != SORTLAB_DISCARD_NOTHING) {
+    const int64_t selected = *(const int64_t *)w->expectations[0].host.arrays[OUT_SELECTED_COUNT].data;
+    written = p->discard == SORTLAB_DISCARD_REJECTED ? selected : written - selected;
+  }
+  return bytes + (size_t)written * (size_t)(sortlab_key_bytes(p->key) + sortlab_value_bytes(p));
+}
+
+static void enqueue_floor(void *context, void *stream) {
+  const floor_copy *copy = context;
+  for (int replica = 0; replica < copy->replicas; ++replica) {
+    char *from = copy->memory + 2 * (size_t)replica * copy->stride;
+    copy->api->copy(from + copy->stride, from, copy->bytes, stream);
+  }
+}
+
+static bool is_running(const contender *c) { return !c->trial || c->trial->status == TRIAL_OK; }
+
+static void capture(const workspace *w, contender *c) {
+  if (c->trial) {
+    c->trial->replicas = w->replicas;
+    if (!(c->trial->who->promises & SORTLAB_CAPTURABLE))
+      trial_fail(c->trial, TRIAL_UNSUPPORTED, "it cannot be captured in a graph");
+  }
+  if (!is_running(c))
+    return;
+  c->graph = w->on->api->capture(c->work);
+  c->work = (task){w->on->api->launch_graph, c->graph};
+  if (!c->graph && c->trial)
+    trial_fail(c->trial, TRIAL_WRONG, "it declares that it can be captured in a graph, but capturing failed");
+}
+
+// A variant that cannot be captured may wait for the stream, which would never end while it is held.
+static sample take_sample(const workspace *w, const contender *c, uint8_t poison) {
+  if (c->trial)
+    trial_reset(c->trial, poison, w->replicas);
+  const sample taken = w->on->api->time_cold(c->work, !c->trial || c->trial->who->promises & SORTLAB_CAPTURABLE);
+  if (c->trial && !trial_inspect(c->trial))
+    trial_fail(c->trial, c->trial->status, "(in a timed run)");
+  return (sample){taken.gpu_us / w->replicas, taken.wall_us / w->replicas};
+}
+
+static bool is_outclassed(const contender *c, const contender *all, int trials) {
+  for (const contender *other = all; other < all + trials; ++other)
+    if (is_running(other) && c->timing->gpu_us[0] > OUTCLASSED_FACTOR * other->timing->gpu_us[0])
+      return true;
+  return false;
+}
+
+// Round -1 warms up, and is not kept. Returns false at once if a crash leaves the device unusable.
+static bool run_rounds(const workspace *w, contender *all, int trials, int rounds, uint64_t seed) {
+  random_stream random = {seed};
+  int *order = allocate_zeroed((size_t)trials + 1, sizeof(int));
+  bool usable = true;
+  for (int round = -1; usable && round < rounds; ++round) {
+    random_permutation(&random, order, trials + 1);
+    for (int i = 0; usable && i <= trials; ++i) {
+      const contender *c = &all[order[i]];
+      const bool stopped = c->timing->count < round;
+      if (!is_running(c) || stopped || (round == FEWEST_SAMPLES && c->trial && is_outclassed(c, all, trials)))
+        continue;
+      const sample taken = take_sample(w, c, (uint8_t)random_word(&random));
+      usable = is_running(c) || !w->on->api->finish();
+      if (round >= 0) {
+        c->timing->gpu_us[round] = taken.gpu_us;
+        c->timing->wall_us[c->timing->count++] = taken.wall_us;
+      }
+    }
+  }
+  free(order);
+  return usable;
+}
+
+bool time_trials(trial *trials, int count, workspace *w, const test_case *c, int rounds, timing *timings) {
+  floor_copy floor = {w->on->api, .bytes = floor_bytes(w) / 2, .replicas = w->replicas};
+  floor.stride = floor.bytes / 256 * 256 + 256;
+  floor.memory = device_allocate(w->on, 2 * floor.stride * (size_t)w->replicas);
+
+  contender *all = allocate_zeroed((size_t)count + 1, sizeof(contender));
+  for (int i = 0; i <= count; ++i) {
+    timings[i] = (timing){allocate_zeroed((size_t)rounds, sizeof(double)),
+                          allocate_zeroed((size_t)rounds, sizeof(double))};
+    all[i] = i < count ? (contender){&trials[i], {trial_enqueue, &trials[i]}, NULL, &timings[i]}
+                       : (contender){NULL, {enqueue_floor, &floor}, NULL, &timings[i]};
+    if (c->at[AXIS_MODE] == MODE_GRAPH && is_running(&all[i]))
+      capture(w, &all[i]);
+  }
+  const bool usable = run_rounds(w, all, count, rounds, (uint64_t)c->at[AXIS_SEED]);
+  for (int i = 0; i <= count; ++i) {
+    if (!is_running(&all[i]))
+      timings[i].count = 0;
+    if (all[i].graph)
+      w->on->api->release_graph(all[i].graph);
+  }
+  free(all);
+  w->on->api->release(floor.memory);
+  return usable;
+}
+
+void timing_free(timing *t) {
+  free(t->gpu_us);
+  free(t->wall_us);
+}

@@ -1,0 +1,28 @@
+// A case: one value on each axis. It fixes the problem and its input.
+#ifndef PLAN_CASE_H
+#define PLAN_CASE_H
+
+#include "plan/axes.h"
+
+typedef struct test_case {
+  int64_t at[AXIS_COUNT];
+} test_case;
+
+// Whether a case has this axis, given its values on the axes before it.
+bool axis_applies(axis which, const test_case *c);
+
+// The value on an axis, or the axis's default if the case does not have it.
+int64_t case_value(const test_case *c, axis which);
+
+// Null, or the reason why these values make no sense together.
+const char *case_conflict(const test_case *c);
+
+// The problem that a case poses, but for a partition's threshold, which depends on the input.
+sortlab_problem case_problem(const test_case *c);
+
+static inline int64_t case_items(const test_case *c) { return c->at[AXIS_ROWS] * c->at[AXIS_N]; }
+
+// Adds the options that select exactly this case.
+void case_add_options(text *to, const test_case *c);
+
+#endif

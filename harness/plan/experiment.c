@@ -1,0 +1,136 @@
+#include "plan/experiment.h"
+
+#include "base/files.h"
+
+#include <ctype.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_FILE_BYTES = 1 << 20 };
+
+static char *stem(const char *path) {
+  const char *slash = strrchr(path, '/'), *base = slash ? slash + 1 : path, *dot = strrchr(base, '.');
+  return formatted("%.*s", (int)(dot && dot != base ? (size_t)(dot - base) : strlen(base)), base);
+}
+
+static char *find_file(const char *name) {
+  if (strpbrk(name, "/."))
+    return copy_string(name);
+  char *path = formatted("%s/experiments/%s.ini", home_folder(), name);
+  if (path_exists(path))
+    return path;
+  glob_t files = {0};
+  glob(formatted("%s/experiments/*.ini", home_folder()), 0, NULL, &files);
+  const char **names = allocate_zeroed(files.gl_pathc + 1, sizeof(char *));
+  for (size_t i = 0; i < files.gl_pathc; ++i)
+    names[i] = stem(files.gl_pathv[i]);
+  fail_unknown((origin){0}, "experiment", name, names);
+}
+
+// A comment starts with # or ; at the start of a line or after a space.
+static char *without_comment(char *line) {
+  for (char *c = line; *c; ++c)
+    if ((*c == '#' || *c == ';') && (c == line || isspace((unsigned char)c[-1]))) {
+      *c = '\0';
+      break;
+    }
+  return trim(line);
+}
+
+// Takes `word` and the space after it off the front of a header.
+static bool take_word(char **header, const char *word) {
+  const size_t length = strlen(word);
+  if (strncasecmp(*header, word, length) != 0 || !isspace((unsigned char)(*header)[length]))
+    return false;
+  *header = trim(*header + length);
+  return true;
+}
+
+typedef enum section { SECTION_NONE, SECTION_SWEEP, SECTION_FIGURE } section;
+
+static section start_section(experiment *e, char *line, origin where) {
+  const size_t length = strlen(line);
+  if (line[length - 1] != ']')
+    fail_at(where, "the section header '%s' does not end with ]", line);
+  line[length - 1] = '\0';
+  char *name = trim(line + 1);
+  const bool is_figure = take_word(&name, "figure");
+  if (!is_figure)
+    take_word(&name, "sweep");
+  // Names end up in file names and in lists.
+  bool plain = *name != '\0';
+  for (const char *c = name; *c; ++c)
+    plain &= isalnum((unsigned char)*c) || *c == '_' || *c == '-';
+  if (!plain)
+    fail_at(where, "bad section name '%s': use letters, digits, _ and -, as in [rows] or [figure time]", name);
+  for (int i = 0; i < (is_figure ? e->figure_count : e->sweep_count); ++i)
+    if (strcasecmp(name, is_figure ? e->figures[i].name : e->sweeps[i].name) == 0)
+      fail_at(where, "there is already a %s named '%s'", is_figure ? "figure" : "sweep", name);
+
+  if (is_figure)
+    APPEND(e->figures, e->figure_count, (figure){.name = copy_string(name), .where = where});
+  else
+    APPEND(e->sweeps, e->sweep_count, (sweep){.name = copy_string(name), .where = where});
+  return is_figure ? SECTION_FIGURE : SECTION_SWEEP;
+}
+
+static void set_key(experiment *e, section inside, char *line, origin where) {
+  char *equals = strchr(line, '=');
+  if (!equals)
+    fail_at(where, "expected 'key = value', a [section] or a # comment, but found '%s'", line);
+  *equals = '\0';
+  const char *key = trim(line), *value = trim(equals + 1);
+  if (inside == SECTION_NONE)
+    fail_at(where, "'%s' comes before any section; start a sweep with a line such as [rows]", key);
+  if (inside == SECTION_FIGURE)
+    figure_set(&e->figures[e->figure_count - 1], key, value, where);
+  else
+    sweep_set(&e->sweeps[e->sweep_count - 1], key, value, where);
+}
+
+static void parse(experiment *e) {
+  static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+  char *copy = copy_string(e->source);
+  char *next = copy + (strncmp(copy, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0);
+  section inside = SECTION_NONE;
+  for (origin where = {e->path, 1}; *next; ++where.line) {
+    char *line = next, *end = line + strcspn(line, "\r\n");
+    next = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
+    *end = '\0';
+    line = without_comment(line);
+    if (*line == '[')
+      inside = start_section(e, line, where);
+    else if (*line)
+      set_key(e, inside, line, where);
+  }
+  free(copy);
+}
+
+experiment experiment_load(const char *name_or_path) {
+  experiment e = {.path = find_file(name_or_path)};
+  e.name = stem(e.path);
+  const array bytes = read_file(e.path, MAX_FILE_BYTES);
+  e.source = bytes.data;
+  if (strlen(e.source) != (size_t)bytes.count)
+    fail("'%s' holds NUL bytes; if it was saved as UTF-16, save it as UTF-8", e.path);
+  parse(&e);
+  if (e.sweep_count == 0)
+    fail("'%s' has no sweep; start one with a line such as [rows]", e.path);
+  for (int i = 0; i < e.figure_count; ++i)
+    figure_check(&e.figures[i], e.sweeps, e.sweep_count);
+  return e;
+}
+
+void experiment_free(experiment *e) {
+  for (int i = 0; i < e->sweep_count; ++i)
+    sweep_free(&e->sweeps[i]);
+  for (int i = 0; i < e->figure_count; ++i)
+    figure_free(&e->figures[i]);
+  free(e->sweeps);
+  free(e->figures);
+  free(e->source);
+  free(e->name);
+  free(e->path);
+}

@@ -1,0 +1,29 @@
+// A [figure] section. It is checked here, before a long run, and drawn by plots/.
+#ifndef PLAN_FIGURE_H
+#define PLAN_FIGURE_H
+
+#include "plan/sweep.h"
+
+enum { FIGURE_KEY_COUNT = 13 };
+
+typedef struct figure {
+  char *name;
+  origin where;
+  struct {
+    char **items; // null if the key was not given
+    int count;
+    origin where;
+  } keys[FIGURE_KEY_COUNT];
+} figure;
+
+void figure_set(figure *f, const char *key, const char *value, origin where);
+
+// Fails if the figure lacks a key that it needs, or names a sweep that is not there.
+void figure_check(const figure *f, const sweep *sweeps, int sweep_count);
+
+// Adds a JSON object: the figure's name, and a list of strings for each key.
+void figure_add_json(text *to, const figure *f);
+
+void figure_free(figure *f);
+
+#endif

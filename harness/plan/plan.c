@@ -1,0 +1,138 @@
+#include "plan/plan.h"
+
+#include "base/memory.h"
+#include "measure/timer.h"
+#include "plan/conformance.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+size_t most_scratch(const subject_list *subjects, sortlab_problem problem) {
+  size_t most = 0;
+  for (const subject *who = subjects->subjects; who < subjects->subjects + subjects->count; ++who) {
+    const sortlab_problem own = subject_problem(who, problem);
+    const size_t bytes = subject_supports(who, problem) ? who->variant->scratch_bytes(&own) : 0;
+    most = bytes > most ? bytes : most;
+  }
+  return most;
+}
+
+static bool is_served(const subject_list *subjects, const test_case *c) {
+  for (int i = 0; i < subjects->count; ++i)
+    if (subject_supports(&subjects->subjects[i], case_problem(c)))
+      return true;
+  return false;
+}
+
+// Null, or the memory that is too small for the case, with `needed` set. These are upper estimates.
+static const char *memory_too_small(const stage *s, const test_case *c, const device *on, double *needed) {
+  const sortlab_problem p = case_problem(c);
+  const double data = (double)case_items(c) * (sortlab_key_bytes(p.key) + sortlab_value_bytes(&p));
+  const double scratch = (double)most_scratch(&s->subjects, p);
+  // The host holds the input, the answer and the reference's working copy. The device holds the pristine
+  // input, the answer, and for each replica the input, the outputs, the scratch and the floor's two buffers.
+  const double host = 3 * data, outputs = p.op == SORTLAB_PARTITION ? 3 : 1;
+  const double buffers = (1 + outputs + (s->on_gpu ? 2 : 0)) * data + scratch;
+  const double on_device = 2 * data + (s->on_gpu ? timing_replicas(c) : 1) * buffers;
+  *needed = s->on_gpu ? host : host + on_device;
+  if (*needed > (double)host_memory_bytes())
+    return "host";
+  *needed = on_device;
+  return on_device > (double)on->info.memory_bytes ? "GPU" : NULL;
+}
+
+static void drop_unrunnable(plan *p, stage *s, const sweep *from, const device *on, int64_t most_items) {
+  const value_list *modes = &from->axes[AXIS_MODE];
+  int kept = 0, too_long = 0;
+  for (const test_case *c = s->cases.cases; c < s->cases.cases + s->cases.count; ++c) {
+    double needed;
+    const char *memory;
+    if (!s->on_gpu && modes->count > 0 && c->at[AXIS_MODE] != modes->values[0])
+      continue; // without times, the modes are the same case
+    if (case_items(c) > most_items) {
+      ++too_long;
+    } else if ((memory = memory_too_small(s, c, on, &needed))) {
+      text_add(&p->left_out, "%s: it takes %.1f GiB of %s memory to run", s->name, needed / (1 << 30), memory);
+      case_add_options(&p->left_out, c);
+      text_add(&p->left_out, "\n");
+    } else {
+      s->cases.cases[kept++] = *c;
+    }
+  }
+  if (too_long > 0)
+    text_add(&p->left_out, "%s: %d cases of more than %" PRId64 " items, which need a GPU\n", s->name, too_long,
+             most_items);
+  s->cases.count = kept;
+}
+
+static void note_absent(plan *p, const char *name, const subject_list *subjects) {
+  if (subjects->absent.length > 0)
+    text_add(&p->left_out, "%s: %s, which only the cuda backend can run\n", name, subjects->absent.chars);
+}
+
+static void add_what_they_serve(text *to, const subject_list *subjects) {
+  for (const subject *who = subjects->subjects; who < subjects->subjects + subjects->count; ++who)
+    text_add(to, "%s serves %s\n", who->label, who->variant->serves);
+}
+
+static void announce(const plan *p, bool runnable, text *hints) {
+  for (const char *c = p->left_out.chars; c && *c; ++c)
+    fprintf(stderr, "%s%c", c == p->left_out.chars || c[-1] == '\n' ? "left out of " : "", *c);
+  if (!runnable)
+    fail("the request selects no runnable case%s%.*s", hints->length ? ":\n" : "",
+         hints->length ? (int)hints->length - 1 : 0, hints->length ? hints->chars : "");
+  text_free(hints);
+}
+
+plan plan_sweeps(sweep *sweeps, int count, const device *on, int64_t most_items) {
+  plan p = {0};
+  text hints = {0};
+  bool runnable = false;
+  for (sweep *from = sweeps; from < sweeps + count; ++from) {
+    infer_op(from, on->api);
+    stage s = {.name = from->name, .samples = sweep_samples(from), .on_gpu = device_keeps_time(on)};
+    s.subjects = choose_subjects(from, on->api, false);
+    s.cases = sweep_cases(from);
+    drop_unrunnable(&p, &s, from, on, most_items);
+    if (s.cases.count > 0) {
+      note_absent(&p, s.name, &s.subjects);
+      add_what_they_serve(&hints, &s.subjects);
+    }
+    for (int i = 0; !runnable && i < s.cases.count; ++i)
+      runnable = is_served(&s.subjects, &s.cases.cases[i]);
+    if (s.subjects.count == 0)
+      s.cases.count = 0;
+    p.case_count += s.cases.count;
+    APPEND(p.stages, p.stage_count, s);
+  }
+  announce(&p, runnable, &hints);
+  return p;
+}
+
+plan plan_conformance(const sweep *pinned, const device *on, bool quick) {
+  plan p = {0};
+  subject_list all = choose_subjects(pinned, on->api, true);
+  for (int i = 0; i < all.count; ++i) {
+    stage s = {.cases = conformance_cases(&all.subjects[i], pinned, quick), .on_gpu = device_keeps_time(on)};
+    APPEND(s.subjects.subjects, s.subjects.count, all.subjects[i]);
+    s.name = s.subjects.subjects[0].label;
+    p.case_count += s.cases.count;
+    APPEND(p.stages, p.stage_count, s);
+  }
+  text hints = {0};
+  note_absent(&p, "the suite", &all);
+  add_what_they_serve(&hints, &all);
+  announce(&p, p.case_count > 0, &hints);
+  subjects_free(&all);
+  return p;
+}
+
+void plan_free(plan *p) {
+  for (stage *s = p->stages; s < p->stages + p->stage_count; ++s) {
+    free(s->cases.cases);
+    subjects_free(&s->subjects);
+  }
+  free(p->stages);
+  text_free(&p->left_out);
+}

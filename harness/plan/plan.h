@@ -1,0 +1,34 @@
+// A plan: everything that a command will run, checked before any of it starts.
+#ifndef PLAN_PLAN_H
+#define PLAN_PLAN_H
+
+#include "backends/device.h"
+#include "plan/subjects.h"
+
+// Cases, and the subjects that run on each of them.
+typedef struct stage {
+  const char *name;
+  case_list cases;
+  subject_list subjects;
+  int samples;
+  bool on_gpu;
+} stage;
+
+typedef struct plan {
+  stage *stages;
+  int stage_count, case_count;
+  text left_out; // a line for each thing that was asked for and will not run
+} plan;
+
+// Cases above `most_items` are left out, as are those that the device cannot hold or has no use for.
+plan plan_sweeps(sweep *sweeps, int count, const device *on, int64_t most_items);
+
+// One stage for each variant and config that `pinned` selects.
+plan plan_conformance(const sweep *pinned, const device *on, bool quick);
+
+// The most scratch memory that any of the subjects needs for the problem.
+size_t most_scratch(const subject_list *subjects, sortlab_problem problem);
+
+void plan_free(plan *p);
+
+#endif

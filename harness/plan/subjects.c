@@ -1,0 +1,133 @@
+#include "plan/subjects.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static bool is_named(const sortlab_variant *variant, const char *request) {
+  const size_t length = strcspn(request, "@");
+  return strlen(variant->name) == length && strncasecmp(variant->name, request, length) == 0;
+}
+
+static bool sweep_has_op(const sweep *s, sortlab_op op) {
+  const value_list *ops = &s->axes[AXIS_OP];
+  for (int i = 0; i < ops->count; ++i)
+    if (ops->values[i] == op)
+      return true;
+  return ops->count == 0;
+}
+
+void infer_op(sweep *s, const backend *api) {
+  if (s->axes[AXIS_OP].count > 0)
+    return;
+  unsigned common = ~0U;
+  for (int i = 0; i < s->variant_count; ++i) {
+    unsigned ops = 0;
+    for (const registry_entry *entry = api->variants; entry->timed; ++entry)
+      if (is_named(entry->timed, s->variants[i].name))
+        ops |= 1U << entry->timed->op;
+    common &= ops ? ops : ~0U;
+  }
+  if (common == 0)
+    fail_at(s->where, "these variants serve different operations; name them with --op");
+  APPEND(s->axes[AXIS_OP].values, s->axes[AXIS_OP].count, __builtin_ctz(common));
+}
+
+static void add_subject(subject_list *list, const registry_entry *entry, int config, bool is_baseline) {
+  for (subject *known = list->subjects; known < list->subjects + list->count; ++known)
+    if (known->variant == entry->timed && known->config == config) {
+      known->is_baseline |= is_baseline;
+      return;
+    }
+  const sortlab_config *chosen = config ? &entry->timed->configs[config - 1] : NULL;
+  subject fresh = {entry->timed, entry->counting, config,
+                   entry->timed->promises | (chosen ? chosen->promises : 0), .is_baseline = is_baseline};
+  snprintf(fresh.label, sizeof fresh.label, "%s%s%s", entry->timed->name, chosen ? "@" : "",
+           chosen ? chosen->name : "");
+  APPEND(list->subjects, list->count, fresh);
+}
+
+static void add_configs(subject_list *list, const registry_entry *entry, variant_request request,
+                        bool every_config, bool is_baseline) {
+  const char *at = strchr(request.name, '@');
+  const sortlab_config *configs = entry->timed->configs;
+  const char **names = NULL;
+  int count = 0;
+  APPEND(names, count, "all");
+  for (int i = 0; configs && configs[i].name; ++i)
+    APPEND(names, count, configs[i].name);
+  APPEND(names, count, NULL);
+  const int found = at ? find_name(names, at + 1) : 0;
+  if (found < 0)
+    fail_unknown(request.where, formatted("config of %s", entry->timed->name), at + 1, names);
+  if (is_baseline && at && found == 0)
+    fail_at(request.where, "--baseline takes one variant, not '%s'", request.name);
+
+  if (found > 0 || !at || !names[1])
+    add_subject(list, entry, found, is_baseline);
+  for (int config = 1; found == 0 && (at || every_config) && names[config]; ++config)
+    add_subject(list, entry, config, false);
+  free(names);
+}
+
+static _Noreturn void fail_unknown_variant(const sweep *s, const backend *api, variant_request request) {
+  const char **names = NULL;
+  int count = 0;
+  for (const registry_entry *entry = api->variants; entry->timed; ++entry) {
+    const sortlab_variant *variant = entry->timed;
+    if (is_named(variant, request.name))
+      fail_at(request.where, "variant '%s' needs --op %s", variant->name, axis_name(AXIS_OP, variant->op));
+    if (sweep_has_op(s, variant->op))
+      APPEND(names, count, variant->name);
+  }
+  for (int i = 0; api->absent_variants[i]; ++i)
+    APPEND(names, count, api->absent_variants[i]);
+  APPEND(names, count, NULL);
+  fail_unknown(request.where, "variant", request.name, names);
+}
+
+static void add_request(subject_list *list, const sweep *s, const backend *api, variant_request request,
+                        bool every_config, bool is_baseline) {
+  char *name = formatted("%.*s", (int)strcspn(request.name, "@"), request.name);
+  const bool everything = !is_baseline && strcasecmp(name, "all") == 0;
+  bool found = everything;
+  for (const registry_entry *entry = api->variants; entry->timed; ++entry)
+    if (sweep_has_op(s, entry->timed->op) && (everything || is_named(entry->timed, name))) {
+      add_configs(list, entry, request, every_config, is_baseline);
+      found = true;
+    }
+  if (!found && find_name(api->absent_variants, name) < 0)
+    fail_unknown_variant(s, api, request);
+  if (!found)
+    text_add(&list->absent, "%s%s", list->absent.length ? ", " : "", request.name);
+  free(name);
+}
+
+subject_list choose_subjects(const sweep *s, const backend *api, bool every_config) {
+  subject_list list = {0};
+  if (s->variant_count == 0)
+    add_request(&list, s, api, (variant_request){"all", s->where}, every_config, false);
+  for (int i = 0; i < s->variant_count; ++i)
+    add_request(&list, s, api, s->variants[i], every_config, false);
+  if (s->baseline.name)
+    add_request(&list, s, api, s->baseline, false, true);
+  return list;
+}
+
+void subjects_free(subject_list *list) {
+  free(list->subjects);
+  text_free(&list->absent);
+}
+
+sortlab_problem subject_problem(const subject *who, sortlab_problem problem) {
+  problem.config = who->config;
+  return problem;
+}
+
+bool subject_supports(const subject *who, sortlab_problem problem) {
+  problem = subject_problem(who, problem);
+  return who->variant->op == problem.op && who->variant->supports(&problem);
+}

@@ -1,0 +1,48 @@
+// A sweep: lists of values on the axes, and the variants to run on every combination of them.
+#ifndef PLAN_SWEEP_H
+#define PLAN_SWEEP_H
+
+#include "plan/case.h"
+
+enum { MAX_CASES = 1000000, DEFAULT_SAMPLES = 15, FEWEST_SAMPLES = 7, MOST_SAMPLES = 1000 };
+
+typedef struct variant_request {
+  char *name; // "name", "name@config", "name@all" or "all"
+  origin where;
+} variant_request;
+
+typedef struct sweep {
+  char *name;
+  origin where;
+  value_list axes[AXIS_COUNT];
+  value_list total, samples;
+  variant_request *variants, baseline;
+  int variant_count;
+} sweep;
+
+typedef struct case_list {
+  test_case *cases;
+  int count;
+} case_list;
+
+// The options of a sweep, without their dashes and ended by null.
+const char *const *sweep_options(void);
+bool sweep_has_option(const char *option);
+
+// Applies one option. A repeated one adds to its list.
+void sweep_set(sweep *s, const char *option, const char *value, origin where);
+
+// Prints a line of help for each option.
+void sweep_print_help(void);
+
+int sweep_samples(const sweep *s);
+
+// Every combination of the values. Senseless ones are left out with a note; if all are, this fails.
+case_list sweep_cases(const sweep *s);
+
+// Cuts a sweep down to a few small cases.
+void sweep_make_quick(sweep *s);
+
+void sweep_free(sweep *s);
+
+#endif

@@ -1,0 +1,85 @@
+#include "results/columns.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+// New columns go at the end. Those that name an axis take their value from the case.
+static const char *const NAMES[] = {
+    "op", "variant", "path", "backend", "key", "value", "rows", "n", "dist", "order", "bits", "left", "select",
+    "seed", "status", "comparisons", "padding_comparisons", "scratch_bytes", "time_us", "time_lo_us",
+    "time_hi_us", "floor_us", "baseline", "speedup", "speedup_lo", "speedup_hi", "sweep", "mode", "peer",
+    "samples", "wall_us", "gkeys_per_s", "floor_gkeys_per_s", "floor_share", "comparison_bound",
+    "comparisons_over_bound", "comparator", "by", "discard", "left_key", "right_key", "left_value",
+    "right_value", "start", "step", "record_bytes", "misalign", NULL};
+
+const char *const *column_names(void) { return NAMES; }
+
+static double log2_factorial(int64_t n) { return lgamma((double)n + 1) / log(2); }
+
+// log2 of the number of possible answers, which no comparison algorithm can beat on average.
+static double comparison_bound(const test_case *c) {
+  const sortlab_problem p = case_problem(c);
+  if (p.op == SORTLAB_MERGE)
+    return log2_factorial(p.n) - log2_factorial(p.left_n) - log2_factorial(p.n - p.left_n);
+  return p.op == SORTLAB_SORT ? (double)p.rows * log2_factorial(p.n) : 0;
+}
+
+static double ratio(double numerator, double denominator) { return denominator > 0 ? numerator / denominator : 0; }
+
+static void add_cell(text *to, const char *column, const row *r, const char *backend_name) {
+  const bool ok = r->status == TRIAL_OK;
+  const double items = (double)case_items(r->c), bound = r->comparisons >= 0 ? comparison_bound(r->c) : 0;
+  const struct {
+    const char *column, *value;
+  } words[] = {{"variant", r->who->label},
+               {"path", r->path ? r->path : ""},
+               {"backend", backend_name},
+               {"status", TRIAL_STATUS_NAMES[r->status]},
+               {"baseline", r->baseline ? r->baseline->label : ""},
+               {"sweep", r->sweep},
+               {"peer", r->who->promises & SORTLAB_PEER ? "yes" : "no"}};
+  const struct {
+    const char *column;
+    int64_t value; // empty if negative
+  } counts[] = {{"comparisons", r->comparisons},
+                {"padding_comparisons", r->padding_comparisons},
+                {"scratch_bytes", ok ? (int64_t)r->scratch_bytes : -1},
+                {"samples", r->samples ? r->samples : -1}};
+  const struct {
+    const char *column;
+    double value; // empty if zero
+  } measures[] = {{"time_us", r->time_us.median},
+                  {"time_lo_us", r->time_us.low},
+                  {"time_hi_us", r->time_us.high},
+                  {"floor_us", r->floor_us},
+                  {"speedup", r->speedup.median},
+                  {"speedup_lo", r->speedup.low},
+                  {"speedup_hi", r->speedup.high},
+                  {"wall_us", r->wall_us},
+                  {"gkeys_per_s", ratio(items / 1e3, r->time_us.median)},
+                  {"floor_gkeys_per_s", ratio(items / 1e3, r->floor_us)},
+                  {"floor_share", ratio(r->floor_us, r->time_us.median)},
+                  {"comparison_bound", bound},
+                  {"comparisons_over_bound", ratio((double)r->comparisons, bound)}};
+
+  for (int i = 0; i < COUNT_OF(words); ++i)
+    if (strcmp(column, words[i].column) == 0)
+      text_add_csv(to, words[i].value);
+  for (int i = 0; i < COUNT_OF(counts); ++i)
+    if (strcmp(column, counts[i].column) == 0 && counts[i].value >= 0)
+      text_add(to, "%" PRId64, counts[i].value);
+  for (int i = 0; i < COUNT_OF(measures); ++i)
+    if (strcmp(column, measures[i].column) == 0 && measures[i].value > 0)
+      text_add(to, "%.6g", measures[i].value);
+  for (axis a = 0; a < AXIS_COUNT; ++a)
+    if (strcmp(column, AXES[a].column) == 0 && r->c->at[a] != NOT_APPLICABLE)
+      axis_format(to, &AXES[a], r->c->at[a]);
+}
+
+void columns_add_row(text *to, const row *r, const char *backend_name) {
+  for (int i = 0; NAMES[i]; ++i) {
+    add_cell(to, NAMES[i], r, backend_name);
+    text_add(to, "%c", NAMES[i + 1] ? ',' : '\n');
+  }
+}

@@ -1,0 +1,22 @@
+// One line on a terminal that shows how far a run is, and how long it has to go.
+#ifndef RESULTS_PROGRESS_H
+#define RESULTS_PROGRESS_H
+
+#include "plan/plan.h"
+
+typedef struct progress {
+  bool shown;
+  int cases, cases_done;
+  double work, work_done;
+  double started, last_drawn;
+} progress;
+
+progress progress_start(const plan *p);
+
+// Announces the next case.
+void progress_next(progress *bar, const stage *s, const test_case *c);
+
+// Wipes the line, so that something else can be printed.
+void progress_clear(const progress *bar);
+
+#endif

@@ -1,0 +1,22 @@
+// One row of the results: what became of one subject on one case.
+#ifndef RESULTS_ROW_H
+#define RESULTS_ROW_H
+
+#include "check/trial.h"
+#include "measure/stats.h"
+
+// Numbers that were not measured are 0, and counts NOT_COUNTED.
+typedef struct row {
+  const char *sweep;
+  const test_case *c;
+  const subject *who, *baseline;
+  const char *path;
+  trial_status status;
+  int64_t comparisons, padding_comparisons;
+  size_t scratch_bytes;
+  int samples;
+  estimate time_us, speedup;
+  double wall_us, floor_us;
+} row;
+
+#endif

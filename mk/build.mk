@@ -1,0 +1,97 @@
+# The executable and one shared library for each backend. Variants are found, never listed.
+show = $(if $(V),,@printf '  %-5s %s\n' '$1' '$(or $2,$<)';)
+
+ifdef SANITIZE
+OPTIMIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+endif
+WARNINGS := -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+C_INCLUDES = -Ialgos -Iref -Iharness -I$(BUILD)
+C_FLAGS = -std=c11 -D_GNU_SOURCE $(or $(OPTIMIZE),-O2 -g) -fopenmp -fPIC $(WARNINGS) -Wshadow $(CFLAGS)
+EMU_INCLUDES := -Ialgos -Iharness/backends/emu
+# Kernels reinterpret shared memory freely, as CUDA allows. -O1 runs them as fast as -O2, and builds faster.
+EMU_FLAGS = -std=c++17 $(or $(OPTIMIZE),-O1 -g1) -fno-strict-aliasing -fno-exceptions -fPIC $(CXXFLAGS)
+CUDA_FLAGS = -std=c++17 -O3 -arch=$(ARCH) $(NVCCFLAGS)
+CUDA_OPTIONS = $(CUDA_FLAGS) -Ialgos -Xcompiler=-fPIC -Xfatbin=-compress-all $(if $(WERROR),-Werror=all-warnings)
+
+# CCCL may be a checkout of the repository, an install prefix, or the folder that holds cub/.
+ifdef CCCL
+CUB_FOLDER := $(patsubst %/cub/version.cuh,%,$(firstword $(wildcard \
+  $(addsuffix /cub/version.cuh,$(CCCL) $(CCCL)/cub $(CCCL)/include $(CCCL)/include/cccl))))
+ifeq ($(CUB_FOLDER),)
+$(error CCCL=$(CCCL) holds no cub/version.cuh, directly or under cub/, include/ or include/cccl/)
+endif
+CUB_INCLUDES := -I$(CUB_FOLDER) $(addprefix -I,$(if $(wildcard $(CCCL)/libcudacxx),$(CCCL)/thrust $(CCCL)/libcudacxx/include))
+endif
+
+OUR_VARIANTS := $(sort $(wildcard algos/sort/*.cu algos/merge/*.cu algos/partition/*.cu)) $(EXTRA_VARIANTS)
+PEERS := $(sort $(wildcard algos/peers/*.cu))
+COMPARING := $(shell grep -l SORTLAB_COMPARES $(OUR_VARIANTS) $(PEERS))
+HARNESS_SOURCES := $(wildcard ref/*.c harness/*/*.c)
+
+HARNESS_OBJECTS := $(HARNESS_SOURCES:%.c=$(BUILD)/c/%.o)
+EMU_OBJECTS := $(OUR_VARIANTS:%.cu=$(BUILD)/emu/%.o) $(BUILD)/emu/registry.o \
+               $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/emu/*.c))
+CUDA_OBJECTS := $(patsubst %.cu,$(BUILD)/cuda/%.o,$(PEERS) $(OUR_VARIANTS) harness/backends/cuda/kernels.cu) \
+                $(COMPARING:%.cu=$(BUILD)/cuda/%.counting.o) $(BUILD)/cuda/registry.o $(BUILD)/cuda/backend.o
+
+$(BUILD)/sortlab: $(HARNESS_OBJECTS)
+	$(call show,LINK,$@) $(CC) $(C_FLAGS) -o $@ $^ -lm -ldl $(LDFLAGS)
+
+$(BUILD)/libsortlab_emu.so: $(EMU_OBJECTS)
+	$(call show,LINK,$@) $(CXX) $(EMU_FLAGS) -shared -Wl,-Bsymbolic -o $@ $^ $(LDFLAGS)
+
+$(BUILD)/libsortlab_cuda.so: $(CUDA_OBJECTS)
+	$(call show,LINK,$@) $(NVCC) -arch=$(ARCH) -shared -Xlinker=-Bsymbolic -o $@ $^ -ldl
+
+$(BUILD)/c/%.o: %.c $(BUILD)/c/flags
+	@mkdir -p $(@D)
+	$(call show,CC) $(CC) $(C_FLAGS) $(C_INCLUDES) $(DEFINES) -MMD -MP -c -o $@ $<
+
+$(BUILD)/emu/%.o: %.cu $(BUILD)/emu/flags
+	@mkdir -p $(@D)
+	$(call show,EMU) $(CXX) $(EMU_FLAGS) $(WARNINGS) -Wno-unknown-pragmas $(EMU_INCLUDES) -MMD -MP -c -o $@ -x c++ $<
+
+$(BUILD)/cuda/%.o: %.cu $(BUILD)/cuda/flags
+	@mkdir -p $(@D)
+	$(call show,NVCC) $(NVCC) $(CUDA_OPTIONS) $(INCLUDES) -MMD -MP -c -o $@ $<
+
+$(BUILD)/cuda/%.counting.o: %.cu $(BUILD)/cuda/flags
+	@mkdir -p $(@D)
+	$(call show,NVCC,$< (counting)) $(NVCC) $(CUDA_OPTIONS) $(INCLUDES) -DSORTLAB_COUNTING -MMD -MP -c -o $@ $<
+
+# Plain C; nvcc only supplies the path of the CUDA headers.
+$(BUILD)/cuda/backend.o: harness/backends/cuda/backend.c $(BUILD)/cuda/flags
+	$(call show,CC) $(NVCC) -arch=$(ARCH) $(addprefix -Xcompiler=,-std=c11 -D_GNU_SOURCE -fPIC $(WARNINGS)) -O2 \
+	  $(C_INCLUDES) -DKERNEL_FLAGS='"$(strip $(CUDA_FLAGS))"' -MMD -MP -c -o $@ $<
+
+$(BUILD)/%/registry.o: $(BUILD)/%/registry.c $(BUILD)/c/flags harness/backends/backend.h algos/sortlab.h
+	$(call show,CC) $(CC) $(C_FLAGS) $(C_INCLUDES) -c -o $@ $<
+
+$(BUILD)/cuda/algos/peers/%.o: INCLUDES = $(CUB_INCLUDES)
+$(BUILD)/cuda/harness/%.o: INCLUDES = $(CUB_INCLUDES) -Iharness
+$(BUILD)/c/harness/backends/emu/backend.o: DEFINES = -DKERNEL_FLAGS='"$(strip $(filter-out -fsanitize=%,$(EMU_FLAGS)))"'
+$(BUILD)/c/harness/results/run_folder.o: $(BUILD)/version.h
+$(filter $(BUILD)/cuda/algos/peers/% $(BUILD)/cuda/harness/%,$(CUDA_OBJECTS)): $(BUILD)/cuda/cub
+
+# Generated files are rewritten only when their text changes, so they rebuild no more than they must.
+refresh = @mkdir -p $(@D); { $1; } > $@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/emu/registry.c: FORCE
+	$(call refresh,mk/registry.sh '$(OUR_VARIANTS)' '$(PEERS)')
+$(BUILD)/cuda/registry.c: FORCE
+	$(call refresh,mk/registry.sh '$(OUR_VARIANTS) $(PEERS)' '')
+$(BUILD)/c/flags: FORCE
+	$(call refresh,echo '$(CC) $(C_FLAGS)')
+$(BUILD)/emu/flags: FORCE
+	$(call refresh,echo '$(CXX) $(EMU_FLAGS)')
+$(BUILD)/cuda/flags: FORCE
+	$(if $(NVCC),,$(error the CUDA backend needs nvcc; put it on PATH or set NVCC=path))
+	$(call refresh,echo '$(NVCC) $(CUDA_FLAGS)')
+$(BUILD)/cuda/cub: FORCE
+	$(call refresh,echo '$(CUB_INCLUDES)')
+$(BUILD)/version.h: FORCE
+	$(call refresh,printf '#define SORTLAB_COMMIT "%s"\n#define SORTLAB_DIRTY "%s"\n' \
+	  "$$(test -e .git && git rev-parse -q --verify HEAD 2>/dev/null)" \
+	  "$$(if ! test -e .git; then echo null; elif test -n "$$(git status --porcelain -- algos ref harness experiments mk Makefile 2>&1)"; then echo true; else echo false; fi)")
+
+-include $(shell find $(wildcard $(BUILD)/c $(BUILD)/emu $(BUILD)/cuda) /dev/null -name '*.d')

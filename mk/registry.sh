@@ -1,0 +1,26 @@
+#!/bin/sh
+# Prints a backend's registry. The arguments are two lists of variant files: those that the backend runs,
+# and those that it only knows by name.
+set -eu
+
+# Prints `format` for each SORTLAB_VARIANT(op, name) in the files, with \1 for op and \2 for name.
+each_variant() {
+  format=$1
+  shift
+  for file in "$@"; do
+    grep -q '^SORTLAB_VARIANT(' "$file" || {
+      echo "$file: no line starts with SORTLAB_VARIANT(op, name); shared code belongs in a .cuh" >&2
+      exit 1
+    }
+    sed -n "s/^SORTLAB_VARIANT( *\([a-z]*\) *, *\([A-Za-z0-9_]*\) *).*/$format/p" "$file"
+  done
+}
+
+echo '#include "backends/backend.h"'
+each_variant 'extern const sortlab_variant sortlab_\1_\2, sortlab_\1_\2_counting;' $1
+echo 'const registry_entry sortlab_registry[] = {'
+each_variant '    {\&sortlab_\1_\2, \&sortlab_\1_\2_counting},' $1
+echo '    {NULL, NULL}};'
+echo 'const char *const sortlab_absent_variants[] = {'
+each_variant '    "\2",' $2
+echo '    NULL};'

@@ -1,0 +1,75 @@
+"""One column against another, with a line for each variant."""
+
+from __future__ import annotations
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from runs import Row, Spec, distinguishing_columns, group, number
+from style import GREY, INTERVALS, describe, label_of, short_number, style_of
+
+
+def draw_series(axes: Axes, spec: Spec, label: str, rows: list[Row]) -> None:
+    x, y = spec.x[0], spec.y[0]
+    rows = sorted(rows, key=lambda row: number(row, x))
+    xs = [number(row, x) for row in rows]
+    style = style_of(label)
+    axes.plot(
+        xs,
+        [number(row, y) for row in rows],
+        label=label,
+        color=style.color,
+        marker=style.marker,
+        linestyle=style.line,
+        linewidth=1.1,
+        markersize=4,
+        markevery=0.09 if len(rows) > 24 else 1,
+        zorder=3 if label == "auto" else 2,
+    )
+    if y in INTERVALS:
+        low, high = ([number(row, column) for row in rows] for column in INTERVALS[y])
+        axes.fill_between(xs, low, high, color=style.color, alpha=0.2, linewidth=0)
+
+
+def draw_reference(axes: Axes, spec: Spec, rows: list[Row]) -> None:
+    column = spec.reference[0]
+    points = sorted({number(row, spec.x[0]): number(row, column) for row in rows if row[column]}.items())
+    if points:
+        xs, ys = zip(*points)
+        axes.plot(xs, ys, label=label_of(column), color=GREY, linewidth=3, alpha=0.45, zorder=1)
+
+
+def set_scales(axes: Axes, spec: Spec, rows: list[Row]) -> None:
+    if spec.xscale != ["linear"]:
+        axes.set_xscale("log", base=2)
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: short_number(f"{value:.15g}")))
+    if spec.yscale == ["linear"]:
+        axes.set_ylim(bottom=0)
+    elif any(number(row, spec.y[0]) <= 0 for row in rows):
+        axes.set_yscale("symlog", linthresh=1)
+        axes.set_ylim(bottom=-0.2)
+    else:
+        axes.set_yscale("log")
+        bottom, top = axes.get_ylim()
+        if top / bottom < 2000:
+            axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.15g}"))
+            axes.yaxis.set_minor_formatter(NullFormatter())
+
+
+def draw_lines(axes: Axes, spec: Spec, rows: list[Row]) -> None:
+    columns = ["variant", *distinguishing_columns(rows, ["variant", *spec.x])]
+    for values, series in group(rows, columns).items():
+        label = f"{values[0]} {describe(columns[1:], values[1:])}".strip()
+        draw_series(axes, spec, label, series)
+    if spec.reference:
+        draw_reference(axes, spec, rows)
+    if spec.y[0] in ("speedup", "floor_share", "comparisons_over_bound"):
+        axes.axhline(1, color=GREY, linewidth=0.8, zorder=1)
+    for mark in spec.marks:
+        axes.axvline(float(mark), color=GREY, linewidth=0.8, linestyle=":", zorder=1)
+        axes.text(float(mark), 0.99, f" {mark}", transform=axes.get_xaxis_transform(), va="top", color=GREY)
+    set_scales(axes, spec, rows)
+    axes.grid(alpha=0.2)
+    axes.set_xlabel(label_of(spec.x[0]))
+    axes.set_ylabel(label_of(spec.y[0]))

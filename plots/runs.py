@@ -1,0 +1,117 @@
+"""Reading a run and its figure sections. Every number is taken as the harness wrote it."""
+
+from __future__ import annotations
+
+import csv
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+Row = dict[str, str]
+NEWEST_FORMAT = 1
+
+
+class RunError(Exception):
+    """A run that cannot be drawn; the message says why."""
+
+
+@dataclass(frozen=True)
+class Run:
+    rows: list[Row]
+    device: str
+
+
+@dataclass(frozen=True)
+class Spec:
+    """One [figure] section, already checked by the harness. A key that was not given is empty."""
+
+    name: str
+    title: list[str]
+    kind: list[str]
+    sweep: list[str]
+    variant: list[str]
+    where: list[str]
+    x: list[str]
+    y: list[str]
+    color: list[str]
+    panel: list[str]
+    reference: list[str]
+    marks: list[str]
+    xscale: list[str]
+    yscale: list[str]
+
+    @property
+    def measure(self) -> str:
+        return self.color[0] if self.kind == ["heatmap"] else self.y[0]
+
+    def selects(self, row: Row) -> bool:
+        conditions = (condition.split("=", 1) for condition in self.where)
+        return (
+            row["status"] == "ok"
+            and all(row.get(column) for column in [self.measure, *self.x])
+            and (not self.sweep or row["sweep"].lower() in map(str.lower, self.sweep))
+            and (not self.variant or any(names(name, row["variant"]) for name in self.variant))
+            and all(row.get(column) == value for column, value in conditions)
+        )
+
+
+def names(request: str, label: str) -> bool:
+    request = request.lower()
+    return label == request or (request.endswith("@all") and label.split("@")[0] == request[: -len("@all")])
+
+
+def read_run(folder: Path) -> Run:
+    try:
+        description = json.loads((folder / "run.json").read_text(encoding="utf-8-sig"))
+        version = description["format_version"]
+        with (folder / "results.csv").open(newline="", encoding="utf-8-sig") as file:
+            reader = csv.DictReader(file)
+            rows = [row for row in reader if any(row.values())]
+            missing = {"variant", "status", "sweep"} - set(reader.fieldnames or [])
+    except (OSError, ValueError, KeyError, csv.Error) as error:
+        raise RunError(f"cannot read the run in '{folder}': {error!r}") from error
+    if version > NEWEST_FORMAT:
+        raise RunError(f"'{folder}' has results format {version}, which needs a newer sortlab")
+    if missing:
+        raise RunError(
+            f"'{folder}/results.csv' has no column {min(missing)}; it must be comma-separated, header first"
+        )
+    for number, row in enumerate(rows, start=1):
+        if None in row or None in row.values():
+            raise RunError(f"row {number} of '{folder}/results.csv' does not have a cell for each column")
+    return Run(rows, description.get("gpu") or "CPU emulator (no GPU)")
+
+
+def read_specs(path: Path) -> list[Spec]:
+    return [Spec(**section) for section in json.loads(path.read_text(encoding="utf-8"))]
+
+
+def number(row: Row, column: str) -> float:
+    try:
+        return float(row[column])
+    except ValueError as error:
+        raise RunError(f"the column {column} holds '{row[column]}', which is not a number") from error
+
+
+def group(rows: list[Row], columns: list[str]) -> dict[tuple[str, ...], list[Row]]:
+    """The rows by their values in some columns, in order of first appearance."""
+    groups: dict[tuple[str, ...], list[Row]] = {}
+    for row in rows:
+        groups.setdefault(tuple(row[column] for column in columns), []).append(row)
+    return groups
+
+
+# The columns that, with the variant, tell one row from another.
+CASE_COLUMNS = (
+    "op key value n dist order bits left select comparator by discard left_key right_key left_value "
+    "right_value start step record_bytes misalign mode seed rows sweep"
+).split()
+
+
+def distinguishing_columns(rows: list[Row], shown: list[str]) -> list[str]:
+    """The further columns that it takes to give each row a place of its own in a figure."""
+    extra: list[str] = []
+    for column in ["variant", *CASE_COLUMNS]:
+        if len(group(rows, [*shown, *extra, column])) > len(group(rows, [*shown, *extra])):
+            extra.append(column)
+    return extra

@@ -1,0 +1,94 @@
+"""How variants and columns look, the same in every figure."""
+
+from __future__ import annotations
+
+import zlib
+from dataclasses import dataclass
+
+# Okabe and Ito's colour-blind-safe palette, and three of Paul Tol's.
+BLACK, ORANGE, SKY, GREEN, BLUE, RED, PINK = (
+    "#000000",
+    "#E69F00",
+    "#56B4E9",
+    "#009E73",
+    "#0072B2",
+    "#D55E00",
+    "#CC79A7",
+)
+INDIGO, OLIVE, WINE = "#332288", "#999933", "#882255"
+GREY = "#777777"
+
+
+@dataclass(frozen=True)
+class Style:
+    color: str
+    marker: str
+    line: str = "-"
+
+
+# Peers are dashed. No two variants that can meet in a figure share both colour and marker.
+STYLES = {
+    "auto": Style(BLACK, "o"),
+    "bitonic": Style(OLIVE, "v"),
+    "bitonic_packed": Style(SKY, "s"),
+    "bitonic_prefix": Style(BLUE, "D"),
+    "block_radix": Style(PINK, "P"),
+    "rank_sort": Style(WINE, "*"),
+    "size_dispatch": Style(INDIGO, "x"),
+    "warp_merge": Style(ORANGE, "^"),
+    "warp_merge_skip": Style(GREEN, "<"),
+    "cub_rows": Style(RED, "X", "--"),
+    "cub_segmented": Style(GREY, "h", "--"),
+}
+COLORS = [ORANGE, SKY, GREEN, BLUE, RED, PINK, INDIGO, OLIVE, WINE]
+MARKERS = "1234+pd>H"
+CONFIG_LINES = [":", "-."]
+
+
+def style_of(label: str) -> Style:
+    """A config keeps its variant's colour. Anything unlisted gets a style that depends on its name alone."""
+    if label in STYLES:
+        return STYLES[label]
+    digest = zlib.crc32(label.encode())
+    marker = MARKERS[digest // 16 % len(MARKERS)]
+    variant = label.split("@")[0].split(" ")[0]
+    if variant == label:
+        return Style(COLORS[digest % len(COLORS)], marker)
+    return Style(style_of(variant).color, marker, CONFIG_LINES[digest % len(CONFIG_LINES)])
+
+
+LABELS = {
+    "n": "n (items in a row)",
+    "time_us": "time (µs)",
+    "wall_us": "wall time (µs)",
+    "gkeys_per_s": "throughput (G keys/s)",
+    "floor_us": "copy floor",
+    "floor_gkeys_per_s": "copy floor",
+    "floor_share": "share of copy bandwidth",
+    "speedup": "speedup over the baseline",
+    "comparison_bound": "lower bound, log₂(n!) for a sort",
+    "comparisons_over_bound": "comparisons / lower bound",
+    "padding_comparisons": "comparisons with padding",
+    "scratch_bytes": "scratch (bytes)",
+}
+INTERVALS = {"time_us": ("time_lo_us", "time_hi_us"), "speedup": ("speedup_lo", "speedup_hi")}
+
+
+def label_of(column: str) -> str:
+    return LABELS.get(column, column.replace("_", " "))
+
+
+def short_number(text: str) -> str:
+    if text.isdigit() and int(text) >= 2**14 and int(text) & (int(text) - 1) == 0:
+        return f"2^{int(text).bit_length() - 1}"
+    return text
+
+
+def describe(columns: list[str], values: tuple[str, ...]) -> str:
+    """Some columns' values in few words; names that speak for themselves stand alone."""
+    obvious = {"variant", "key", "dist", "sweep", "by", "order"}
+    return ", ".join(
+        value if column in obvious else f"{column} {short_number(value)}"
+        for column, value in zip(columns, values)
+        if value
+    )

@@ -1,0 +1,20 @@
+// The plain stable sort: a textbook merge sort on ref_compare.
+#include "items.h"
+
+static void merge_sort(const ref_order *order, ref_items items, ref_items spare) {
+  if (items.count < 2)
+    return;
+  const int64_t half = items.count / 2;
+  const ref_items left = slice(order->width, items, 0, half);
+  const ref_items right = slice(order->width, items, half, items.count);
+  merge_sort(order, left, spare);
+  merge_sort(order, right, spare);
+  ref_merge_plain(order, left, right, spare);
+  for (int64_t i = 0; i < items.count; ++i)
+    move_item(order->width, items, i, spare, i);
+}
+
+void ref_sort_plain(const ref_order *order, ref_items items, ref_items spare, int64_t n) {
+  for (int64_t begin = 0; begin < items.count; begin += n)
+    merge_sort(order, slice(order->width, items, begin, begin + n), spare);
+}

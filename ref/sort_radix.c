@@ -1,0 +1,172 @@
+// The fast stable sort: most significant byte first, on all cores, with insertion sort for short ranges.
+#include "items.h"
+
+#define SPECIALISED static inline __attribute__((always_inline))
+
+typedef unsigned __int128 u128;
+
+enum { BUCKETS = 256, SHORT_RANGE = 32, TASK_ITEMS = 1 << 14, SHARED_RANGE = 1 << 19, CHUNKS = 32 };
+
+typedef struct sorter {
+  ref_order order;
+  ref_items sides[2]; // ranges move back and forth between these, and finish in the first
+  u128 invert, keep;  // an ordinal is inverted in these bits, then cut down to those
+  uint64_t infinity;
+} sorter;
+
+// An unsigned number that orders as the key does.
+SPECIALISED u128 ordinal(const sorter *s, const void *key, int width) {
+  if (width == 16)
+    return (key_bits(key, width) ^ s->invert) & s->keep;
+  uint64_t bits = (uint64_t)key_bits(key, width);
+  if (s->order.table) {
+    bits = s->order.table[bits];
+  } else if (s->infinity) {
+    const uint64_t zero = (uint64_t)1 << (8 * width - 1), magnitude = bits & (zero - 1);
+    const uint64_t negative = -(bits >> (8 * width - 1));
+    bits = zero + ((magnitude ^ negative) - negative);
+    if (magnitude > s->infinity && !s->order.nans_by_bits)
+      bits = UINT64_MAX;
+  }
+  return (bits ^ (uint64_t)s->invert) & (uint64_t)s->keep;
+}
+
+// Counts the items of each bucket into `cursors`, or, if `move` is set, moves each to its cursor.
+SPECIALISED void visit_width(const sorter *shared, int side, int64_t begin, int64_t end, int byte,
+                             int64_t *restrict cursors, bool move, int width) {
+  const sorter s = *shared; // a local copy cannot alias the items, so it stays in registers
+  const ref_items from = s.sides[side], to = s.sides[!side];
+  for (int64_t i = begin; i < end; ++i) {
+    const u128 number = ordinal(&s, key_at(from, width, i), width);
+    const uint64_t half = (uint64_t)(byte >= 8 ? number >> 64 : number);
+    const int64_t place = cursors[half >> 8 * (byte % 8) & 255]++;
+    if (move)
+      move_item(width, to, place, from, i);
+  }
+}
+
+static void visit(const sorter *s, int side, int64_t begin, int64_t end, int byte, int64_t *cursors,
+                  bool move) {
+  switch (s->order.width) {
+  case 1: visit_width(s, side, begin, end, byte, cursors, move, 1); break;
+  case 2: visit_width(s, side, begin, end, byte, cursors, move, 2); break;
+  case 4: visit_width(s, side, begin, end, byte, cursors, move, 4); break;
+  case 8: visit_width(s, side, begin, end, byte, cursors, move, 8); break;
+  default: visit_width(s, side, begin, end, byte, cursors, move, 16);
+  }
+}
+
+static void copy_range(const sorter *s, int side, int64_t begin, int64_t end) {
+  const ref_items from = slice(s->order.width, s->sides[side], begin, end);
+  const ref_items to = slice(s->order.width, s->sides[!side], begin, end);
+  memcpy(to.keys, from.keys, (size_t)(from.count * s->order.width));
+  if (from.value_width > 0)
+    memcpy(to.values, from.values, (size_t)(from.count * from.value_width));
+}
+
+static void insertion_sort(const sorter *s, int side, int64_t begin, int64_t end) {
+  const int width = s->order.width, count = (int)(end - begin);
+  u128 ordinals[SHORT_RANGE];
+  int origins[SHORT_RANGE];
+  if (side == 0)
+    copy_range(s, side, begin, end);
+  for (int i = 0; i < count; ++i) {
+    const u128 number = ordinal(s, key_at(s->sides[1], width, begin + i), width);
+    int place = i;
+    for (; place > 0 && ordinals[place - 1] > number; --place) {
+      ordinals[place] = ordinals[place - 1];
+      origins[place] = origins[place - 1];
+    }
+    ordinals[place] = number;
+    origins[place] = i;
+  }
+  for (int i = 0; i < count; ++i)
+    move_item(width, s->sides[0], begin + i, s->sides[1], begin + origins[i]);
+}
+
+static void visit_chunks(const sorter *s, int side, int64_t begin, int64_t end, int byte, int chunks,
+                         int64_t (*cursors)[BUCKETS], bool move) {
+  if (chunks == 1) {
+    visit(s, side, begin, end, byte, cursors[0], move);
+    return;
+  }
+#pragma omp taskloop grainsize(1)
+  for (int c = 0; c < chunks; ++c)
+    visit(s, side, begin + (end - begin) * c / chunks, begin + (end - begin) * (c + 1) / chunks, byte,
+          cursors[c], move);
+}
+
+// Groups a range by one byte, and returns the side that then holds it.
+static int distribute(const sorter *s, int side, int64_t begin, int64_t end, int byte,
+                      int64_t starts[BUCKETS + 1]) {
+  const int chunks = end - begin >= SHARED_RANGE ? CHUNKS : 1;
+  int64_t cursors[chunks][BUCKETS];
+  memset(cursors, 0, sizeof cursors);
+  visit_chunks(s, side, begin, end, byte, chunks, cursors, false);
+
+  bool one_bucket = false;
+  int64_t next = begin;
+  for (int bucket = 0; bucket < BUCKETS; ++bucket) {
+    starts[bucket] = next;
+    for (int c = 0; c < chunks; ++c) {
+      const int64_t count = cursors[c][bucket];
+      cursors[c][bucket] = next;
+      next += count;
+    }
+    one_bucket |= next - starts[bucket] == end - begin;
+  }
+  starts[BUCKETS] = end;
+  if (one_bucket)
+    return side;
+  visit_chunks(s, side, begin, end, byte, chunks, cursors, true);
+  return !side;
+}
+
+// Sorts a range whose keys agree above `byte`.
+static void sort_range(const sorter *s, int side, int64_t begin, int64_t end, int byte) {
+  if (byte < 0) {
+    if (side == 1)
+      copy_range(s, side, begin, end);
+    return;
+  }
+  if (end - begin <= SHORT_RANGE) {
+    insertion_sort(s, side, begin, end);
+    return;
+  }
+  int64_t starts[BUCKETS + 1];
+  side = distribute(s, side, begin, end, byte, starts);
+  for (int bucket = 0; bucket < BUCKETS;) {
+    // Tiny neighbours are finished together: they are in order already, so they cost one call.
+    const int64_t first = starts[bucket++];
+    const bool tiny = starts[bucket] - first <= SHORT_RANGE;
+    while (tiny && bucket < BUCKETS && starts[bucket + 1] - first <= SHORT_RANGE)
+      ++bucket;
+    const int64_t last = starts[bucket];
+    if (last - first >= TASK_ITEMS) {
+#pragma omp task
+      sort_range(s, side, first, last, byte - 1);
+    } else if (last > first) {
+      sort_range(s, side, first, last, byte - 1);
+    }
+  }
+}
+
+static u128 low_bits(int count) { return count == 128 ? ~(u128)0 : ((u128)1 << count) - 1; }
+
+void ref_sort_radix(const ref_order *order, ref_items items, ref_items spare, int64_t n) {
+  static const uint64_t infinities[] = {
+      [REF_F16] = 0x7C00, [REF_BF16] = 0x7F80, [REF_F32] = 0x7F800000, [REF_F64] = 0x7FF0000000000000};
+  if (items.count == 0)
+    return;
+  const int bits = 8 * order->width;
+  const sorter s = {
+      .order = *order,
+      .sides = {items, spare},
+      .invert = (order->type == REF_SIGNED ? (u128)1 << (bits - 1) : 0) ^ (order->descending ? ~(u128)0 : 0),
+      .keep = order->has_bit_range ? low_bits(order->end_bit) & ~low_bits(order->begin_bit) : low_bits(bits),
+      .infinity = infinities[order->type]};
+#pragma omp parallel if (items.count >= REF_PARALLEL_FROM)
+#pragma omp for schedule(dynamic, TASK_ITEMS / n + 1)
+  for (int64_t begin = 0; begin < items.count; begin += n)
+    sort_range(&s, 0, begin, begin + n, order->width - 1);
+}
