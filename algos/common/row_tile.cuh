@@ -41,75 +41,96 @@ struct RowTile {
     return int(lesser(job.rows - i64(blockIdx.x) * ROWS, ROWS));
   }
 
-  // For loading and storing, a thread's slot i is i * THREADS + its index.
-  struct Place {
-    unsigned row, position, offset; // the offset is from the tile's first key in global memory
-    bool holds_data;
+  // For loading and storing, a thread's slot i is i * THREADS + its index. Its row and position are then
+  // each a constant of i plus a constant of the thread. In a FULL tile every address is, too.
+  template <bool FULL>
+  struct Stripe {
+    int first_row, first_position, n, rows_left;
+    i64 start; // of slot 0, in global memory
+
+    template <class Job>
+    DEVICE explicit Stripe(const Job &job)
+        : first_row(int(threadIdx.x % THREADS / ROW_SLOTS)), first_position(int(threadIdx.x % THREADS % ROW_SLOTS)),
+          n(FULL ? ROW_SLOTS : job.n), rows_left(first_position < n ? rows_here(job) - first_row : 0),
+          start((i64(blockIdx.x) * ROWS + first_row) * n + first_position) {}
+
+    DEVICE static int rows_on(int i) { return i * THREADS / ROW_SLOTS; }
+    DEVICE static int positions_on(int i) { return i * THREADS % ROW_SLOTS; }
+    DEVICE bool holds_data(int i) const {
+      return FULL || (rows_on(i) < rows_left && (positions_on(i) == 0 || positions_on(i) < n - first_position));
+    }
+
+    // Calls visit(i, item) for each slot that holds data, with its item in a global array.
+    template <class T, class Visit>
+    DEVICE void for_each(T *all, Visit visit) const {
+      T *own = all + start;
+      UNROLL
+      for (int i = 0; i < ITEMS; ++i) {
+        if (holds_data(i))
+          visit(i, own[positions_on(i)]);
+        own += (rows_on(i + 1) - rows_on(i)) * n;
+      }
+    }
   };
-  DEVICE static Place place(int i, unsigned rows, unsigned n) {
-    const unsigned row = i * THREADS / ROW_SLOTS + threadIdx.x % THREADS / ROW_SLOTS;
-    const unsigned position = i * THREADS % ROW_SLOTS + threadIdx.x % THREADS % ROW_SLOTS;
-    return {row, position, row * n + position, row < rows && position < n};
+
+  template <class Job>
+  DEVICE static bool is_full(const Job &job) {
+    return job.n == ROW_SLOTS && rows_here(job) == ROWS;
+  }
+
+  template <bool FULL, class Stored, class Job>
+  DEVICE void load_as(const Job &job) {
+    const auto *all = static_cast<const Stored *>(job.keys_in);
+    const Stripe<FULL> stripe(job);
+    const Key filler = FULL ? 0 : all[i64(blockIdx.x) * ROWS * job.n];
+    Key loaded[ITEMS] = {};
+    stripe.for_each(all, [&](int i, const Stored &key) { loaded[i] = key; });
+    __syncwarp(); // keeps the compiler from waiting for the filler before it issues those loads
+    UNROLL
+    for (int i = 0; i < ITEMS; ++i)
+      keys.at(i * THREADS, threadIdx.x) = stripe.holds_data(i) ? loaded[i] : filler;
   }
 
   // Slots without data get a copy of the tile's first key. Ends with a barrier.
   template <class Job>
   DEVICE void load(const Job &job) {
-    const i64 first = i64(blockIdx.x) * ROWS * job.n;
-    const int rows = rows_here(job);
-    const auto load_as = [&](const auto *from) {
-      Key loaded[ITEMS];
-      UNROLL
-      for (int i = 0; i < ITEMS; ++i) {
-        const Place at = place(i, rows, job.n);
-        loaded[i] = from[at.holds_data ? at.offset : 0];
-      }
-      UNROLL
-      for (int i = 0; i < ITEMS; ++i)
-        keys.at(i * THREADS, threadIdx.x) = loaded[i];
-    };
-    if (!job.keys_are_narrow())
-      load_as(static_cast<const Key *>(job.keys_in) + first);
-    else if (job.key_bytes == 2)
-      load_as(static_cast<const u16 *>(job.keys_in) + first);
+    if (job.keys_are_narrow())
+      job.key_bytes == 1 ? load_as<false, u8>(job) : load_as<false, u16>(job);
     else
-      load_as(static_cast<const u8 *>(job.keys_in) + first);
+      is_full(job) ? load_as<true, Key>(job) : load_as<false, Key>(job);
     __syncthreads();
+  }
+
+  // The usual case, with every choice made outside the loops.
+  template <bool FULL, class Job>
+  DEVICE void store_keys_and_counters(const Job &job) {
+    const Stripe<FULL> stripe(job);
+    u32 from[ITEMS];
+    Key sorted[ITEMS];
+    UNROLL
+    for (int i = 0; i < ITEMS; ++i) {
+      from[i] = order.at(i * THREADS, threadIdx.x) % ROW_SLOTS;
+      sorted[i] = keys.at(stripe.rows_on(i) * ROW_SLOTS, stripe.first_row * ROW_SLOTS + from[i]);
+    }
+    __syncwarp(); // keeps the compiler from moving each read under the branch of its store
+    stripe.for_each(static_cast<Key *>(job.keys_out), [&](int i, Key &key) { key = sorted[i]; });
+    if (job.values.bytes == 4)
+      stripe.for_each(static_cast<u32 *>(job.values_out),
+                      [&](int i, u32 &value) { value = job.values.template counted<u32>(from[i]); });
+    else if (job.values.bytes == 8)
+      stripe.for_each(static_cast<u64 *>(job.values_out), [&](int i, u64 &value) { value = from[i]; });
   }
 
   // Call after a barrier that follows the last write to `order`.
   template <class Job>
   DEVICE void store(const Job &job) {
-    const i64 first = i64(blockIdx.x) * ROWS * job.n;
-    const int rows = rows_here(job);
-    if (job.keys_are_narrow() || job.values.stored) {
-      NO_UNROLL
-      for (int i = 0; i < ITEMS; ++i) {
-        const Place at = place(i, rows, job.n);
-        if (at.holds_data) {
-          const u32 from = order.at(i * THREADS, threadIdx.x) % ROW_SLOTS;
-          job.store(first + at.row * job.n, at.position, from, key_named_by(at.row, from));
-        }
-      }
-      return;
+    if (!job.keys_are_narrow() && !job.values.stored)
+      return is_full(job) ? store_keys_and_counters<true>(job) : store_keys_and_counters<false>(job);
+    NO_UNROLL
+    for (int slot = thread_index(); slot < rows_here(job) * ROW_SLOTS; slot += THREADS) {
+      const int row = slot / ROW_SLOTS, to = slot % ROW_SLOTS, from = int(order[slot] % ROW_SLOTS);
+      if (to < job.n)
+        job.store((i64(blockIdx.x) * ROWS + row) * job.n, to, from, key_named_by(row, from));
     }
-    // The usual case, with every choice made outside the loop.
-    const auto store_with = [&](auto *indices) {
-      Key *keys_out = static_cast<Key *>(job.keys_out) + first;
-      UNROLL
-      for (int i = 0; i < ITEMS; ++i) {
-        const Place at = place(i, rows, job.n);
-        const u32 from = order.at(i * THREADS, threadIdx.x) % ROW_SLOTS;
-        const Key key = key_named_by(at.row, from);
-        if (at.holds_data)
-          keys_out[at.offset] = key;
-        if (at.holds_data && indices)
-          indices[at.offset] = job.values.start + from * job.values.step;
-      }
-    };
-    if (job.values.bytes == 8)
-      store_with(static_cast<u64 *>(job.values_out) + first);
-    else
-      store_with(job.values.bytes ? static_cast<u32 *>(job.values_out) + first : nullptr);
   }
 };
