@@ -25,13 +25,14 @@ endif
 
 OUR_VARIANTS := $(sort $(wildcard algos/sort/*.cu algos/merge/*.cu algos/partition/*.cu)) $(EXTRA_VARIANTS)
 PEERS := $(sort $(wildcard algos/peers/*.cu))
-COMPARING := $(shell grep -l SORTLAB_COMPARES $(OUR_VARIANTS) $(PEERS))
+SHARED_KERNELS := $(wildcard algos/common/*.cu)
+COMPARING := $(shell grep -l SORTLAB_COMPARES $(OUR_VARIANTS) $(PEERS)) $(SHARED_KERNELS)
 HARNESS_SOURCES := $(wildcard ref/*.c harness/*/*.c)
 
 HARNESS_OBJECTS := $(HARNESS_SOURCES:%.c=$(BUILD)/c/%.o)
-EMU_OBJECTS := $(OUR_VARIANTS:%.cu=$(BUILD)/emu/%.o) $(BUILD)/emu/registry.o \
+EMU_OBJECTS := $(patsubst %.cu,$(BUILD)/emu/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS)) $(BUILD)/emu/registry.o \
                $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/emu/*.c))
-CUDA_OBJECTS := $(patsubst %.cu,$(BUILD)/cuda/%.o,$(PEERS) $(OUR_VARIANTS) harness/backends/cuda/kernels.cu) \
+CUDA_OBJECTS := $(patsubst %.cu,$(BUILD)/cuda/%.o,$(PEERS) $(SHARED_KERNELS) $(OUR_VARIANTS) harness/backends/cuda/kernels.cu) \
                 $(COMPARING:%.cu=$(BUILD)/cuda/%.counting.o) $(BUILD)/cuda/registry.o $(BUILD)/cuda/backend.o
 
 $(BUILD)/sortlab: $(HARNESS_OBJECTS)

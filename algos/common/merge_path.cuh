@@ -4,19 +4,37 @@
 
 #include "common/order.cuh"
 
-// How many of the first `outputs` merged items come from the left.
-// right_first(l, r) says whether right item r goes before left item l.
-template <class Index, class RightFirst>
-DEVICE Index merge_split(Index outputs, Index left_count, Index right_count, RightFirst right_first) {
-  Index low = greater(outputs - right_count, 0), high = lesser(outputs, left_count);
+// The first index of [low, high) for which `holds`, which holds for all later ones too; or `high`.
+template <class Index, class Holds>
+DEVICE Index first_where(Index low, Index high, Holds holds) {
   while (low < high) {
     const Index middle = low + (high - low) / 2;
-    if (right_first(middle, outputs - 1 - middle))
+    if (holds(middle))
       high = middle;
     else
       low = middle + 1;
   }
   return low;
+}
+
+// The same by a whole warp, which cuts the range in 33 at each step: fewer trips to memory, more traffic.
+template <class Holds>
+DEVICE i64 warp_first_where(i64 low, i64 high, Holds holds) {
+  while (low < high) {
+    const i64 step = (high - low) / (WARP + 1) + 1, probe = low + (lane_index() + 1) * step - 1;
+    const int fails = WARP - __popc(__ballot_sync(ALL_LANES, probe >= high || holds(probe)));
+    high = fails < WARP ? lesser(low + (fails + 1) * step - 1, high) : high;
+    low += fails * step;
+  }
+  return low;
+}
+
+// How many of the first `outputs` merged items come from the left.
+// right_first(l, r) says whether right item r goes before left item l.
+template <class Index, class Search, class RightFirst>
+DEVICE Index merge_split(Index outputs, Index left_count, Index right_count, Search search, RightFirst right_first) {
+  return search(greater(outputs - right_count, 0), lesser(outputs, left_count),
+                [&](Index left) { return right_first(left, outputs - 1 - left); });
 }
 
 // Two sorted runs in one array, the left one first.
@@ -29,7 +47,8 @@ struct Runs {
 template <int ITEMS, class Key, class Order, class Emit>
 DEVICE void merge_share(const Key *keys, Runs runs, int skipped, const Order &order, Counter &count, int padding,
                         Emit emit) {
-  const int from_left = merge_split(skipped, runs.left_end - runs.left, runs.right_end - runs.right, [&](int l, int r) {
+  const auto bisect = [](int low, int high, auto holds) { return first_where(low, high, holds); };
+  const int from_left = merge_split(skipped, runs.left_end - runs.left, runs.right_end - runs.right, bisect, [&](int l, int r) {
     return count(order.less(order.rank(keys[runs.right + r]), order.rank(keys[runs.left + l])),
                  runs.right + r >= padding);
   });

@@ -11,12 +11,11 @@ template <class Key_, Kind KIND>
 struct Order {
   using Key = Key_;
   using Rank = std::conditional_t<sizeof(Key) < 4, u32, Key>;
-  static constexpr bool MAY_BE_FLOAT = KIND != Kind::INTEGER;
 
   Rank sign, infinity; // `infinity` is 0 for integers
   Rank flip, mask;
 
-  static Order of(const sortlab_problem &p, const sortlab_buffers & = {}) {
+  static Order of(const sortlab_problem &p) {
     const int bits = 8 * sortlab_key_bytes(p.key);
     const auto low_bits = [](int count) { return count ? ~Rank(0) >> (8 * sizeof(Rank) - count) : 0; };
     const int fraction = p.key == SORTLAB_F16 ? 10 : p.key == SORTLAB_BF16 ? 7 : p.key == SORTLAB_F32 ? 23 : 52;
@@ -39,6 +38,9 @@ struct Order {
     return (bits ^ flip) & mask;
   }
 
+  // The way back, for integers sorted by all their bits.
+  HOST_DEVICE Key key_of(Rank rank) const { return Key(rank ^ flip); }
+
   HOST_DEVICE bool less(Rank a, Rank b) const { return a < b; }
 };
 
@@ -51,6 +53,33 @@ auto with_widened_order(const sortlab_problem &p, Visit visit) {
     return visit(Order<u32, Kind::EITHER>::of(p));
   return bytes == 8 ? visit(Order<u64, Kind::EITHER>::of(p)) : visit(Order<u128, Kind::INTEGER>::of(p));
 }
+
+// Calls visit(order) with Key exactly as wide as the keys are.
+template <class Visit>
+auto with_exact_order(const sortlab_problem &p, Visit visit) {
+  const bool is_float = sortlab_key_is_float(p.key);
+  switch (sortlab_key_bytes(p.key)) {
+  case 1: return visit(Order<u8, Kind::INTEGER>::of(p));
+  case 2: return is_float ? visit(Order<u16, Kind::FLOAT>::of(p)) : visit(Order<u16, Kind::INTEGER>::of(p));
+  case 4: return is_float ? visit(Order<u32, Kind::FLOAT>::of(p)) : visit(Order<u32, Kind::INTEGER>::of(p));
+  case 8: return is_float ? visit(Order<u64, Kind::FLOAT>::of(p)) : visit(Order<u64, Kind::INTEGER>::of(p));
+  default: return visit(Order<u128, Kind::INTEGER>::of(p));
+  }
+}
+
+// The costly comparator: keys index a table, and every comparison reads two entries of it.
+struct TableOrder {
+  using Key = u32;
+  using Rank = u32;
+
+  const u32 *table;
+  u32 flip;
+
+  static TableOrder of(const sortlab_problem &p, const sortlab_buffers &b) { return {b.table, p.descending ? ~0U : 0}; }
+  DEVICE u32 rank(u32 key) const { return key; }
+  DEVICE u32 key_of(u32 rank) const { return rank; }
+  DEVICE bool less(u32 a, u32 b) const { return (table[a] ^ flip) < (table[b] ^ flip); }
+};
 
 // Counts one thread's comparisons, and adds them to the tally when it goes out of scope. In the timed build
 // all of it compiles to nothing.
@@ -89,3 +118,7 @@ inline int first_sorted_bit(const sortlab_problem &p) { return p.has_bit_range ?
 inline int end_of_sorted_bits(const sortlab_problem &p) {
   return p.has_bit_range ? p.end_bit : 8 * sortlab_key_bytes(p.key);
 }
+
+constexpr int RADIX_BITS = 8, RADIX = 1 << RADIX_BITS;
+
+inline int radix_passes(const sortlab_problem &p) { return ceil_div(end_of_sorted_bits(p) - first_sorted_bit(p), RADIX_BITS); }

@@ -1,4 +1,4 @@
-// What a kernel that sorts short rows is given.
+// What a kernel that sorts short rows, or the tiles of long ones, is given.
 #pragma once
 
 #include "common/order.cuh"
@@ -30,7 +30,7 @@ struct RowJob {
   }
 
   // Writes the key that stood at `from` in a row, and its value, to `to` in the same row.
-  DEVICE void store(i64 row_start, int to, int from, Key key) const {
+  DEVICE void store(i64 row_start, i64 to, i64 from, Key key) const {
     if (!keys_are_narrow())
       static_cast<Key *>(keys_out)[row_start + to] = key;
     else if (key_bytes == 1)

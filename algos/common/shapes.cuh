@@ -4,6 +4,12 @@
 #include "common/gpu.cuh"
 #include "sortlab.h"
 
+// Passes a type to a generic lambda.
+template <class T>
+struct TypeOf {
+  using type = T;
+};
+
 struct ShapeName {
   char chars[12] = {};
   int length = 0;

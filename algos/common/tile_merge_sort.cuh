@@ -70,6 +70,19 @@ struct TileMergeSort {
 
   DEVICE static void sync() { Shape::THREADS == WARP ? __syncwarp() : __syncthreads(); }
 
+  // Puts every thread's items into the arrays.
+  DEVICE void share(const ThreadItems<Rank, ITEMS> &own) {
+    const int first = int(threadIdx.x % Shape::THREADS) * ITEMS;
+      sync();
+      UNROLL
+      for (int i = 0; i < ITEMS; ++i) {
+        ranks[first + i] = own.ranks[i];
+        if constexpr (ORIGINS)
+          origins[first + i] = u16(own.origins[i]);
+      }
+      sync();
+  }
+
   // Sorts the first `data` items of the tile. Unless padding is AVOIDED, the caller pads a thread's items
   // with a rank that is less than none of them; if it is MERGED, less than none in the tile.
   template <Padding PADDING, class Order>
@@ -83,14 +96,7 @@ struct TileMergeSort {
     const int merged = PADDING == Padding::MERGED ? TILE : data;
     NO_UNROLL
     for (int threads = 1; threads * ITEMS < merged; threads *= 2) {
-      sync();
-      UNROLL
-      for (int i = 0; i < ITEMS; ++i) {
-        ranks[first + i] = own.ranks[i];
-        if constexpr (ORIGINS)
-          origins[first + i] = u16(own.origins[i]);
-      }
-      sync();
+      share(own);
       const int left = int(threadIdx.x % Shape::THREADS & -(2 * threads)) * ITEMS;
       const int right = lesser(left + threads * ITEMS, merged), end = lesser(right + threads * ITEMS, merged);
       if (first < merged)

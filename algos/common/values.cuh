@@ -17,6 +17,9 @@ struct ValueSource {
             p.value == SORTLAB_VALUE_RECORD, counter ? p.counter_start : 0, counter ? p.counter_step : 1};
   }
 
+  // The same values, after a pass has written them to a buffer.
+  ValueSource once_stored_in(const void *buffer) const { return {buffer, bytes, is_record, 0, 1}; }
+
   template <class Value>
   DEVICE Value counted(i64 index) const {
     return sizeof(Value) == 8 ? Value(index) : Value(start + u32(index) * step);
@@ -37,3 +40,10 @@ struct ValueSource {
     }
   }
 };
+
+// The problem that is left once generated values have been written to memory.
+inline sortlab_problem with_stored_values(sortlab_problem p) {
+  if (p.value != SORTLAB_VALUE_NONE && !sortlab_value_is_stored(p.value))
+    p.value = sortlab_value_bytes(&p) == 4 ? SORTLAB_VALUE_U32 : SORTLAB_VALUE_U64;
+  return p;
+}

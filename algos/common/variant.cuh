@@ -5,11 +5,14 @@
 #include "sortlab.h"
 
 // SORTLAB_VARIANT(sort, name) = {...} defines a variant. A file that compares is compiled twice, and its
-// counting build takes the second symbol; otherwise that is an alias of the first.
+// counting build takes the second symbol; otherwise that is an alias of the first. Code that is compiled
+// on its own for several variants keeps its two builds apart in the namespace SORTLAB_BUILD.
 #ifdef SORTLAB_COUNTING
+#define SORTLAB_BUILD counting_build
 #define SORTLAB_SYMBOL(op, name) sortlab_##op##_##name##_counting
 #define SORTLAB_VARIANT(op, name) extern "C" const sortlab_variant SORTLAB_SYMBOL(op, name)
 #else
+#define SORTLAB_BUILD timed_build
 #define SORTLAB_SYMBOL(op, name) sortlab_##op##_##name
 #define SORTLAB_VARIANT(op, name)                                                                            \
   extern "C" const sortlab_variant sortlab_##op##_##name##_counting                                          \

@@ -17,7 +17,7 @@ namespace {
 // Odd numbers of items avoid bank conflicts.
 using Shapes = ShapeList<Shape<2, 4>, Shape<4, 4>, Shape<4, 8>, Shape<8, 5>, Shape<8, 8>, Shape<8, 13>, Shape<16, 9>,
                          Shape<16, 17>, Shape<32, 17>, Shape<32, 33>, Shape<128, 16>, Shape<128, 32>>;
-constexpr int THREADS = 128, RADIX_BITS = 6;
+constexpr int THREADS = 128, DIGIT_BITS = 6;
 
 // Keys are XORed with `flip` on the way in and out. That turns signed into unsigned and descending into
 // ascending, and saves compiling every shape for each.
@@ -54,7 +54,7 @@ struct Collectives {
   template <class T>
   using Store = cub::WarpStore<T, ITEMS, cub::WARP_STORE_TRANSPOSE, lesser(LANES, WARP)>;
   using Sort = std::conditional_t<IN_WARP, cub::WarpMergeSort<Key, ITEMS, lesser(LANES, WARP), Value>,
-                                  cub::BlockRadixSort<Key, THREADS, ITEMS, Value, RADIX_BITS>>;
+                                  cub::BlockRadixSort<Key, THREADS, ITEMS, Value, DIGIT_BITS>>;
 
   union {
     typename Load<Key>::TempStorage load_keys;

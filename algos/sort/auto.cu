@@ -5,6 +5,8 @@
 
 SORTLAB_USES(sort, bitonic_packed);
 SORTLAB_USES(sort, bitonic_prefix);
+SORTLAB_USES(sort, merge_sort_skip);
+SORTLAB_USES(sort, radix_one_pass);
 SORTLAB_USES(sort, rank_sort);
 
 namespace {
@@ -18,13 +20,30 @@ bool is_latency_bound(const Problem &p) {
   return blocks <= 512 && blocks * p.n <= 1 << 19;
 }
 
+// A merge round costs about two thirds of a radix pass, and the tile sort about two rounds.
+bool merging_is_cheaper(const Problem &p) {
+  const int bits = p.has_bit_range ? p.end_bit - p.begin_bit : 8 * sortlab_key_bytes(p.key);
+  return 2 * (2 + log2_ceil(ceil_div(p.n, 4352))) <= 3 * ceil_div(bits, 8);
+}
+
 const sortlab_variant &choose(const Problem &p) {
-  if (is_latency_bound(p) && rank_sort.supports(&p))
-    return rank_sort;
-  return p.n <= PACKED_UP_TO && bitonic_packed.supports(&p) ? bitonic_packed : bitonic_prefix;
+  const struct {
+    bool wanted;
+    const sortlab_variant &variant;
+  } preferences[] = {{is_latency_bound(p), rank_sort},
+                     {p.n <= PACKED_UP_TO, bitonic_packed},
+                     {true, bitonic_prefix},
+                     {merging_is_cheaper(p), merge_sort_skip},
+                     {true, radix_one_pass}};
+  for (const auto &preference : preferences)
+    if (preference.wanted && preference.variant.supports(&p))
+      return preference.variant;
+  return merge_sort_skip;
 }
 
 bool supports(const Problem *p) { return p->config == 0 && choose(*p).supports(p); }
+
+size_t scratch_bytes(const Problem *p) { return choose(*p).scratch_bytes(p); }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) { return delegate(choose(p), p, b, stream); }
 
@@ -35,11 +54,11 @@ SORTLAB_VARIANT(sort, auto) = {
     .size = sizeof(sortlab_variant),
     .name = "auto",
     .summary = "the fastest of our stable sorts for the case",
-    .serves = "rows of up to 4096, every key and value type",
+    .serves = "every sort",
     .op = SORTLAB_SORT,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
     .edges = EDGES,
     .supports = supports,
-    .scratch_bytes = no_scratch,
-    .run = checked<supports, no_scratch, enqueue>,
+    .scratch_bytes = scratch_bytes,
+    .run = checked<supports, scratch_bytes, enqueue>,
 };

@@ -30,11 +30,12 @@ static const char *memory_too_small(const stage *s, const test_case *c, const de
   const sortlab_problem p = case_problem(c);
   const double data = (double)case_items(c) * (sortlab_key_bytes(p.key) + sortlab_value_bytes(&p));
   const double scratch = (double)most_scratch(&s->subjects, p);
-  // The host holds the input, the answer and the reference's working copy. The device holds the pristine
-  // input, the answer, and for each replica the input, the outputs, the scratch and the floor's two buffers.
-  const double host = 3 * data, outputs = p.op == SORTLAB_PARTITION ? 3 : 1;
-  const double buffers = (1 + outputs + (s->on_gpu ? 2 : 0)) * data + scratch;
-  const double on_device = 2 * data + (s->on_gpu ? timing_replicas(c) : 1) * buffers;
+  // A partition has two outputs, and an answer for each layout. The host also holds the input and the
+  // reference's working copy. The device also holds the pristine input, and for each replica the input,
+  // the scratch and the floor's two buffers.
+  const double outputs = p.op == SORTLAB_PARTITION ? 2 : 1, answers = p.op == SORTLAB_PARTITION ? 3 : 1;
+  const double host = (2 + answers) * data, buffers = (1 + outputs + (s->on_gpu ? 2 : 0)) * data + scratch;
+  const double on_device = (1 + answers) * data + (s->on_gpu ? timing_replicas(c) : 1) * buffers;
   *needed = s->on_gpu ? host : host + on_device;
   if (*needed > (double)host_memory_bytes())
     return "host";

@@ -11,6 +11,7 @@
 #define __host__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
+#define __grid_constant__
 #define threadIdx (emu_now.thread)
 #define blockIdx (emu_now.block)
 #define blockDim (emu_now.block_size)
@@ -64,6 +65,9 @@ inline int __popcll(unsigned long long bits) { return __builtin_popcountll(bits)
 inline int __ffs(unsigned bits) { return __builtin_ffs(int(bits)); }
 inline int __clz(unsigned bits) { return bits ? __builtin_clz(bits) : 32; }
 inline int __clzll(unsigned long long bits) { return bits ? __builtin_clzll(bits) : 64; }
+inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned bits) {
+  return unsigned((uint64_t(high) << 32 | low) >> bits % 32);
+}
 // NOLINTEND(bugprone-reserved-identifier)
 
 template <class T>

@@ -1,0 +1,150 @@
+// One tile of one pass of a global radix sort. The tile is first put in digit order in shared memory, so
+// that each digit leaves as one contiguous run. The sorts differ only in how they learn where that run goes.
+#pragma once
+
+#include "common/digit_ranker.cuh"
+#include "common/order.cuh"
+#include "common/shapes.cuh"
+#include "common/values.cuh"
+#include "common/variant.cuh"
+
+// Bits above the sorted range are masked out of a rank, so the last digit needs no care.
+template <class Order>
+DEVICE u32 digit_of(const Order &order, typename Order::Key key, int bit) {
+  return u32(order.rank(key) >> bit) % RADIX;
+}
+
+struct NoValue {};
+
+template <class Order>
+struct RadixPass {
+  const typename Order::Key *keys_in;
+  typename Order::Key *keys_out;
+  ValueSource values;
+  void *values_out;
+  Order order;
+  int bit;
+};
+
+// Value is NoValue, u32 or u64. Records go through the tile as their u32 positions.
+template <class Order_, class Value>
+struct RadixTile {
+  using Order = Order_;
+  using Key = typename Order::Key;
+  static constexpr bool PAIRS = !std::is_same_v<Value, NoValue>;
+  static constexpr int ITEM_BYTES = greater(int(sizeof(Key)), 4) + (PAIRS ? sizeof(Value) : 0);
+  // As many items as the registers of three blocks hold.
+  static constexpr int THREADS = TUNE_RADIX_THREADS, ITEMS = ITEM_BYTES == 4 ? TUNE_RADIX_4 : lesser(TUNE_RADIX_BYTES / ITEM_BYTES, 32);
+  static constexpr int TILE = THREADS * ITEMS, BLOCKS_PER_SM = ITEM_BYTES == 4 ? TUNE_RADIX_BLOCKS_4 : TUNE_RADIX_BLOCKS;
+
+  Key keys[TILE];
+  Value values[PAIRS ? TILE : 1];
+  DigitRanker<Shape<THREADS, ITEMS>, RADIX_BITS> ranker;
+  i64 shifts[RADIX]; // from a digit's place in the tile to its place in the output
+
+  // Items past the end repeat the last one; they are never written.
+  template <class T>
+  DEVICE void load(const T *from, int count, T (&items)[ITEMS]) const {
+    if (count == TILE) {
+      UNROLL
+      for (int i = 0; i < ITEMS; ++i)
+        items[i] = (from + ranker.slot(0))[ranker.slot(i) - ranker.slot(0)];
+    } else {
+      UNROLL
+      for (int i = 0; i < ITEMS; ++i)
+        items[i] = from[lesser(ranker.slot(i), count - 1)];
+    }
+  }
+
+  DEVICE void load_values(ValueSource source, i64 row_start, i64 first, int count, Value (&items)[ITEMS]) const {
+    if (source.stored && !source.is_record)
+      return load(static_cast<const Value *>(source.stored) + row_start + first, count, items);
+    UNROLL
+    for (int i = 0; i < ITEMS; ++i)
+      items[i] = source.counted<Value>((source.is_record ? 0 : first) + ranker.slot(i));
+  }
+
+  DEVICE void write(const RadixPass<Order> &pass, i64 tile_start, int count) const {
+    const auto write_item = [&](int slot, bool record) {
+      const Key key = keys[slot];
+      const i64 to = shifts[digit_of(pass.order, key, pass.bit)] + slot;
+      pass.keys_out[to] = key;
+      if constexpr (PAIRS) {
+        if (record)
+          pass.values.move(pass.values_out, to, tile_start, values[slot]);
+        else
+          static_cast<Value *>(pass.values_out)[to] = values[slot];
+      }
+    };
+    if (count == TILE && !pass.values.is_record) {
+      UNROLL
+      for (int i = 0; i < ITEMS; ++i)
+        write_item(i * THREADS + thread_index(), false);
+    } else {
+      NO_UNROLL
+      for (int slot = thread_index(); slot < count; slot += THREADS)
+        write_item(slot, pass.values.is_record);
+    }
+  }
+
+  // Moves tile `index` of a row of n. Thread d tells announce(size) how many keys have digit d, and much
+  // later asks locate(size) where in the row the first of them goes. All threads call `locate`.
+  template <class Announce, class Locate>
+  DEVICE void scatter(const RadixPass<Order> &pass, i64 row_start, i64 n, i64 index, Announce announce, Locate locate) {
+    const i64 first = index * TILE;
+    const int count = int(lesser(n - first, TILE));
+    Key own_keys[ITEMS];
+    Value own_values[ITEMS];
+    load(pass.keys_in + row_start + first, count, own_keys);
+    if constexpr (PAIRS)
+      load_values(pass.values, row_start, first, count, own_values);
+
+    // Padding has the last digit, so it ends up behind the data.
+    const int data = count - ranker.slot(0);
+    const auto digit = [&](int i) {
+      return ranker.slot(i) - ranker.slot(0) < data ? digit_of(pass.order, own_keys[i], pass.bit) : RADIX - 1;
+    };
+    const u32 padding = thread_index() == RADIX - 1 ? TILE - count : 0;
+    ranker.clear();
+    UNROLL
+    for (int i = 0; i < ITEMS; ++i)
+      ranker.count(digit(i));
+    const auto bucket = ranker.scan([&](u32 size) { announce(size - padding); });
+
+    if (warp_index() * WARP * ITEMS < count) {
+      UNROLL
+      for (int i = 0; i < ITEMS; ++i) {
+        const u32 place = ranker.place(digit(i));
+        keys[place] = own_keys[i];
+        if constexpr (PAIRS)
+          values[place] = own_values[i];
+      }
+    }
+    const i64 destination = locate(bucket.size - padding);
+    if (thread_index() < RADIX)
+      shifts[threadIdx.x] = row_start + destination - bucket.start;
+    __syncthreads();
+    write(pass, row_start + first, count);
+  }
+};
+
+// Calls visit(TypeOf<RadixTile<...>>, order) for the problem's types.
+template <class Visit>
+auto with_radix_tile(const Problem &p, Visit visit) {
+  return with_exact_order(p, [&](auto order) {
+    using Order = decltype(order);
+    if (p.value == SORTLAB_VALUE_NONE)
+      return visit(TypeOf<RadixTile<Order, NoValue>>{}, order);
+    if (p.value == SORTLAB_VALUE_U64 || p.value == SORTLAB_VALUE_INDEX64)
+      return visit(TypeOf<RadixTile<Order, u64>>{}, order);
+    return visit(TypeOf<RadixTile<Order, u32>>{}, order);
+  });
+}
+
+inline i64 radix_tiles_per_row(const Problem &p) {
+  return with_radix_tile(p, [&](auto tile, auto) { return ceil_div(p.n, decltype(tile)::type::TILE); });
+}
+
+constexpr int64_t RADIX_EDGES[] = {RadixTile<Order<u32, Kind::INTEGER>, NoValue>::TILE,
+                                   RadixTile<Order<u32, Kind::INTEGER>, u32>::TILE,
+                                   RadixTile<Order<u64, Kind::INTEGER>, u32>::TILE, 0};

@@ -1,0 +1,29 @@
+// The fastest of our partitions into two outputs. On an H100 that is partition_dual at every size.
+//
+// Cost: that of the partition that `path` names.
+#include "common/variant.cuh"
+
+SORTLAB_USES(partition, partition_dual);
+
+namespace {
+
+bool supports(const Problem *p) { return p->config == 0 && partition_dual.supports(p); }
+
+size_t scratch_bytes(const Problem *p) { return partition_dual.scratch_bytes(p); }
+
+sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) { return delegate(partition_dual, p, b, stream); }
+
+} // namespace
+
+SORTLAB_VARIANT(partition, auto) = {
+    .abi_version = SORTLAB_ABI_VERSION,
+    .size = sizeof(sortlab_variant),
+    .name = "auto",
+    .summary = "the fastest of our partitions into two outputs",
+    .serves = "every partition",
+    .op = SORTLAB_PARTITION,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS,
+    .supports = supports,
+    .scratch_bytes = scratch_bytes,
+    .run = checked<supports, scratch_bytes, enqueue>,
+};

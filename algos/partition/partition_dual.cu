@@ -1,0 +1,29 @@
+// A stable partition in one pass, into two distinct outputs. A rejected item's place is its index less
+// the number selected before it, so one scan serves both sides.
+//
+// Cost: one read and one write of the data, and one status word of scratch a tile.
+#include "common/partition_look_back.cuh"
+
+namespace {
+
+bool supports(const Problem *p) { return is_partition_problem(*p); }
+
+sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  return enqueue_one_pass(p, b, stream, [](auto &) {});
+}
+
+} // namespace
+
+SORTLAB_VARIANT(partition, partition_dual) = {
+    .abi_version = SORTLAB_ABI_VERSION,
+    .size = sizeof(sortlab_variant),
+    .name = "partition_dual",
+    .summary = "one pass with look-back, into two outputs",
+    .serves = "every partition",
+    .op = SORTLAB_PARTITION,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS,
+    .configs = Offsets::CONFIGS, .edges = PARTITION_EDGES,
+    .supports = supports,
+    .scratch_bytes = status_bytes,
+    .run = checked<supports, status_bytes, enqueue>,
+};

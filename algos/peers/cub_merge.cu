@@ -1,0 +1,47 @@
+// cub::DeviceMerge. CUB documents it as unstable.
+#include "peers/peer.cuh"
+
+#include <cub/device/device_merge.cuh>
+
+namespace {
+
+cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &bytes, Stream stream) {
+  const i64 right_n = p.n - p.left_n;
+  return with_benchmark_key(p.key, [&](auto type) {
+    using Key = typename decltype(type)::type;
+    const auto *left = static_cast<const Key *>(b.keys_in), *right = static_cast<const Key *>(b.right_keys);
+    auto *out = static_cast<Key *>(b.keys_out);
+    if constexpr (sizeof(Key) == 4)
+      if (p.value == SORTLAB_VALUE_U32)
+        return cub::DeviceMerge::MergePairs(temporary, bytes, left, static_cast<const u32 *>(b.values_in), p.left_n, right,
+                                            static_cast<const u32 *>(b.right_values), right_n, out,
+                                            static_cast<u32 *>(b.values_out), CountedLess(b), stream);
+    return cub::DeviceMerge::MergeKeys(temporary, bytes, left, p.left_n, right, right_n, out, CountedLess(b), stream);
+  });
+}
+
+bool supports(const Problem *p) {
+  const bool one_type = sortlab_input_side(p, false).key == p->key && sortlab_input_side(p, true).key == p->key;
+  return is_benchmark_key(p->key) && one_type && !p->descending && p->discard == SORTLAB_DISCARD_NOTHING &&
+         (p->value == SORTLAB_VALUE_NONE || (p->value == SORTLAB_VALUE_U32 && sortlab_key_bytes(p->key) == 4));
+}
+
+sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  return cub_result(cub_enqueue<call>(p, b, stream), "DeviceMerge", SORTLAB_PADDING_UNCOUNTED);
+}
+
+} // namespace
+
+SORTLAB_VARIANT(merge, cub_merge) = {
+    .abi_version = SORTLAB_ABI_VERSION,
+    .size = sizeof(sortlab_variant),
+    .name = "cub_merge",
+    .summary = "cub::DeviceMerge",
+    .serves = "ascending signed integers, u32, f32 or f64 of one type; 32-bit keys also with u32 values",
+    .op = SORTLAB_MERGE,
+    .promises = SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_PEER,
+    .float_order = SORTLAB_NANS_UNSUPPORTED,
+    .supports = supports,
+    .scratch_bytes = cub_scratch_bytes<call>,
+    .run = checked<supports, cub_scratch_bytes<call>, enqueue>,
+};

@@ -1,0 +1,19 @@
+// Merge sort that never compares padding. Each thread runs Batcher's network, cut down to the keys that it
+// holds, in place of the odd-even transposition: 85 comparisons for 17 keys, not 136, and 1 for 2.
+//
+// Cost: fewer comparisons, but more instructions for each; the same rounds as the other merge sorts.
+#include "common/merge_sort.cuh"
+
+SORTLAB_VARIANT(sort, merge_sort_exact) = {
+    .abi_version = SORTLAB_ABI_VERSION,
+    .size = sizeof(sortlab_variant),
+    .name = "merge_sort_exact",
+    .summary = "merge sort that never compares padding",
+    .serves = "any rows and n, keys of up to 64 bits, every value type, both comparators",
+    .op = SORTLAB_SORT,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .configs = Shapes::CONFIGS,
+    .supports = supports<Padding::AVOIDED>,
+    .scratch_bytes = scratch_bytes<Padding::AVOIDED>,
+    .run = checked<supports<Padding::AVOIDED>, scratch_bytes<Padding::AVOIDED>, enqueue<Padding::AVOIDED>>,
+};

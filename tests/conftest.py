@@ -1,0 +1,70 @@
+"""Fixtures that drive the built programs. `make test` builds them first."""
+
+import csv
+import itertools
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / os.environ.get("BUILD", "build")
+
+
+def read_rows(folder):
+    with (Path(folder) / "results.csv").open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+class Sortlab:
+    """One build on one backend. Arguments are a string to split on spaces, then any to pass whole."""
+
+    def __init__(self, build, backend, folder):
+        self.program, self.backend, self.folder = build / "sortlab", backend, folder
+        self.numbers = itertools.count()
+
+    def __call__(self, words, *more, status=0, env=None):
+        arguments = [*words.split(), *map(str, more)]
+        if arguments and arguments[0] in ("list", "verify", "run", "experiment", "apply"):
+            arguments[1:1] = ["--backend", self.backend]
+        # An error ends the program on the spot, without freeing anything.
+        leaks = f"detect_leaks={int(status == 0)}:detect_stack_use_after_return=0"
+        environment = {**os.environ, "ASAN_OPTIONS": leaks, "SORTLAB_HOME": str(ROOT), **(env or {})}
+        done = subprocess.run(
+            [self.program, *arguments], cwd=self.folder, env=environment, capture_output=True, text=True, check=False
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def fresh_folder(self):
+        return self.folder / f"out{next(self.numbers)}"
+
+    def rows(self, axes, status=0):
+        out = self.fresh_folder()
+        self(f"run {axes} --out", out, status=status)
+        return read_rows(out)
+
+
+@pytest.fixture
+def sortlab(tmp_path):
+    """The emulator under ASan and UBSan."""
+    return Sortlab(BUILD / "sanitized", "emu", tmp_path)
+
+
+@pytest.fixture
+def fast(tmp_path):
+    """The emulator as users build it."""
+    return Sortlab(BUILD, "emu", tmp_path)
+
+
+@pytest.fixture
+def gpu(tmp_path):
+    if os.environ.get("BACKEND") != "cuda":
+        pytest.skip("needs a GPU")
+    return Sortlab(BUILD, "cuda", tmp_path)
+
+
+@pytest.fixture(params=["sortlab", "gpu"])
+def either(request):
+    return request.getfixturevalue(request.param)

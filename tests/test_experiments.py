@@ -1,0 +1,101 @@
+"""Experiment files, their figures, and the recorded runs."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from conftest import ROOT, read_rows
+
+EXPERIMENTS = sorted(path.stem for path in (ROOT / "experiments").glob("*.ini"))
+PYTHON = {"PYTHON": sys.executable}
+SMALL = """\
+[rows]
+variant = warp_merge, bitonic  # a comment
+n = 2..4
+n = 8
+
+[figure counts]
+title = costs $1, "or" $2
+x = n
+y = comparisons
+"""
+
+
+def write(sortlab, text):
+    (sortlab.folder / "mine.ini").write_bytes(text.encode())
+
+
+def test_an_experiment_ends_by_naming_its_results_and_figures(sortlab):
+    write(sortlab, SMALL)
+    report = sortlab("experiment mine.ini --out out", env=PYTHON).stdout
+    assert report.splitlines()[-2:] == ["results: out/results.csv", "figure: out/figures/counts.png (and .pdf)"]
+    assert [row["n"] for row in read_rows(sortlab.folder / "out")][::2] == ["2", "3", "4", "8"]
+    sortlab("plot out --out again", env=PYTHON)
+    for name, magic in [("counts.png", b"\x89PNG"), ("counts.pdf", b"%PDF")]:
+        first = (sortlab.folder / "out/figures" / name).read_bytes()
+        assert first.startswith(magic) and first == (sortlab.folder / "again" / name).read_bytes()
+
+
+def test_results_are_kept_when_matplotlib_cannot_be_had(sortlab):
+    write(sortlab, SMALL)
+    done = sortlab("experiment mine.ini --out out", env={"PYTHON": "false", "SORTLAB_VENV": str(sortlab.folder / "venv")})
+    assert "matplotlib" in done.stderr and "make figures RUN=out" in done.stdout
+    assert len(read_rows(sortlab.folder / "out")) == 8
+
+
+@pytest.mark.parametrize(
+    "respell", [lambda text: "\ufeff" + text.replace("\n", "\r\n"), str.upper, lambda text: text.replace(" ", "\t").rstrip()]
+)
+def test_files_saved_elsewhere_read_the_same(sortlab, respell):
+    for out, text in [("plain", SMALL), ("respelled", respell(SMALL))]:
+        write(sortlab, text)
+        sortlab(f"experiment mine.ini --no-figures --out {out}")
+    assert (sortlab.folder / "plain/results.csv").read_text().lower() == (sortlab.folder / "respelled/results.csv").read_text().lower()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[a]\nn = 8\nkeys = f32", "mine.ini:3: unknown option 'keys'; did you mean 'key'"),
+        ("[a]\r\n\r\nkey = f31", "mine.ini:3: unknown --key 'f31'"),
+        ("[a]\nvariant = auto, nope\nn = 8", "mine.ini:2: unknown variant 'nope'"),
+        ("[a]\nn = 8\n[b]\nkey = f32", "mine.ini:3: a sweep needs --n"),
+        ("n = 8", "mine.ini:1: 'n' comes before any section"),
+        ("[a]\nn 8", "mine.ini:2: expected 'key = value'"),
+        ("[a]\nn = 8\n[a]", "mine.ini:3: there is already a sweep named 'a'"),
+        ("[a]\nn = 8\n[figure ../f]", "mine.ini:3: bad section name"),
+        ("[a]\nn = 8\n[figure f]\nx = n\ny = time", "mine.ini:5: unknown column 'time'"),
+        ("[a]\nn = 8\n[figure f]\nx = n", "mine.ini:3: figure 'f' needs 'y'"),
+        ("[a]\nn = 8\n[figure f]\nx = n\ny = time_us\nsweep = b", "mine.ini:6: unknown sweep 'b'"),
+        ("# nothing", "has no sweep"),
+    ],
+)
+def test_errors_name_the_file_and_line(sortlab, text, message):
+    write(sortlab, text)
+    assert message in sortlab("experiment mine.ini --out out", status=2).stderr
+    assert not (sortlab.folder / "out").exists()
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_each_experiment_runs_without_a_gpu_and_says_what_it_left_out(fast, name):
+    done = fast(f"experiment {name} --quick --no-figures --out out")
+    assert "0 failed" in done.stdout and "left out of" in done.stderr
+    assert "cub_" in json.loads((fast.folder / "out/run.json").read_text())["left_out"]
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "paper/data").iterdir()))
+def test_recorded_runs_are_whole_verified_and_drawable(fast, name):
+    folder = ROOT / "paper/data" / name
+    description = json.loads((folder / "run.json").read_text())
+    assert description["complete"] and description["gpu"] and description["dirty"] is False
+    assert {(row["status"], bool(row["time_us"])) for row in read_rows(folder)} <= {("ok", True), ("unsupported", False)}
+    drawn = fast("plot", folder, "--experiment", name, "--out", "figures", env=PYTHON).stdout
+    assert "figure: " in drawn and "no figure" not in drawn
+
+
+@pytest.mark.parametrize(("variable", "message"), [("EXP=nope", "small_sizes"), ("CCCL=/nowhere", "cub/version.cuh")])
+def test_make_refuses_bad_variables_before_it_builds(variable, message):
+    done = subprocess.run(["make", "experiment", "EXP=small_sizes", variable], cwd=ROOT, capture_output=True, text=True, check=False)
+    assert done.returncode == 2 and variable.split("=")[1] in done.stderr and message in done.stderr

@@ -1,0 +1,110 @@
+"""What particular variants claim: their paths, counts and scratch."""
+
+import pytest
+
+from conftest import ROOT, read_rows
+
+
+def column(rows, name):
+    return [row[name] for row in rows]
+
+
+def counts(rows, name="comparisons"):
+    return [int(row[name]) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("config", "paths"),
+    [
+        ("", "none bitonic bitonic warp_merge warp_merge block_radix"),
+        ("@stable", "none warp_merge warp_merge warp_merge warp_merge block_radix"),
+        ("@no_warp_merge", "none bitonic bitonic block_radix block_radix block_radix"),
+        ("@stable_no_warp_merge", "none block_radix block_radix block_radix block_radix block_radix"),
+    ],
+)
+def test_size_dispatch_on_both_sides_of_each_threshold(either, config, paths):
+    rows = either.rows(f"--variant size_dispatch{config} --key i64 --value index --n 1,2,32,33,128,129")
+    assert column(rows, "path") == paths.split()
+    assert [row["comparisons"] == "" for row in rows] == [path == "block_radix" for path in paths.split()]
+
+
+def test_bitonic_counts_two_calls_for_each_exchange(either):
+    rows = either.rows("--variant bitonic --n 2,32 --rows 3")
+    assert counts(rows) == [3 * 2, 3 * 32 * 15]
+    assert counts(rows, "padding_comparisons") == [0, 0]
+
+
+def test_a_register_network_is_batchers(either):
+    assert counts(either.rows("--variant bitonic_packed --n 4,8,16")) == [5, 19, 63]
+
+
+def test_skipping_spares_the_padding_of_a_warp(either):
+    whole, skip, full_whole, full_skip = either.rows("--variant warp_merge,warp_merge_skip --n 40,128")
+    assert counts([skip], "padding_comparisons") == [0] and counts([whole], "padding_comparisons")[0] > 22 * 6
+    assert full_whole["comparisons"] == full_skip["comparisons"]
+
+
+def test_two_keys_cost_what_thrusts_change_reported(either):
+    variants = ",".join(f"merge_sort_{kind}@{shape}" for shape in ("512x15", "256x17") for kind in ("padded", "skip", "exact"))
+    rows = either.rows(f"--variant {variants} --key i32 --n 2")
+    assert counts(rows) == [512 * 105 + 1, 106, 1, 256 * 136 + 1, 137, 1]
+
+
+def test_the_exact_merge_sort_never_compares_padding(either):
+    rows = either.rows("--variant merge_sort_exact --n 2..40,4351,4353,9000")
+    assert set(column(rows, "padding_comparisons")) == {"0"}
+
+
+def test_the_double_buffer_reports_where_its_result_is(either):
+    rows = either.rows("--variant radix_double_buffer --value u32 --n 100 --bits 0:8,0:16,0:24")
+    assert column(rows, "path") == ["result_in_output", "result_in_input", "result_in_output"]
+
+
+def test_short_rows_need_no_scratch(either):
+    rows = either.rows("--variant auto --key f32 --value index --n 8,100,4096 --total 2^14")
+    assert counts(rows, "scratch_bytes") == [0, 0, 0]
+
+
+def test_one_pass_scratch_is_one_copy_and_a_little(fast):
+    (row,) = fast.rows("--variant radix_one_pass --key u16 --value index --n 2^17")
+    assert 6 * 2**17 <= int(row["scratch_bytes"]) <= 1.15 * 6 * 2**17
+
+
+@pytest.mark.parametrize("variant", ["merge_path", "merge_path_fused"])
+def test_wide_records_take_each_of_the_three_tiles(either, variant):
+    rows = either.rows(f"--variant {variant} --value record --record-bytes 8,128,1024 --n 3001 --misalign 1")
+    assert column(rows, "path") == ["shared", "fallback", "global"]
+
+
+def test_the_large_tiles_of_merge_and_partition(fast):
+    """They start at sizes that the conformance suite leaves to a GPU."""
+    for key, n in [("u8", "2^23+3"), ("f16", "2^22+3"), ("i32", "2^21+3"), ("f64", "2^20+3"), ("i128", "2^19+3")]:
+        report = fast(f"verify --op merge,partition --variant auto --key {key} --n {n} --misalign 1").stdout
+        assert "2 verified, 0 failed" in report
+
+
+@pytest.mark.parametrize("variant", ["partition_dual", "partition_two_pass", "radix_one_pass"])
+def test_a_config_forces_64_bit_offsets(either, variant):
+    assert column(either.rows(f"--variant {variant},{variant}@64 --n 999"), "path") == ["offsets32", "offsets64"]
+
+
+def test_the_gpu_and_the_emulator_count_alike(gpu, fast):
+    for axes in ["--key f32,i64 --value index --n 2,40,129,4096,9000 --rows 1,5", "--op merge --n 40,9000"]:
+        on_gpu = [row for row in gpu.rows(axes) if row["peer"] == "no"]
+        for name in ("variant", "path", "comparisons", "padding_comparisons"):
+            assert column(on_gpu, name) == column(fast.rows(axes), name)
+
+
+@pytest.mark.parametrize("experiment", ["small_sizes", "comparison_counts", "merge"])
+def test_the_emulator_reproduces_the_recorded_counts(fast, experiment):
+    """If this fails after a change to a kernel, record the experiment again."""
+    recorded = [
+        row
+        for row in read_rows(ROOT / "paper/data" / experiment)
+        if row["comparisons"] and row["peer"] == "no" and int(row["rows"]) * int(row["n"]) <= 2**16
+    ]
+    assert len(recorded) > 100
+    for row in recorded[:: len(recorded) // 60 | 1]:
+        names = "op variant key value n rows dist seed left comparator record_bytes".split()
+        (again,) = fast.rows(" ".join(f"--{name} {row[name]}" for name in names if row[name]))
+        assert (again["comparisons"], again["padding_comparisons"]) == (row["comparisons"], row["padding_comparisons"])

@@ -1,0 +1,120 @@
+#include "base/random.h"
+#include "inputs/distributions.h"
+#include "inputs/input.h"
+#include "inputs/keys.h"
+#include "suites.h"
+
+#include <math.h>
+
+enum { N = 1 << 15 };
+
+static void generator_is_splitmix64(void) {
+  CU_ASSERT_EQUAL(random_at(0, 0), 0xE220A8397B1DCDAFU);
+  CU_ASSERT_EQUAL(random_at(0, 1), 0x6E789E6AA1B965F4U);
+}
+
+// Stored results name their inputs by distribution and seed, so these may never change.
+static void inputs_are_frozen(void) {
+  uint64_t digest = 0;
+  for (distribution dist = 0; dist <= DIST_CLUSTERED; ++dist)
+    for (sortlab_key type = SORTLAB_I8; type <= SORTLAB_F64; ++type) {
+      array keys = generate_keys(dist, type, 2, 300, 7);
+      for (size_t i = 0; i < array_bytes(keys); ++i)
+        digest = random_at(digest, ((const uint8_t *)keys.data)[i]);
+      array_free(&keys);
+    }
+  CU_ASSERT_EQUAL(digest, FROZEN_DIGEST);
+}
+
+static void anded_words_have_their_entropy(void) {
+  const double entropies[] = {0.811, 0.544, 0.337, 0.201};
+  for (int i = 0; i < COUNT_OF(entropies); ++i) {
+    array keys = generate_keys((distribution)(DIST_AND2 + i), SORTLAB_U32, 1, N, 1);
+    double p = 0;
+    for (int k = 0; k < N; ++k)
+      p += __builtin_popcount(((uint32_t *)keys.data)[k]) / (32.0 * N);
+    CU_ASSERT_DOUBLE_EQUAL(-p * log2(p) - (1 - p) * log2(1 - p), entropies[i], 0.005);
+    array_free(&keys);
+  }
+}
+
+static void normal_has_unit_variance(void) {
+  array keys = generate_keys(DIST_NORMAL, SORTLAB_F64, 1, N, 1);
+  double mean = 0, square = 0;
+  for (const double *x = keys.data; x < (const double *)keys.data + N; ++x) {
+    mean += *x / N;
+    square += *x * *x / N;
+  }
+  CU_ASSERT_DOUBLE_EQUAL(mean, 0, 0.03);
+  CU_ASSERT_DOUBLE_EQUAL(square, 1, 0.03);
+  array_free(&keys);
+}
+
+static void zipf_falls_as_one_over_k(void) {
+  array keys = generate_keys(DIST_ZIPF, SORTLAB_U32, 1, N, 1);
+  double counts[4] = {0};
+  for (int i = 0; i < N; ++i)
+    counts[((uint32_t *)keys.data)[i] < 4 ? ((uint32_t *)keys.data)[i] : 0]++;
+  CU_ASSERT_DOUBLE_EQUAL(counts[1] / counts[2], 2, 0.2);
+  CU_ASSERT_DOUBLE_EQUAL(counts[1] / counts[3], 3, 0.3);
+  array_free(&keys);
+}
+
+static void sorted_is_sorted_and_uniform_is_finite_in_every_type(void) {
+  enum { LONG = 70000 }; // more than narrow types can count
+  for (sortlab_key type = SORTLAB_I8; type <= SORTLAB_F64; ++type) {
+    const ref_order order = key_order(type);
+    array sorted = generate_keys(DIST_SORTED, type, 1, LONG, 1), uniform = generate_keys(DIST_UNIFORM, type, 1, LONG, 1);
+    bool rising = true, finite = true;
+    for (int i = 1; i < LONG; ++i) {
+      rising &= ref_compare(&order, array_at(sorted, i - 1), array_at(sorted, i)) <= 0;
+      finite &= !sortlab_key_is_float(type) || isfinite(ref_float_value(order.type, array_at(uniform, i)));
+    }
+    CU_ASSERT(rising && ref_compare(&order, array_at(sorted, 0), array_at(sorted, LONG - 1)) < 0);
+    CU_ASSERT(finite);
+    array_free(&sorted);
+    array_free(&uniform);
+  }
+}
+
+static void every_half_survives_a_trip_through_double(void) {
+  for (sortlab_key type = SORTLAB_F16; type <= SORTLAB_BF16; ++type) {
+    int lost = 0;
+    for (uint32_t bits = 0; bits < 1 << 16; ++bits) {
+      const double value = ref_float_value(key_order(type).type, &bits);
+      lost += !isnan(value) && key_from_double(type, value) != bits;
+    }
+    CU_ASSERT_EQUAL(lost, 0);
+  }
+  CU_ASSERT(key_from_double(SORTLAB_F16, 1) == 0x3C00 && key_from_double(SORTLAB_F16, 1e9) == 0x7C00);
+}
+
+static void integers_parse_exactly_up_to_their_limits(void) {
+  key_pattern key = 0;
+  CU_ASSERT(key_parse(SORTLAB_U64, "18446744073709551615", &key) && key == UINT64_MAX);
+  CU_ASSERT(key_parse(SORTLAB_I8, "-128", &key) && (uint8_t)key == 0x80);
+  const char *const refused[] = {"128", "-129", "", "-", "1.5", "1e3"};
+  for (int i = 0; i < COUNT_OF(refused); ++i)
+    CU_ASSERT_FALSE(key_parse(SORTLAB_I8, refused[i], &key));
+  CU_ASSERT_FALSE(key_parse(SORTLAB_U32, "-1", &key));
+}
+
+static void thresholds_select_the_share_asked_for(void) {
+  enum { MANY = 200000 };
+  const int shares[] = {0, 54400, 100000};
+  for (int i = 0; i < COUNT_OF(shares); ++i) {
+    input in = {.problem.key = SORTLAB_I32, .arrays = {generate_keys(DIST_UNIFORM, SORTLAB_I32, 1, MANY, 1)}};
+    input_choose_threshold(&in, shares[i]);
+    const ref_order order = key_order(SORTLAB_I32);
+    double below = 0;
+    for (int k = 0; k < MANY; ++k)
+      below += in.problem.unbounded || ref_compare(&order, array_at(in.arrays[IN_KEYS], k), in.problem.threshold) < 0;
+    CU_ASSERT_DOUBLE_EQUAL(below / MANY, shares[i] / 1e5, i == 1 ? 0.01 : 0);
+    input_free(&in);
+  }
+}
+
+CU_TestInfo INPUT_TESTS[] = {TEST(generator_is_splitmix64), TEST(inputs_are_frozen), TEST(anded_words_have_their_entropy),
+  TEST(normal_has_unit_variance), TEST(zipf_falls_as_one_over_k), TEST(sorted_is_sorted_and_uniform_is_finite_in_every_type),
+  TEST(every_half_survives_a_trip_through_double), TEST(integers_parse_exactly_up_to_their_limits),
+  TEST(thresholds_select_the_share_asked_for), CU_TEST_INFO_NULL};
