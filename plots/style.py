@@ -49,6 +49,7 @@ STYLES = {
     "partition_single": Style(SKY, "D"),
     "partition_in_place": Style(GREEN, "^"),
     "partition_two_pass": Style(OLIVE, "v"),
+    "partition_resident": Style(ORANGE, "*"),
     "cub_radix": Style(RED, "X", "--"),
     "cub_radix_double_buffer": Style(PINK, "h", "--"),
     "cub_merge_sort": Style(WINE, "p", "--"),

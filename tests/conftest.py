@@ -32,7 +32,12 @@ class Sortlab:
         leaks = f"detect_leaks={int(status == 0)}:detect_stack_use_after_return=0"
         environment = {**os.environ, "ASAN_OPTIONS": leaks, "SORTLAB_HOME": str(ROOT), **(env or {})}
         done = subprocess.run(
-            [self.program, *arguments], cwd=self.folder, env=environment, capture_output=True, text=True, check=False
+            [self.program, *arguments],
+            cwd=self.folder,
+            env=environment,
+            capture_output=True,
+            text=True,
+            check=False,
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done

@@ -20,7 +20,9 @@ def apply(sortlab, options, *inputs, status=0, **files):
     return {path.stem: np.load(path) for path in out.iterdir()}
 
 
-@pytest.mark.parametrize("dtype", ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", ">i4", ">f8"])
+@pytest.mark.parametrize(
+    "dtype", ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", ">i4", ">f8"]
+)
 def test_rows_sort_as_numpy_sorts_them(either, dtype):
     keys = RANDOM.integers(-100, 100, (5, 70)).astype(dtype)
     out = apply(either, "--op sort --variant auto", keys)
@@ -93,8 +95,14 @@ def test_a_merge_of_an_empty_or_disjoint_side(either, sides):
 
 
 def test_a_merge_converts_its_inputs(either):
-    out = apply(either, "--op merge", np.array([-1], "i4"), np.array([0, 4294967295], "u4"),
-                values=np.array([7], "u4"), values2=np.array([2**40, 9], "u8"))
+    out = apply(
+        either,
+        "--op merge",
+        np.array([-1], "i4"),
+        np.array([0, 4294967295], "u4"),
+        values=np.array([7], "u4"),
+        values2=np.array([2**40, 9], "u8"),
+    )
     assert (out["keys"].dtype, out["keys"].tolist()) == (np.dtype("i8"), [-1, 0, 4294967295])
     assert out["values"].tolist() == [7, 2**40, 9]
     assert apply(either, "--op merge", np.array([0.5], "f4"), np.array([0.1]))["keys"].tolist() == [0.1, 0.5]
@@ -103,15 +111,22 @@ def test_a_merge_converts_its_inputs(either):
 def test_a_merge_discards_either_output(either):
     sides = np.array([1, 3]), np.array([2])
     assert list(apply(either, "--op merge --discard values", *sides)) == ["keys"]
-    assert {name: array.tolist() for name, array in apply(either, "--op merge --discard keys", *sides).items()} == {"values": [0, 2, 1]}
+    assert {
+        name: array.tolist() for name, array in apply(either, "--op merge --discard keys", *sides).items()
+    } == {"values": [0, 2, 1]}
 
 
 @pytest.mark.parametrize("variant", ["auto", "partition_single", "partition_in_place", "partition_two_pass"])
 def test_every_layout_gives_the_same_two_files(either, variant):
     keys = RANDOM.integers(-50, 50, 9001).astype("i2")
-    for options, files, chosen in [("--threshold 7", {}, keys < 7), ("", {"flags": keys % 3 * 256}, keys % 3 != 0)]:
+    for options, files, chosen in [
+        ("--threshold 7", {}, keys < 7),
+        ("", {"flags": keys % 3 * 256}, keys % 3 != 0),
+    ]:
         out = apply(either, f"--op partition --variant {variant} {options}", keys, **files)
-        assert np.array_equal(out["selected"], keys[chosen]) and np.array_equal(out["rejected"], keys[~chosen])
+        assert np.array_equal(out["selected"], keys[chosen]) and np.array_equal(
+            out["rejected"], keys[~chosen]
+        )
 
 
 def test_select_takes_a_share(either):
@@ -148,7 +163,10 @@ def test_bad_input_is_refused_with_its_cause(sortlab, options, inputs, files, me
         (lambda data: data[:-1], "holds 23 bytes of data"),
         (lambda data: data[:40], "cut short"),
         (lambda data: b"1,2,3\n", "not a .npy file"),
-        (lambda data: data.replace(b"(3,), }" + b" " * 12, b"(1099511627776,), }"), "promises 1 x 1099511627776"),
+        (
+            lambda data: data.replace(b"(3,), }" + b" " * 12, b"(1099511627776,), }"),
+            "promises 1 x 1099511627776",
+        ),
         (lambda data: data.replace(b"(3,), } ", b"(-3,), }"), "bad shape"),
     ],
 )

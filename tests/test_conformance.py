@@ -26,7 +26,9 @@ def test_auto_serves_every_combination(either):
 
 
 def test_auto_serves_many_long_rows(either):
-    report = either("verify --variant auto --key i8,f32,i128 --value index,record --n 4097 --rows 3 --dist extremes")
+    report = either(
+        "verify --variant auto --key i8,f32,i128 --value index,record --n 4097 --rows 3 --dist extremes"
+    )
     assert "6 verified, 0 failed, 0 unsupported" in report.stdout
 
 

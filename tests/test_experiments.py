@@ -30,7 +30,10 @@ def write(sortlab, text):
 def test_an_experiment_ends_by_naming_its_results_and_figures(sortlab):
     write(sortlab, SMALL)
     report = sortlab("experiment mine.ini --out out", env=PYTHON).stdout
-    assert report.splitlines()[-2:] == ["results: out/results.csv", "figure: out/figures/counts.png (and .pdf)"]
+    assert report.splitlines()[-2:] == [
+        "results: out/results.csv",
+        "figure: out/figures/counts.png (and .pdf)",
+    ]
     assert [row["n"] for row in read_rows(sortlab.folder / "out")][::2] == ["2", "3", "4", "8"]
     sortlab("plot out --out again", env=PYTHON)
     for name, magic in [("counts.png", b"\x89PNG"), ("counts.pdf", b"%PDF")]:
@@ -40,19 +43,28 @@ def test_an_experiment_ends_by_naming_its_results_and_figures(sortlab):
 
 def test_results_are_kept_when_matplotlib_cannot_be_had(sortlab):
     write(sortlab, SMALL)
-    done = sortlab("experiment mine.ini --out out", env={"PYTHON": "false", "SORTLAB_VENV": str(sortlab.folder / "venv")})
+    done = sortlab(
+        "experiment mine.ini --out out", env={"PYTHON": "false", "SORTLAB_VENV": str(sortlab.folder / "venv")}
+    )
     assert "matplotlib" in done.stderr and "make figures RUN=out" in done.stdout
     assert len(read_rows(sortlab.folder / "out")) == 8
 
 
 @pytest.mark.parametrize(
-    "respell", [lambda text: "\ufeff" + text.replace("\n", "\r\n"), str.upper, lambda text: text.replace(" ", "\t").rstrip()]
+    "respell",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        str.upper,
+        lambda text: text.replace(" ", "\t").rstrip(),
+    ],
 )
 def test_files_saved_elsewhere_read_the_same(sortlab, respell):
     for out, text in [("plain", SMALL), ("respelled", respell(SMALL))]:
         write(sortlab, text)
         sortlab(f"experiment mine.ini --no-figures --out {out}")
-    assert (sortlab.folder / "plain/results.csv").read_text().lower() == (sortlab.folder / "respelled/results.csv").read_text().lower()
+    assert (sortlab.folder / "plain/results.csv").read_text().lower() == (
+        sortlab.folder / "respelled/results.csv"
+    ).read_text().lower()
 
 
 @pytest.mark.parametrize(
@@ -90,12 +102,23 @@ def test_recorded_runs_are_whole_verified_and_drawable(fast, name):
     folder = ROOT / "paper/data" / name
     description = json.loads((folder / "run.json").read_text())
     assert description["complete"] and description["gpu"] and description["dirty"] is False
-    assert {(row["status"], bool(row["time_us"])) for row in read_rows(folder)} <= {("ok", True), ("unsupported", False)}
+    assert {(row["status"], bool(row["time_us"])) for row in read_rows(folder)} <= {
+        ("ok", True),
+        ("unsupported", False),
+    }
     drawn = fast("plot", folder, "--experiment", name, "--out", "figures", env=PYTHON).stdout
     assert "figure: " in drawn and "no figure" not in drawn
 
 
-@pytest.mark.parametrize(("variable", "message"), [("EXP=nope", "small_sizes"), ("CCCL=/nowhere", "cub/version.cuh")])
+@pytest.mark.parametrize(
+    ("variable", "message"), [("EXP=nope", "small_sizes"), ("CCCL=/nowhere", "cub/version.cuh")]
+)
 def test_make_refuses_bad_variables_before_it_builds(variable, message):
-    done = subprocess.run(["make", "experiment", "EXP=small_sizes", variable], cwd=ROOT, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        ["make", "experiment", "EXP=small_sizes", variable],
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
     assert done.returncode == 2 and variable.split("=")[1] in done.stderr and message in done.stderr

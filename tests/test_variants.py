@@ -45,7 +45,9 @@ def test_skipping_spares_the_padding_of_a_warp(either):
 
 
 def test_two_keys_cost_what_thrusts_change_reported(either):
-    variants = ",".join(f"merge_sort_{kind}@{shape}" for shape in ("512x15", "256x17") for kind in ("padded", "skip", "exact"))
+    variants = ",".join(
+        f"merge_sort_{kind}@{shape}" for shape in ("512x15", "256x17") for kind in ("padded", "skip", "exact")
+    )
     rows = either.rows(f"--variant {variants} --key i32 --n 2")
     assert counts(rows) == [512 * 105 + 1, 106, 1, 256 * 136 + 1, 137, 1]
 
@@ -78,14 +80,23 @@ def test_wide_records_take_each_of_the_three_tiles(either, variant):
 
 def test_the_large_tiles_of_merge_and_partition(fast):
     """They start at sizes that the conformance suite leaves to a GPU."""
-    for key, n in [("u8", "2^23+3"), ("f16", "2^22+3"), ("i32", "2^21+3"), ("f64", "2^20+3"), ("i128", "2^19+3")]:
+    for key, n in [
+        ("u8", "2^23+3"),
+        ("f16", "2^22+3"),
+        ("i32", "2^21+3"),
+        ("f64", "2^20+3"),
+        ("i128", "2^19+3"),
+    ]:
         report = fast(f"verify --op merge,partition --variant auto --key {key} --n {n} --misalign 1").stdout
         assert "2 verified, 0 failed" in report
 
 
 @pytest.mark.parametrize("variant", ["partition_dual", "partition_two_pass", "radix_one_pass"])
 def test_a_config_forces_64_bit_offsets(either, variant):
-    assert column(either.rows(f"--variant {variant},{variant}@64 --n 999"), "path") == ["offsets32", "offsets64"]
+    assert column(either.rows(f"--variant {variant},{variant}@64 --n 999"), "path") == [
+        "offsets32",
+        "offsets64",
+    ]
 
 
 def test_the_gpu_and_the_emulator_count_alike(gpu, fast):
@@ -107,4 +118,7 @@ def test_the_emulator_reproduces_the_recorded_counts(fast, experiment):
     for row in recorded[:: len(recorded) // 60 | 1]:
         names = "op variant key value n rows dist seed left comparator record_bytes".split()
         (again,) = fast.rows(" ".join(f"--{name} {row[name]}" for name in names if row[name]))
-        assert (again["comparisons"], again["padding_comparisons"]) == (row["comparisons"], row["padding_comparisons"])
+        assert (again["comparisons"], again["padding_comparisons"]) == (
+            row["comparisons"],
+            row["padding_comparisons"],
+        )

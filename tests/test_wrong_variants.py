@@ -54,12 +54,17 @@ def test_a_variant_may_be_unstable_if_it_says_so(harness):
 def test_the_replay_command_fails_the_same_way(harness):
     lines = harness("verify --variant unstable", status=1).stderr.splitlines()
     finding, replay = lines[1:3]
-    again = subprocess.run(shlex.split(replay.split("replay: ")[1]), capture_output=True, text=True, check=False)
+    again = subprocess.run(
+        shlex.split(replay.split("replay: ")[1]), capture_output=True, text=True, check=False
+    )
     assert again.returncode == 1 and finding in again.stderr
 
 
 def test_short_scratch_must_be_refused(harness):
-    assert "when given scratch one byte short" in harness(f"verify --variant takes_short_scratch {AXES}", status=1).stderr
+    assert (
+        "when given scratch one byte short"
+        in harness(f"verify --variant takes_short_scratch {AXES}", status=1).stderr
+    )
 
 
 def test_a_stray_pointer_is_a_crash_with_a_replay(harness):

@@ -64,8 +64,8 @@ __global__ void sort_row(Buffers b, int n, Fault fault) {
 }
 
 bool supports(const Problem *p) {
-  return p->key == SORTLAB_U32 && p->value == SORTLAB_VALUE_INDEX && p->rows == 1 && p->n <= THREADS && !p->descending &&
-         !p->has_bit_range && p->comparator == SORTLAB_COMPARE_KEYS;
+  return p->key == SORTLAB_U32 && p->value == SORTLAB_VALUE_INDEX && p->rows == 1 && p->n <= THREADS &&
+         !p->descending && !p->has_bit_range && p->comparator == SORTLAB_COMPARE_KEYS;
 }
 
 size_t scratch_bytes(const Problem *) { return sizeof(u32); }
@@ -85,11 +85,23 @@ sortlab_result run_unchecked(const Problem *p, const Buffers *b, void *stream) {
 }
 
 template <Fault FAULT>
-constexpr sortlab_variant sort_with(const char *name, u32 promises = SORTLAB_STABLE,
-                                    decltype(sortlab_variant::run) run = checked<supports, scratch_bytes, enqueue<FAULT>>) {
-  return {SORTLAB_ABI_VERSION, sizeof(sortlab_variant), name, "a test of the harness", "one short row of u32 with index",
-          SORTLAB_SORT, promises | SORTLAB_CAPTURABLE, SORTLAB_NANS_LAST, SORTLAB_TWO_OUTPUTS, nullptr, nullptr,
-          supports, scratch_bytes, run};
+constexpr sortlab_variant
+sort_with(const char *name, u32 promises = SORTLAB_STABLE,
+          decltype(sortlab_variant::run) run = checked<supports, scratch_bytes, enqueue<FAULT>>) {
+  return {SORTLAB_ABI_VERSION,
+          sizeof(sortlab_variant),
+          name,
+          "a test of the harness",
+          "one short row of u32 with index",
+          SORTLAB_SORT,
+          promises | SORTLAB_CAPTURABLE,
+          SORTLAB_NANS_LAST,
+          SORTLAB_TWO_OUTPUTS,
+          nullptr,
+          nullptr,
+          supports,
+          scratch_bytes,
+          run};
 }
 
 } // namespace
@@ -110,7 +122,8 @@ SORTLAB_VARIANT(sort, splits_barrier) = sort_with<Fault::SPLITS_BARRIER>("splits
 SORTLAB_VARIANT(sort, waits_for_ever) = sort_with<Fault::WAITS_FOR_EVER>("waits_for_ever");
 SORTLAB_VARIANT(sort, stray_pointer) = sort_with<Fault::STRAY_POINTER>("stray_pointer");
 SORTLAB_VARIANT(sort, unstable_and_detached) = sort_with<Fault::DETACHES_VALUES>("unstable_and_detached", 0);
-SORTLAB_VARIANT(sort, takes_short_scratch) = sort_with<Fault::NONE>("takes_short_scratch", SORTLAB_STABLE, run_unchecked);
+SORTLAB_VARIANT(sort, takes_short_scratch) = sort_with<Fault::NONE>("takes_short_scratch", SORTLAB_STABLE,
+                                                                    run_unchecked);
 
 // These two are right.
 SORTLAB_VARIANT(sort, right) = sort_with<Fault::NONE>("right");

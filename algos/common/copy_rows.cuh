@@ -23,7 +23,8 @@ __global__ void write_values(ValueSource values, void *out, i64 count, i64 n) {
 // Writes the values of a problem, in input order, to `out`.
 inline void materialize_values(const Problem &p, const Buffers &b, void *out, Stream stream) {
   const i64 count = sortlab_items(&p);
-  launch(write_values, {ceil_div(count, FillShape::TILE), FillShape::THREADS}, stream, ValueSource::of(p, b), out, count, p.n);
+  launch(write_values, {ceil_div(count, FillShape::TILE), FillShape::THREADS}, stream, ValueSource::of(p, b),
+         out, count, p.n);
 }
 
 inline sortlab_result copy_rows(const Problem &p, const Buffers &b, Stream stream) {

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "common/collectives.cuh"
-#include "common/tune.h"
 
 template <class Shape, int BITS>
 struct DigitRanker {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "common/collectives.cuh"
-#include "common/tune.h"
 #include "common/offsets.cuh"
 
 // A status is a count above a 2-bit tag. Every status ends an epoch as a total, and that tag means "not
@@ -23,9 +22,9 @@ struct Statuses {
   DEVICE void announce(i64 i, u64 count, bool total) const { publish(words + i, encode(count, total)); }
 
   // By one thread: the sum over the `earlier` statuses that lie at multiples of `stride` before status i.
-  // It reads several at a time, since each trip to L2 lets a dozen more tiles start.
+  // Reading a few at a time saves trips to L2; reading many costs more traffic than it saves.
   DEVICE u64 sum_before(i64 i, int stride, i64 earlier) const {
-    constexpr int WINDOW = TUNE_WINDOW;
+    constexpr int WINDOW = 3;
     Word sum = 0;
     SpinWait wait;
     for (const Word *at = words + i;; at -= WINDOW * stride, earlier -= WINDOW) {

@@ -1,7 +1,6 @@
 // The split search and the tile merge, and the choice of tile.
 #include "common/merge_tile.cuh"
 #include "common/shapes.cuh"
-#include "common/tune.h"
 
 namespace {
 
@@ -12,7 +11,11 @@ constexpr i64 SMALL_UP_TO_BYTES = 8 << 20;
 
 // Odd numbers of words a thread keep the threads' pieces in different banks.
 template <class Key>
-using LargeShape = Shape<256, sizeof(Key) == 1 ? 44 : sizeof(Key) == 2 ? 38 : sizeof(Key) == 4 ? 33 : sizeof(Key) == 8 ? 17 : 9>;
+using LargeShape = Shape<256, sizeof(Key) == 1   ? 44
+                              : sizeof(Key) == 2 ? 38
+                              : sizeof(Key) == 4 ? 33
+                              : sizeof(Key) == 8 ? 17
+                                                 : 9>;
 template <class Key>
 using MediumShape = Shape<256, sizeof(Key) <= 8 ? 11 : 7>;
 using FallbackShape = Shape<128, 3>;
@@ -54,8 +57,8 @@ struct Launch {
   Order order;
   sortlab_key key;
   int value_bytes;
-  i64 *splits;       // one for the start of each tile; null if fused
-  u32 *value_tiles;  // in scratch; null if they are in shared memory
+  i64 *splits;      // one for the start of each tile; null if fused
+  u32 *value_tiles; // in scratch; null if they are in shared memory
   sortlab_tally *tally;
 
   template <class Search>
@@ -92,7 +95,8 @@ __global__ void __launch_bounds__(Shape::THREADS) merge_tiles(const __grid_const
   auto &memory = dynamic_shared<MergeTile<Shape, Order, VALUES>>();
   const MergeJob &job = launch.job;
   Counter count(launch.tally);
-  const Pair pair(job, launch.tiling, blockIdx.x, Shape::TILE);
+  const u32 index = job.backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+  const Pair pair(job, launch.tiling, index, Shape::TILE);
   const i64 pair_items = pair.left_count + pair.right_count, begin = pair.outputs_before;
   const i64 end = lesser(begin + Shape::TILE, pair_items);
   let_next_kernel_start();
@@ -100,12 +104,13 @@ __global__ void __launch_bounds__(Shape::THREADS) merge_tiles(const __grid_const
 
   i64 left_begin, left_end;
   if (launch.splits) {
-    left_begin = launch.splits[blockIdx.x];
-    left_end = end == pair_items ? pair.left_count : launch.splits[blockIdx.x + 1];
+    left_begin = launch.splits[index];
+    left_end = end == pair_items ? pair.left_count : launch.splits[index + 1];
   } else {
     if (warp_index() < 2) {
-      const i64 split = launch.split(pair, warp_index() == 0 ? begin : end, count,
-                                     [](i64 low, i64 high, auto holds) { return warp_first_where(low, high, holds); });
+      const i64 split =
+          launch.split(pair, warp_index() == 0 ? begin : end, count,
+                       [](i64 low, i64 high, auto holds) { return warp_first_where(low, high, holds); });
       if (lane_index() == 0)
         memory.splits[warp_index()] = split;
     }
@@ -148,20 +153,23 @@ auto with_tile(const Problem &p, const Buffers &b, Visit visit) {
     const size_t medium_bytes = sizeof(MergeTile<Medium, Order, true>) + Medium::TILE * staged_bytes + slack;
     const size_t fallback_keys = sizeof(MergeTile<FallbackShape, Order, true>);
     const size_t fallback_bytes = fallback_keys + FallbackShape::TILE * staged_bytes + slack;
-    if (!values && sortlab_items(&p) * i64(sizeof(typename Order::Key)) > tune("SMALL_MERGE", SMALL_UP_TO_BYTES))
+    if (!values && sortlab_items(&p) * i64(sizeof(typename Order::Key)) > SMALL_UP_TO_BYTES)
       return visit(merge_tiles<Large, Order, false>, Large::THREADS,
                    TileChoice{"shared", Large::TILE, sizeof(MergeTile<Large, Order, false>)}, order);
     if (!values)
       return visit(merge_tiles<Medium, Order, false>, Medium::THREADS,
                    TileChoice{"shared", Medium::TILE, sizeof(MergeTile<Medium, Order, false>)}, order);
     if (medium_bytes <= SHARED_BUDGET)
-      return visit(merge_tiles<Medium, Order, true>, Medium::THREADS, TileChoice{"shared", Medium::TILE, medium_bytes}, order);
+      return visit(merge_tiles<Medium, Order, true>, Medium::THREADS,
+                   TileChoice{"shared", Medium::TILE, medium_bytes}, order);
     return visit(merge_tiles<FallbackShape, Order, true>, FallbackShape::THREADS,
-                 fallback_bytes <= SHARED_BUDGET ? TileChoice{"fallback", FallbackShape::TILE, fallback_bytes}
-                                                 : TileChoice{"global", FallbackShape::TILE, fallback_keys, true},
+                 fallback_bytes <= SHARED_BUDGET
+                     ? TileChoice{"fallback", FallbackShape::TILE, fallback_bytes}
+                     : TileChoice{"global", FallbackShape::TILE, fallback_keys, true},
                  order);
   };
-  return p.comparator == SORTLAB_COMPARE_TABLE ? for_order(TableOrder::of(p, b)) : with_exact_order(p, for_order);
+  return p.comparator == SORTLAB_COMPARE_TABLE ? for_order(TableOrder::of(p, b))
+                                               : with_exact_order(p, for_order);
 }
 
 TileChoice tile_choice(const Problem &p) {
@@ -198,19 +206,26 @@ size_t merge_scratch_bytes(const Problem &p, i64 pair_items, SplitSearch search)
   return sortlab_items(&p) > 0 ? Scratch(p, pair_items, search, nullptr).bytes : 0;
 }
 
-const char *enqueue_merges(const Problem &p, const Buffers &b, const MergeJob &job, SplitSearch search, void *scratch,
-                           bool follows_own_kernel, Stream stream) {
+const char *enqueue_merges(const Problem &p, const Buffers &b, const MergeJob &job, SplitSearch search,
+                           void *scratch, bool follows_own_kernel, Stream stream) {
   const i64 pair_items = job.run + job.next_run;
   const Scratch pieces(p, pair_items, search, scratch);
   return with_tile(p, b, [&](auto kernel, int threads, TileChoice choice, auto order) {
-    const Launch<decltype(order)> arguments = {job,   {p, pair_items, choice.items}, order,
-                                               p.key, sortlab_value_bytes(&p),       pieces.splits,
-                                               pieces.value_tiles, b.tally};
+    const Launch<decltype(order)> arguments = {job,
+                                               {p, pair_items, choice.items},
+                                               order,
+                                               p.key,
+                                               sortlab_value_bytes(&p),
+                                               pieces.splits,
+                                               pieces.value_tiles,
+                                               b.tally};
     const i64 tiles = arguments.tiling.tiles;
     if (pieces.splits)
-      launch(find_splits<decltype(order)>, {ceil_div(tiles, SEARCH_THREADS), SEARCH_THREADS, 0, follows_own_kernel}, stream,
-             arguments, choice.items);
-    launch(kernel, {tiles, threads, choice.shared_bytes, follows_own_kernel || pieces.splits}, stream, arguments);
+      launch(find_splits<decltype(order)>,
+             {ceil_div(tiles, SEARCH_THREADS), SEARCH_THREADS, 0, follows_own_kernel}, stream, arguments,
+             choice.items);
+    launch(kernel, {tiles, threads, choice.shared_bytes, follows_own_kernel || pieces.splits}, stream,
+           arguments);
     return choice.path;
   });
 }

@@ -19,6 +19,7 @@ struct MergeJob {
   bool right_is_apart;    // the right run starts its own arrays, and does not follow the left one
   i64 run, next_run;
   void *keys_out, *values_out; // null to discard
+  bool backwards = false;      // last tile first, to start on what the previous round left in L2
 };
 
 enum class SplitSearch {
@@ -32,7 +33,7 @@ bool merges_fit_grid(const Problem &p, i64 pair_items);
 size_t merge_scratch_bytes(const Problem &p, i64 pair_items, SplitSearch search);
 
 // Returns the path: which tile the values allowed. `follows_own_kernel` lets the first launch start early.
-const char *enqueue_merges(const Problem &p, const Buffers &b, const MergeJob &job, SplitSearch search, void *scratch,
-                           bool follows_own_kernel, Stream stream);
+const char *enqueue_merges(const Problem &p, const Buffers &b, const MergeJob &job, SplitSearch search,
+                           void *scratch, bool follows_own_kernel, Stream stream);
 
 } // namespace SORTLAB_BUILD

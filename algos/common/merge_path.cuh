@@ -32,7 +32,8 @@ DEVICE i64 warp_first_where(i64 low, i64 high, Holds holds) {
 // How many of the first `outputs` merged items come from the left.
 // right_first(l, r) says whether right item r goes before left item l.
 template <class Index, class Search, class RightFirst>
-DEVICE Index merge_split(Index outputs, Index left_count, Index right_count, Search search, RightFirst right_first) {
+DEVICE Index merge_split(Index outputs, Index left_count, Index right_count, Search search,
+                         RightFirst right_first) {
   return search(greater(outputs - right_count, 0), lesser(outputs, left_count),
                 [&](Index left) { return right_first(left, outputs - 1 - left); });
 }
@@ -45,20 +46,22 @@ struct Runs {
 // Calls emit(i, key, index in `keys`) for the ITEMS merged items that follow the first `skipped`. Ties take
 // the left. Reads, but never compares, up to ITEMS keys past the runs. Indices from `padding` on are padding.
 template <int ITEMS, class Key, class Order, class Emit>
-DEVICE void merge_share(const Key *keys, Runs runs, int skipped, const Order &order, Counter &count, int padding,
-                        Emit emit) {
+DEVICE void merge_share(const Key *keys, Runs runs, int skipped, const Order &order, Counter &count,
+                        int padding, Emit emit) {
   const auto bisect = [](int low, int high, auto holds) { return first_where(low, high, holds); };
-  const int from_left = merge_split(skipped, runs.left_end - runs.left, runs.right_end - runs.right, bisect, [&](int l, int r) {
-    return count(order.less(order.rank(keys[runs.right + r]), order.rank(keys[runs.left + l])),
-                 runs.right + r >= padding);
-  });
+  const int from_left =
+      merge_split(skipped, runs.left_end - runs.left, runs.right_end - runs.right, bisect, [&](int l, int r) {
+        return count(order.less(order.rank(keys[runs.right + r]), order.rank(keys[runs.left + l])),
+                     runs.right + r >= padding);
+      });
   int left = runs.left + from_left, right = runs.right + skipped - from_left;
   Key left_key = keys[left], right_key = keys[right];
   auto left_rank = order.rank(left_key), right_rank = order.rank(right_key);
   UNROLL
   for (int i = 0; i < ITEMS; ++i) {
     const bool take_right =
-        right < runs.right_end && (left >= runs.left_end || count(order.less(right_rank, left_rank), right >= padding));
+        right < runs.right_end &&
+        (left >= runs.left_end || count(order.less(right_rank, left_rank), right >= padding));
     const int taken = take_right ? right : left;
     emit(i, take_right ? right_key : left_key, taken);
     if (i + 1 == ITEMS)

@@ -9,7 +9,9 @@
 
 namespace {
 
-using Shapes = ShapeList<Shape<256, 17>, Shape<512, 15>, Shape<512, 17>>;
+using Shapes = ShapeList<Shape<256, 17>, Shape<512, 15>, Shape<512, 33>>;
+constexpr int USUAL_CONFIG = 1,
+              LARGE_CONFIG = 3; // the large tile saves two rounds, but only 32-bit ranks fit it
 
 // Padding must not come before any key of its thread, and must be a key that the comparator can take. So,
 // as in CUB, it is a copy of the thread's greatest key, which costs a comparison for each further key.
@@ -59,7 +61,8 @@ __global__ void __launch_bounds__(Shape::THREADS) sort_tiles(RowJob<Order> job, 
   sorter.share(own);
   for (int slot = thread_index(); slot < data; slot += THREADS)
     if constexpr (ORIGINS)
-      job.store(row_start, first + slot, first + sorter.origins[slot], job.load(row_start + first + sorter.origins[slot]));
+      job.store(row_start, first + slot, first + sorter.origins[slot],
+                job.load(row_start + first + sorter.origins[slot]));
     else
       static_cast<Key *>(job.keys_out)[row_start + first + slot] = job.order.key_of(sorter.ranks[slot]);
 }
@@ -67,9 +70,10 @@ __global__ void __launch_bounds__(Shape::THREADS) sort_tiles(RowJob<Order> job, 
 // Calls visit(kernel, grid, tile items, order).
 template <Padding PADDING, class Visit>
 auto with_tile_sort(const Problem &p, const Buffers &b, Visit visit) {
-  const bool ranks_suffice = p.value == SORTLAB_VALUE_NONE && !sortlab_key_is_float(p.key) && !p.has_bit_range &&
-                             sortlab_key_bytes(p.key) >= 4;
-  const int fastest = ranks_suffice && sortlab_key_bytes(p.key) == 4 && p.n > 1 << 22 ? 3 : 1;
+  const bool ranks_suffice = p.value == SORTLAB_VALUE_NONE && !sortlab_key_is_float(p.key) &&
+                             !p.has_bit_range && sortlab_key_bytes(p.key) >= 4;
+  const bool slim = ranks_suffice && sortlab_key_bytes(p.key) == 4 && p.comparator == SORTLAB_COMPARE_KEYS;
+  const int fastest = slim && p.n > 1 << 22 && ROOMY_SHARED_MEMORY ? LARGE_CONFIG : USUAL_CONFIG;
   return Shapes::with(p.config ? p.config : fastest, [&](auto shape) {
     using Shape = decltype(shape);
     const auto use = [&](auto order, auto origins) {
@@ -80,11 +84,17 @@ auto with_tile_sort(const Problem &p, const Buffers &b, Visit visit) {
     };
     const std::true_type with_origins;
     const std::false_type without;
-    if (p.comparator == SORTLAB_COMPARE_TABLE)
+    if (slim)
+      return use(Order<u32, Kind::INTEGER>::of(p), without);
+    if constexpr (Shape::TILE == Shapes::CONFIGS[LARGE_CONFIG - 1].tile)
+      return decltype(use(Order<u32, Kind::INTEGER>{}, without)){};
+    else if (p.comparator == SORTLAB_COMPARE_TABLE)
       return use(TableOrder::of(p, b), with_origins);
-    if (sortlab_key_bytes(p.key) <= 4)
-      return ranks_suffice ? use(Order<u32, Kind::INTEGER>::of(p), without) : use(Order<u32, Kind::EITHER>::of(p), with_origins);
-    return ranks_suffice ? use(Order<u64, Kind::INTEGER>::of(p), without) : use(Order<u64, Kind::EITHER>::of(p), with_origins);
+    else if (sortlab_key_bytes(p.key) <= 4)
+      return use(Order<u32, Kind::EITHER>::of(p), with_origins);
+    else
+      return ranks_suffice ? use(Order<u64, Kind::INTEGER>::of(p), without)
+                           : use(Order<u64, Kind::EITHER>::of(p), with_origins);
   });
 }
 
@@ -98,7 +108,8 @@ struct Plan {
     if (rounds > 0) {
       keys = cutter.take<char>(sortlab_items(&p) * sortlab_key_bytes(p.key));
       values = cutter.take<char>(sortlab_items(&p) * sortlab_value_bytes(&p));
-      merge_scratch = cutter.take<char>(i64(merge_scratch_bytes(with_stored_values(p), 2 * i64(tile), SplitSearch::OWN_KERNEL)));
+      merge_scratch = cutter.take<char>(
+          i64(merge_scratch_bytes(with_stored_values(p), 2 * i64(tile), SplitSearch::OWN_KERNEL)));
     }
     scratch_bytes = cutter.used;
   }
@@ -106,7 +117,8 @@ struct Plan {
 
 template <Padding PADDING>
 bool supports(const Problem *p) {
-  return sortlab_key_bytes(p->key) <= 8 && with_tile_sort<PADDING>(*p, {}, [&](auto, Grid grid, int tile, auto) {
+  return sortlab_key_bytes(p->key) <= 8 &&
+         with_tile_sort<PADDING>(*p, {}, [&](auto, Grid grid, int tile, auto) {
            return grid.blocks <= INT32_MAX && grid.shared_bytes <= shared_memory_limit() &&
                   merges_fit_grid(with_stored_values(*p), 2 * i64(tile));
          });
@@ -114,7 +126,8 @@ bool supports(const Problem *p) {
 
 template <Padding PADDING>
 size_t scratch_bytes(const Problem *p) {
-  return with_tile_sort<PADDING>(*p, {}, [&](auto, Grid, int tile, auto) { return Plan(*p, tile, nullptr).scratch_bytes; });
+  return with_tile_sort<PADDING>(
+      *p, {}, [&](auto, Grid, int tile, auto) { return Plan(*p, tile, nullptr).scratch_bytes; });
 }
 
 template <Padding PADDING>
@@ -133,8 +146,10 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
     for (int round = 0; round < plan.rounds; ++round) {
       const MergeInput runs = {keys_after(round), p.key, job.values.once_stored_in(values_after(round))};
       const i64 run = i64(tile) << round;
-      enqueue_merges(with_stored_values(p), b, {runs, runs, false, run, run, keys_after(round + 1), values_after(round + 1)},
-                     SplitSearch::OWN_KERNEL, plan.merge_scratch, true, stream);
+      enqueue_merges(
+          with_stored_values(p), b,
+          {runs, runs, false, run, run, keys_after(round + 1), values_after(round + 1), round % 2 == 0},
+          SplitSearch::OWN_KERNEL, plan.merge_scratch, true, stream);
     }
     return took(plan.rounds == 0 ? "one_tile" : "tiles_then_merges");
   });

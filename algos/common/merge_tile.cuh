@@ -44,10 +44,10 @@ struct Share {
 
 struct TileJob {
   Share left, right;
-  i64 out;          // where the tile starts in the output
-  sortlab_key key;  // of the output
-  int value_bytes;  // likewise
-  u32 *value_tile;  // room for the tile's stored values
+  i64 out;         // where the tile starts in the output
+  sortlab_key key; // of the output
+  int value_bytes; // likewise
+  u32 *value_tile; // room for the tile's stored values
   bool value_tile_is_shared;
 };
 
@@ -55,13 +55,15 @@ template <class Shape, class Order, bool VALUES>
 struct alignas(Chunk) MergeTile {
   using Key = typename Order::Key;
   static constexpr int THREADS = Shape::THREADS, ITEMS = Shape::ITEMS, TILE = Shape::TILE;
-  static constexpr int SLACK = 3 * sizeof(Chunk) / sizeof(Key); // two runs are aligned, and one chunk is read whole
+  static constexpr int SLACK =
+      3 * sizeof(Chunk) / sizeof(Key); // two runs are aligned, and one chunk is read whole
 
   Key keys[TILE + ITEMS + SLACK];
   u16 origins[VALUES ? TILE : 1]; // counted through the left share, then the right
   i64 splits[2];
 
-  DEVICE static Key *stage_keys(Key *to, const MergeInput &in, Share share, sortlab_key output, int edge_warp) {
+  DEVICE static Key *stage_keys(Key *to, const MergeInput &in, Share share, sortlab_key output,
+                                int edge_warp) {
     if (in.key == output)
       return stage_in<THREADS>(to, static_cast<const Key *>(in.keys) + share.first, share.count, edge_warp);
     NO_UNROLL
@@ -81,14 +83,16 @@ struct alignas(Chunk) MergeTile {
   }
 
   // Word by word, so that the writes are coalesced however wide a value is. A u32 widens with a zero.
-  DEVICE void write_stored_values(const MergeJob &job, const TileJob &tile, const u32 *left, const u32 *right) const {
+  DEVICE void write_stored_values(const MergeJob &job, const TileJob &tile, const u32 *left,
+                                  const u32 *right) const {
     const unsigned words = tile.value_bytes / 4, total = (tile.left.count + tile.right.count) * words;
     u32 *out = static_cast<u32 *>(job.values_out) + tile.out * words;
     for (unsigned i = threadIdx.x; i < total; i += THREADS) {
       const unsigned item = words <= 2 ? i >> (words - 1) : i / words, word = i - item * words;
       const bool from_right = origins[item] >= tile.left.count;
       const unsigned own_words = (from_right ? job.right : job.left).values.bytes / 4;
-      const u32 *value = from_right ? right + (origins[item] - tile.left.count) * own_words : left + origins[item] * own_words;
+      const u32 *value = from_right ? right + (origins[item] - tile.left.count) * own_words
+                                    : left + origins[item] * own_words;
       out[i] = word < own_words ? value[word] : 0;
     }
   }
@@ -97,8 +101,22 @@ struct alignas(Chunk) MergeTile {
     for (int i = thread_index(); i < tile.left.count + tile.right.count; i += THREADS) {
       const int past_left = origins[i] - tile.left.count;
       job.left.values.move(job.values_out, tile.out + i, 0,
-                           past_left < 0 ? tile.left.first + origins[i] : job.run + tile.right.first + past_left);
+                           past_left < 0 ? tile.left.first + origins[i]
+                                         : job.run + tile.right.first + past_left);
     }
+  }
+
+  // The runs are sorted, so their four ends tell whether their floats can be compared as integers.
+  template <class Visit>
+  DEVICE void with_cheapest_order(const Order &order, Runs runs, Visit visit) const {
+    if constexpr (Order::IS_FLOAT && !VALUES) {
+      const Key model = keys[runs.left];
+      if (order.is_plain_like(model, model) && order.is_plain_like(keys[runs.left_end - 1], model) &&
+          order.is_plain_like(keys[runs.right], model) &&
+          order.is_plain_like(keys[runs.right_end - 1], model))
+        return visit(order.for_keys_like(model));
+    }
+    visit(order);
   }
 
   DEVICE void merge(const MergeJob &job, const TileJob &tile, const Order &order, Counter &count) {
@@ -109,8 +127,8 @@ struct alignas(Chunk) MergeTile {
     u32 *left_values = nullptr, *right_values = nullptr;
     if (stored_values) {
       left_values = stage_values(tile.value_tile, job.left.values, tile.left, tile.value_tile_is_shared, 2);
-      right_values = stage_values(left_values + tile.left.count * (job.left.values.bytes / 4), job.right.values,
-                                  tile.right, tile.value_tile_is_shared, 3);
+      right_values = stage_values(left_values + tile.left.count * (job.left.values.bytes / 4),
+                                  job.right.values, tile.right, tile.value_tile_is_shared, 3);
     }
     wait_for_async_copies();
     __syncthreads();
@@ -122,10 +140,13 @@ struct alignas(Chunk) MergeTile {
                          int(right - keys) + tile.right.count};
       Key own[ITEMS] = {};
       if (first < items)
-        merge_share<ITEMS>(keys, runs, first, order, count, INT32_MAX, [&](int i, Key key, int from) {
-          own[i] = key;
-          if constexpr (VALUES)
-            origins[first + i] = u16(from < runs.right ? from - runs.left : from - runs.right + tile.left.count);
+        with_cheapest_order(order, runs, [&](const auto &cheapest) {
+          merge_share<ITEMS>(keys, runs, first, cheapest, count, INT32_MAX, [&](int i, Key key, int from) {
+            own[i] = key;
+            if constexpr (VALUES)
+              origins[first + i] =
+                  u16(from < runs.right ? from - runs.left : from - runs.right + tile.left.count);
+          });
         });
       __syncthreads();
       UNROLL

@@ -12,18 +12,24 @@ struct Order {
   using Key = Key_;
   using Rank = std::conditional_t<sizeof(Key) < 4, u32, Key>;
 
+  static constexpr bool IS_FLOAT = KIND == Kind::FLOAT;
+
   Rank sign, infinity; // `infinity` is 0 for integers
   Rank flip, mask;
 
   static Order of(const sortlab_problem &p) {
     const int bits = 8 * sortlab_key_bytes(p.key);
     const auto low_bits = [](int count) { return count ? ~Rank(0) >> (8 * sizeof(Rank) - count) : 0; };
-    const int fraction = p.key == SORTLAB_F16 ? 10 : p.key == SORTLAB_BF16 ? 7 : p.key == SORTLAB_F32 ? 23 : 52;
+    const int fraction = p.key == SORTLAB_F16    ? 10
+                         : p.key == SORTLAB_BF16 ? 7
+                         : p.key == SORTLAB_F32  ? 23
+                                                 : 52;
     const bool is_float = sortlab_key_is_float(p.key);
     Order order = {};
     order.sign = Rank(1) << (bits - 1);
     order.infinity = is_float ? order.sign - 1 - low_bits(fraction) : 0;
-    order.flip = (is_float || sortlab_key_is_unsigned(p.key) ? 0 : order.sign) ^ (p.descending ? low_bits(bits) : 0);
+    order.flip =
+        (is_float || sortlab_key_is_unsigned(p.key) ? 0 : order.sign) ^ (p.descending ? low_bits(bits) : 0);
     order.mask = p.has_bit_range ? low_bits(p.end_bit) & ~low_bits(p.begin_bit) : low_bits(bits);
     return order;
   }
@@ -36,6 +42,15 @@ struct Order {
       bits = magnitude > infinity ? ~Rank(0) : bits & sign ? sign - magnitude : sign + magnitude;
     }
     return (bits ^ flip) & mask;
+  }
+
+  // Floats of one sign, other than zeros and NaNs, order as their bits do, or the reverse if negative.
+  // That is cheaper to rank, and holds for everything between two such keys.
+  DEVICE bool is_plain_like(Key key, Key model) const {
+    return Rank((key & (sign - 1)) - 1) < infinity && ((key ^ model) & sign) == 0;
+  }
+  DEVICE Order<Key, Kind::INTEGER> for_keys_like(Key model) const {
+    return {sign, 0, model & sign ? ~flip : flip, mask};
   }
 
   // The way back, for integers sorted by all their bits.
@@ -71,13 +86,15 @@ auto with_exact_order(const sortlab_problem &p, Visit visit) {
 struct TableOrder {
   using Key = u32;
   using Rank = u32;
+  static constexpr bool IS_FLOAT = false;
 
   const u32 *table;
   u32 flip;
 
-  static TableOrder of(const sortlab_problem &p, const sortlab_buffers &b) { return {b.table, p.descending ? ~0U : 0}; }
+  static TableOrder of(const sortlab_problem &p, const sortlab_buffers &b) {
+    return {b.table, p.descending ? ~0U : 0};
+  }
   DEVICE u32 rank(u32 key) const { return key; }
-  DEVICE u32 key_of(u32 rank) const { return rank; }
   DEVICE bool less(u32 a, u32 b) const { return (table[a] ^ flip) < (table[b] ^ flip); }
 };
 
@@ -121,4 +138,6 @@ inline int end_of_sorted_bits(const sortlab_problem &p) {
 
 constexpr int RADIX_BITS = 8, RADIX = 1 << RADIX_BITS;
 
-inline int radix_passes(const sortlab_problem &p) { return ceil_div(end_of_sorted_bits(p) - first_sorted_bit(p), RADIX_BITS); }
+inline int radix_passes(const sortlab_problem &p) {
+  return ceil_div(end_of_sorted_bits(p) - first_sorted_bit(p), RADIX_BITS);
+}

@@ -8,6 +8,8 @@
 namespace {
 
 constexpr int CLEAR_THREADS = 256;
+// A tile waits for the slowest load of all the tiles before it. Loads that hit L2 have no slow tail.
+constexpr i64 PREFETCH_BYTES = 4 << 20;
 
 __global__ void clear_statuses(Offsets statuses, i64 count) {
   let_next_kernel_start();
@@ -19,20 +21,18 @@ __global__ void clear_statuses(Offsets statuses, i64 count) {
 // Block b takes tile b, with no ticket, so it can load while the statuses are still being cleared.
 // IN_PLACE fences the scan: a tile may overwrite its predecessors' input once it has seen their counts.
 template <class Tile, bool IN_PLACE>
-__global__ void __launch_bounds__(Tile::THREADS) partition_in_one_pass(typename Tile::Job job, Offsets offsets, int ahead) {
+__global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
+    partition_in_one_pass(typename Tile::Job job, Offsets offsets) {
   auto &tile = dynamic_shared<Tile>();
-  if (ahead) {
-    const i64 begin = tile.first() + i64(ahead) * Tile::TILE;
-    constexpr int PER_LINE = 128 / sizeof(typename Tile::Key);
-    for (int i = thread_index() * PER_LINE; i < Tile::TILE && begin + i < job.n; i += Tile::THREADS * PER_LINE)
-      prefetch(job.keys + begin + i);
-  }
+  if (threadIdx.x == 0)
+    tile.prefetch_tile(job, blockIdx.x + PREFETCH_BYTES / i64(sizeof(Tile)));
   const auto own = tile.read(job);
   wait_for_previous_kernel();
   if (threadIdx.x == 0) {
     if (IN_PLACE)
       __threadfence();
-    with_statuses(offsets, 0, [&](auto statuses) { statuses.announce(blockIdx.x, own.sums.total, blockIdx.x == 0); });
+    with_statuses(offsets, 0,
+                  [&](auto statuses) { statuses.announce(blockIdx.x, own.sums.total, blockIdx.x == 0); });
   }
   tile.write(job, own, [&] {
     if (warp_index() != 0 || blockIdx.x == 0)
@@ -61,8 +61,9 @@ sortlab_result enqueue_one_pass(const Problem &p, const Buffers &b, Stream strea
     typename Tile::Job job(p, b, order);
     aim(job);
     const Grid grid = Tile::grid(p, true);
-    launch(clear_statuses, {ceil_div(grid.blocks, CLEAR_THREADS), CLEAR_THREADS}, stream, statuses, grid.blocks);
-    launch(partition_in_one_pass<Tile, IN_PLACE>, grid, stream, job, statuses, int(tune("AHEAD_KB", 0) * 1024 / sizeof(Tile)));
+    launch(clear_statuses, {ceil_div(grid.blocks, CLEAR_THREADS), CLEAR_THREADS}, stream, statuses,
+           grid.blocks);
+    launch(partition_in_one_pass<Tile, IN_PLACE>, grid, stream, job, statuses);
     return took(statuses.name());
   });
 }

@@ -6,7 +6,6 @@
 #include "common/order.cuh"
 #include "common/shapes.cuh"
 #include "common/staging.cuh"
-#include "common/tune.h"
 #include "common/values.cuh"
 #include "common/variant.cuh"
 
@@ -94,6 +93,8 @@ struct alignas(Chunk) PartitionTile {
   using Key = typename Order::Key;
   using Job = PartitionJob<Order>;
   static constexpr int THREADS = Shape_::THREADS, ITEMS = Shape_::ITEMS, TILE = Shape_::TILE;
+  // The registers hold a thread's piece and little else, so that many tiles are in flight.
+  static constexpr int BLOCKS_PER_SM = ITEMS * sizeof(Key) <= 128 && ITEMS <= 64 ? 5 : 4;
 
   alignas(Chunk) Key keys[TILE + 2 * sizeof(Chunk) / sizeof(Key)];
   int warp_totals[THREADS / WARP];
@@ -108,6 +109,14 @@ struct alignas(Chunk) PartitionTile {
   DEVICE static i64 first() { return i64(blockIdx.x) * TILE; }
   DEVICE static int items(const Job &job) { return int(lesser(job.n - first(), TILE)); }
 
+  DEVICE static void prefetch_tile(const Job &job, i64 tile) {
+    const i64 begin = tile * TILE, count = lesser(job.n - begin, TILE);
+    if (count > 0)
+      prefetch(job.keys + begin, u32(count * sizeof(Key)));
+    if (count > 0 && job.flags)
+      prefetch(job.flags + begin, u32(count));
+  }
+
   struct Own {
     Piece<Key, ITEMS> keys;
     Choices<ITEMS> selected;
@@ -118,7 +127,9 @@ struct alignas(Chunk) PartitionTile {
   DEVICE Own read(const Job &job) {
     const int count = items(job), own_first = thread_index() * ITEMS;
     Key *staged = stage_in<THREADS>(keys, job.keys + first(), count, 0);
-    const u8 *flags = job.flags ? stage_in<THREADS>(reinterpret_cast<u8 *>(this + 1), job.flags + first(), count, 1) : nullptr;
+    const u8 *flags = job.flags
+                          ? stage_in<THREADS>(reinterpret_cast<u8 *>(this + 1), job.flags + first(), count, 1)
+                          : nullptr;
     for (int i = count + thread_index(); i < TILE; i += THREADS)
       staged[i] = job.keys[first()]; // so that the predicate sees nothing but input
     wait_for_async_copies();
@@ -129,7 +140,9 @@ struct alignas(Chunk) PartitionTile {
       const Piece<u8, ITEMS> own_flags(flags + own_first);
       own.selected.choose(count - own_first, [&](int i) { return own_flags[i] != 0; });
     } else {
-      own.selected.choose(count - own_first, [&](int i) { return (job.order.rank(own.keys[i]) < job.threshold) | job.unbounded; });
+      own.selected.choose(count - own_first, [&](int i) {
+        return (job.order.rank(own.keys[i]) < job.threshold) | job.unbounded;
+      });
     }
     own.sums = block_sums(own.selected.count, warp_totals);
     return own;
@@ -185,28 +198,25 @@ struct alignas(Chunk) PartitionTile {
   }
 };
 
-// A thread's piece is an odd number of words or keys, which keeps the pieces in different banks.
-template <class Key, int THREADS, int PIECE_WORDS>
-using PartitionShape = Shape<THREADS, sizeof(Key) <= 4 ? PIECE_WORDS * 4 / sizeof(Key) : (PIECE_WORDS * 4 / sizeof(Key) - 1) | 1>;
+enum class TileSize { SMALL, MEDIUM, LARGE };
+
+// A thread's piece is an odd number of words or keys, which keeps the pieces in different banks. The large
+// tiles, with their flags, just fit in 64 KB.
+template <class Key>
+constexpr int piece_items(TileSize size) {
+  constexpr int ITEMS[][3] = {{20, 60, 92}, {10, 30, 62}, {7, 31, 45}, {5, 15, 21}, {3, 7, 11}};
+  return ITEMS[log2_ceil(sizeof(Key))][int(size)];
+}
 
 // Calls visit(TypeOf<PartitionTile<...>>, order). Small inputs take small tiles, to spread over the GPU.
-template <class Visit>
+template <TileSize OTHERWISE = TileSize::LARGE, class Visit>
 auto with_partition_tile(const Problem &p, Visit visit) {
   return with_exact_order(p, [&](auto order) {
     using Order = decltype(order);
     using Key = typename Order::Key;
-    const int which = tune("PART", p.n * i64(sizeof(Key)) <= 2 << 20 ? 0 : 1);
-    if (which == 0)
-      return visit(TypeOf<PartitionTile<PartitionShape<Key, 256, sizeof(Key) <= 2 ? 5 : sizeof(Key) == 4 ? 7 : 12>, Order>>{}, order);
-#ifdef TUNE_PART
-    if (which == 2)
-      return visit(TypeOf<PartitionTile<PartitionShape<Key, 512, sizeof(Key) == 1 ? 15 : 31>, Order>>{}, order);
-    if (which == 3)
-      return visit(TypeOf<PartitionTile<PartitionShape<Key, 256, sizeof(Key) == 1 ? 31 : 45>, Order>>{}, order);
-    if (which == 4)
-      return visit(TypeOf<PartitionTile<PartitionShape<Key, 256, sizeof(Key) == 1 ? 23 : 21>, Order>>{}, order);
-#endif
-    return visit(TypeOf<PartitionTile<PartitionShape<Key, 256, sizeof(Key) == 1 ? 15 : 31>, Order>>{}, order);
+    if (p.n <= 1 << 18)
+      return visit(TypeOf<PartitionTile<Shape<256, piece_items<Key>(TileSize::SMALL)>, Order>>{}, order);
+    return visit(TypeOf<PartitionTile<Shape<256, piece_items<Key>(OTHERWISE)>, Order>>{}, order);
   });
 }
 
@@ -215,7 +225,8 @@ inline i64 partition_tiles(const Problem &p) {
 }
 
 inline bool is_partition_problem(const Problem &p) {
-  return p.config <= 1 && !p.descending && !p.has_bit_range && p.comparator == SORTLAB_COMPARE_KEYS && partition_tiles(p) <= INT32_MAX;
+  return p.config <= 1 && !p.descending && !p.has_bit_range && p.comparator == SORTLAB_COMPARE_KEYS &&
+         partition_tiles(p) <= INT32_MAX;
 }
 
 // The small tiles of 16-, 8-, 4-, 2- and 1-byte keys.

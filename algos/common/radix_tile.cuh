@@ -33,9 +33,10 @@ struct RadixTile {
   using Key = typename Order::Key;
   static constexpr bool PAIRS = !std::is_same_v<Value, NoValue>;
   static constexpr int ITEM_BYTES = greater(int(sizeof(Key)), 4) + (PAIRS ? sizeof(Value) : 0);
-  // As many items as the registers of three blocks hold.
-  static constexpr int THREADS = TUNE_RADIX_THREADS, ITEMS = ITEM_BYTES == 4 ? TUNE_RADIX_4 : lesser(TUNE_RADIX_BYTES / ITEM_BYTES, 32);
-  static constexpr int TILE = THREADS * ITEMS, BLOCKS_PER_SM = ITEM_BYTES == 4 ? TUNE_RADIX_BLOCKS_4 : TUNE_RADIX_BLOCKS;
+  // Large tiles pay: 32 items a thread, or as many as 64 registers and the shared memory hold.
+  static constexpr int THREADS = RADIX, ITEMS = lesser((ROOMY_SHARED_MEMORY ? 256 : 160) / ITEM_BYTES, 32),
+                       TILE = THREADS * ITEMS;
+  static constexpr int BLOCKS_PER_SM = ITEM_BYTES == 4 ? 3 : 2;
 
   Key keys[TILE];
   Value values[PAIRS ? TILE : 1];
@@ -56,7 +57,8 @@ struct RadixTile {
     }
   }
 
-  DEVICE void load_values(ValueSource source, i64 row_start, i64 first, int count, Value (&items)[ITEMS]) const {
+  DEVICE void load_values(ValueSource source, i64 row_start, i64 first, int count,
+                          Value (&items)[ITEMS]) const {
     if (source.stored && !source.is_record)
       return load(static_cast<const Value *>(source.stored) + row_start + first, count, items);
     UNROLL
@@ -87,10 +89,19 @@ struct RadixTile {
     }
   }
 
+  DEVICE static void prefetch_tile(const RadixPass<Order> &pass, i64 row_start, i64 n, i64 index) {
+    const i64 first = row_start + index * TILE, count = lesser(n - index * TILE, TILE);
+    if (count > 0)
+      prefetch(pass.keys_in + first, u32(count * sizeof(Key)));
+    if (PAIRS && count > 0 && pass.values.stored && !pass.values.is_record)
+      prefetch(static_cast<const Value *>(pass.values.stored) + first, u32(count * sizeof(Value)));
+  }
+
   // Moves tile `index` of a row of n. Thread d tells announce(size) how many keys have digit d, and much
-  // later asks locate(size) where in the row the first of them goes. All threads call `locate`.
+  // later asks locate(size) where in the row the first of them goes.
   template <class Announce, class Locate>
-  DEVICE void scatter(const RadixPass<Order> &pass, i64 row_start, i64 n, i64 index, Announce announce, Locate locate) {
+  DEVICE void scatter(const RadixPass<Order> &pass, i64 row_start, i64 n, i64 index, Announce announce,
+                      Locate locate) {
     const i64 first = index * TILE;
     const int count = int(lesser(n - first, TILE));
     Key own_keys[ITEMS];
@@ -121,8 +132,7 @@ struct RadixTile {
       }
     }
     const i64 destination = locate(bucket.size - padding);
-    if (thread_index() < RADIX)
-      shifts[threadIdx.x] = row_start + destination - bucket.start;
+    shifts[threadIdx.x] = row_start + destination - bucket.start;
     __syncthreads();
     write(pass, row_start + first, count);
   }
@@ -145,6 +155,10 @@ inline i64 radix_tiles_per_row(const Problem &p) {
   return with_radix_tile(p, [&](auto tile, auto) { return ceil_div(p.n, decltype(tile)::type::TILE); });
 }
 
+inline bool is_radix_problem(const Problem &p) {
+  return p.config <= 1 && p.comparator == SORTLAB_COMPARE_KEYS &&
+         p.rows * radix_tiles_per_row(p) <= INT32_MAX;
+}
+
 constexpr int64_t RADIX_EDGES[] = {RadixTile<Order<u32, Kind::INTEGER>, NoValue>::TILE,
-                                   RadixTile<Order<u32, Kind::INTEGER>, u32>::TILE,
                                    RadixTile<Order<u64, Kind::INTEGER>, u32>::TILE, 0};

@@ -50,14 +50,16 @@ struct RowTile {
 
     template <class Job>
     DEVICE explicit Stripe(const Job &job)
-        : first_row(int(threadIdx.x % THREADS / ROW_SLOTS)), first_position(int(threadIdx.x % THREADS % ROW_SLOTS)),
-          n(FULL ? ROW_SLOTS : job.n), rows_left(first_position < n ? rows_here(job) - first_row : 0),
+        : first_row(int(threadIdx.x % THREADS / ROW_SLOTS)),
+          first_position(int(threadIdx.x % THREADS % ROW_SLOTS)), n(FULL ? ROW_SLOTS : job.n),
+          rows_left(first_position < n ? rows_here(job) - first_row : 0),
           start((i64(blockIdx.x) * ROWS + first_row) * n + first_position) {}
 
     DEVICE static int rows_on(int i) { return i * THREADS / ROW_SLOTS; }
     DEVICE static int positions_on(int i) { return i * THREADS % ROW_SLOTS; }
     DEVICE bool holds_data(int i) const {
-      return FULL || (rows_on(i) < rows_left && (positions_on(i) == 0 || positions_on(i) < n - first_position));
+      return FULL ||
+             (rows_on(i) < rows_left && (positions_on(i) == 0 || positions_on(i) < n - first_position));
     }
 
     // Calls visit(i, item) for each slot that holds data, with its item in a global array.

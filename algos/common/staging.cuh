@@ -28,7 +28,8 @@ DEVICE T *stage_in(T *to, const T *from, int count, int edge_warp) {
   to += (uintptr_t(from) - uintptr_t(to)) % sizeof(Chunk) / sizeof(T);
   const ChunkedRun<T> run(from, count);
   for (int c = thread_index(); c < run.chunks; c += THREADS)
-    copy_async(reinterpret_cast<Chunk *>(to + run.head) + c, reinterpret_cast<const Chunk *>(from + run.head) + c);
+    copy_async(reinterpret_cast<Chunk *>(to + run.head) + c,
+               reinterpret_cast<const Chunk *>(from + run.head) + c);
   if (const int item = run.edge_item(edge_warp); item >= 0)
     to[item] = from[item];
   return to;
@@ -57,7 +58,8 @@ template <int THREADS, class T>
 DEVICE void stage_out(T *to, const T *from, int count) {
   const ChunkedRun<T> run(to, count);
   const unsigned skew = unsigned(uintptr_t(from + run.head) % sizeof(Chunk));
-  const auto *source = reinterpret_cast<const Chunk *>(reinterpret_cast<const char *>(from + run.head) - skew);
+  const auto *source =
+      reinterpret_cast<const Chunk *>(reinterpret_cast<const char *>(from + run.head) - skew);
   auto *target = reinterpret_cast<Chunk *>(to + run.head);
   if (skew == 0) {
     for (int c = thread_index(); c < run.chunks; c += THREADS)

@@ -39,7 +39,8 @@ struct ThreadItems {
 
 // Odd-even transposition: ITEMS (ITEMS - 1) / 2 comparisons, stable because only neighbours swap.
 template <class Rank, int ITEMS, class Order>
-DEVICE void sort_by_transposition(ThreadItems<Rank, ITEMS> &own, int data, const Order &order, Counter &count) {
+DEVICE void sort_by_transposition(ThreadItems<Rank, ITEMS> &own, int data, const Order &order,
+                                  Counter &count) {
   UNROLL
   for (int round = 0; round < ITEMS; ++round) {
     UNROLL
@@ -56,7 +57,8 @@ DEVICE void sort_by_network(ThreadItems<Rank, ITEMS> &own, int data, const Order
     if (j >= data)
       return;
     const bool in_order = own.origins[i] < own.origins[j];
-    const Rank earlier = in_order ? own.ranks[i] : own.ranks[j], later = in_order ? own.ranks[j] : own.ranks[i];
+    const Rank earlier = in_order ? own.ranks[i] : own.ranks[j],
+               later = in_order ? own.ranks[j] : own.ranks[i];
     own.swap_if(count(order.less(later, earlier)) == in_order, i, j);
   });
 }
@@ -73,14 +75,14 @@ struct TileMergeSort {
   // Puts every thread's items into the arrays.
   DEVICE void share(const ThreadItems<Rank, ITEMS> &own) {
     const int first = int(threadIdx.x % Shape::THREADS) * ITEMS;
-      sync();
-      UNROLL
-      for (int i = 0; i < ITEMS; ++i) {
-        ranks[first + i] = own.ranks[i];
-        if constexpr (ORIGINS)
-          origins[first + i] = u16(own.origins[i]);
-      }
-      sync();
+    sync();
+    UNROLL
+    for (int i = 0; i < ITEMS; ++i) {
+      ranks[first + i] = own.ranks[i];
+      if constexpr (ORIGINS)
+        origins[first + i] = u16(own.origins[i]);
+    }
+    sync();
   }
 
   // Sorts the first `data` items of the tile. Unless padding is AVOIDED, the caller pads a thread's items
@@ -100,8 +102,8 @@ struct TileMergeSort {
       const int left = int(threadIdx.x % Shape::THREADS & -(2 * threads)) * ITEMS;
       const int right = lesser(left + threads * ITEMS, merged), end = lesser(right + threads * ITEMS, merged);
       if (first < merged)
-        merge_share<ITEMS>(ranks, {left, right, right, end}, first - left, RankOrder<Order>{order}, count, data,
-                           [&](int i, Rank rank, int from) {
+        merge_share<ITEMS>(ranks, {left, right, right, end}, first - left, RankOrder<Order>{order}, count,
+                           data, [&](int i, Rank rank, int from) {
                              own.ranks[i] = rank;
                              if constexpr (ORIGINS)
                                own.origins[i] = origins[from];

@@ -33,13 +33,15 @@ inline sortlab_result refused(sortlab_status status) { return {status, 0, "none"
 inline size_t no_scratch(const Problem *) { return 0; }
 
 // Whether every buffer that the problem needs is there and aligned, and no written one overlaps another.
-inline bool buffers_are_sound(const Problem &p, const Buffers &b, sortlab_layout layout, size_t scratch_bytes) {
+inline bool buffers_are_sound(const Problem &p, const Buffers &b, sortlab_layout layout,
+                              size_t scratch_bytes) {
   const bool partition = p.op == SORTLAB_PARTITION, in_place = layout == SORTLAB_IN_PLACE;
   const i64 items = sortlab_items(&p);
   const sortlab_side left = sortlab_input_side(&p, false), right = sortlab_input_side(&p, true);
   const int key = sortlab_key_bytes(p.key), value = sortlab_value_bytes(&p);
   const i64 kept = in_place || p.discard == SORTLAB_DISCARD_SELECTED ? 0 : items;
-  const i64 rejected = partition && layout == SORTLAB_TWO_OUTPUTS && p.discard != SORTLAB_DISCARD_REJECTED ? items : 0;
+  const i64 rejected =
+      partition && layout == SORTLAB_TWO_OUTPUTS && p.discard != SORTLAB_DISCARD_REJECTED ? items : 0;
   const struct {
     const void *at;
     i64 count;
@@ -63,7 +65,8 @@ inline bool buffers_are_sound(const Problem &p, const Buffers &b, sortlab_layout
     if (bytes > 0 && (begin == 0 || begin % (records ? 4 : a.width) != 0))
       return false;
     for (const auto *other = arrays; bytes > 0 && other < &a; ++other) {
-      const uintptr_t other_begin = uintptr_t(other->at), other_bytes = uintptr_t(other->count * other->width);
+      const uintptr_t other_begin = uintptr_t(other->at),
+                      other_bytes = uintptr_t(other->count * other->width);
       if ((a.written || other->written) && other_bytes > 0 && begin < other_begin + other_bytes &&
           other_begin < begin + bytes)
         return false;
@@ -76,7 +79,8 @@ inline bool buffers_are_sound(const Problem &p, const Buffers &b, sortlab_layout
 inline bool problem_is_sound(const Problem &p) {
   i64 items = 0;
   if (p.key < SORTLAB_I8 || p.key > SORTLAB_F64 || u32(p.value) > SORTLAB_VALUE_RECORD || p.config < 0 ||
-      u32(p.left_key) > SORTLAB_F64 || u32(p.right_key) > SORTLAB_F64 || __builtin_mul_overflow(p.rows, p.n, &items))
+      u32(p.left_key) > SORTLAB_F64 || u32(p.right_key) > SORTLAB_F64 ||
+      __builtin_mul_overflow(p.rows, p.n, &items))
     return false;
   const sortlab_side left = sortlab_input_side(&p, false), right = sortlab_input_side(&p, true);
   return (p.op == SORTLAB_SORT || p.rows == 1) && left.count >= 0 && right.count >= 0 &&
@@ -99,7 +103,8 @@ sortlab_result checked(const Problem *problem, const Buffers *buffers, void *str
   if (!problem_is_sound(*problem) || !SUPPORTS(problem))
     return refused(SORTLAB_UNSUPPORTED);
   const size_t needed = SCRATCH_BYTES(problem);
-  if (needed > 0 && (!buffers->scratch || uintptr_t(buffers->scratch) % 256 != 0 || buffers->scratch_bytes < needed))
+  if (needed > 0 &&
+      (!buffers->scratch || uintptr_t(buffers->scratch) % 256 != 0 || buffers->scratch_bytes < needed))
     return refused(SORTLAB_BAD_SCRATCH);
   if (!buffers_are_sound(*problem, *buffers, LAYOUT, needed))
     return refused(SORTLAB_BAD_BUFFERS);
@@ -108,7 +113,8 @@ sortlab_result checked(const Problem *problem, const Buffers *buffers, void *str
 }
 
 // Hands a call to another variant, whose name becomes the path.
-inline sortlab_result delegate(const sortlab_variant &to, Problem problem, const Buffers &buffers, Stream stream) {
+inline sortlab_result delegate(const sortlab_variant &to, Problem problem, const Buffers &buffers,
+                               Stream stream) {
   problem.config = 0;
   sortlab_result result = to.run(&problem, &buffers, stream);
   result.path = to.name;

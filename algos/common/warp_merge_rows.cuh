@@ -45,7 +45,8 @@ template <Padding PADDING>
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   return with_widened_order(p, [&](auto order) {
     using Memory = Shared<decltype(order)>;
-    launch(merge_sort_rows<PADDING, decltype(order)>, Memory::Tile::grid(p.rows, sizeof(Memory)), stream, {p, b, order});
+    launch(merge_sort_rows<PADDING, decltype(order)>, Memory::Tile::grid(p.rows, sizeof(Memory)), stream,
+           {p, b, order});
     return took(RowShape::NAME.chars);
   });
 }

@@ -14,7 +14,8 @@ namespace {
 constexpr i64 FUSED_UP_TO_BYTES = 32 << 20;
 
 const sortlab_variant &choose(const Problem &p) {
-  return p.n * (sortlab_key_bytes(p.key) + sortlab_value_bytes(&p)) <= FUSED_UP_TO_BYTES ? merge_path_fused : merge_path;
+  return p.n * (sortlab_key_bytes(p.key) + sortlab_value_bytes(&p)) <= FUSED_UP_TO_BYTES ? merge_path_fused
+                                                                                         : merge_path;
 }
 
 bool supports(const Problem *p) { return choose(*p).supports(p); }

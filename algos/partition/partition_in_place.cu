@@ -27,17 +27,20 @@ bool supports(const Problem *p) {
   return is_partition_problem(*p) && p->discard == SORTLAB_DISCARD_NOTHING && p->value == SORTLAB_VALUE_NONE;
 }
 
-size_t scratch_bytes(const Problem *p) { return status_bytes(p) + size_t(sortlab_items(p)) * sortlab_key_bytes(p->key); }
+size_t scratch_bytes(const Problem *p) {
+  return status_bytes(p) + size_t(sortlab_items(p)) * sortlab_key_bytes(p->key);
+}
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  u8 *array = static_cast<u8 *>(const_cast<void *>(b.keys_in)), *rejected = static_cast<u8 *>(b.scratch) + status_bytes(&p);
+  u8 *array = static_cast<u8 *>(const_cast<void *>(b.keys_in)),
+     *rejected = static_cast<u8 *>(b.scratch) + status_bytes(&p);
   const sortlab_result pass = enqueue_one_pass<true>(p, b, stream, [&](auto &job) {
     job.selected = reinterpret_cast<decltype(job.selected)>(array);
     job.rejected = reinterpret_cast<decltype(job.rejected)>(rejected);
   });
   const int key_bytes = sortlab_key_bytes(p.key);
-  launch(append_rejected, {ceil_div(p.n * key_bytes, APPEND_BYTES), APPEND_THREADS}, stream, array, rejected, b.selected_count,
-         p.n, key_bytes);
+  launch(append_rejected, {ceil_div(p.n * key_bytes, APPEND_BYTES), APPEND_THREADS}, stream, array, rejected,
+         b.selected_count, p.n, key_bytes);
   return took(pass.path, SORTLAB_KEYS_IN_INPUT);
 }
 
@@ -51,7 +54,9 @@ SORTLAB_VARIANT(partition, partition_in_place) = {
     .serves = "every key type, without values and with nothing discarded",
     .op = SORTLAB_PARTITION,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS | SORTLAB_OVERWRITES_INPUT,
-    .layout = SORTLAB_IN_PLACE, .configs = Offsets::CONFIGS, .edges = PARTITION_EDGES,
+    .layout = SORTLAB_IN_PLACE,
+    .configs = Offsets::CONFIGS,
+    .edges = PARTITION_EDGES,
     .supports = supports,
     .scratch_bytes = scratch_bytes,
     .run = checked<supports, scratch_bytes, enqueue, SORTLAB_IN_PLACE>,

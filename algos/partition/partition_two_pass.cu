@@ -23,7 +23,9 @@ __global__ void __launch_bounds__(Tile::THREADS) scatter(typename Tile::Job job,
 
 bool supports(const Problem *p) { return is_partition_problem(*p); }
 
-size_t scratch_bytes(const Problem *p) { return Offsets::for_problem(*p).bytes(p->n > 0 ? partition_tiles(*p) : 0); }
+size_t scratch_bytes(const Problem *p) {
+  return Offsets::for_problem(*p).bytes(p->n > 0 ? partition_tiles(*p) : 0);
+}
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const Offsets offsets = Offsets::for_problem(p, b.scratch);
@@ -47,7 +49,8 @@ SORTLAB_VARIANT(partition, partition_two_pass) = {
     .serves = "every partition",
     .op = SORTLAB_PARTITION,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
-    .configs = Offsets::CONFIGS, .edges = PARTITION_EDGES,
+    .configs = Offsets::CONFIGS,
+    .edges = PARTITION_EDGES,
     .supports = supports,
     .scratch_bytes = scratch_bytes,
     .run = checked<supports, scratch_bytes, enqueue>,

@@ -13,17 +13,21 @@ cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &by
     auto *out = static_cast<Key *>(b.keys_out);
     if constexpr (sizeof(Key) == 4)
       if (p.value == SORTLAB_VALUE_U32)
-        return cub::DeviceMerge::MergePairs(temporary, bytes, left, static_cast<const u32 *>(b.values_in), p.left_n, right,
-                                            static_cast<const u32 *>(b.right_values), right_n, out,
-                                            static_cast<u32 *>(b.values_out), CountedLess(b), stream);
-    return cub::DeviceMerge::MergeKeys(temporary, bytes, left, p.left_n, right, right_n, out, CountedLess(b), stream);
+        return cub::DeviceMerge::MergePairs(temporary, bytes, left, static_cast<const u32 *>(b.values_in),
+                                            p.left_n, right, static_cast<const u32 *>(b.right_values),
+                                            right_n, out, static_cast<u32 *>(b.values_out), CountedLess(b),
+                                            stream);
+    return cub::DeviceMerge::MergeKeys(temporary, bytes, left, p.left_n, right, right_n, out, CountedLess(b),
+                                       stream);
   });
 }
 
 bool supports(const Problem *p) {
-  const bool one_type = sortlab_input_side(p, false).key == p->key && sortlab_input_side(p, true).key == p->key;
+  const bool one_type =
+      sortlab_input_side(p, false).key == p->key && sortlab_input_side(p, true).key == p->key;
   return is_benchmark_key(p->key) && one_type && !p->descending && p->discard == SORTLAB_DISCARD_NOTHING &&
-         (p->value == SORTLAB_VALUE_NONE || (p->value == SORTLAB_VALUE_U32 && sortlab_key_bytes(p->key) == 4));
+         (p->value == SORTLAB_VALUE_NONE ||
+          (p->value == SORTLAB_VALUE_U32 && sortlab_key_bytes(p->key) == 4));
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {

@@ -23,9 +23,9 @@ cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &by
     using Key = typename decltype(type)::type;
     if (p.value == SORTLAB_VALUE_NONE)
       return sort_keys(type, CountedLess(b));
-    return cub::DeviceMergeSort::SortPairsCopy(temporary, bytes, static_cast<const Key *>(b.keys_in),
-                                               thrust::counting_iterator<u32>(0), static_cast<Key *>(b.keys_out),
-                                               static_cast<u32 *>(b.values_out), int(p.n), CountedLess(b), stream);
+    return cub::DeviceMergeSort::SortPairsCopy(
+        temporary, bytes, static_cast<const Key *>(b.keys_in), thrust::counting_iterator<u32>(0),
+        static_cast<Key *>(b.keys_out), static_cast<u32 *>(b.values_out), int(p.n), CountedLess(b), stream);
   };
   if (p.comparator == SORTLAB_COMPARE_TABLE)
     return sort_keys(TypeOf<u32>{}, TableLess{b.table, CountedLess(b)});
@@ -38,7 +38,8 @@ cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &by
 }
 
 bool supports(const Problem *p) {
-  const bool known_key = p->key == SORTLAB_I32 || p->key == SORTLAB_U32 || p->key == SORTLAB_U64 || p->key == SORTLAB_F32;
+  const bool known_key =
+      p->key == SORTLAB_I32 || p->key == SORTLAB_U32 || p->key == SORTLAB_U64 || p->key == SORTLAB_F32;
   return known_key && !p->descending && !p->has_bit_range && p->rows <= 1 && p->n <= INT32_MAX &&
          (p->value == SORTLAB_VALUE_NONE || (p->value == SORTLAB_VALUE_INDEX && has_plain_order(*p)));
 }
@@ -54,7 +55,8 @@ SORTLAB_VARIANT(sort, cub_merge_sort) = {
     .size = sizeof(sortlab_variant),
     .name = "cub_merge_sort",
     .summary = "cub::DeviceMergeSort",
-    .serves = "one ascending row of fewer than 2^31 i32, u32, u64 or f32 keys, alone or with index; keys alone by table",
+    .serves = "one ascending row of fewer than 2^31 i32, u32, u64 or f32 keys, alone or with index; keys "
+              "alone by table",
     .op = SORTLAB_SORT,
     .promises = SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_PEER,
     .float_order = SORTLAB_NANS_UNSUPPORTED,

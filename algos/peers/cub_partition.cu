@@ -7,7 +7,8 @@ cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &by
   return with_partition_types(p, b, [&](const auto *keys, auto below, auto n) {
     auto *out = static_cast<decltype(below.threshold) *>(b.keys_out);
     return p.select_by == SORTLAB_BY_FLAGS
-               ? cub::DevicePartition::Flagged(temporary, bytes, keys, b.flags, out, b.selected_count, n, stream)
+               ? cub::DevicePartition::Flagged(temporary, bytes, keys, b.flags, out, b.selected_count, n,
+                                               stream)
                : cub::DevicePartition::If(temporary, bytes, keys, out, b.selected_count, n, below, stream);
   });
 }
@@ -22,7 +23,9 @@ SORTLAB_VARIANT(partition, cub_partition) = {
     .serves = "signed integers, u32, f32 or f64, without values and with nothing discarded",
     .op = SORTLAB_PARTITION,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS | SORTLAB_PEER,
-    .float_order = SORTLAB_NANS_UNSUPPORTED, .layout = SORTLAB_REVERSED_REAR, .configs = Offsets::CONFIGS,
+    .float_order = SORTLAB_NANS_UNSUPPORTED,
+    .layout = SORTLAB_REVERSED_REAR,
+    .configs = Offsets::CONFIGS,
     .supports = supports,
     .scratch_bytes = cub_scratch_bytes<call>,
     .run = checked<supports, cub_scratch_bytes<call>, enqueue<call>, SORTLAB_REVERSED_REAR>,

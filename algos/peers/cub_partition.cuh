@@ -35,7 +35,8 @@ bool supports(const Problem *p) {
 
 template <auto CALL>
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  return cub_result(cub_enqueue<CALL>(p, b, stream), p.config == 1 || p.n > INT32_MAX ? "offsets64" : "offsets32");
+  return cub_result(cub_enqueue<CALL>(p, b, stream),
+                    p.config == 1 || p.n > INT32_MAX ? "offsets64" : "offsets32");
 }
 
 } // namespace

@@ -5,12 +5,14 @@
 namespace {
 
 template <class Key, class Flags, class Predicate, class Offset>
-cudaError_t dispatch(const Buffers &b, void *temporary, size_t &bytes, const Key *keys, Flags flags, Predicate predicate,
-                     Offset n, Stream stream) {
+cudaError_t dispatch(const Buffers &b, void *temporary, size_t &bytes, const Key *keys, Flags flags,
+                     Predicate predicate, Offset n, Stream stream) {
   using Outputs = cub::detail::select::partition_distinct_output_t<Key *, Key *>;
   const Outputs outputs = {static_cast<Key *>(b.keys_out), static_cast<Key *>(b.rejected_keys)};
-  return cub::DispatchSelectIf<const Key *, Flags, Outputs, i64 *, Predicate, cub::NullType, Offset, cub::SelectImpl::Partition>::Dispatch(
-      temporary, bytes, keys, flags, outputs, b.selected_count, predicate, cub::NullType{}, n, stream);
+  return cub::DispatchSelectIf<const Key *, Flags, Outputs, i64 *, Predicate, cub::NullType, Offset,
+                               cub::SelectImpl::Partition>::Dispatch(temporary, bytes, keys, flags, outputs,
+                                                                     b.selected_count, predicate,
+                                                                     cub::NullType{}, n, stream);
 }
 
 cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &bytes, Stream stream) {
@@ -31,7 +33,8 @@ SORTLAB_VARIANT(partition, cub_partition_dual) = {
     .serves = "signed integers, u32, f32 or f64, without values and with nothing discarded",
     .op = SORTLAB_PARTITION,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS | SORTLAB_PEER,
-    .float_order = SORTLAB_NANS_UNSUPPORTED, .configs = Offsets::CONFIGS,
+    .float_order = SORTLAB_NANS_UNSUPPORTED,
+    .configs = Offsets::CONFIGS,
     .supports = supports,
     .scratch_bytes = cub_scratch_bytes<call>,
     .run = checked<supports, cub_scratch_bytes<call>, enqueue<call>>,

@@ -23,12 +23,14 @@ cudaError_t sort_as(const Problem &p, CubInput input, Call &call, Stream stream)
   cub::DoubleBuffer<u32> values(static_cast<u32 *>(call.values[0]), static_cast<u32 *>(call.values[1]));
   const int n = int(p.n), begin = first_sorted_bit(p), end = end_of_sorted_bits(p);
   const auto sort_keys = [&](auto &&...buffers) {
-    return p.descending ? Sort::SortKeysDescending(call.temporary, call.bytes, buffers..., n, begin, end, stream)
-                        : Sort::SortKeys(call.temporary, call.bytes, buffers..., n, begin, end, stream);
+    return p.descending
+               ? Sort::SortKeysDescending(call.temporary, call.bytes, buffers..., n, begin, end, stream)
+               : Sort::SortKeys(call.temporary, call.bytes, buffers..., n, begin, end, stream);
   };
   const auto sort_pairs = [&](auto &&...buffers) {
-    return p.descending ? Sort::SortPairsDescending(call.temporary, call.bytes, buffers..., n, begin, end, stream)
-                        : Sort::SortPairs(call.temporary, call.bytes, buffers..., n, begin, end, stream);
+    return p.descending
+               ? Sort::SortPairsDescending(call.temporary, call.bytes, buffers..., n, begin, end, stream)
+               : Sort::SortPairs(call.temporary, call.bytes, buffers..., n, begin, end, stream);
   };
   const bool pairs = p.value != SORTLAB_VALUE_NONE;
   if (input == CubInput::CONST)
@@ -48,11 +50,15 @@ auto sorter_for(sortlab_key key) -> decltype(&sort_as<u32>) {
   }
 }
 
-size_t index_bytes(const Problem &p) { return p.value == SORTLAB_VALUE_INDEX ? round_up(p.n * sizeof(u32), 256) : 0; }
+size_t index_bytes(const Problem &p) {
+  return p.value == SORTLAB_VALUE_INDEX ? round_up(p.n * sizeof(u32), 256) : 0;
+}
 
 size_t scratch_bytes(const Problem *p) { return cub_radix_scratch_bytes(*p, CubInput::CONST); }
 
-sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) { return cub_radix_enqueue(p, b, CubInput::CONST, stream); }
+sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  return cub_radix_enqueue(p, b, CubInput::CONST, stream);
+}
 
 } // namespace
 
@@ -70,8 +76,11 @@ size_t cub_radix_scratch_bytes(const Problem &p, CubInput input) {
 }
 
 sortlab_result cub_radix_enqueue(const Problem &p, const Buffers &b, CubInput input, Stream stream) {
-  Call call = {{const_cast<void *>(b.keys_in), b.keys_out}, {const_cast<void *>(b.values_in), b.values_out},
-               static_cast<char *>(b.scratch) + index_bytes(p), b.scratch_bytes - index_bytes(p), true};
+  Call call = {{const_cast<void *>(b.keys_in), b.keys_out},
+               {const_cast<void *>(b.values_in), b.values_out},
+               static_cast<char *>(b.scratch) + index_bytes(p),
+               b.scratch_bytes - index_bytes(p),
+               true};
   if (p.value == SORTLAB_VALUE_INDEX) {
     call.values[0] = b.scratch;
     // CUB's rule on current GPUs: up to a few thousand keys take one kernel, and more a pass for each 8 bits.
@@ -84,7 +93,8 @@ sortlab_result cub_radix_enqueue(const Problem &p, const Buffers &b, CubInput in
   if (p.value == SORTLAB_VALUE_INDEX && call.values[call.in_second] != b.values_out)
     copy_bytes(b.values_out, call.values[call.in_second], p.n * sizeof(u32), stream);
   const u32 in_input = SORTLAB_KEYS_IN_INPUT | (p.value == SORTLAB_VALUE_U32 ? SORTLAB_VALUES_IN_INPUT : 0);
-  return cub_result(status, call.in_second ? "result_in_output" : "result_in_input", call.in_second ? 0 : in_input);
+  return cub_result(status, call.in_second ? "result_in_output" : "result_in_input",
+                    call.in_second ? 0 : in_input);
 }
 
 SORTLAB_VARIANT(sort, cub_radix) = {

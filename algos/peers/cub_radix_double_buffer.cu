@@ -5,7 +5,9 @@ namespace {
 
 size_t scratch_bytes(const Problem *p) { return cub_radix_scratch_bytes(*p, CubInput::OVERWRITTEN); }
 
-sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) { return cub_radix_enqueue(p, b, CubInput::OVERWRITTEN, stream); }
+sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  return cub_radix_enqueue(p, b, CubInput::OVERWRITTEN, stream);
+}
 
 } // namespace
 

@@ -15,8 +15,9 @@
 namespace {
 
 // Odd numbers of items avoid bank conflicts.
-using Shapes = ShapeList<Shape<2, 4>, Shape<4, 4>, Shape<4, 8>, Shape<8, 5>, Shape<8, 8>, Shape<8, 13>, Shape<16, 9>,
-                         Shape<16, 17>, Shape<32, 17>, Shape<32, 33>, Shape<128, 16>, Shape<128, 32>>;
+using Shapes =
+    ShapeList<Shape<2, 4>, Shape<4, 4>, Shape<4, 8>, Shape<8, 5>, Shape<8, 8>, Shape<8, 13>, Shape<16, 9>,
+              Shape<16, 17>, Shape<32, 17>, Shape<32, 33>, Shape<128, 16>, Shape<128, 32>>;
 constexpr int THREADS = 128, DIGIT_BITS = 6;
 
 // Keys are XORed with `flip` on the way in and out. That turns signed into unsigned and descending into
@@ -49,8 +50,9 @@ struct Collectives {
   static constexpr int LANES = Shape::THREADS, ITEMS = Shape::ITEMS;
   static constexpr bool IN_WARP = LANES <= WARP;
   template <class T>
-  using Load = std::conditional_t<IN_WARP, cub::WarpLoad<T, ITEMS, cub::WARP_LOAD_TRANSPOSE, lesser(LANES, WARP)>,
-                                  cub::BlockLoad<T, THREADS, ITEMS, cub::BLOCK_LOAD_WARP_TRANSPOSE>>;
+  using Load =
+      std::conditional_t<IN_WARP, cub::WarpLoad<T, ITEMS, cub::WARP_LOAD_TRANSPOSE, lesser(LANES, WARP)>,
+                         cub::BlockLoad<T, THREADS, ITEMS, cub::BLOCK_LOAD_WARP_TRANSPOSE>>;
   template <class T>
   using Store = cub::WarpStore<T, ITEMS, cub::WARP_STORE_TRANSPOSE, lesser(LANES, WARP)>;
   using Sort = std::conditional_t<IN_WARP, cub::WarpMergeSort<Key, ITEMS, lesser(LANES, WARP), Value>,
@@ -66,7 +68,7 @@ struct Collectives {
 
   DEVICE static void sync() {
     if constexpr (IN_WARP)
-      __syncwarp(ALL_LANES >> (WARP - LANES) << (lane_index() / LANES * LANES));
+      __syncwarp();
     else
       __syncthreads();
   }
@@ -96,7 +98,8 @@ __global__ void __launch_bounds__(THREADS) sort_rows(Job<Key> job) {
 
   Key keys[ITEMS];
   Value values[ITEMS];
-  typename Tools::template Load<Key>(tools.load_keys).Load(job.keys_in + start, keys, job.n, job.flipped(job.padding));
+  typename Tools::template Load<Key>(tools.load_keys)
+      .Load(job.keys_in + start, keys, job.n, job.flipped(job.padding));
   UNROLL
   for (int i = 0; i < ITEMS; ++i) {
     keys[i] = job.flipped(keys[i]);
@@ -136,13 +139,21 @@ sortlab_result sort_as(const Problem &p, const Buffers &b, Stream stream, Key pa
   const Bits flip = p.key == SORTLAB_F32 ? p.descending ? sign : 0 : Order<Bits, Kind::INTEGER>::of(p).flip;
   const Job<Key> job = {static_cast<const Key *>(b.keys_in),
                         static_cast<const u32 *>(p.value == SORTLAB_VALUE_U32 ? b.values_in : nullptr),
-                        static_cast<Key *>(b.keys_out), b.values_out, p.value == SORTLAB_VALUE_INDEX64, p.rows,
-                        int(p.n), flip, padding, CountedLess(b)};
+                        static_cast<Key *>(b.keys_out),
+                        b.values_out,
+                        p.value == SORTLAB_VALUE_INDEX64,
+                        p.rows,
+                        int(p.n),
+                        flip,
+                        padding,
+                        CountedLess(b)};
   return Shapes::with(Shapes::config_for_row(p), [&](auto shape) {
     using Shape = decltype(shape);
-    const auto kernel = p.value == SORTLAB_VALUE_NONE ? sort_rows<Shape, Key, cub::NullType> : sort_rows<Shape, Key, u32>;
+    const auto kernel =
+        p.value == SORTLAB_VALUE_NONE ? sort_rows<Shape, Key, cub::NullType> : sort_rows<Shape, Key, u32>;
     launch(kernel, {ceil_div(p.rows, THREADS / Shape::THREADS), THREADS}, stream, job);
-    return took(Shape::NAME.chars, Shape::THREADS <= WARP ? SORTLAB_PADDING_UNCOUNTED : SORTLAB_NO_COMPARATOR);
+    return took(Shape::NAME.chars,
+                Shape::THREADS <= WARP ? SORTLAB_PADDING_UNCOUNTED : SORTLAB_NO_COMPARATOR);
   });
 }
 
@@ -165,10 +176,12 @@ SORTLAB_VARIANT(sort, cub_rows) = {
     .size = sizeof(sortlab_variant),
     .name = "cub_rows",
     .summary = "CUB's warp and block collectives, sized to the row",
-    .serves = "rows of up to 4096 or a config's tile, of 32- or 64-bit integers or f32, alone or with u32, index or index64 values",
+    .serves = "rows of up to 4096 or a config's tile, of 32- or 64-bit integers or f32, alone or with u32, "
+              "index or index64 values",
     .op = SORTLAB_SORT,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_PEER,
-    .float_order = SORTLAB_NANS_UNSUPPORTED, .configs = Shapes::CONFIGS,
+    .float_order = SORTLAB_NANS_UNSUPPORTED,
+    .configs = Shapes::CONFIGS,
     .supports = supports,
     .scratch_bytes = no_scratch,
     .run = checked<supports, no_scratch, enqueue>,

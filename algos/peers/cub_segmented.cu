@@ -16,7 +16,8 @@ struct RowStart {
 
 // With a null `temporary`, CUB only sets `bytes`.
 template <class Key>
-cudaError_t sort_as(const Problem &p, const Buffers &b, const u32 *values, void *temporary, size_t &bytes, Stream stream) {
+cudaError_t sort_as(const Problem &p, const Buffers &b, const u32 *values, void *temporary, size_t &bytes,
+                    Stream stream) {
   using Sort = cub::DeviceSegmentedSort;
   const auto starts = thrust::make_transform_iterator(thrust::counting_iterator<int>(0), RowStart{int(p.n)});
   const auto *keys = static_cast<const Key *>(b.keys_in);
@@ -24,17 +25,21 @@ cudaError_t sort_as(const Problem &p, const Buffers &b, const u32 *values, void 
   auto *values_out = static_cast<u32 *>(b.values_out);
   const i64 items = sortlab_items(&p), rows = p.rows;
   if (p.value == SORTLAB_VALUE_NONE)
-    return p.descending
-               ? Sort::StableSortKeysDescending(temporary, bytes, keys, keys_out, items, rows, starts, starts + 1, stream)
-               : Sort::StableSortKeys(temporary, bytes, keys, keys_out, items, rows, starts, starts + 1, stream);
-  return p.descending ? Sort::StableSortPairsDescending(temporary, bytes, keys, keys_out, values, values_out, items,
-                                                        rows, starts, starts + 1, stream)
-                      : Sort::StableSortPairs(temporary, bytes, keys, keys_out, values, values_out, items, rows,
-                                              starts, starts + 1, stream);
+    return p.descending ? Sort::StableSortKeysDescending(temporary, bytes, keys, keys_out, items, rows,
+                                                         starts, starts + 1, stream)
+                        : Sort::StableSortKeys(temporary, bytes, keys, keys_out, items, rows, starts,
+                                               starts + 1, stream);
+  return p.descending ? Sort::StableSortPairsDescending(temporary, bytes, keys, keys_out, values, values_out,
+                                                        items, rows, starts, starts + 1, stream)
+                      : Sort::StableSortPairs(temporary, bytes, keys, keys_out, values, values_out, items,
+                                              rows, starts, starts + 1, stream);
 }
 
 auto sorter_for(sortlab_key key) {
-  return key == SORTLAB_U32 ? sort_as<u32> : key == SORTLAB_F32 ? sort_as<float> : key == SORTLAB_I64 ? sort_as<i64> : nullptr;
+  return key == SORTLAB_U32   ? sort_as<u32>
+         : key == SORTLAB_F32 ? sort_as<float>
+         : key == SORTLAB_I64 ? sort_as<i64>
+                              : nullptr;
 }
 
 bool supports(const Problem *p) {

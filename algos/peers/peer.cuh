@@ -27,9 +27,13 @@ struct CountedLess {
   }
 };
 
-inline bool has_plain_order(const Problem &p) { return !p.has_bit_range && p.comparator == SORTLAB_COMPARE_KEYS; }
+inline bool has_plain_order(const Problem &p) {
+  return !p.has_bit_range && p.comparator == SORTLAB_COMPARE_KEYS;
+}
 
-inline bool has_32_bit_values(const Problem &p) { return p.value == SORTLAB_VALUE_U32 || p.value == SORTLAB_VALUE_INDEX; }
+inline bool has_32_bit_values(const Problem &p) {
+  return p.value == SORTLAB_VALUE_U32 || p.value == SORTLAB_VALUE_INDEX;
+}
 
 inline sortlab_result cub_result(cudaError_t status, const char *path, u32 notes = 0) {
   return status == cudaSuccess ? took(path, notes) : refused(SORTLAB_LAUNCH_FAILED);

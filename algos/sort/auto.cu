@@ -45,7 +45,9 @@ bool supports(const Problem *p) { return p->config == 0 && choose(*p).supports(p
 
 size_t scratch_bytes(const Problem *p) { return choose(*p).scratch_bytes(p); }
 
-sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) { return delegate(choose(p), p, b, stream); }
+sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  return delegate(choose(p), p, b, stream);
+}
 
 } // namespace
 

@@ -46,8 +46,8 @@ bool supports(const Problem *p) { return p->n <= WARP && is_row_problem(*p); }
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const int log2_lanes = log2_ceil(p.n);
   return with_widened_order(p, [&](auto order) {
-    launch(bitonic_rows<decltype(order)>, {ceil_div(p.rows << log2_lanes, THREADS), THREADS}, stream, {p, b, order},
-           log2_lanes);
+    launch(bitonic_rows<decltype(order)>, {ceil_div(p.rows << log2_lanes, THREADS), THREADS}, stream,
+           {p, b, order}, log2_lanes);
     return took("shuffles");
   });
 }

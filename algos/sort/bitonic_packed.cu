@@ -59,13 +59,15 @@ __global__ void __launch_bounds__(THREADS) sort_packed_rows(RowJob<KeyOrder> job
 }
 
 bool supports(const Problem *p) {
-  return sortlab_key_bytes(p->key) <= 4 && Shapes::config_for_row(*p) != 0 && is_row_problem(*p, THREADS / WARP);
+  return sortlab_key_bytes(p->key) <= 4 && Shapes::config_for_row(*p) != 0 &&
+         is_row_problem(*p, THREADS / WARP);
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   return Shapes::with(Shapes::config_for_row(p), [&](auto shape) {
     using Memory = Tile<decltype(shape)>;
-    launch(sort_packed_rows<decltype(shape)>, Memory::grid(p.rows, sizeof(Memory)), stream, {p, b, KeyOrder::of(p)});
+    launch(sort_packed_rows<decltype(shape)>, Memory::grid(p.rows, sizeof(Memory)), stream,
+           {p, b, KeyOrder::of(p)});
     return took(shape.NAME.chars);
   });
 }

@@ -13,9 +13,6 @@ namespace {
 using Shapes = ShapeList<Shape<1, 4>, Shape<1, 8>, Shape<1, 16>, Shape<2, 16>, Shape<4, 16>, Shape<8, 16>,
                          Shape<16, 16>, Shape<32, 16>, Shape<32, 32>, Shape<64, 32>, Shape<128, 32>>;
 constexpr int REPAIR_ROUNDS = 6;
-#ifndef TUNE_THREADS
-#define TUNE_THREADS 128
-#endif
 
 template <class Rank>
 struct Range {
@@ -26,7 +23,7 @@ template <class Shape, class Order>
 struct PrefixSorter {
   using Rank = typename Order::Rank;
   using Job = RowJob<Order>;
-  static constexpr int ITEMS = Shape::ITEMS, THREADS = Shape::THREADS > WARP ? Shape::THREADS : TUNE_THREADS;
+  static constexpr int ITEMS = Shape::ITEMS, THREADS = greater(Shape::THREADS, 2 * WARP);
   static constexpr int POSITION_BITS = log2_ceil(Shape::TILE), PREFIX_BITS = 32 - POSITION_BITS;
   static constexpr u32 POSITION_MASK = Shape::TILE - 1;
 
@@ -63,7 +60,9 @@ struct PrefixSorter {
     u32 ties = 0;
     UNROLL
     for (int i = 0; i < ITEMS; ++i) {
-      const u32 next = i + 1 < ITEMS ? words[(i + 1) % ITEMS] : pairs >= ITEMS ? tile.order[(threadIdx.x + 1) * ITEMS] : 0;
+      const u32 next = i + 1 < ITEMS    ? words[(i + 1) % ITEMS]
+                       : pairs >= ITEMS ? tile.order[(threadIdx.x + 1) * ITEMS]
+                                        : 0;
       if (((words[i] ^ next) & ~POSITION_MASK) == 0)
         ties |= 1U << i;
     }
@@ -76,7 +75,8 @@ struct PrefixSorter {
     for (; pairs != 0; pairs &= pairs - 1) {
       const int slot = thread_index() * ITEMS + __ffs(pairs) - 1;
       u32 &low = tile.order[slot], &high = tile.order[slot + 1];
-      if (count(job.order.rank(tile.key_named_by(tile.row(), high)) < job.order.rank(tile.key_named_by(tile.row(), low)))) {
+      if (count(job.order.rank(tile.key_named_by(tile.row(), high)) <
+                job.order.rank(tile.key_named_by(tile.row(), low)))) {
         exchange(low, high);
         ++swaps;
       }
@@ -107,7 +107,8 @@ struct PrefixSorter {
     for (int i = 0; data > 0 && i < ITEMS; ++i) {
       const u32 entry = tile.own_order(i);
       earlier_order[threadIdx.x * ITEMS + i] = u16(entry & POSITION_MASK);
-      tile.own_order(i) = pack(job, (job.order.rank(tile.key_named_by(tile.row(), entry)) - least) >> shift, i);
+      tile.own_order(i) =
+          pack(job, (job.order.rank(tile.key_named_by(tile.row(), entry)) - least) >> shift, i);
     }
     UNROLL
     for (int i = 0; i < ITEMS; ++i)

@@ -23,7 +23,7 @@ struct Shared {
 template <class Shape, class Order>
 __global__ void __launch_bounds__(Shape::THREADS) radix_rows(RowJob<Order> job, int begin_bit, int end_bit) {
   auto &[tile, ranker] = dynamic_shared<Shared<Shape, typename Order::Key>>();
-  constexpr u32 LAST_DIGIT = (1 << DIGIT_BITS<Shape>) - 1;
+  constexpr u32 LAST_DIGIT = (1 << DIGIT_BITS<Shape>)-1;
   UNROLL
   for (int i = 0; i < Shape::ITEMS; ++i)
     tile.order[ranker.slot(i)] = ranker.slot(i);
@@ -35,7 +35,8 @@ __global__ void __launch_bounds__(Shape::THREADS) radix_rows(RowJob<Order> job, 
     UNROLL
     for (int i = 0; i < Shape::ITEMS; ++i) {
       origins[i] = tile.order[ranker.slot(i)];
-      digits[i] = ranker.slot(i) < job.n ? u32(job.order.rank(tile.keys[origins[i]]) >> bit) & LAST_DIGIT : LAST_DIGIT;
+      digits[i] = ranker.slot(i) < job.n ? u32(job.order.rank(tile.keys[origins[i]]) >> bit) & LAST_DIGIT
+                                         : LAST_DIGIT;
       ranker.count(digits[i]);
     }
     ranker.scan([](u32) {});
@@ -57,13 +58,14 @@ auto with_kernel(const Problem &p, Visit visit) {
 }
 
 bool supports(const Problem *p) {
-  return is_row_problem(*p) && with_kernel(*p, [](auto, auto, size_t bytes) { return bytes <= shared_memory_limit(); });
+  return is_row_problem(*p) &&
+         with_kernel(*p, [](auto, auto, size_t bytes) { return bytes <= shared_memory_limit(); });
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   return with_kernel(p, [&](auto shape, auto order, size_t shared_bytes) {
-    launch(radix_rows<decltype(shape), decltype(order)>, {p.rows, shape.THREADS, shared_bytes}, stream, {p, b, order},
-           first_sorted_bit(p), end_of_sorted_bits(p));
+    launch(radix_rows<decltype(shape), decltype(order)>, {p.rows, shape.THREADS, shared_bytes}, stream,
+           {p, b, order}, first_sorted_bit(p), end_of_sorted_bits(p));
     return took(shape.NAME.chars);
   });
 }

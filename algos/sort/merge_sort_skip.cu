@@ -9,7 +9,8 @@ SORTLAB_VARIANT(sort, merge_sort_skip) = {
     .size = sizeof(sortlab_variant),
     .name = "merge_sort_skip",
     .summary = "merge sort in which threads that hold only padding skip their sort",
-    .serves = "any rows and n, keys of up to 64 bits, every value type, both comparators",
+    .serves = "any rows and n, keys of up to 64 bits, every value type, both comparators; 512x33 only 32-bit "
+              "integers alone",
     .op = SORTLAB_SORT,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
     .configs = Shapes::CONFIGS,

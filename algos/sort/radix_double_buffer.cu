@@ -4,8 +4,8 @@
 //
 // Cost: two reads and one write of the keys for each 8 bits, and no scratch copy of the keys.
 #include "common/copy_rows.cuh"
-#include "common/scan_offsets.cuh"
 #include "common/radix_tile.cuh"
+#include "common/scan_offsets.cuh"
 
 namespace {
 
@@ -25,7 +25,8 @@ struct Scratch {
 };
 
 template <class Order>
-__global__ void __launch_bounds__(RADIX) count_digit(RadixPass<Order> pass, i64 n, int tile_items, Offsets counts) {
+__global__ void __launch_bounds__(RADIX)
+    count_digit(RadixPass<Order> pass, i64 n, int tile_items, Offsets counts) {
   constexpr int IN_FLIGHT = 8;
   SHARED(u32[RADIX], sizes);
   sizes[threadIdx.x] = 0;
@@ -51,18 +52,18 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
     scatter_digit(RadixPass<typename Tile::Order> pass, i64 n, Scratch scratch) {
   SHARED(u64[Tile::THREADS / WARP], warp_totals);
   const auto locate = [&](u32) {
-    const bool has_digit = thread_index() < RADIX;
-    const u64 in_earlier_tiles = has_digit ? scratch.counts.get(i64(threadIdx.x) * gridDim.x + blockIdx.x) : 0;
-    return i64(in_earlier_tiles + block_sums(has_digit ? scratch.totals[threadIdx.x] : 0, warp_totals).before);
+    const u64 in_earlier_tiles = scratch.counts.get(i64(threadIdx.x) * gridDim.x + blockIdx.x);
+    return i64(in_earlier_tiles + block_sums(scratch.totals[threadIdx.x], warp_totals).before);
   };
-  dynamic_shared<Tile>().scatter(pass, 0, n, blockIdx.x, [](u32) {}, locate);
+  dynamic_shared<Tile>().scatter(
+      pass, 0, n, blockIdx.x, [](u32) {}, locate);
 }
 
-bool supports(const Problem *p) {
-  return p->config <= 1 && p->rows <= 1 && p->comparator == SORTLAB_COMPARE_KEYS && radix_tiles_per_row(*p) <= INT32_MAX;
-}
+bool supports(const Problem *p) { return p->rows <= 1 && is_radix_problem(*p); }
 
-size_t scratch_bytes(const Problem *p) { return sortlab_items(p) > 0 && radix_passes(*p) > 0 ? Scratch(*p, nullptr).bytes : 0; }
+size_t scratch_bytes(const Problem *p) {
+  return sortlab_items(p) > 0 && radix_passes(*p) > 0 ? Scratch(*p, nullptr).bytes : 0;
+}
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const int passes = radix_passes(p);
@@ -83,15 +84,19 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
     const i64 tiles = radix_tiles_per_row(p);
     for (int index = 0; index < passes; ++index) {
       const int from = index % 2, to = 1 - from;
-      const RadixPass<decltype(order)> pass = {static_cast<Key *>(keys[from]), static_cast<Key *>(keys[to]),
-                                               ValueSource::of(p, b).once_stored_in(values[from]), values[to], order,
+      const RadixPass<decltype(order)> pass = {static_cast<Key *>(keys[from]),
+                                               static_cast<Key *>(keys[to]),
+                                               ValueSource::of(p, b).once_stored_in(values[from]),
+                                               values[to],
+                                               order,
                                                first_sorted_bit(p) + index * RADIX_BITS};
       launch(count_digit<decltype(order)>, {tiles, RADIX}, stream, pass, p.n, Tile::TILE, scratch.counts);
       scan_offsets(scratch.counts, RADIX, tiles, scratch.totals, stream);
       launch(scatter_digit<Tile>, {tiles, Tile::THREADS, sizeof(Tile)}, stream, pass, p.n, scratch);
     }
-    return ends_in_first ? took("result_in_input", SORTLAB_KEYS_IN_INPUT | (stored ? SORTLAB_VALUES_IN_INPUT : 0))
-                         : took("result_in_output");
+    return ends_in_first
+               ? took("result_in_input", SORTLAB_KEYS_IN_INPUT | (stored ? SORTLAB_VALUES_IN_INPUT : 0))
+               : took("result_in_output");
   });
 }
 
@@ -105,7 +110,8 @@ SORTLAB_VARIANT(sort, radix_double_buffer) = {
     .serves = "one row of any n, every key and value type",
     .op = SORTLAB_SORT,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_OVERWRITES_INPUT,
-    .configs = Offsets::CONFIGS, .edges = RADIX_EDGES,
+    .configs = Offsets::CONFIGS,
+    .edges = RADIX_EDGES,
     .supports = supports,
     .scratch_bytes = scratch_bytes,
     .run = checked<supports, scratch_bytes, enqueue>,

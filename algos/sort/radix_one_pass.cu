@@ -12,6 +12,7 @@
 namespace {
 
 constexpr int COUNT_THREADS = 512, MOST_COUNTED_AT_ONCE = 1 << 28;
+constexpr int PREFETCH_TILES = 64; // a few microseconds ahead, and a small part of L2
 
 struct Scratch {
   u64 *histograms; // [row][pass][digit]
@@ -51,7 +52,8 @@ __global__ void __launch_bounds__(COUNT_THREADS)
   let_next_kernel_start();
   for (int i = thread_index(); i < rows.passes * RADIX; i += COUNT_THREADS)
     counts[i / RADIX][i % RADIX] = 0;
-  for (i64 i = i64(blockIdx.x) * COUNT_THREADS + threadIdx.x; i < status_chunks; i += i64(gridDim.x) * COUNT_THREADS)
+  for (i64 i = i64(blockIdx.x) * COUNT_THREADS + threadIdx.x; i < status_chunks;
+       i += i64(gridDim.x) * COUNT_THREADS)
     statuses[i] = {};
   __syncthreads();
 
@@ -63,7 +65,8 @@ __global__ void __launch_bounds__(COUNT_THREADS)
         atomicAdd(&counts[pass][u32(rank >> pass * RADIX_BITS) % RADIX], 1U);
   };
   const i64 row = blockIdx.x / rows.blocks_per_row, part = blockIdx.x % rows.blocks_per_row;
-  const i64 slice = round_up(ceil_div(rows.n, rows.blocks_per_row), 128), begin = lesser(part * slice, rows.n);
+  const i64 slice = round_up(ceil_div(rows.n, rows.blocks_per_row), 128),
+            begin = lesser(part * slice, rows.n);
   const Key *keys = first.keys_in + row * rows.n + begin;
   const ChunkedRun<Key> run(keys, int(lesser(rows.n - begin, slice)));
   if (const int item = run.edge_item(0); item >= 0)
@@ -102,18 +105,21 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
   __syncthreads();
   wait_for_previous_kernel();
   const i64 row = ticket / rows.blocks_per_row, tile = ticket % rows.blocks_per_row;
+  if (threadIdx.x == 0)
+    Tile::prefetch_tile(pass, row * rows.n, rows.n, tile + PREFETCH_TILES);
   const i64 status = i64(ticket) * RADIX + threadIdx.x;
-  const bool has_digit = thread_index() < RADIX;
 
   // The first tile of a row starts the scan from the histogram, so totals are places in the row.
   u64 before = 0;
   if (tile == 0)
-    before = block_sums(has_digit ? scratch.histograms[(row * rows.passes + index) * RADIX + threadIdx.x] : 0, warp_totals).before;
+    before =
+        block_sums(scratch.histograms[(row * rows.passes + index) * RADIX + threadIdx.x], warp_totals).before;
   const auto announce = [&](u32 size) {
-    with_statuses(scratch.statuses, index, [&](auto statuses) { statuses.announce(status, before + size, tile == 0); });
+    with_statuses(scratch.statuses, index,
+                  [&](auto statuses) { statuses.announce(status, before + size, tile == 0); });
   };
   const auto locate = [&](u32 size) {
-    if (has_digit && tile > 0)
+    if (tile > 0)
       with_statuses(scratch.statuses, index, [&](auto statuses) {
         before = statuses.sum_before(status, RADIX, tile);
         statuses.announce(status, before + size, true);
@@ -123,11 +129,11 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
   dynamic_shared<Tile>().scatter(pass, row * rows.n, rows.n, tile, announce, locate);
 }
 
-bool supports(const Problem *p) {
-  return p->config <= 1 && p->comparator == SORTLAB_COMPARE_KEYS && p->rows * radix_tiles_per_row(*p) <= INT32_MAX;
-}
+bool supports(const Problem *p) { return is_radix_problem(*p); }
 
-size_t scratch_bytes(const Problem *p) { return sortlab_items(p) > 0 && radix_passes(*p) > 0 ? Scratch(*p, nullptr).bytes : 0; }
+size_t scratch_bytes(const Problem *p) {
+  return sortlab_items(p) > 0 && radix_passes(*p) > 0 ? Scratch(*p, nullptr).bytes : 0;
+}
 
 // Enough blocks to fill the GPU once, but none with less than a tile or more than it can count.
 u32 count_blocks_per_row(const Problem &p) {
@@ -144,18 +150,24 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   return with_radix_tile(p, [&](auto tile_type, auto order) {
     using Tile = typename decltype(tile_type)::type;
     using Key = typename Tile::Key;
-    RadixPass<decltype(order)> pass = {static_cast<const Key *>(b.keys_in), nullptr, ValueSource::of(p, b), nullptr, order,
+    RadixPass<decltype(order)> pass = {static_cast<const Key *>(b.keys_in),
+                                       nullptr,
+                                       ValueSource::of(p, b),
+                                       nullptr,
+                                       order,
                                        first_sorted_bit(p)};
-    const Rows counted = {p.n, count_blocks_per_row(p), passes}, tiled = {p.n, u32(radix_tiles_per_row(p)), passes};
+    const Rows counted = {p.n, count_blocks_per_row(p), passes},
+               tiled = {p.n, u32(radix_tiles_per_row(p)), passes};
     const i64 tiles = p.rows * tiled.blocks_per_row;
-    launch(count_digits<decltype(order)>, {p.rows * counted.blocks_per_row, COUNT_THREADS}, stream, pass, counted,
-           scratch.histograms, static_cast<Chunk *>(scratch.statuses.memory),
+    launch(count_digits<decltype(order)>, {p.rows * counted.blocks_per_row, COUNT_THREADS}, stream, pass,
+           counted, scratch.histograms, static_cast<Chunk *>(scratch.statuses.memory),
            scratch.statuses.bytes(tiles * RADIX) / i64(sizeof(Chunk)));
     for (int index = 0; index < passes; ++index) {
       const bool to_output = (passes - index) % 2 == 1;
       pass.keys_out = static_cast<Key *>(to_output ? b.keys_out : scratch.keys);
       pass.values_out = to_output ? b.values_out : scratch.values;
-      launch(scatter_digit<Tile>, {tiles, Tile::THREADS, sizeof(Tile), true}, stream, pass, tiled, index, scratch);
+      launch(scatter_digit<Tile>, {tiles, Tile::THREADS, sizeof(Tile), true}, stream, pass, tiled, index,
+             scratch);
       pass.keys_in = pass.keys_out;
       pass.values = pass.values.once_stored_in(pass.values_out);
       pass.bit += RADIX_BITS;
@@ -174,7 +186,8 @@ SORTLAB_VARIANT(sort, radix_one_pass) = {
     .serves = "any rows and n, every key and value type",
     .op = SORTLAB_SORT,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
-    .configs = Offsets::CONFIGS, .edges = RADIX_EDGES,
+    .configs = Offsets::CONFIGS,
+    .edges = RADIX_EDGES,
     .supports = supports,
     .scratch_bytes = scratch_bytes,
     .run = checked<supports, scratch_bytes, enqueue>,

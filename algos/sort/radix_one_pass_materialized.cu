@@ -9,7 +9,9 @@ SORTLAB_USES(sort, radix_one_pass);
 namespace {
 
 size_t value_bytes(const Problem &p) {
-  return sortlab_value_is_stored(p.value) ? 0 : round_up(size_t(sortlab_items(&p)) * sortlab_value_bytes(&p), 256);
+  return sortlab_value_is_stored(p.value)
+             ? 0
+             : round_up(size_t(sortlab_items(&p)) * sortlab_value_bytes(&p), 256);
 }
 
 bool supports(const Problem *p) { return p->config == 0 && radix_one_pass.supports(p); }

@@ -50,8 +50,8 @@ bool supports(const Problem *p) {
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const i64 blocks_per_row = ceil_div(p.n, KEYS_PER_BLOCK);
   return with_widened_order(p, [&](auto order) {
-    launch(count_places<decltype(order)>, {p.rows * blocks_per_row, THREADS, shared_bytes(p)}, stream, {p, b, order},
-           unsigned(blocks_per_row));
+    launch(count_places<decltype(order)>, {p.rows * blocks_per_row, THREADS, shared_bytes(p)}, stream,
+           {p, b, order}, unsigned(blocks_per_row));
     return took("all_pairs");
   });
 }

@@ -81,7 +81,9 @@ array read_file(const char *path, size_t limit) {
   return bytes;
 }
 
-static _Noreturn void fail_to_write(const char *path) { fail("cannot write '%s': %s", path, strerror(errno)); }
+static _Noreturn void fail_to_write(const char *path) {
+  fail("cannot write '%s': %s", path, strerror(errno));
+}
 
 out_file out_open(const char *folder, const char *name) {
   out_file file = {.path = formatted("%s/%s", folder, name)};

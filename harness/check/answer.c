@@ -20,7 +20,8 @@ static array output_values(const input *in, bool right) {
   const int64_t first = right ? p->left_n : 0;
 #pragma omp parallel for if (values.count >= PARALLEL_FROM)
   for (int64_t i = 0; i < values.count; ++i) {
-    uint64_t value = stored.width ? ((const uint32_t *)stored.data)[i] : (uint64_t)(p->rows > 1 ? i % p->n : first + i);
+    uint64_t value =
+        stored.width ? ((const uint32_t *)stored.data)[i] : (uint64_t)(p->rows > 1 ? i % p->n : first + i);
     if (p->value == SORTLAB_VALUE_COUNTER)
       value = p->counter_start + value * p->counter_step;
     if (width == 4)

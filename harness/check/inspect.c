@@ -6,8 +6,8 @@
 
 static const char *const INPUT_NAMES[] = {"the input keys",   "the input values", "the right keys",
                                           "the right values", "the flags",        "the table"};
-static const char *const OUTPUT_NAMES[] = {"the keys", "the values", "the rejected keys", "the rejected values",
-                                           "the selected count"};
+static const char *const OUTPUT_NAMES[] = {"the keys", "the values", "the rejected keys",
+                                           "the rejected values", "the selected count"};
 
 typedef enum part { PART_BEFORE, PART_AFTER, PART_INPUT, PART_RESULT } part;
 
@@ -199,11 +199,13 @@ static bool result_is_legal(trial *t) {
                       (unsigned)r.status < COUNT_OF(statuses) ? statuses[r.status] : "?");
   if (!r.path)
     return trial_fail(t, TRIAL_WRONG, "it named no path");
-  if (r.notes & (SORTLAB_KEYS_IN_INPUT | SORTLAB_VALUES_IN_INPUT) && !(t->who->promises & SORTLAB_OVERWRITES_INPUT))
+  if (r.notes & (SORTLAB_KEYS_IN_INPUT | SORTLAB_VALUES_IN_INPUT) &&
+      !(t->who->promises & SORTLAB_OVERWRITES_INPUT))
     return trial_fail(t, TRIAL_WRONG, "it left its result in an input that it declared const");
   for (output_role role = OUT_KEYS; role <= OUT_VALUES; ++role)
     if (result_region(t, role)->bytes < t->space->outputs[role].bytes)
-      return trial_fail(t, TRIAL_WRONG, "it says that %s are in an input too small for them", OUTPUT_NAMES[role]);
+      return trial_fail(t, TRIAL_WRONG, "it says that %s are in an input too small for them",
+                        OUTPUT_NAMES[role]);
   return true;
 }
 

@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int compare_records(const void *a, const void *b, void *width) { return memcmp(a, b, *(size_t *)width); }
+static int compare_records(const void *a, const void *b, void *width) {
+  return memcmp(a, b, *(size_t *)width);
+}
 
 static array sorted_records(array keys, array values, int64_t begin, int64_t end) {
   const array records = array_new(end - begin, keys.width + values.width);
@@ -21,8 +23,8 @@ static array sorted_records(array keys, array values, int64_t begin, int64_t end
 }
 
 static bool same_bytes(array actual, array wanted, int64_t begin, int64_t end) {
-  return actual.width == 0 ||
-         memcmp(array_at(actual, begin), array_at(wanted, begin), (size_t)((end - begin) * actual.width)) == 0;
+  return actual.width == 0 || memcmp(array_at(actual, begin), array_at(wanted, begin),
+                                     (size_t)((end - begin) * actual.width)) == 0;
 }
 
 static bool same_multiset(const answer *right, array keys, array values, int64_t begin, int64_t end) {

@@ -64,7 +64,8 @@ bool trial_verify(trial *t, uint64_t seed) {
 }
 
 bool trial_count(trial *t) {
-  if (t->status != TRIAL_OK || !(t->who->promises & SORTLAB_COMPARES) || t->result.notes & SORTLAB_NO_COMPARATOR)
+  if (t->status != TRIAL_OK || !(t->who->promises & SORTLAB_COMPARES) ||
+      t->result.notes & SORTLAB_NO_COMPARATOR)
     return t->status == TRIAL_OK;
   const device *on = t->space->on;
   sortlab_tally tallies[SORTLAB_TALLY_SLOTS] = {0};

@@ -5,7 +5,13 @@
 #include "check/workspace.h"
 #include "plan/subjects.h"
 
-typedef enum trial_status { TRIAL_OK, TRIAL_WRONG, TRIAL_CRASHED, TRIAL_TIMEOUT, TRIAL_UNSUPPORTED } trial_status;
+typedef enum trial_status {
+  TRIAL_OK,
+  TRIAL_WRONG,
+  TRIAL_CRASHED,
+  TRIAL_TIMEOUT,
+  TRIAL_UNSUPPORTED
+} trial_status;
 
 extern const char *const TRIAL_STATUS_NAMES[];
 

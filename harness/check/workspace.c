@@ -78,7 +78,8 @@ const expectation *workspace_expectation(workspace *w, const sortlab_variant *va
   return e;
 }
 
-sortlab_buffers workspace_buffers(const workspace *w, sortlab_layout layout, size_t scratch_bytes, int replica) {
+sortlab_buffers workspace_buffers(const workspace *w, sortlab_layout layout, size_t scratch_bytes,
+                                  int replica) {
   void *in[INPUT_COUNT], *out[OUTPUT_COUNT];
   for (input_role role = 0; role < INPUT_COUNT; ++role)
     in[role] = region_data(&w->inputs[role], replica);

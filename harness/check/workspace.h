@@ -40,7 +40,8 @@ void workspace_free(workspace *w);
 const expectation *workspace_expectation(workspace *w, const sortlab_variant *variant);
 
 // The buffers of one replica. Those that the variant's layout does not use are null.
-sortlab_buffers workspace_buffers(const workspace *w, sortlab_layout layout, size_t scratch_bytes, int replica);
+sortlab_buffers workspace_buffers(const workspace *w, sortlab_layout layout, size_t scratch_bytes,
+                                  int replica);
 
 static inline char *region_data(const region *r, int replica) {
   return r->base ? r->base + (size_t)replica * r->stride + r->front : NULL;

@@ -74,7 +74,8 @@ int command_apply(request *r) {
   if (subjects.count != 1)
     fail("apply runs one variant, and --variant selects %d", subjects.count);
 
-  const user_files files = {{r->inputs.at[0], r->inputs.at[1]}, {r->values.at[0], r->values.at[1]}, r->flags, r->threshold};
+  const user_files files = {
+      {r->inputs.at[0], r->inputs.at[1]}, {r->values.at[0], r->values.at[1]}, r->flags, r->threshold};
   user_input u = user_input_load(files, chosen);
   trial t = trial_new(&subjects.subjects[0], u.in.problem);
   workspace w = workspace_new(&on, &u.in, t.scratch_bytes, 1, (int)case_value(&chosen, AXIS_MISALIGN));
@@ -86,7 +87,8 @@ int command_apply(request *r) {
     printf("%s (path %s): verified\n", t.who->label, t.result.path);
     save_outputs(r->out, &u, &t);
   } else {
-    fprintf(stderr, "%s: %s: %s\nnothing was written\n", t.who->label, TRIAL_STATUS_NAMES[t.status], t.finding.chars);
+    fprintf(stderr, "%s: %s: %s\nnothing was written\n", t.who->label, TRIAL_STATUS_NAMES[t.status],
+            t.finding.chars);
   }
   trial_free(&t);
   workspace_free(&w);

@@ -7,10 +7,12 @@ static void print_variant(const sortlab_variant *v) {
   static const char *const float_orders[] = {"NaNs last", "NaNs by their bits", "no order for NaNs"};
   static const char *const layouts[] = {", two outputs", ", rejected reversed at the rear", ", in place"};
   const uint32_t has = v->promises;
-  printf("\n%s (%s%s): %s\n", v->name, axis_name(AXIS_OP, v->op), has & SORTLAB_PEER ? ", peer" : "", v->summary);
+  printf("\n%s (%s%s): %s\n", v->name, axis_name(AXIS_OP, v->op), has & SORTLAB_PEER ? ", peer" : "",
+         v->summary);
   printf("  serves    %s\n", v->serves);
   printf("  declares  %s, %s, %s, %s, %s%s%s\n", has & SORTLAB_STABLE ? "stable" : "unstable",
-         float_orders[v->float_order], has & SORTLAB_OVERWRITES_INPUT ? "overwrites its input" : "const input",
+         float_orders[v->float_order],
+         has & SORTLAB_OVERWRITES_INPUT ? "overwrites its input" : "const input",
          has & SORTLAB_CAPTURABLE ? "capturable" : "not capturable",
          has & SORTLAB_COMPARES ? "compares keys" : "no comparator",
          has & SORTLAB_ORDERED_BLOCKS ? ", needs blocks to start in order" : "",

@@ -45,21 +45,24 @@ typedef struct command {
 } command;
 
 static const command COMMANDS[] = {
-    {"list", command_list, TAKES(BACKEND), NULL, "", "the variants, and what each declares", "  sortlab list\n"},
+    {"list", command_list, TAKES(BACKEND), NULL, "", "the variants, and what each declares",
+     "  sortlab list\n"},
     {"verify", command_verify, TAKES(BACKEND) | TAKES(QUICK) | TAKES(AXES), NULL, "[AXES] [--quick]",
      "check only; without --n, the conformance suite",
      "  sortlab verify --variant warp_merge\n"
      "  sortlab verify --variant auto --key f32 --value index --n 2..128 --dist extremes\n"},
     {"run", command_run, TAKES(BACKEND) | TAKES(OUT) | TAKES(QUICK) | TAKES(AXES), NULL, "AXES [--out DIR]",
      "verify, count and time a sweep",
-     "  sortlab run --variant warp_merge,block_radix@32x4 --key i64 --value index --n 40 --out results/n40\n"},
+     "  sortlab run --variant warp_merge,block_radix@32x4 --key i64 --value index --n 40 --out "
+     "results/n40\n"},
     {"experiment", command_experiment, TAKES(BACKEND) | TAKES(OUT) | TAKES(QUICK) | TAKES(NO_FIGURES),
-     "an experiment's name or file", "NAME|FILE [--quick] [--out DIR]", "run an .ini file and draw its figures",
-     "  sortlab experiment small_sizes --quick\n"},
+     "an experiment's name or file", "NAME|FILE [--quick] [--out DIR]",
+     "run an .ini file and draw its figures", "  sortlab experiment small_sizes --quick\n"},
     {"plot", command_plot, TAKES(OUT) | TAKES(EXPERIMENT), "the folder of a run", "DIR [--out DIR]",
      "draw the figures of a finished run", "  sortlab plot paper/data/small_sizes --out results/figures\n"},
     {"apply", command_apply,
-     TAKES(BACKEND) | TAKES(OUT) | TAKES(INPUT) | TAKES(VALUES) | TAKES(FLAGS) | TAKES(THRESHOLD) | TAKES(AXES),
+     TAKES(BACKEND) | TAKES(OUT) | TAKES(INPUT) | TAKES(VALUES) | TAKES(FLAGS) | TAKES(THRESHOLD) |
+         TAKES(AXES),
      NULL, "--input F.npy [AXES] --out DIR", "run one variant on your data, verified",
      "  sortlab apply --op sort --variant auto --input scores.npy --order desc --out sorted\n"},
 };
@@ -166,7 +169,9 @@ static int parse_option(request *r, const command *c, char *const *arguments) {
   return takes_value && !equals ? 2 : 1;
 }
 
-static bool asks_for_help(const char *argument) { return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0; }
+static bool asks_for_help(const char *argument) {
+  return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
+}
 
 int main(int argc, char **argv) {
   if (argc < 2) {

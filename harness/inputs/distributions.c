@@ -8,8 +8,9 @@
 #include <string.h>
 
 const char *const DISTRIBUTION_NAMES[DIST_COUNT + 1] = {
-    "uniform",       "normal",     "and2", "and3",     "and4",      "and5",       "constant", "sorted",   "reversed",
-    "almost_sorted", "few_unique", "zipf", "root_dup", "staggered", "organ_pipe", "extremes", "zero_one", "clustered"};
+    "uniform",  "normal",    "and2",       "and3",          "and4",       "and5",
+    "constant", "sorted",    "reversed",   "almost_sorted", "few_unique", "zipf",
+    "root_dup", "staggered", "organ_pipe", "extremes",      "zero_one",   "clustered"};
 
 enum { FEW = 20, STAGGERED_BLOCKS = 16, CLUSTERS = 3 };
 
@@ -79,12 +80,14 @@ static int64_t staggered(int64_t n, int64_t i, random_stream *random) {
 static key_pattern extreme(const generator *g, random_stream *random) {
   const key_pattern inf = g->infinity, top = g->sign - 1;
   if (!inf) {
-    const key_pattern near_limits[] = {0, 1, -(key_pattern)1, -(key_pattern)2, top, top - 1, top + 1, top + 2};
+    const key_pattern near_limits[] = {0,   1,       -(key_pattern)1, -(key_pattern)2,
+                                       top, top - 1, top + 1,         top + 2};
     return near_limits[random_below(random, COUNT_OF(near_limits))];
   }
   const key_pattern smallest_normal = g->sign - inf, quiet = smallest_normal / 2;
-  const key_pattern magnitudes[] = {0,   1,       smallest_normal - 1, smallest_normal, inf - 1,
-                                    inf, inf + 1, inf + quiet,         top,             key_from_double(g->type, 1)};
+  const key_pattern magnitudes[] = {
+      0,           1,   smallest_normal - 1,        smallest_normal, inf - 1, inf, inf + 1,
+      inf + quiet, top, key_from_double(g->type, 1)};
   const key_pattern magnitude = magnitudes[random_below(random, COUNT_OF(magnitudes))];
   return magnitude | (random_word(random) % 2 ? g->sign : 0);
 }
@@ -139,7 +142,8 @@ static generator generator_for(distribution dist, sortlab_key type, int64_t n, u
   generator g = {dist, type, sortlab_key_bytes(type), n, (int64_t)sqrt((double)n)};
   g.sign = (key_pattern)1 << (8 * g.width - 1);
   g.infinity = sortlab_key_is_float(type) ? key_infinity(type) : 0;
-  g.largest_ordinal = g.width >= 8 || g.infinity ? INT64_MAX : (uint64_t)(g.sign << sortlab_key_is_unsigned(type)) - 1;
+  g.largest_ordinal =
+      g.width >= 8 || g.infinity ? INT64_MAX : (uint64_t)(g.sign << sortlab_key_is_unsigned(type)) - 1;
   if (type == SORTLAB_F16)
     g.largest_ordinal = 65504;
   random_stream random = {random_at(seed, UINT64_MAX)};

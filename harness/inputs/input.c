@@ -46,7 +46,8 @@ void input_choose_threshold(input *in, int64_t share) {
   array sample = array_new(keys.count < THRESHOLD_SAMPLE ? keys.count : THRESHOLD_SAMPLE, keys.width);
   random_stream random = {0};
   for (int64_t i = 0; i < sample.count; ++i)
-    memcpy(array_at(sample, i), array_at(keys, sample.count == keys.count ? i : random_below(&random, keys.count)),
+    memcpy(array_at(sample, i),
+           array_at(keys, sample.count == keys.count ? i : random_below(&random, keys.count)),
            (size_t)keys.width);
   sort_rows(&order, sample, (array){0}, sample.count);
   memcpy(in->problem.threshold, array_at(sample, sample.count * share / everything), (size_t)keys.width);

@@ -31,7 +31,8 @@ void input_choose_threshold(input *in, int64_t share);
 
 bool input_has_nan(const input *in);
 
-// Stable sort of each run of n keys, with their values if there are any, by the reference that suits the size.
+// Stable sort of each run of n keys, with their values if there are any, by the reference that suits the
+// size.
 void sort_rows(const ref_order *order, array keys, array values, int64_t n);
 
 void input_free(input *in);

@@ -38,8 +38,8 @@ static const char *field(const char *header, const char *key, const char *path) 
 
 // Returns whether the bytes are big-endian.
 static bool parse_type(const char *descr, const char *path, npy_array *into) {
-  const bool known = descr[0] && strchr("'\"", descr[0]) && descr[1] && strchr("<>|=", descr[1]) && descr[2] &&
-                     strchr("iufbV", descr[2]) && isdigit((unsigned char)descr[3]);
+  const bool known = descr[0] && strchr("'\"", descr[0]) && descr[1] && strchr("<>|=", descr[1]) &&
+                     descr[2] && strchr("iufbV", descr[2]) && isdigit((unsigned char)descr[3]);
   const long width = known ? strtol(descr + 3, NULL, 10) : 0;
   if (width < 1 || width > MAX_ITEM_BYTES)
     fail("'%s' has the dtype %.*s, but only integers, floats, bools and raw bytes (V) can be read", path,
@@ -99,7 +99,8 @@ npy_array npy_read(const char *path) {
   if (__builtin_mul_overflow(a.rows, a.n, &count) || __builtin_mul_overflow(count, a.items.width, &bytes) ||
       bytes != held)
     fail("'%s' holds %" PRId64 " bytes of data, but its header promises %" PRId64 " x %" PRId64
-         " items of %d bytes", path, held, a.rows, a.n, a.items.width);
+         " items of %d bytes",
+         path, held, a.rows, a.n, a.items.width);
   a.items = array_new(count, a.items.width);
   if (fread(a.items.data, 1, (size_t)bytes, file) != (size_t)bytes)
     fail("cannot read '%s': %s", path, strerror(errno));

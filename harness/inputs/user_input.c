@@ -17,7 +17,8 @@ static sortlab_key key_type_of(const npy_array *file, const char *path, int64_t 
   if (wanted == SORTLAB_BF16 && file->kind == 'u' && file->items.width == 2)
     return SORTLAB_BF16;
   for (sortlab_key type = SORTLAB_I8; type <= SORTLAB_F64; ++type)
-    if (sortlab_key_bytes(type) == file->items.width && numpy_kind(type) == (file->kind == 'b' ? 'u' : file->kind))
+    if (sortlab_key_bytes(type) == file->items.width &&
+        numpy_kind(type) == (file->kind == 'b' ? 'u' : file->kind))
       return type;
   fail("'%s' has the dtype %c%d, which is no key type", path, file->kind, file->items.width);
 }
@@ -27,7 +28,8 @@ static sortlab_key common_type(sortlab_key a, sortlab_key b) {
   for (sortlab_key type = SORTLAB_I8; type <= SORTLAB_F64; ++type)
     if (sortlab_key_widens(a, type) && sortlab_key_widens(b, type))
       return type;
-  fail("cannot merge %s keys with %s keys: no key type holds both", axis_name(AXIS_KEY, a), axis_name(AXIS_KEY, b));
+  fail("cannot merge %s keys with %s keys: no key type holds both", axis_name(AXIS_KEY, a),
+       axis_name(AXIS_KEY, b));
 }
 
 static void require_sorted(const input *in, bool right, const char *path) {
@@ -92,7 +94,8 @@ static void load_keys(user_input *u, user_files files, test_case *c, int sides) 
   set_from_file(c, AXIS_ROWS, loaded[0].rows, files.keys[0]);
   set_from_file(c, AXIS_N, loaded[0].n + loaded[1].n, files.keys[0]);
   u->has_rows = loaded[0].has_rows;
-  u->key_kind = (char)(c->at[AXIS_KEY] == types[0] ? loaded[0].kind : numpy_kind((sortlab_key)c->at[AXIS_KEY]));
+  u->key_kind =
+      (char)(c->at[AXIS_KEY] == types[0] ? loaded[0].kind : numpy_kind((sortlab_key)c->at[AXIS_KEY]));
 }
 
 static void load_values(user_input *u, user_files files, test_case *c, int sides) {
@@ -112,7 +115,10 @@ static void load_values(user_input *u, user_files files, test_case *c, int sides
   const int width = first->items.width > last->items.width ? first->items.width : last->items.width;
   if (first->kind != last->kind || (first->items.width != last->items.width && first->kind != 'u'))
     fail("the values of a merge must have one dtype, or be uint32 and uint64");
-  set_from_file(c, AXIS_VALUE, width == 4 ? SORTLAB_VALUE_U32 : width == 8 ? SORTLAB_VALUE_U64 : SORTLAB_VALUE_RECORD,
+  set_from_file(c, AXIS_VALUE,
+                width == 4   ? SORTLAB_VALUE_U32
+                : width == 8 ? SORTLAB_VALUE_U64
+                             : SORTLAB_VALUE_RECORD,
                 files.values[0]);
   if (c->at[AXIS_VALUE] == SORTLAB_VALUE_RECORD)
     set_from_file(c, AXIS_RECORD_BYTES, width, files.values[0]);
@@ -138,7 +144,8 @@ static void choose_selection(input *in, user_files files, int64_t share) {
 static void check_usage(user_files files, const test_case *c) {
   const int64_t op = c->at[AXIS_OP];
   if (!files.keys[0] || (files.keys[1] != NULL) != (op == SORTLAB_MERGE))
-    fail("a %s takes %s", axis_name(AXIS_OP, op), op == SORTLAB_MERGE ? "--input twice: left, then right" : "one --input");
+    fail("a %s takes %s", axis_name(AXIS_OP, op),
+         op == SORTLAB_MERGE ? "--input twice: left, then right" : "one --input");
   if (files.values[1] && !files.keys[1])
     fail("there are more --values than --input");
   if (op != SORTLAB_PARTITION && (files.flags || files.threshold))
@@ -147,8 +154,10 @@ static void check_usage(user_files files, const test_case *c) {
     fail("give only one of --flags, --threshold and --select");
   if (c->at[AXIS_BY] != NOT_APPLICABLE && (c->at[AXIS_BY] == SORTLAB_BY_FLAGS) != (files.flags != NULL))
     fail("--by flags and --flags go together");
-  if (!files.values[0] && c->at[AXIS_VALUE] != NOT_APPLICABLE && sortlab_value_is_stored((sortlab_value)c->at[AXIS_VALUE]))
-    fail("--value %s needs a --values file; index and index64 need none", axis_name(AXIS_VALUE, c->at[AXIS_VALUE]));
+  if (!files.values[0] && c->at[AXIS_VALUE] != NOT_APPLICABLE &&
+      sortlab_value_is_stored((sortlab_value)c->at[AXIS_VALUE]))
+    fail("--value %s needs a --values file; index and index64 need none",
+         axis_name(AXIS_VALUE, c->at[AXIS_VALUE]));
   if (c->at[AXIS_DIST] != NOT_APPLICABLE || c->at[AXIS_LEFT] != NOT_APPLICABLE ||
       c->at[AXIS_COMPARATOR] == SORTLAB_COMPARE_TABLE)
     fail("--dist, --left and --comparator table describe generated inputs, not files");

@@ -71,7 +71,8 @@ static void capture(const workspace *w, contender *c) {
 static sample take_sample(const workspace *w, const contender *c, uint8_t poison) {
   if (c->trial)
     trial_reset(c->trial, poison, w->replicas);
-  const sample taken = w->on->api->time_cold(c->work, !c->trial || c->trial->who->promises & SORTLAB_CAPTURABLE);
+  const sample taken =
+      w->on->api->time_cold(c->work, !c->trial || c->trial->who->promises & SORTLAB_CAPTURABLE);
   if (c->trial && !trial_inspect(c->trial))
     trial_fail(c->trial, c->trial->status, "(in a timed run)");
   return (sample){taken.gpu_us / w->replicas, taken.wall_us / w->replicas};

@@ -10,7 +10,8 @@
 #include <string.h>
 #include <strings.h>
 
-#define NAMES(...) .names = (const char *const[]){__VA_ARGS__, NULL}
+#define NAMES(...)                                                                                           \
+  .names = (const char *const[]) { __VA_ARGS__, NULL }
 
 static const char *const KEYS[] = {"same", "i8",   "u8",  "i16",  "u16", "i32", "u32", "i64",
                                    "u64",  "i128", "f16", "bf16", "f32", "f64", NULL};
@@ -30,9 +31,10 @@ const axis_info AXES[AXIS_COUNT] = {
                    (int64_t)50 * PERCENT},
     [AXIS_SELECT] = {"select", "select", "partition: per cent to select", SYNTAX_PERCENT,
                      (int64_t)50 * PERCENT},
-    [AXIS_SEED] = {"seed", "seed", "seeds the input and the emulator's schedule", SYNTAX_COUNT, 1, 0, INT64_MAX},
-    [AXIS_COMPARATOR] = {"comparator", "comparator", "sort: compare u32 keys, or the table entries they index",
-                         NAMES("plain", "table")},
+    [AXIS_SEED] = {"seed", "seed", "seeds the input and the emulator's schedule", SYNTAX_COUNT, 1, 0,
+                   INT64_MAX},
+    [AXIS_COMPARATOR] = {"comparator", "comparator",
+                         "sort: compare u32 keys, or the table entries they index", NAMES("plain", "table")},
     [AXIS_BY] = {"by", "by", "partition: what selects an item", NAMES("predicate", "flags")},
     [AXIS_DISCARD] = {"discard", "discard", "merge, partition: an output to drop",
                       NAMES("none", "keys", "values", "selected", "rejected")},
@@ -47,7 +49,8 @@ const axis_info AXES[AXIS_COUNT] = {
                    UINT32_MAX},
     [AXIS_RECORD_BYTES] = {"record-bytes", "record_bytes", "--value record: the size, a multiple of 4",
                            SYNTAX_COUNT, 64, 4, 1024},
-    [AXIS_MISALIGN] = {"misalign", "misalign", "shift each buffer by this many items", SYNTAX_COUNT, 0, 0, 15},
+    [AXIS_MISALIGN] = {"misalign", "misalign", "shift each buffer by this many items", SYNTAX_COUNT, 0, 0,
+                       15},
     [AXIS_MODE] = {"mode", "mode", "time one launch, or many in a graph", NAMES("cold", "graph")},
 };
 
@@ -81,7 +84,8 @@ static int64_t read_digits(parser *p) {
   skip(p, "");
   int64_t number = isdigit((unsigned char)*p->next) ? 0 : -1;
   for (; isdigit((unsigned char)*p->next); ++p->next)
-    if (__builtin_mul_overflow(number, 10, &number) || __builtin_add_overflow(number, *p->next - '0', &number))
+    if (__builtin_mul_overflow(number, 10, &number) ||
+        __builtin_add_overflow(number, *p->next - '0', &number))
       return -1;
   return number;
 }
@@ -144,7 +148,9 @@ static void parse_percents(parser *p) {
     step = skip(p, ":") ? read_percent(p) : step;
   }
   if (*p->next || first < 0 || last < first || step < 1)
-    reject(p, "a percentage from 0 to 100 with up to three decimals, such as 54.4, or a range such as 0..100:25");
+    reject(
+        p,
+        "a percentage from 0 to 100 with up to three decimals, such as 54.4, or a range such as 0..100:25");
   for (int64_t share = first; share <= last; share += step)
     add(p, share);
 }

@@ -56,11 +56,14 @@ static int64_t draw(suite *s, axis a, const test_case *c) {
   case AXIS_BY: return any_name(s, a);
   case AXIS_VALUE: return one_in(s, 3) ? SORTLAB_VALUE_INDEX : any_name(s, a);
   case AXIS_N: return 2 + random_below(&s->random, PICK(s, 30, 126, 1000, s->tile, 3 * s->tile));
-  case AXIS_ROWS: return c->at[AXIS_OP] != SORTLAB_SORT || n > 4 * s->tile ? 1 : PICK(s, 1, 2, 3, 1 + 300 / (n + 8));
-  case AXIS_DIST: return one_in(s, 2) ? PICK(s, DIST_EXTREMES, DIST_FEW_UNIQUE, DIST_UNIFORM) : any_name(s, a);
+  case AXIS_ROWS:
+    return c->at[AXIS_OP] != SORTLAB_SORT || n > 4 * s->tile ? 1 : PICK(s, 1, 2, 3, 1 + 300 / (n + 8));
+  case AXIS_DIST:
+    return one_in(s, 2) ? PICK(s, DIST_EXTREMES, DIST_FEW_UNIQUE, DIST_UNIFORM) : any_name(s, a);
   case AXIS_BITS: return one_in(s, 8) ? any_bits(s, (sortlab_key)c->at[AXIS_KEY]) : ALL_BITS;
   case AXIS_LEFT:
-  case AXIS_SELECT: return one_in(s, 4) ? PICK(s, 0, PERCENT, share - PERCENT, share) : random_below(&s->random, share);
+  case AXIS_SELECT:
+    return one_in(s, 4) ? PICK(s, 0, PERCENT, share - PERCENT, share) : random_below(&s->random, share);
   case AXIS_SEED: return random_below(&s->random, 1000000);
   case AXIS_DISCARD:
   case AXIS_LEFT_VALUE:
@@ -89,9 +92,9 @@ static void add_case(suite *s, const setting *settings, int count) {
     for (axis a = 0; a < AXIS_COUNT; ++a) {
       const value_list *pinned = &s->pinned->axes[a];
       const bool applies = axis_applies(a, &c);
-      c.at[a] = !applies                          ? NOT_APPLICABLE
+      c.at[a] = !applies                            ? NOT_APPLICABLE
                 : pinned->count > 0 && a != AXIS_OP ? pick(s, pinned->values, pinned->count)
-                                                  : draw(s, a, &c);
+                                                    : draw(s, a, &c);
       for (const setting *fixed = settings; fixed < settings + count; ++fixed) {
         if (fixed->which != a)
           continue;

@@ -64,7 +64,8 @@ static section start_section(experiment *e, char *line, origin where) {
   for (const char *c = name; *c; ++c)
     plain &= isalnum((unsigned char)*c) || *c == '_' || *c == '-';
   if (!plain)
-    fail_at(where, "bad section name '%s': use letters, digits, _ and -, as in [rows] or [figure time]", name);
+    fail_at(where, "bad section name '%s': use letters, digits, _ and -, as in [rows] or [figure time]",
+            name);
   for (int i = 0; i < (is_figure ? e->figure_count : e->sweep_count); ++i)
     if (strcasecmp(name, is_figure ? e->figures[i].name : e->sweeps[i].name) == 0)
       fail_at(where, "there is already a %s named '%s'", is_figure ? "figure" : "sweep", name);

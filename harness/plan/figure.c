@@ -22,8 +22,8 @@ typedef enum figure_key {
   KEY_YSCALE
 } figure_key;
 
-static const char *const KEYS[FIGURE_KEY_COUNT + 1] = {"title", "kind",  "sweep",     "variant", "where",
-                                                       "x",     "y",     "color",     "panel",   "reference",
+static const char *const KEYS[FIGURE_KEY_COUNT + 1] = {"title", "kind",   "sweep", "variant", "where",
+                                                       "x",     "y",      "color", "panel",   "reference",
                                                        "marks", "xscale", "yscale"};
 static const char *const KINDS[] = {"lines", "heatmap", NULL};
 static const char *const SCALES[] = {"log", "linear", NULL};

@@ -54,7 +54,8 @@ static void drop_unrunnable(plan *p, stage *s, const sweep *from, const device *
     if (case_items(c) > most_items) {
       ++too_long;
     } else if ((memory = memory_too_small(s, c, on, &needed))) {
-      text_add(&p->left_out, "%s: it takes %.1f GiB of %s memory to run", s->name, needed / (1 << 30), memory);
+      text_add(&p->left_out, "%s: it takes %.1f GiB of %s memory to run", s->name, needed / (1 << 30),
+               memory);
       case_add_options(&p->left_out, c);
       text_add(&p->left_out, "\n");
     } else {
@@ -62,8 +63,8 @@ static void drop_unrunnable(plan *p, stage *s, const sweep *from, const device *
     }
   }
   if (too_long > 0)
-    text_add(&p->left_out, "%s: %d cases of more than %" PRId64 " items, which need a GPU\n", s->name, too_long,
-             most_items);
+    text_add(&p->left_out, "%s: %d cases of more than %" PRId64 " items, which need a GPU\n", s->name,
+             too_long, most_items);
   s->cases.count = kept;
 }
 

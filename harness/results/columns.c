@@ -5,13 +5,54 @@
 #include <string.h>
 
 // New columns go at the end. Those that name an axis take their value from the case.
-static const char *const NAMES[] = {
-    "op", "variant", "path", "backend", "key", "value", "rows", "n", "dist", "order", "bits", "left", "select",
-    "seed", "status", "comparisons", "padding_comparisons", "scratch_bytes", "time_us", "time_lo_us",
-    "time_hi_us", "floor_us", "baseline", "speedup", "speedup_lo", "speedup_hi", "sweep", "mode", "peer",
-    "samples", "wall_us", "gkeys_per_s", "floor_gkeys_per_s", "floor_share", "comparison_bound",
-    "comparisons_over_bound", "comparator", "by", "discard", "left_key", "right_key", "left_value",
-    "right_value", "start", "step", "record_bytes", "misalign", NULL};
+static const char *const NAMES[] = {"op",
+                                    "variant",
+                                    "path",
+                                    "backend",
+                                    "key",
+                                    "value",
+                                    "rows",
+                                    "n",
+                                    "dist",
+                                    "order",
+                                    "bits",
+                                    "left",
+                                    "select",
+                                    "seed",
+                                    "status",
+                                    "comparisons",
+                                    "padding_comparisons",
+                                    "scratch_bytes",
+                                    "time_us",
+                                    "time_lo_us",
+                                    "time_hi_us",
+                                    "floor_us",
+                                    "baseline",
+                                    "speedup",
+                                    "speedup_lo",
+                                    "speedup_hi",
+                                    "sweep",
+                                    "mode",
+                                    "peer",
+                                    "samples",
+                                    "wall_us",
+                                    "gkeys_per_s",
+                                    "floor_gkeys_per_s",
+                                    "floor_share",
+                                    "comparison_bound",
+                                    "comparisons_over_bound",
+                                    "comparator",
+                                    "by",
+                                    "discard",
+                                    "left_key",
+                                    "right_key",
+                                    "left_value",
+                                    "right_value",
+                                    "start",
+                                    "step",
+                                    "record_bytes",
+                                    "misalign",
+                                    NULL};
 
 const char *const *column_names(void) { return NAMES; }
 
@@ -25,7 +66,9 @@ static double comparison_bound(const test_case *c) {
   return p.op == SORTLAB_SORT ? (double)p.rows * log2_factorial(p.n) : 0;
 }
 
-static double ratio(double numerator, double denominator) { return denominator > 0 ? numerator / denominator : 0; }
+static double ratio(double numerator, double denominator) {
+  return denominator > 0 ? numerator / denominator : 0;
+}
 
 static void add_cell(text *to, const char *column, const row *r, const char *backend_name) {
   const bool ok = r->status == TRIAL_OK;

@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 // A case costs something for its items and something for being a case.
-static double work_of(const test_case *c, bool on_gpu) { return (double)case_items(c) + (on_gpu ? 2e6 : 200); }
+static double work_of(const test_case *c, bool on_gpu) {
+  return (double)case_items(c) + (on_gpu ? 2e6 : 200);
+}
 
 progress progress_start(const plan *p) {
   progress bar = {.shown = isatty(STDERR_FILENO), .cases = p->case_count, .started = seconds_now()};

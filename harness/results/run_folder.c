@@ -24,7 +24,8 @@ static void add_command(text *json, char *const *arguments) {
   for (; *arguments; ++arguments) {
     const char *equals = strncmp(*arguments, "--", 2) == 0 ? strchr(*arguments, '=') : NULL;
     const char *value = equals ? equals + 1 : *arguments;
-    char *word = formatted("%.*s%s", (int)(value - *arguments), *arguments, *value == '/' ? basename(value) : value);
+    char *word =
+        formatted("%.*s%s", (int)(value - *arguments), *arguments, *value == '/' ? basename(value) : value);
     text_add(&command, " ");
     text_add_shell(&command, word);
     free(word);

@@ -59,8 +59,8 @@ static void add_line(text *to, const row *r, const bool *varies) {
       add_axis(to, a, r->c->at[a]);
       text_add(to, "\t");
     }
-  text_add(to, "%s\t%.*s\t%s", r->who->label, r->path ? (int)strcspn(r->path, "\t\n") : 0, r->path ? r->path : "",
-           TRIAL_STATUS_NAMES[r->status]);
+  text_add(to, "%s\t%.*s\t%s", r->who->label, r->path ? (int)strcspn(r->path, "\t\n") : 0,
+           r->path ? r->path : "", TRIAL_STATUS_NAMES[r->status]);
   add_number(to, r->comparisons >= 0, (double)r->comparisons, 0);
   add_number(to, r->padding_comparisons >= 0, (double)r->padding_comparisons, 0);
   add_number(to, r->samples > 0, r->time_us.median, 2);

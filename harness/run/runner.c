@@ -12,7 +12,8 @@ typedef struct runner {
   outcome outcome;
 } runner;
 
-static row row_of(const stage *s, const test_case *c, const trial *t, const timing *own, const timing *floor) {
+static row row_of(const stage *s, const test_case *c, const trial *t, const timing *own,
+                  const timing *floor) {
   const bool ok = t->status == TRIAL_OK;
   row r = {.sweep = s->name,
            .c = c,
@@ -56,7 +57,8 @@ static void warn_if_too_fast(runner *run, const row *r, const workspace *w) {
   if (r->samples > 0 && r->c->at[AXIS_N] > 1 &&
       (double)floor_bytes(w) - CACHED_BYTES > r->time_us.median * run->on->info.peak_bytes_per_us) {
     progress_clear(&run->bar);
-    fprintf(stderr, "warning: %s moved its bytes faster than the memory's peak; distrust its time\n", r->who->label);
+    fprintf(stderr, "warning: %s moved its bytes faster than the memory's peak; distrust its time\n",
+            r->who->label);
   }
 }
 
@@ -71,8 +73,8 @@ static void check_trials(runner *run, trial *trials, int count, const test_case 
 }
 
 // Keeps the rows of trials[0..count), and prints their failures.
-static void record(runner *run, const stage *s, const test_case *c, const trial *trials, const timing *timings,
-                   int count, const workspace *w) {
+static void record(runner *run, const stage *s, const test_case *c, const trial *trials,
+                   const timing *timings, int count, const workspace *w) {
   outcome *o = &run->outcome;
   for (int i = 0; i < count; ++i) {
     const trial *t = &trials[i];
@@ -91,8 +93,8 @@ static void record(runner *run, const stage *s, const test_case *c, const trial 
 }
 
 // Once the device is lost, only the first trial that crashed can be blamed, and no other is complete.
-static void record_lost_device(runner *run, const stage *s, const test_case *c, const trial *trials, int count,
-                               const workspace *w) {
+static void record_lost_device(runner *run, const stage *s, const test_case *c, const trial *trials,
+                               int count, const workspace *w) {
   for (const trial *t = trials; t < trials + count; ++t)
     if (t->status == TRIAL_CRASHED) {
       record(run, s, c, t, (timing[2]){0}, 1, w);

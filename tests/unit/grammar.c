@@ -67,4 +67,5 @@ static void text_stays_text(void) {
 }
 
 CU_TestInfo GRAMMAR_TESTS[] = {TEST(lists_and_ranges), TEST(sweeps_drop_repeats_and_derive_rows),
-  TEST(axes_multiply_only_the_operations_that_have_them), TEST(text_stays_text), CU_TEST_INFO_NULL};
+                               TEST(axes_multiply_only_the_operations_that_have_them), TEST(text_stays_text),
+                               CU_TEST_INFO_NULL};

@@ -8,7 +8,9 @@
 
 typedef void sort_function(const ref_order *, ref_items, ref_items, int64_t);
 
-static bool same(array a, array b) { return a.count == b.count && memcmp(a.data, b.data, array_bytes(a)) == 0; }
+static bool same(array a, array b) {
+  return a.count == b.count && memcmp(a.data, b.data, array_bytes(a)) == 0;
+}
 
 static array indices(int64_t count) {
   const array values = array_new(count, 4);
@@ -17,7 +19,9 @@ static array indices(int64_t count) {
   return values;
 }
 
-static ref_items items_of(array keys, array values) { return (ref_items){keys.data, values.data, values.width, keys.count}; }
+static ref_items items_of(array keys, array values) {
+  return (ref_items){keys.data, values.data, values.width, keys.count};
+}
 
 static array argsort(sort_function *sort, const ref_order *order, array keys, int64_t n) {
   array sorted = array_copy(keys), values = indices(keys.count);
@@ -25,7 +29,8 @@ static array argsort(sort_function *sort, const ref_order *order, array keys, in
   sort(order, items_of(sorted, values), items_of(spare_keys, spare_values), n);
   bool keys_follow_indices = true;
   for (int64_t i = 0; i < keys.count; ++i)
-    keys_follow_indices &= memcmp(array_at(sorted, i), array_at(keys, ((uint32_t *)values.data)[i]), (size_t)keys.width) == 0;
+    keys_follow_indices &=
+        memcmp(array_at(sorted, i), array_at(keys, ((uint32_t *)values.data)[i]), (size_t)keys.width) == 0;
   CU_ASSERT(keys_follow_indices);
   array_free(&sorted);
   array_free(&spare_keys);
@@ -93,7 +98,8 @@ static void radix_sort_agrees_with_plain_sort(void) {
     for (distribution dist = 0; dist < DIST_COUNT; ++dist) {
       const ref_order order = any_order(&random, type);
       const int64_t n = 1 + random_below(&random, 1500);
-      expect_sorts_agree(&order, generate_keys(dist, type, 1 + random_below(&random, 3), n, random_word(&random)), n);
+      expect_sorts_agree(&order,
+                         generate_keys(dist, type, 1 + random_below(&random, 3), n, random_word(&random)), n);
     }
 }
 
@@ -115,7 +121,8 @@ static void merge_is_the_stable_sort_of_both_inputs(void) {
     sort_rows(&order, array_view(keys, left, n), (array){0}, n - left);
     array values = indices(n), merged_keys = array_copy(keys), merged = array_copy(values);
     ref_merge(&order, items_of(array_view(keys, 0, left), array_view(values, 0, left)),
-              items_of(array_view(keys, left, n), array_view(values, left, n)), items_of(merged_keys, merged));
+              items_of(array_view(keys, left, n), array_view(values, left, n)),
+              items_of(merged_keys, merged));
     array expected = argsort(ref_sort_plain, &order, keys, n);
     CU_ASSERT(same(merged, expected));
     array *const owned[] = {&keys, &values, &merged_keys, &merged, &expected};
@@ -129,7 +136,8 @@ static void partition_keeps_order_on_both_sides(void) {
   uint8_t flags[6];
   const ref_order order = key_order(SORTLAB_I32);
   ref_flag_below(&order, (ref_items){.keys = keys, .count = 6}, &threshold, flags);
-  CU_ASSERT_EQUAL(ref_partition(4, (ref_items){.keys = keys, .count = 6}, flags, (ref_items){.keys = out}), 2);
+  CU_ASSERT_EQUAL(ref_partition(4, (ref_items){.keys = keys, .count = 6}, flags, (ref_items){.keys = out}),
+                  2);
   CU_ASSERT(memcmp(out, (int32_t[]){-1, 2, 5, 3, 9, 3}, sizeof out) == 0);
 }
 
@@ -147,7 +155,12 @@ static void unstable_output_may_only_permute_ties_within_a_row(void) {
   CU_ASSERT_EQUAL(first_wrong((uint32_t[]){2, 1, 2, 2, 2, 7}, (uint32_t[]){11, 10, 12, 13, 14, 15}), 0);
 }
 
-CU_TestInfo REFERENCE_TESTS[] = {TEST(zeros_tie_and_nans_go_last), TEST(descending_keeps_ties_in_order),
-  TEST(bit_ranges_ignore_other_bits), TEST(radix_sort_agrees_with_plain_sort),
-  TEST(radix_sort_agrees_when_threads_share_the_work), TEST(merge_is_the_stable_sort_of_both_inputs),
-  TEST(partition_keeps_order_on_both_sides), TEST(unstable_output_may_only_permute_ties_within_a_row), CU_TEST_INFO_NULL};
+CU_TestInfo REFERENCE_TESTS[] = {TEST(zeros_tie_and_nans_go_last),
+                                 TEST(descending_keeps_ties_in_order),
+                                 TEST(bit_ranges_ignore_other_bits),
+                                 TEST(radix_sort_agrees_with_plain_sort),
+                                 TEST(radix_sort_agrees_when_threads_share_the_work),
+                                 TEST(merge_is_the_stable_sort_of_both_inputs),
+                                 TEST(partition_keeps_order_on_both_sides),
+                                 TEST(unstable_output_may_only_permute_ties_within_a_row),
+                                 CU_TEST_INFO_NULL};

@@ -35,4 +35,5 @@ static void pairing_cancels_drift(void) {
 }
 
 CU_TestInfo STATISTICS_TESTS[] = {TEST(intervals_use_the_tabulated_order_statistics),
-  TEST(intervals_cover_the_median_of_skewed_samples), TEST(pairing_cancels_drift), CU_TEST_INFO_NULL};
+                                  TEST(intervals_cover_the_median_of_skewed_samples),
+                                  TEST(pairing_cancels_drift), CU_TEST_INFO_NULL};

@@ -4,7 +4,8 @@
 
 #include <CUnit/Basic.h>
 
-#define TEST(function) {#function, function}
+#define TEST(function)                                                                                       \
+  { #function, function }
 
 extern CU_TestInfo REFERENCE_TESTS[], INPUT_TESTS[], GRAMMAR_TESTS[], STATISTICS_TESTS[];
 

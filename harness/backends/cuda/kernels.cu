@@ -32,7 +32,8 @@ __device__ void for_each_piece(const Spans &spans, Visit visit) {
   const unsigned fill = s.fill * 0x01010101U;
   for (size_t i = first; i < chunks; i += step)
     visit(reinterpret_cast<uint4 *>(at)[i],
-          s.source ? reinterpret_cast<const uint4 *>(s.source)[i] : make_uint4(fill, fill, fill, fill), i * 16);
+          s.source ? reinterpret_cast<const uint4 *>(s.source)[i] : make_uint4(fill, fill, fill, fill),
+          i * 16);
   for (size_t i = chunks * 16 + first; i < s.bytes; i += step)
     visit(at[i], s.source ? s.source[i] : char(s.fill), i);
 }
@@ -83,7 +84,8 @@ void enqueue_write_spans(const span *spans, int count, int replicas, void *strea
   write_spans<<<grid, THREADS, 0, cudaStream_t(stream)>>>(by_value);
 }
 
-void enqueue_check_spans(const span *spans, int count, int replicas, unsigned long long *first, void *stream) {
+void enqueue_check_spans(const span *spans, int count, int replicas, unsigned long long *first,
+                         void *stream) {
   Spans by_value;
   const dim3 grid = span_grid(spans, count, replicas, by_value);
   check_spans<<<grid, THREADS, 0, cudaStream_t(stream)>>>(by_value, first);
@@ -91,8 +93,8 @@ void enqueue_check_spans(const span *spans, int count, int replicas, unsigned lo
 
 void enqueue_copy(void *to, const void *from, size_t bytes, void *stream) {
   const size_t chunks = (bytes + 15) / 16, blocks = std::max<size_t>(1, (chunks + THREADS - 1) / THREADS);
-  copy_chunks<<<unsigned(blocks), THREADS, 0, cudaStream_t(stream)>>>(static_cast<uint4 *>(to),
-                                                                      static_cast<const uint4 *>(from), chunks);
+  copy_chunks<<<unsigned(blocks), THREADS, 0, cudaStream_t(stream)>>>(
+      static_cast<uint4 *>(to), static_cast<const uint4 *>(from), chunks);
 }
 
 void enqueue_hold(const volatile int *released, void *stream) {

@@ -19,6 +19,7 @@ typedef struct emu_index {
 
 typedef struct emu_position {
   emu_index thread, block, block_size, grid_size;
+  unsigned arrived_blocks; // at the grid's barrier
 } emu_position;
 
 // Where the running thread stands.
@@ -30,14 +31,15 @@ typedef enum emu_collective { EMU_SHUFFLE, EMU_BALLOT, EMU_MATCH } emu_collectiv
 void emu_schedule(uint64_t seed, bool ordered_blocks);
 void emu_launch(int64_t blocks, int threads, size_t shared_bytes, void (*kernel)(void *), void *arguments);
 const char *emu_take_error(void);
+int emu_resident_blocks(int threads);
 
 // Called by a kernel.
 int emu_barrier(bool vote); // returns how many threads voted
 uint64_t emu_warp_collective(emu_collective kind, uint32_t mask, uint64_t value, int source_lane);
-void emu_yield(bool spinning);                     // lets other blocks run
-void *emu_shared(const void *name, size_t bytes);  // this block's array for the declaration `name`
-void *emu_dynamic_shared(void);                    // the array that the launch sized
-void emu_copy_async(void *to, const void *from);   // 16 bytes, which arrive only when the thread waits
+void emu_yield(bool spinning);                    // lets other blocks run
+void *emu_shared(const void *name, size_t bytes); // this block's array for the declaration `name`
+void *emu_dynamic_shared(void);                   // the array that the launch sized
+void emu_copy_async(void *to, const void *from);  // 16 bytes, which arrive only when the thread waits
 void emu_wait_for_copies(void);
 void emu_trap(const char *why);
 

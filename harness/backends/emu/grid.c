@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-  MAX_RESIDENT_BLOCKS = 96,
+  MAX_RESIDENT_BLOCKS = 256,
   MAX_RESIDENT_THREADS = 24576, // each needs two of the 65530 mappings that Linux allows a process
   PATIENCE = 200                // fruitless turns per resident block before the grid counts as deadlocked
 };
@@ -32,6 +32,11 @@ static void report(const char *why) {
   failed = true;
 }
 
+int emu_resident_blocks(int threads) {
+  return MAX_RESIDENT_THREADS / threads < MAX_RESIDENT_BLOCKS ? MAX_RESIDENT_THREADS / threads
+                                                              : MAX_RESIDENT_BLOCKS;
+}
+
 static int64_t common_divisor(int64_t a, int64_t b) { return b == 0 ? a : common_divisor(b, a % b); }
 
 static void run_grid(const kernel_call *call, int64_t blocks) {
@@ -42,8 +47,7 @@ static void run_grid(const kernel_call *call, int64_t blocks) {
     ++stride;
   // Sweeping from the newest block to the oldest makes every look-back as long as it can be.
   const bool newest_first = random_word(&order) % 2;
-  const int by_threads = MAX_RESIDENT_THREADS / call->threads;
-  const int capacity = by_threads < MAX_RESIDENT_BLOCKS ? by_threads : MAX_RESIDENT_BLOCKS;
+  const int capacity = emu_resident_blocks(call->threads);
 
   block *residents[MAX_RESIDENT_BLOCKS];
   int count = 0, turn = 0, fruitless_turns = 0;
@@ -77,7 +81,6 @@ void emu_launch(int64_t blocks, int threads, size_t shared_bytes, void (*kernel)
     report("invalid launch: the grid, block or shared memory size is out of range");
     return;
   }
-  emu_now.block_size.x = (unsigned)threads;
-  emu_now.grid_size.x = (unsigned)blocks;
+  emu_now = (emu_position){.block_size = {(unsigned)threads}, .grid_size = {(unsigned)blocks}};
   run_grid(&(kernel_call){kernel, arguments, threads, shared_bytes}, blocks);
 }

@@ -71,9 +71,13 @@ inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned bits) {
 // NOLINTEND(bugprone-reserved-identifier)
 
 template <class T>
-T min(T a, T b) { return b < a ? b : a; }
+T min(T a, T b) {
+  return b < a ? b : a;
+}
 template <class T>
-T max(T a, T b) { return a < b ? b : a; }
+T max(T a, T b) {
+  return a < b ? b : a;
+}
 
 // Fibers are never preempted, so a plain update is atomic.
 template <class T>
@@ -83,17 +87,29 @@ T atomicExch(T *at, Same<T> value) {
   return old;
 }
 template <class T>
-T atomicAdd(T *at, Same<T> value) { return atomicExch(at, *at + value); }
+T atomicAdd(T *at, Same<T> value) {
+  return atomicExch(at, *at + value);
+}
 template <class T>
-T atomicOr(T *at, Same<T> value) { return atomicExch(at, *at | value); }
+T atomicOr(T *at, Same<T> value) {
+  return atomicExch(at, *at | value);
+}
 template <class T>
-T atomicAnd(T *at, Same<T> value) { return atomicExch(at, *at & value); }
+T atomicAnd(T *at, Same<T> value) {
+  return atomicExch(at, *at & value);
+}
 template <class T>
-T atomicMin(T *at, Same<T> value) { return atomicExch(at, min(*at, value)); }
+T atomicMin(T *at, Same<T> value) {
+  return atomicExch(at, min(*at, value));
+}
 template <class T>
-T atomicMax(T *at, Same<T> value) { return atomicExch(at, max(*at, value)); }
+T atomicMax(T *at, Same<T> value) {
+  return atomicExch(at, max(*at, value));
+}
 template <class T>
-T atomicCAS(T *at, Same<T> expected, Same<T> value) { return atomicExch(at, *at == expected ? value : *at); }
+T atomicCAS(T *at, Same<T> expected, Same<T> value) {
+  return atomicExch(at, *at == expected ? value : *at);
+}
 
 // What follows mirrors common/gpu.cuh, which documents it.
 
@@ -106,17 +122,21 @@ T atomicCAS(T *at, Same<T> expected, Same<T> value) { return atomicExch(at, *at 
 using Stream = void *;
 constexpr bool COUNTING = true;
 constexpr bool FAST_DOUBLES = true;
+constexpr bool ROOMY_SHARED_MEMORY = true;
 
 template <class T>
-T &dynamic_shared() { return *static_cast<T *>(emu_dynamic_shared()); }
+T &dynamic_shared() {
+  return *static_cast<T *>(emu_dynamic_shared());
+}
 inline size_t shared_memory_limit() { return EMU_SHARED_BYTES; }
 inline int multiprocessors() { return 4; }
 
 template <class... Parameters>
 void launch(void (*kernel)(Parameters...), Grid grid, Stream, Same<Parameters>... arguments) {
   auto call = [&] { kernel(arguments...); };
-  emu_launch(grid.blocks, grid.threads, grid.shared_bytes,
-             [](void *closure) { (*static_cast<decltype(call) *>(closure))(); }, &call);
+  emu_launch(
+      grid.blocks, grid.threads, grid.shared_bytes,
+      [](void *closure) { (*static_cast<decltype(call) *>(closure))(); }, &call);
 }
 inline bool launches_succeeded() { return true; } // the harness collects the emulator's errors
 inline void fill_bytes(void *at, int byte, size_t bytes, Stream) { memset(at, byte, bytes); }
@@ -126,7 +146,7 @@ inline void let_next_kernel_start() {}
 inline void wait_for_previous_kernel() {}
 inline void copy_async(Chunk *to, const Chunk *from) { emu_copy_async(to, from); }
 inline void wait_for_async_copies() { emu_wait_for_copies(); }
-inline void prefetch(const void *) {}
+inline void prefetch(const void *, u32) {}
 
 template <class Word>
 void publish(Word *at, Same<Word> word) {
@@ -134,8 +154,35 @@ void publish(Word *at, Same<Word> word) {
   *at = word;
 }
 template <class Word>
-Word observe(const Word *at) { return *at; }
+Word observe(const Word *at) {
+  return *at;
+}
 
 struct SpinWait {
   void pause() { emu_yield(true); }
+};
+
+// And common/resident_grid.cuh. A kernel may pass one grid barrier.
+
+template <class Kernel>
+bool can_be_resident(Kernel, Grid grid) {
+  return grid.blocks <= emu_resident_blocks(grid.threads);
+}
+
+template <class... Parameters>
+void launch_resident(void (*kernel)(Parameters...), Grid grid, Stream stream, Same<Parameters>... arguments) {
+  launch(kernel, grid, stream, arguments...);
+}
+
+struct GridBarrier {
+  GridBarrier() {
+    __syncthreads();
+    if (threadIdx.x == 0)
+      ++emu_now.arrived_blocks;
+  }
+  void wait() {
+    while (threadIdx.x == 0 && emu_now.arrived_blocks < gridDim.x)
+      emu_yield(true);
+    __syncthreads();
+  }
 };

@@ -1,0 +1,74 @@
+// A stable partition in one launch, for inputs that fit in the GPU's registers all at once. Every block
+// counts its tile, all meet at one barrier, and each adds up the counts before its own. A look-back needs
+// its statuses cleared first, and at these sizes that extra launch is a sixth of the time.
+//
+// Cost: one read and one write of the data, and a count of scratch a tile.
+#include "common/partition_tile.cuh"
+#include "common/resident_grid.cuh"
+
+namespace {
+
+template <class Tile>
+__global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
+    partition_at_once(typename Tile::Job job, u32 *counts) {
+  auto &tile = dynamic_shared<Tile>();
+  const auto own = tile.read(job);
+  if (threadIdx.x == 0)
+    counts[blockIdx.x] = own.sums.total;
+  GridBarrier counted;
+  tile.write(job, own, [&] {
+    counted.wait();
+    if (warp_index() != 0)
+      return i64(0);
+    constexpr int IN_FLIGHT = 8;
+    u32 before = 0;
+    for (u32 first = lane_index(); first < blockIdx.x; first += IN_FLIGHT * WARP) {
+      UNROLL
+      for (u32 k = 0; k < IN_FLIGHT; ++k)
+        before += first + k * WARP < blockIdx.x ? counts[first + k * WARP] : 0;
+    }
+    return i64(warp_sum(before));
+  });
+}
+
+// Calls visit(kernel, grid, job).
+template <class Visit>
+auto with_kernel(const Problem &p, const Buffers &b, Visit visit) {
+  return with_partition_tile<TileSize::MEDIUM>(p, [&](auto tile_type, auto order) {
+    using Tile = typename decltype(tile_type)::type;
+    return visit(partition_at_once<Tile>, Tile::grid(p, false), typename Tile::Job(p, b, order));
+  });
+}
+
+bool supports(const Problem *p) {
+  return p->config == 0 && is_partition_problem(*p) &&
+         with_kernel(*p, {}, [](auto kernel, Grid grid, auto) { return can_be_resident(kernel, grid); });
+}
+
+size_t scratch_bytes(const Problem *p) {
+  return with_kernel(*p, {},
+                     [](auto, Grid grid, auto) { return size_t(greater(grid.blocks, 0)) * sizeof(u32); });
+}
+
+sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  return with_kernel(p, b, [&](auto kernel, Grid grid, auto job) {
+    launch_resident(kernel, grid, stream, job, static_cast<u32 *>(b.scratch));
+    return took("grid_barrier");
+  });
+}
+
+} // namespace
+
+SORTLAB_VARIANT(partition, partition_resident) = {
+    .abi_version = SORTLAB_ABI_VERSION,
+    .size = sizeof(sortlab_variant),
+    .name = "partition_resident",
+    .summary = "one launch with a grid barrier, into two outputs",
+    .serves = "partitions whose tiles can all run at once: 10 to 20 MB on an H100",
+    .op = SORTLAB_PARTITION,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
+    .edges = PARTITION_EDGES,
+    .supports = supports,
+    .scratch_bytes = scratch_bytes,
+    .run = checked<supports, scratch_bytes, enqueue>,
+};
