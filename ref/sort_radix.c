@@ -145,9 +145,9 @@ static void sort_range(const sorter *s, int side, int64_t begin, int64_t end, in
     if (last - first >= TASK_ITEMS) {
 #pragma omp task
       sort_range(s, side, first, last, byte - 1);
-    } else if (last > first) {
-      sort_range(s, side, first, last, byte - 1);
+      continue;
     }
+    sort_range(s, side, first, last, byte - 1);
   }
 }
 

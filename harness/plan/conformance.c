@@ -129,7 +129,7 @@ static void add_sizes(suite *s, bool thorough) {
       add_sizes_around(s, variant->configs[i].tile);
   add_sizes_around(s, 2 * s->tile);
   ADD(s, {AXIS_N, 5 * s->tile + 3});
-  ADD(s, {AXIS_N, 3}, {AXIS_ROWS, 700});
+  ADD(s, {AXIS_N, 3}, {AXIS_ROWS, s->tile > 64 ? 9 + 32768 / s->tile : 700}); // a row may cost a whole tile
   if (thorough)
     ADD(s, {AXIS_N, MANY_TILES * s->tile + 1}, {AXIS_KEY, SORTLAB_U16}, {AXIS_DIST, DIST_UNIFORM},
         {AXIS_VALUE, SORTLAB_VALUE_INDEX});

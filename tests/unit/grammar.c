@@ -11,7 +11,7 @@ static void expect_values(axis which, const char *list, const char *expected) {
     text_add(&spelled, "%s", i ? " " : "");
     axis_format(&spelled, &AXES[which], values.values[i]);
   }
-  CU_ASSERT_STRING_EQUAL(spelled.chars, expected);
+  CU_ASSERT_STRING_EQUAL(spelled.chars ? spelled.chars : "", expected);
   text_free(&spelled);
   free(values.values);
 }

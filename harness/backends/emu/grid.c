@@ -52,7 +52,7 @@ static void run_grid(const kernel_call *call, int64_t blocks) {
   block *residents[MAX_RESIDENT_BLOCKS];
   int count = 0, turn = 0, fruitless_turns = 0;
   for (int64_t started = 0; !failed && (started < blocks || count > 0);) {
-    if (started < blocks && count < capacity) {
+    if (count == 0 || (started < blocks && count < capacity)) {
       residents[count] = block_start(call, (unsigned)((first + started++ * stride) % blocks));
       turn = count++;
     } else {
