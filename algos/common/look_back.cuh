@@ -24,7 +24,7 @@ struct Statuses {
   // By one thread: the sum over the `earlier` statuses that lie at multiples of `stride` before status i.
   // Reading a few at a time saves trips to L2; reading many costs more traffic than it saves.
   DEVICE u64 sum_before(i64 i, int stride, i64 earlier) const {
-    constexpr int WINDOW = 3;
+    constexpr int WINDOW = 2;
     Word sum = 0;
     SpinWait wait;
     for (const Word *at = words + i;; at -= WINDOW * stride, earlier -= WINDOW) {

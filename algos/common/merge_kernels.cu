@@ -7,15 +7,13 @@ namespace {
 // Values are staged beside the keys while all of it fits in what every GPU since Turing gives a block.
 constexpr size_t SHARED_BUDGET = 64 << 10;
 constexpr int SEARCH_THREADS = 64;
-constexpr i64 SMALL_UP_TO_BYTES = 8 << 20;
+constexpr i64 SMALL_UP_TO_BYTES = 8 << 20, PREFETCH_BYTES = 3 << 20;
 
 // Odd numbers of words a thread keep the threads' pieces in different banks.
+constexpr int LARGE_ITEMS[] = {44, 38, 33, 17, 9}; // for keys of 1, 2, 4, 8 and 16 bytes
 template <class Key>
-using LargeShape = Shape<256, sizeof(Key) == 1   ? 44
-                              : sizeof(Key) == 2 ? 38
-                              : sizeof(Key) == 4 ? 33
-                              : sizeof(Key) == 8 ? 17
-                                                 : 9>;
+using LargeShape = std::conditional_t<sizeof(Key) == 4 && ROOMY_SHARED_MEMORY, Shape<384, 45>,
+                                      Shape<256, LARGE_ITEMS[log2_ceil(sizeof(Key))]>>;
 template <class Key>
 using MediumShape = Shape<256, sizeof(Key) <= 8 ? 11 : 7>;
 using FallbackShape = Shape<128, 3>;
@@ -90,8 +88,25 @@ __global__ void __launch_bounds__(SEARCH_THREADS) find_splits(Launch<Order> laun
   });
 }
 
+// Starts the keys of a later tile on their way to L2.
+template <class Order>
+DEVICE void prefetch_tile(const Launch<Order> &launch, u32 index, int tile_items) {
+  using Key = typename Order::Key;
+  if (index >= gridDim.x - 1 || launch.job.left.key != launch.key || launch.job.right.key != launch.key)
+    return;
+  const Pair pair(launch.job, launch.tiling, index, tile_items);
+  if (pair.outputs_before + tile_items >= pair.left_count + pair.right_count)
+    return;
+  const i64 left = launch.splits[index], from_left = launch.splits[index + 1] - left;
+  prefetch(static_cast<const Key *>(launch.job.left.keys) + pair.left_first + left,
+           u32(from_left * sizeof(Key)));
+  prefetch(static_cast<const Key *>(launch.job.right.keys) + pair.right_first + pair.outputs_before - left,
+           u32((tile_items - from_left) * sizeof(Key)));
+}
+
 template <class Shape, class Order, bool VALUES>
-__global__ void __launch_bounds__(Shape::THREADS) merge_tiles(const __grid_constant__ Launch<Order> launch) {
+__global__ void __launch_bounds__(Shape::THREADS, 1024 / Shape::THREADS)
+    merge_tiles(const __grid_constant__ Launch<Order> launch) {
   auto &memory = dynamic_shared<MergeTile<Shape, Order, VALUES>>();
   const MergeJob &job = launch.job;
   Counter count(launch.tally);
@@ -104,6 +119,9 @@ __global__ void __launch_bounds__(Shape::THREADS) merge_tiles(const __grid_const
 
   i64 left_begin, left_end;
   if (launch.splits) {
+    constexpr u32 AHEAD = PREFETCH_BYTES / (Shape::TILE * sizeof(typename Order::Key));
+    if (sizeof(typename Order::Key) >= 4 && !VALUES && threadIdx.x == Shape::THREADS - 1)
+      prefetch_tile(launch, job.backwards ? index - AHEAD : index + AHEAD, Shape::TILE);
     left_begin = launch.splits[index];
     left_end = end == pair_items ? pair.left_count : launch.splits[index + 1];
   } else {

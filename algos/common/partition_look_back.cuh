@@ -56,9 +56,9 @@ inline size_t status_bytes(const Problem *p) {
 template <bool IN_PLACE = false, class Aim>
 sortlab_result enqueue_one_pass(const Problem &p, const Buffers &b, Stream stream, Aim aim) {
   const Offsets statuses = Offsets::for_problem(p, b.scratch);
-  return with_partition_tile(p, [&](auto tile_type, auto order) {
+  return with_partition_tile(p, [&](auto tile_type) {
     using Tile = typename decltype(tile_type)::type;
-    typename Tile::Job job(p, b, order);
+    typename Tile::Job job(p, b);
     aim(job);
     const Grid grid = Tile::grid(p, true);
     launch(clear_statuses, {ceil_div(grid.blocks, CLEAR_THREADS), CLEAR_THREADS}, stream, statuses,

@@ -11,16 +11,41 @@
 
 #include <cstring>
 
-template <class Order>
-struct PartitionJob {
-  using Key = typename Order::Key;
+// "Comes before the threshold", as two tests on a key's bits that serve every type of one width. Working
+// out ranks would make the float kernels slower than the others.
+template <class Key>
+struct Below {
+  using Bits = std::conditional_t<sizeof(Key) < 4, u32, Key>;
+  Bits flip, bound, ceiling;
 
+  explicit Below(const Problem &p) {
+    const auto order = Order<Key, Kind::EITHER>::of(p);
+    Key threshold;
+    memcpy(&threshold, p.threshold, sizeof threshold);
+    const Bits sign = order.sign, magnitude = threshold & (sign - 1);
+    ceiling = order.infinity ? sign | order.infinity : order.mask; // above -inf lie the negative NaNs
+    if (!order.infinity) {
+      flip = order.flip;
+      bound = threshold ^ flip;
+    } else if (magnitude > order.infinity || (magnitude > 0 && !(threshold & sign))) {
+      flip = sign; // every negative key, and the positive ones that are small enough
+      bound = sign | lesser(magnitude, order.infinity + 1);
+    } else {
+      flip = order.mask; // the negative keys of greater magnitude
+      bound = (sign | magnitude) ^ flip;
+    }
+  }
+
+  DEVICE bool operator()(Key key) const { return ((key ^ flip) < bound) & (key <= ceiling); }
+};
+
+template <class Key>
+struct PartitionJob {
   const Key *keys;
   const u8 *flags; // null to select by the threshold
   ValueSource values;
   i64 n;
-  Order order;
-  typename Order::Rank threshold;
+  Below<Key> below;
   bool unbounded;
   // Outputs that are null are discarded. If `reversed`, the rejected pointers are to the end of their array.
   Key *selected, *rejected;
@@ -28,16 +53,12 @@ struct PartitionJob {
   bool reversed = false;
   i64 *selected_count;
 
-  PartitionJob(const Problem &p, const Buffers &b, Order order)
+  PartitionJob(const Problem &p, const Buffers &b)
       : keys(static_cast<const Key *>(b.keys_in)), flags(p.select_by == SORTLAB_BY_FLAGS ? b.flags : nullptr),
-        values(ValueSource::of(p, b)), n(p.n), order(order), unbounded(p.unbounded),
+        values(ValueSource::of(p, b)), n(p.n), below(p), unbounded(p.unbounded),
         selected(static_cast<Key *>(p.discard == SORTLAB_DISCARD_SELECTED ? nullptr : b.keys_out)),
         rejected(static_cast<Key *>(p.discard == SORTLAB_DISCARD_REJECTED ? nullptr : b.rejected_keys)),
-        selected_values(b.values_out), rejected_values(b.rejected_values), selected_count(b.selected_count) {
-    Key key;
-    memcpy(&key, p.threshold, sizeof key);
-    threshold = order.rank(key);
-  }
+        selected_values(b.values_out), rejected_values(b.rejected_values), selected_count(b.selected_count) {}
 };
 
 // A thread's consecutive items. Narrow ones stay packed in words, as they are in memory.
@@ -87,11 +108,9 @@ struct Choices {
   DEVICE bool operator[](int i) const { return words[i / 32] >> i % 32 & 1; }
 };
 
-template <class Shape_, class Order_>
+template <class Shape_, class Key>
 struct alignas(Chunk) PartitionTile {
-  using Order = Order_;
-  using Key = typename Order::Key;
-  using Job = PartitionJob<Order>;
+  using Job = PartitionJob<Key>;
   static constexpr int THREADS = Shape_::THREADS, ITEMS = Shape_::ITEMS, TILE = Shape_::TILE;
   // The registers hold a thread's piece and little else, so that many tiles are in flight.
   static constexpr int BLOCKS_PER_SM = ITEMS * sizeof(Key) <= 128 && ITEMS <= 64 ? 5 : 4;
@@ -139,10 +158,10 @@ struct alignas(Chunk) PartitionTile {
     if (job.flags) {
       const Piece<u8, ITEMS> own_flags(flags + own_first);
       own.selected.choose(count - own_first, [&](int i) { return own_flags[i] != 0; });
+    } else if (job.unbounded) {
+      own.selected.choose(count - own_first, [](int) { return true; });
     } else {
-      own.selected.choose(count - own_first, [&](int i) {
-        return (job.order.rank(own.keys[i]) < job.threshold) | job.unbounded;
-      });
+      own.selected.choose(count - own_first, [&](int i) { return job.below(own.keys[i]); });
     }
     own.sums = block_sums(own.selected.count, warp_totals);
     return own;
@@ -201,27 +220,26 @@ struct alignas(Chunk) PartitionTile {
 enum class TileSize { SMALL, MEDIUM, LARGE };
 
 // A thread's piece is an odd number of words or keys, which keeps the pieces in different banks. The large
-// tiles, with their flags, just fit in 64 KB.
+// tiles, with their flags, just fit four to a multiprocessor.
 template <class Key>
 constexpr int piece_items(TileSize size) {
-  constexpr int ITEMS[][3] = {{20, 60, 92}, {10, 30, 62}, {7, 31, 45}, {5, 15, 21}, {3, 7, 11}};
+  constexpr int ITEMS[][3] = {{20, 60, 92}, {10, 30, 62}, {7, 31, 43}, {5, 15, 21}, {3, 7, 11}};
   return ITEMS[log2_ceil(sizeof(Key))][int(size)];
 }
 
-// Calls visit(TypeOf<PartitionTile<...>>, order). Small inputs take small tiles, to spread over the GPU.
+// Calls visit(TypeOf<PartitionTile<...>>). Small inputs take small tiles, to spread over the GPU.
 template <TileSize OTHERWISE = TileSize::LARGE, class Visit>
 auto with_partition_tile(const Problem &p, Visit visit) {
   return with_exact_order(p, [&](auto order) {
-    using Order = decltype(order);
-    using Key = typename Order::Key;
+    using Key = typename decltype(order)::Key;
     if (p.n <= 1 << 18)
-      return visit(TypeOf<PartitionTile<Shape<256, piece_items<Key>(TileSize::SMALL)>, Order>>{}, order);
-    return visit(TypeOf<PartitionTile<Shape<256, piece_items<Key>(OTHERWISE)>, Order>>{}, order);
+      return visit(TypeOf<PartitionTile<Shape<256, piece_items<Key>(TileSize::SMALL)>, Key>>{});
+    return visit(TypeOf<PartitionTile<Shape<256, piece_items<Key>(OTHERWISE)>, Key>>{});
   });
 }
 
 inline i64 partition_tiles(const Problem &p) {
-  return with_partition_tile(p, [&](auto tile, auto) { return ceil_div(p.n, decltype(tile)::type::TILE); });
+  return with_partition_tile(p, [&](auto tile) { return ceil_div(p.n, decltype(tile)::type::TILE); });
 }
 
 inline bool is_partition_problem(const Problem &p) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/digit_ranker.cuh"
+#include "common/interleaved.cuh"
 #include "common/order.cuh"
 #include "common/shapes.cuh"
 #include "common/values.cuh"
@@ -24,6 +25,7 @@ struct RadixPass {
   void *values_out;
   Order order;
   int bit;
+  Interleaved pairs_in, pairs_out; // if set, they stand in for the keys and values
 };
 
 // Value is NoValue, u32 or u64. Records go through the tile as their u32 positions.
@@ -32,6 +34,7 @@ struct RadixTile {
   using Order = Order_;
   using Key = typename Order::Key;
   static constexpr bool PAIRS = !std::is_same_v<Value, NoValue>;
+  static constexpr bool CAN_INTERLEAVE = sizeof(Key) == 4 && std::is_same_v<Value, u32>;
   static constexpr int ITEM_BYTES = greater(int(sizeof(Key)), 4) + (PAIRS ? sizeof(Value) : 0);
   // Large tiles pay: 32 items a thread, or as many as 64 registers and the shared memory hold.
   static constexpr int THREADS = RADIX, ITEMS = lesser((ROOMY_SHARED_MEMORY ? 256 : 160) / ITEM_BYTES, 32),
@@ -66,35 +69,65 @@ struct RadixTile {
       items[i] = source.counted<Value>((source.is_record ? 0 : first) + ranker.slot(i));
   }
 
-  DEVICE void write(const RadixPass<Order> &pass, i64 tile_start, int count) const {
-    const auto write_item = [&](int slot, bool record) {
-      const Key key = keys[slot];
-      const i64 to = shifts[digit_of(pass.order, key, pass.bit)] + slot;
-      pass.keys_out[to] = key;
-      if constexpr (PAIRS) {
-        if (record)
-          pass.values.move(pass.values_out, to, tile_start, values[slot]);
-        else
-          static_cast<Value *>(pass.values_out)[to] = values[slot];
+  DEVICE void load_items(const RadixPass<Order> &pass, i64 row_start, i64 first, int count,
+                         Key (&own_keys)[ITEMS], Value (&own_values)[ITEMS]) const {
+    if constexpr (CAN_INTERLEAVE)
+      if (pass.pairs_in) {
+        const i64 begin = row_start + first;
+        u64 pairs[ITEMS];
+        if (pass.pairs_in.is_contiguous(begin, count)) {
+          load(&pass.pairs_in[begin], count, pairs);
+        } else {
+          UNROLL
+          for (int i = 0; i < ITEMS; ++i)
+            pairs[i] = pass.pairs_in[begin + lesser(ranker.slot(i), count - 1)];
+        }
+        UNROLL
+        for (int i = 0; i < ITEMS; ++i) {
+          own_keys[i] = u32(pairs[i]);
+          own_values[i] = u32(pairs[i] >> 32);
+        }
+        return;
       }
+    load(pass.keys_in + row_start + first, count, own_keys);
+    if constexpr (PAIRS)
+      load_values(pass.values, row_start, first, count, own_values);
+  }
+
+  // Calls put(to, key, slot) for each item, with its place in the output.
+  template <class Put>
+  DEVICE void drain(const RadixPass<Order> &pass, int count, bool unrolled, Put put) const {
+    const auto put_slot = [&](int slot) {
+      const Key key = keys[slot];
+      put(shifts[digit_of(pass.order, key, pass.bit)] + slot, key, slot);
     };
-    if (count == TILE && !pass.values.is_record) {
+    if (unrolled && count == TILE) {
       UNROLL
       for (int i = 0; i < ITEMS; ++i)
-        write_item(i * THREADS + thread_index(), false);
+        put_slot(i * THREADS + thread_index());
     } else {
       NO_UNROLL
       for (int slot = thread_index(); slot < count; slot += THREADS)
-        write_item(slot, pass.values.is_record);
+        put_slot(slot);
     }
   }
 
-  DEVICE static void prefetch_tile(const RadixPass<Order> &pass, i64 row_start, i64 n, i64 index) {
-    const i64 first = row_start + index * TILE, count = lesser(n - index * TILE, TILE);
-    if (count > 0)
-      prefetch(pass.keys_in + first, u32(count * sizeof(Key)));
-    if (PAIRS && count > 0 && pass.values.stored && !pass.values.is_record)
-      prefetch(static_cast<const Value *>(pass.values.stored) + first, u32(count * sizeof(Value)));
+  DEVICE void write(const RadixPass<Order> &pass, i64 tile_start, int count) const {
+    if constexpr (CAN_INTERLEAVE)
+      if (pass.pairs_out)
+        return drain(pass, count, true,
+                     [&](i64 to, Key key, int slot) { pass.pairs_out[to] = u64(values[slot]) << 32 | key; });
+    if constexpr (std::is_same_v<Value, u32>)
+      if (pass.values.is_record)
+        return drain(pass, count, false, [&](i64 to, Key key, int slot) {
+          pass.keys_out[to] = key;
+          pass.values.move(pass.values_out, to, tile_start, values[slot]);
+        });
+    drain(pass, count, true, [&](i64 to, Key key, [[maybe_unused]] int slot) {
+      pass.keys_out[to] = key;
+      if constexpr (PAIRS)
+        static_cast<Value *>(pass.values_out)[to] = values[slot];
+    });
   }
 
   // Moves tile `index` of a row of n. Thread d tells announce(size) how many keys have digit d, and much
@@ -106,9 +139,7 @@ struct RadixTile {
     const int count = int(lesser(n - first, TILE));
     Key own_keys[ITEMS];
     Value own_values[ITEMS];
-    load(pass.keys_in + row_start + first, count, own_keys);
-    if constexpr (PAIRS)
-      load_values(pass.values, row_start, first, count, own_values);
+    load_items(pass, row_start, first, count, own_keys, own_values);
 
     // Padding has the last digit, so it ends up behind the data.
     const int data = count - ranker.slot(0);

@@ -34,9 +34,9 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
 // Calls visit(kernel, grid, job).
 template <class Visit>
 auto with_kernel(const Problem &p, const Buffers &b, Visit visit) {
-  return with_partition_tile<TileSize::MEDIUM>(p, [&](auto tile_type, auto order) {
+  return with_partition_tile<TileSize::MEDIUM>(p, [&](auto tile_type) {
     using Tile = typename decltype(tile_type)::type;
-    return visit(partition_at_once<Tile>, Tile::grid(p, false), typename Tile::Job(p, b, order));
+    return visit(partition_at_once<Tile>, Tile::grid(p, false), typename Tile::Job(p, b));
   });
 }
 

@@ -29,12 +29,12 @@ size_t scratch_bytes(const Problem *p) {
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const Offsets offsets = Offsets::for_problem(p, b.scratch);
-  return with_partition_tile(p, [&](auto tile_type, auto order) {
+  return with_partition_tile(p, [&](auto tile_type) {
     using Tile = typename decltype(tile_type)::type;
     const Grid grid = Tile::grid(p, false);
-    launch(count_selected<Tile>, grid, stream, {p, b, order}, offsets);
+    launch(count_selected<Tile>, grid, stream, {p, b}, offsets);
     scan_offsets(offsets, 1, grid.blocks, nullptr, stream);
-    launch(scatter<Tile>, grid, stream, {p, b, order}, offsets);
+    launch(scatter<Tile>, grid, stream, {p, b}, offsets);
     return took(offsets.name());
   });
 }

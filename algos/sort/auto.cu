@@ -23,7 +23,7 @@ bool is_latency_bound(const Problem &p) {
 // A merge round costs about two thirds of a radix pass, and the tile sort about two rounds.
 bool merging_is_cheaper(const Problem &p) {
   const int bits = p.has_bit_range ? p.end_bit - p.begin_bit : 8 * sortlab_key_bytes(p.key);
-  return 2 * (2 + log2_ceil(ceil_div(p.n, 4352))) <= 3 * ceil_div(bits, 8);
+  return 2 * (2 + log2_ceil(ceil_div(p.n, 4352))) < 3 * ceil_div(bits, 8);
 }
 
 const sortlab_variant &choose(const Problem &p) {

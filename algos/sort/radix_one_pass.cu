@@ -18,8 +18,9 @@ struct Scratch {
   u64 *histograms; // [row][pass][digit]
   u32 *tickets;    // [pass]: tiles are handed out in the order that blocks start
   size_t zeroed_bytes;
-  Offsets statuses; // [tile][digit]
-  void *keys = nullptr, *values = nullptr;
+  Offsets statuses;                        // [tile][digit]
+  void *keys = nullptr, *values = nullptr; // adjacent, so that they can also hold pairs
+  u64 *spill = nullptr;
   size_t bytes;
 
   Scratch(const Problem &p, void *base) : statuses(Offsets::for_problem(p)) {
@@ -31,6 +32,7 @@ struct Scratch {
     if (radix_passes(p) > 1) {
       keys = cutter.take<char>(sortlab_items(&p) * sortlab_key_bytes(p.key));
       values = cutter.take<char>(sortlab_items(&p) * sortlab_value_bytes(&p));
+      spill = cutter.take<u64>(Interleaved::MOST_SPILLED);
     }
     bytes = cutter.used;
   }
@@ -105,8 +107,10 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
   __syncthreads();
   wait_for_previous_kernel();
   const i64 row = ticket / rows.blocks_per_row, tile = ticket % rows.blocks_per_row;
-  if (threadIdx.x == 0)
-    Tile::prefetch_tile(pass, row * rows.n, rows.n, tile + PREFETCH_TILES);
+  // With values, L2 is better left to the writes.
+  if (!Tile::PAIRS && threadIdx.x == 0 && (tile + PREFETCH_TILES + 1) * Tile::TILE <= rows.n)
+    prefetch(pass.keys_in + row * rows.n + (tile + PREFETCH_TILES) * Tile::TILE,
+             Tile::TILE * sizeof(*pass.keys_in));
   const i64 status = i64(ticket) * RADIX + threadIdx.x;
 
   // The first tile of a row starts the scan from the histogram, so totals are places in the row.
@@ -166,8 +170,16 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
       const bool to_output = (passes - index) % 2 == 1;
       pass.keys_out = static_cast<Key *>(to_output ? b.keys_out : scratch.keys);
       pass.values_out = to_output ? b.values_out : scratch.values;
+      if (!Tile::CAN_INTERLEAVE || pass.values.is_record || index == passes - 1)
+        pass.pairs_out = {};
+      else if (to_output)
+        pass.pairs_out =
+            Interleaved::in_two_arrays(b.keys_out, b.values_out, sortlab_items(&p), scratch.spill);
+      else
+        pass.pairs_out = Interleaved::in_one_buffer(scratch.keys, sortlab_items(&p));
       launch(scatter_digit<Tile>, {tiles, Tile::THREADS, sizeof(Tile), true}, stream, pass, tiled, index,
              scratch);
+      pass.pairs_in = pass.pairs_out;
       pass.keys_in = pass.keys_out;
       pass.values = pass.values.once_stored_in(pass.values_out);
       pass.bit += RADIX_BITS;

@@ -23,7 +23,7 @@ static void inputs_are_frozen(void) {
         digest = random_at(digest, ((const uint8_t *)keys.data)[i]);
       array_free(&keys);
     }
-  CU_ASSERT_EQUAL(digest, 0x0U);
+  CU_ASSERT_EQUAL(digest, 0x803C5D2C60FAABC6U);
 }
 
 static void anded_words_have_their_entropy(void) {
