@@ -6,11 +6,13 @@
 
 #include <string.h>
 
+#define REF_INLINE static inline __attribute__((always_inline))
+
 // Below this many items, starting threads costs more than it saves.
 enum { REF_PARALLEL_FROM = 1 << 16 };
 
 // The switch turns the usual widths into single moves.
-static inline void copy_item(void *to, const void *from, int width) {
+REF_INLINE void copy_item(void *to, const void *from, int width) {
   switch (width) {
   case 1: memcpy(to, from, 1); break;
   case 2: memcpy(to, from, 2); break;
@@ -22,7 +24,7 @@ static inline void copy_item(void *to, const void *from, int width) {
 }
 
 // The bytes of a key as a number. Like CUDA, this assumes a little-endian machine.
-static inline unsigned __int128 key_bits(const void *key, int width) {
+REF_INLINE unsigned __int128 key_bits(const void *key, int width) {
   if (width > 8) {
     unsigned __int128 wide;
     memcpy(&wide, key, sizeof wide);
@@ -44,7 +46,7 @@ static inline char *key_at(ref_items items, int key_width, int64_t i) {
   return (char *)items.keys + i * key_width;
 }
 
-static inline void move_item(int key_width, ref_items to, int64_t to_index, ref_items from, int64_t index) {
+REF_INLINE void move_item(int key_width, ref_items to, int64_t to_index, ref_items from, int64_t index) {
   copy_item(key_at(to, key_width, to_index), key_at(from, key_width, index), key_width);
   if (from.value_width > 0)
     copy_item((char *)to.values + to_index * from.value_width, (char *)from.values + index * from.value_width,

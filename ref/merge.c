@@ -1,10 +1,11 @@
 // The stable merge: two fingers, run on slices of the output so that all cores can help.
-#include "items.h"
+#include "compare.h"
 
 enum { SLICE_ITEMS = 1 << 12 };
 
-static bool right_goes_first(const ref_order *order, ref_items left, int64_t l, ref_items right, int64_t r) {
-  return ref_compare(order, key_at(right, order->width, r), key_at(left, order->width, l)) < 0;
+REF_INLINE bool right_goes_first(const ref_order *order, ref_items left, int64_t l, ref_items right,
+                                 int64_t r) {
+  return compare(order, key_at(right, order->width, r), key_at(left, order->width, l)) < 0;
 }
 
 void ref_merge_plain(const ref_order *order, ref_items left, ref_items right, ref_items out) {

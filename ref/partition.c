@@ -1,12 +1,13 @@
 // The stable partition: count the flags of each chunk, then let each chunk fill its share of the output.
-#include "items.h"
+#include "compare.h"
 
 enum { CHUNKS = 64 };
 
 void ref_flag_below(const ref_order *order, ref_items items, const void *threshold, uint8_t *flags) {
-#pragma omp parallel for if (items.count >= REF_PARALLEL_FROM)
+  const ref_order own = *order; // a private copy cannot alias the flags, so it stays in registers
+#pragma omp parallel for firstprivate(own) if (items.count >= REF_PARALLEL_FROM)
   for (int64_t i = 0; i < items.count; ++i)
-    flags[i] = ref_compare(order, key_at(items, order->width, i), threshold) < 0;
+    flags[i] = compare(&own, key_at(items, own.width, i), threshold) < 0;
 }
 
 int64_t ref_partition(int key_width, ref_items items, const uint8_t *flags, ref_items out) {

@@ -1,8 +1,6 @@
 // The fast stable sort: most significant byte first, on all cores, with insertion sort for short ranges.
 #include "items.h"
 
-#define SPECIALISED static inline __attribute__((always_inline))
-
 typedef unsigned __int128 u128;
 
 enum { BUCKETS = 256, SHORT_RANGE = 32, TASK_ITEMS = 1 << 14, SHARED_RANGE = 1 << 19, CHUNKS = 32 };
@@ -15,7 +13,7 @@ typedef struct sorter {
 } sorter;
 
 // An unsigned number that orders as the key does.
-SPECIALISED u128 ordinal(const sorter *s, const void *key, int width) {
+REF_INLINE u128 ordinal(const sorter *s, const void *key, int width) {
   if (width == 16)
     return (key_bits(key, width) ^ s->invert) & s->keep;
   uint64_t bits = (uint64_t)key_bits(key, width);
@@ -31,18 +29,32 @@ SPECIALISED u128 ordinal(const sorter *s, const void *key, int width) {
   return (bits ^ (uint64_t)s->invert) & (uint64_t)s->keep;
 }
 
+REF_INLINE unsigned digit(const sorter *s, const char *key, int byte, int width, bool plain_integer) {
+  if (plain_integer)
+    return ((unsigned char)key[byte] ^ (unsigned)(s->invert >> 8 * byte)) & (unsigned)(s->keep >> 8 * byte) &
+           255;
+  return (uint64_t)ordinal(s, key, width) >> 8 * byte & 255;
+}
+
+REF_INLINE void visit_kind(const sorter *s, int side, int64_t begin, int64_t end, int byte,
+                           int64_t *restrict cursors, bool move, int width, bool plain_integer) {
+  const ref_items from = s->sides[side], to = s->sides[!side];
+  if (move)
+    for (int64_t i = begin; i < end; ++i)
+      move_item(width, to, cursors[digit(s, key_at(from, width, i), byte, width, plain_integer)]++, from, i);
+  else
+    for (int64_t i = begin; i < end; ++i)
+      cursors[digit(s, key_at(from, width, i), byte, width, plain_integer)]++;
+}
+
 // Counts the items of each bucket into `cursors`, or, if `move` is set, moves each to its cursor.
-SPECIALISED void visit_width(const sorter *shared, int side, int64_t begin, int64_t end, int byte,
-                             int64_t *restrict cursors, bool move, int width) {
+REF_INLINE void visit_width(const sorter *shared, int side, int64_t begin, int64_t end, int byte,
+                            int64_t *cursors, bool move, int width) {
   const sorter s = *shared; // a local copy cannot alias the items, so it stays in registers
-  const ref_items from = s.sides[side], to = s.sides[!side];
-  for (int64_t i = begin; i < end; ++i) {
-    const u128 number = ordinal(&s, key_at(from, width, i), width);
-    const uint64_t half = (uint64_t)(byte >= 8 ? number >> 64 : number);
-    const int64_t place = cursors[half >> 8 * (byte % 8) & 255]++;
-    if (move)
-      move_item(width, to, place, from, i);
-  }
+  if (s.infinity || s.order.table)
+    visit_kind(&s, side, begin, end, byte, cursors, move, width, false);
+  else
+    visit_kind(&s, side, begin, end, byte, cursors, move, width, true);
 }
 
 static void visit(const sorter *s, int side, int64_t begin, int64_t end, int byte, int64_t *cursors,

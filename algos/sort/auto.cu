@@ -1,6 +1,7 @@
 // The fastest of our stable sorts for the problem, by thresholds measured on an H100.
 //
 // Cost: that of the sort that `path` names.
+#include "common/order.cuh"
 #include "common/variant.cuh"
 
 SORTLAB_USES(sort, bitonic_packed);
@@ -11,8 +12,8 @@ SORTLAB_USES(sort, rank_sort);
 
 namespace {
 
-constexpr int64_t PACKED_UP_TO = 16;
-constexpr int64_t EDGES[] = {PACKED_UP_TO, 4096, 0};
+constexpr int64_t PACKED_UP_TO = 16, MERGE_TILE = 4352;
+constexpr int64_t EDGES[] = {PACKED_UP_TO, 4096, 2 * MERGE_TILE, 0};
 
 // Counting pays while all its blocks run at once and none runs for long.
 bool is_latency_bound(const Problem &p) {
@@ -20,10 +21,14 @@ bool is_latency_bound(const Problem &p) {
   return blocks <= 512 && blocks * p.n <= 1 << 19;
 }
 
-// A merge round costs about two thirds of a radix pass, and the tile sort about two rounds.
+// A radix sort has many launches and a histogram for each row, so a few merge rounds can beat it. They
+// cost far more with values or wide keys, where the tile sort must carry positions.
 bool merging_is_cheaper(const Problem &p) {
-  const int bits = p.has_bit_range ? p.end_bit - p.begin_bit : 8 * sortlab_key_bytes(p.key);
-  return 2 * (2 + log2_ceil(ceil_div(p.n, 4352))) < 3 * ceil_div(bits, 8);
+  if (radix_passes(p) <= 2)
+    return false;
+  if (sortlab_key_bytes(p.key) == 4)
+    return p.n <= 2 * MERGE_TILE;
+  return p.value == SORTLAB_VALUE_NONE && !sortlab_key_is_float(p.key) && p.n <= 16 * MERGE_TILE;
 }
 
 const sortlab_variant &choose(const Problem &p) {

@@ -45,15 +45,17 @@ struct Rows {
 };
 
 // Each block counts every digit of a slice of one row. On the side, the grid clears the statuses.
+// Lanes spread over several copies of the counters, since bank conflicts would cost more than the read.
 template <class Order>
-__global__ void __launch_bounds__(COUNT_THREADS)
-    count_digits(RadixPass<Order> first, Rows rows, u64 *histograms, Chunk *statuses, i64 status_chunks) {
+__global__ void __launch_bounds__(COUNT_THREADS, 3)
+    count_digits(RadixPass<Order> first, Rows rows, int copies, u64 *histograms, Chunk *statuses,
+                 i64 status_chunks) {
   using Key = typename Order::Key;
-  using Counts = u32[sizeof(Key)][RADIX];
-  SHARED(Counts, counts);
+  u32 *counts = &dynamic_shared<u32>(); // [pass][digit][copy]
+  u32 *own_copy = counts + (threadIdx.x & (copies - 1));
   let_next_kernel_start();
-  for (int i = thread_index(); i < rows.passes * RADIX; i += COUNT_THREADS)
-    counts[i / RADIX][i % RADIX] = 0;
+  for (int i = thread_index(); i < rows.passes * RADIX * copies; i += COUNT_THREADS)
+    counts[i] = 0;
   for (i64 i = i64(blockIdx.x) * COUNT_THREADS + threadIdx.x; i < status_chunks;
        i += i64(gridDim.x) * COUNT_THREADS)
     statuses[i] = {};
@@ -64,7 +66,7 @@ __global__ void __launch_bounds__(COUNT_THREADS)
     UNROLL
     for (int pass = 0; pass < int(sizeof(Key)); ++pass)
       if (pass < rows.passes)
-        atomicAdd(&counts[pass][u32(rank >> pass * RADIX_BITS) % RADIX], 1U);
+        atomicAdd(&own_copy[(pass * RADIX + u32(rank >> pass * RADIX_BITS) % RADIX) * copies], 1U);
   };
   const i64 row = blockIdx.x / rows.blocks_per_row, part = blockIdx.x % rows.blocks_per_row;
   const i64 slice = round_up(ceil_div(rows.n, rows.blocks_per_row), 128),
@@ -91,9 +93,13 @@ __global__ void __launch_bounds__(COUNT_THREADS)
       }
   }
   __syncthreads();
-  for (int i = thread_index(); i < rows.passes * RADIX; i += COUNT_THREADS)
-    if (counts[i / RADIX][i % RADIX] != 0)
-      atomicAdd(&histograms[row * rows.passes * RADIX + i], u64(counts[i / RADIX][i % RADIX]));
+  for (int i = thread_index(); i < rows.passes * RADIX; i += COUNT_THREADS) {
+    u32 sum = 0;
+    for (int copy = 0; copy < copies; ++copy)
+      sum += counts[i * copies + ((i + copy) & (copies - 1))];
+    if (sum != 0)
+      atomicAdd(&histograms[row * rows.passes * RADIX + i], u64(sum));
+  }
 }
 
 template <class Tile>
@@ -141,7 +147,7 @@ size_t scratch_bytes(const Problem *p) {
 
 // Enough blocks to fill the GPU once, but none with less than a tile or more than it can count.
 u32 count_blocks_per_row(const Problem &p) {
-  const i64 to_fill = lesser(ceil_div(i64(4) * multiprocessors(), p.rows), radix_tiles_per_row(p));
+  const i64 to_fill = lesser(ceil_div(i64(3) * multiprocessors(), p.rows), radix_tiles_per_row(p));
   return u32(greater(to_fill, ceil_div(p.n, MOST_COUNTED_AT_ONCE)));
 }
 
@@ -163,8 +169,11 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
     const Rows counted = {p.n, count_blocks_per_row(p), passes},
                tiled = {p.n, u32(radix_tiles_per_row(p)), passes};
     const i64 tiles = p.rows * tiled.blocks_per_row;
-    launch(count_digits<decltype(order)>, {p.rows * counted.blocks_per_row, COUNT_THREADS}, stream, pass,
-           counted, scratch.histograms, static_cast<Chunk *>(scratch.statuses.memory),
+    // As many copies as fit in 64 KB, if a block has enough keys to pay for clearing them.
+    const int copies = p.n / counted.blocks_per_row < 1 << 15 ? 1 : 64 / greater(int(sizeof(Key)), 4);
+    launch(count_digits<decltype(order)>,
+           {p.rows * counted.blocks_per_row, COUNT_THREADS, sizeof(u32) * passes * RADIX * copies}, stream,
+           pass, counted, copies, scratch.histograms, static_cast<Chunk *>(scratch.statuses.memory),
            scratch.statuses.bytes(tiles * RADIX) / i64(sizeof(Chunk)));
     for (int index = 0; index < passes; ++index) {
       const bool to_output = (passes - index) % 2 == 1;

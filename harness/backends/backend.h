@@ -47,6 +47,8 @@ typedef struct device_info {
   size_t guard_bytes; // to put around each buffer
   double peak_bytes_per_us;
   void *stream;
+  void *staging; // null, or host memory that transfers fastest
+  size_t staging_bytes;
 } device_info;
 
 typedef struct backend {

@@ -57,7 +57,14 @@ void array_reverse(array items) {
 #pragma omp parallel for if (items.count >= PARALLEL_FROM)
   for (int64_t i = 0; i < items.count / 2; ++i) {
     char *low = array_at(items, i), *high = array_at(items, items.count - 1 - i);
-    for (int byte = 0; byte < items.width; ++byte) {
+    int byte = 0;
+    for (uint32_t a, b; byte + 4 <= items.width; byte += 4) {
+      memcpy(&a, low + byte, 4);
+      memcpy(&b, high + byte, 4);
+      memcpy(low + byte, &b, 4);
+      memcpy(high + byte, &a, 4);
+    }
+    for (; byte < items.width; ++byte) {
       const char held = low[byte];
       low[byte] = high[byte];
       high[byte] = held;

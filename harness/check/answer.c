@@ -64,6 +64,34 @@ static void solve_merge(const input *in, answer *a) {
   }
 }
 
+// Arranges a partition whose arrays hold the selected items and then the rejected, as `from` has them.
+static void lay_out(answer *a, sortlab_layout from, sortlab_layout to) {
+  const int64_t selected = *(const int64_t *)a->arrays[OUT_SELECTED_COUNT].data;
+  for (output_role role = OUT_KEYS; role <= OUT_VALUES; ++role) {
+    if (a->arrays[role].width == 0)
+      continue;
+    const array rejected = array_view(a->arrays[role], selected, a->arrays[role].count);
+    if ((from == SORTLAB_REVERSED_REAR) != (to == SORTLAB_REVERSED_REAR))
+      array_reverse(rejected);
+    if (to == SORTLAB_TWO_OUTPUTS) {
+      a->arrays[OUT_REJECTED_KEYS + role] = rejected;
+      a->arrays[role].count = selected;
+    }
+  }
+}
+
+answer answer_rearranged(const answer *known, sortlab_layout from, sortlab_layout to) {
+  answer a = {.order = known->order};
+  a.arrays[OUT_SELECTED_COUNT] = array_copy(known->arrays[OUT_SELECTED_COUNT]);
+  for (output_role role = OUT_KEYS; role <= OUT_VALUES; ++role) {
+    array whole = known->arrays[role];
+    whole.count += known->arrays[OUT_REJECTED_KEYS + role].count;
+    a.arrays[role] = array_copy(whole);
+  }
+  lay_out(&a, from, to);
+  return a;
+}
+
 static void solve_partition(const input *in, sortlab_layout layout, answer *a) {
   const sortlab_problem *p = &in->problem;
   array values = output_values(in, false), computed_flags = {0};
@@ -81,15 +109,7 @@ static void solve_partition(const input *in, sortlab_layout layout, answer *a) {
   a->arrays[OUT_SELECTED_COUNT] = array_new(1, sizeof selected);
   memcpy(a->arrays[OUT_SELECTED_COUNT].data, &selected, sizeof selected);
 
-  for (output_role role = OUT_KEYS; role <= OUT_VALUES; ++role) {
-    const array rejected = array_view(a->arrays[role], selected, items.count);
-    if (layout == SORTLAB_REVERSED_REAR) {
-      array_reverse(rejected);
-    } else if (layout == SORTLAB_TWO_OUTPUTS) {
-      a->arrays[role == OUT_KEYS ? OUT_REJECTED_KEYS : OUT_REJECTED_VALUES] = rejected;
-      a->arrays[role].count = selected;
-    }
-  }
+  lay_out(a, SORTLAB_IN_PLACE, layout);
   array_free(&values);
   array_free(&computed_flags);
 }

@@ -26,6 +26,10 @@ typedef struct answer {
 } answer;
 
 answer answer_compute(const input *in, answer_form form);
+
+// The answer to a partition in another layout, which is cheaper than computing it again.
+answer answer_rearranged(const answer *known, sortlab_layout from, sortlab_layout to);
+
 void answer_free(answer *a);
 
 // For unstable variants, which may permute the items within each run of tied keys. Returns the first

@@ -16,7 +16,16 @@ static region array_region(const workspace *w, int64_t count, int width, int mis
 
 static char *upload(const device *on, array items) {
   char *copy = device_allocate(on, array_bytes(items));
-  on->api->transfer(copy, items.data, array_bytes(items));
+  const size_t bytes = array_bytes(items), step = on->info.staging ? on->info.staging_bytes : bytes;
+  for (size_t done = 0; done < bytes; done += step) {
+    const size_t piece = bytes - done < step ? bytes - done : step;
+    const void *from = (const char *)items.data + done;
+    if (on->info.staging) { // all cores fill it, where the driver would use one
+      copy_bytes(on->info.staging, from, piece);
+      from = on->info.staging;
+    }
+    on->api->transfer(copy + done, from, piece);
+  }
   return copy;
 }
 
@@ -71,7 +80,11 @@ const expectation *workspace_expectation(workspace *w, const sortlab_variant *va
     if (e->form.nans_by_bits == form.nans_by_bits && e->form.layout == form.layout)
       return e;
   w->expectation_count++;
-  *e = (expectation){form, answer_compute(w->in, form)};
+  const expectation *first = w->expectations;
+  const bool only_the_layout_differs = e != first && first->form.nans_by_bits == form.nans_by_bits;
+  *e = (expectation){form, only_the_layout_differs
+                               ? answer_rearranged(&first->host, first->form.layout, form.layout)
+                               : answer_compute(w->in, form)};
   for (output_role role = 0; role < OUTPUT_COUNT; ++role)
     if (w->outputs[role].base && e->host.arrays[role].width > 0)
       e->on_device[role] = upload(w->on, e->host.arrays[role]);

@@ -24,19 +24,17 @@ typedef struct generator {
   key_pattern palette[FEW];
 } generator;
 
-static key_pattern random_bits(const generator *g, random_stream *random) {
-  const uint64_t low = random_word(random);
-  return g->width == 16 ? (key_pattern)random_word(random) << 64 | low : low;
-}
-
 // The AND of some uniform words; floats are redrawn until they are finite.
-static key_pattern and_of_words(const generator *g, random_stream *random, int words) {
+static inline key_pattern and_of_words(const generator *g, random_stream *random, int words) {
+  const uint64_t infinity = (uint64_t)g->infinity;
   for (;;) {
-    key_pattern key = random_bits(g, random);
-    for (int i = 1; i < words; ++i)
-      key &= random_bits(g, random);
-    if (!g->infinity || (key & g->infinity) != g->infinity)
-      return key;
+    uint64_t low = UINT64_MAX, high = UINT64_MAX;
+    for (int i = 0; i < words; ++i) {
+      low &= random_word(random);
+      high &= g->width == 16 ? random_word(random) : 0;
+    }
+    if (!infinity || (low & infinity) != infinity)
+      return (key_pattern)high << 64 | low;
   }
 }
 
@@ -95,10 +93,6 @@ static key_pattern extreme(const generator *g, random_stream *random) {
 static key_pattern key_at(const generator *g, int64_t row, int64_t i, random_stream *random) {
   switch (g->dist) {
   case DIST_NORMAL: return normal(g, random);
-  case DIST_AND2:
-  case DIST_AND3:
-  case DIST_AND4:
-  case DIST_AND5: return and_of_words(g, random, 2 + (int)(g->dist - DIST_AND2));
   case DIST_CONSTANT: return g->palette[0];
   case DIST_SORTED:
   case DIST_ALMOST_SORTED: return ordinal(g, i);
@@ -110,22 +104,37 @@ static key_pattern key_at(const generator *g, int64_t row, int64_t i, random_str
   case DIST_ORGAN_PIPE: return ordinal(g, i < g->n - 1 - i ? i : g->n - 1 - i);
   case DIST_EXTREMES: return extreme(g, random);
   case DIST_ZERO_ONE: return row >> i % 63 & 1 ? g->infinity ? key_from_double(g->type, 1) : 1 : 0;
-  case DIST_CLUSTERED: {
+  default: { // DIST_CLUSTERED
     const key_pattern centre = g->palette[random_below(random, CLUSTERS)];
     return centre ^ random_word(random) % (g->width == 1 ? 8 : 128);
   }
-  default: return and_of_words(g, random, 1);
   }
 }
 
-static void store(char *at, key_pattern key, int width) {
-  switch (width) { // a constant size makes each a single move
-  case 1: memcpy(at, &key, 1); break;
-  case 2: memcpy(at, &key, 2); break;
-  case 4: memcpy(at, &key, 4); break;
-  case 8: memcpy(at, &key, 8); break;
-  default: memcpy(at, &key, 16);
+static inline void store(array keys, int64_t i, key_pattern key) {
+  switch (keys.width) {
+  case 1: ((uint8_t *)keys.data)[i] = (uint8_t)key; break;
+  case 2: ((uint16_t *)keys.data)[i] = (uint16_t)key; break;
+  case 4: ((uint32_t *)keys.data)[i] = (uint32_t)key; break;
+  case 8: ((uint64_t *)keys.data)[i] = (uint64_t)key; break;
+  default: ((key_pattern *)keys.data)[i] = key;
   }
+}
+
+// The distributions of the largest runs get a loop of their own, which is several times faster.
+static void fill_with_words(generator g, array keys, int64_t begin, int64_t end, uint64_t seed) {
+  const int words = g.dist == DIST_UNIFORM ? 1 : 2 + (int)(g.dist - DIST_AND2);
+  for (int64_t item = begin; item < end; ++item)
+    store(keys, item, and_of_words(&g, &(random_stream){random_at(seed, (uint64_t)item)}, words));
+}
+
+static void fill(const generator *g, array keys, int64_t begin, int64_t end, uint64_t seed) {
+  if (g->dist == DIST_UNIFORM || (g->dist >= DIST_AND2 && g->dist <= DIST_AND5)) {
+    fill_with_words(*g, keys, begin, end, seed);
+    return;
+  }
+  for (int64_t item = begin; item < end; ++item)
+    store(keys, item, key_at(g, item / g->n, item % g->n, &(random_stream){random_at(seed, (uint64_t)item)}));
 }
 
 static void swap_a_few(const generator *g, array row, random_stream random) {
@@ -157,17 +166,8 @@ array generate_keys(distribution dist, sortlab_key type, int64_t rows, int64_t n
   const generator g = generator_for(dist, type, n, seed);
   const array keys = array_new(rows * n, g.width);
 #pragma omp parallel for if (keys.count >= PARALLEL_FROM)
-  for (int64_t begin = 0; begin < keys.count; begin += BATCH) {
-    int64_t row = begin / n, i = begin % n;
-    for (int64_t item = begin; item < begin + BATCH && item < keys.count; ++item) {
-      random_stream random = {random_at(seed, (uint64_t)item)};
-      store(array_at(keys, item), key_at(&g, row, i, &random), g.width);
-      if (++i == n) {
-        i = 0;
-        ++row;
-      }
-    }
-  }
+  for (int64_t begin = 0; begin < keys.count; begin += BATCH)
+    fill(&g, keys, begin, begin + BATCH < keys.count ? begin + BATCH : keys.count, seed);
   for (int64_t row = 0; dist == DIST_ALMOST_SORTED && n > 0 && row < rows; ++row)
     swap_a_few(&g, array_view(keys, row * n, (row + 1) * n), (random_stream){random_at(seed, (uint64_t)row)});
   return keys;

@@ -76,6 +76,8 @@ static const char *open_gpu(device_info *info) {
   uint64_t keep_everything = UINT64_MAX;
   if (succeeded(cudaDeviceGetDefaultMemPool(&pool, 0)))
     succeeded(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_everything));
+  info->staging_bytes = 64 << 20;
+  succeeded(cudaHostAlloc(&info->staging, info->staging_bytes, cudaHostAllocDefault));
   info->stream = stream;
   return finish();
 }

@@ -1,0 +1,80 @@
+// The order of keys, stated on the numbers that they stand for. It is inline for the loops over 2^28 keys.
+#ifndef REF_COMPARE_H
+#define REF_COMPARE_H
+
+#include "items.h"
+
+#include <math.h>
+
+#define THREE_WAY(a, b) (((a) > (b)) - ((a) < (b)))
+
+REF_INLINE double half_value(unsigned bits) {
+  const int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
+  double magnitude = exponent == 0 ? ldexp(fraction, -24) : ldexp(1024 + fraction, exponent - 25);
+  if (exponent == 31)
+    magnitude = fraction == 0 ? INFINITY : NAN;
+  return bits >> 15 ? -magnitude : magnitude;
+}
+
+REF_INLINE double float_value(ref_type type, const void *key) {
+  if (type == REF_F16)
+    return half_value((unsigned)key_bits(key, 2));
+  if (type == REF_F64) {
+    double value;
+    memcpy(&value, key, sizeof value);
+    return value;
+  }
+  const uint32_t bits = type == REF_BF16 ? (uint32_t)key_bits(key, 2) << 16 : (uint32_t)key_bits(key, 4);
+  float value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+REF_INLINE __int128 integer_value(const ref_order *order, const void *key) {
+  const unsigned __int128 bits = key_bits(key, order->width);
+  if (order->type == REF_UNSIGNED || order->width == 16)
+    return (__int128)bits;
+  const int unused = 64 - 8 * order->width;
+  return (int64_t)((uint64_t)bits << unused) >> unused;
+}
+
+// Sign and magnitude as one signed number, which orders floats of any kind by their bits.
+REF_INLINE __int128 signed_magnitude(const void *key, int width) {
+  const __int128 bits = (__int128)key_bits(key, width), sign = (__int128)1 << (8 * width - 1);
+  return bits & sign ? sign - bits : bits;
+}
+
+REF_INLINE int compare_floats(const ref_order *order, const void *a, const void *b) {
+  const double x = float_value(order->type, a), y = float_value(order->type, b);
+  if (!isnan(x) && !isnan(y))
+    return THREE_WAY(x, y);
+  if (order->nans_by_bits)
+    return THREE_WAY(signed_magnitude(a, order->width), signed_magnitude(b, order->width));
+  return (isnan(x) != 0) - (isnan(y) != 0);
+}
+
+REF_INLINE unsigned __int128 bit_field(const ref_order *order, const void *key) {
+  const int length = order->end_bit - order->begin_bit;
+  if (length == 0)
+    return 0;
+  unsigned __int128 bits = key_bits(key, order->width);
+  if (order->type == REF_SIGNED)
+    bits ^= (unsigned __int128)1 << (8 * order->width - 1);
+  return bits << (128 - order->end_bit) >> (128 - length);
+}
+
+REF_INLINE int compare_ascending(const ref_order *order, const void *a, const void *b) {
+  if (order->table)
+    return THREE_WAY(order->table[key_bits(a, 4)], order->table[key_bits(b, 4)]);
+  if (order->type >= REF_F16)
+    return compare_floats(order, a, b);
+  if (order->has_bit_range)
+    return THREE_WAY(bit_field(order, a), bit_field(order, b));
+  return THREE_WAY(integer_value(order, a), integer_value(order, b));
+}
+
+REF_INLINE int compare(const ref_order *order, const void *a, const void *b) {
+  return compare_ascending(order, order->descending ? b : a, order->descending ? a : b);
+}
+
+#endif
