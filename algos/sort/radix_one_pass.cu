@@ -102,6 +102,17 @@ __global__ void __launch_bounds__(COUNT_THREADS, 3)
   }
 }
 
+// A pass that writes keys and values apart needs all of L2 for its writes, and does not prefetch.
+template <class Tile>
+DEVICE void prefetch_tile(const RadixPass<typename Tile::Order> &pass, i64 first) {
+  if (Tile::PAIRS && !pass.pairs_out)
+    return;
+  if (!pass.pairs_in)
+    prefetch(pass.keys_in + first, Tile::TILE * sizeof(*pass.keys_in));
+  else if (pass.pairs_in.is_contiguous(first, Tile::TILE))
+    prefetch(&pass.pairs_in[first], Tile::TILE * sizeof(u64));
+}
+
 template <class Tile>
 __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
     scatter_digit(RadixPass<typename Tile::Order> pass, Rows rows, int index, Scratch scratch) {
@@ -113,10 +124,8 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
   __syncthreads();
   wait_for_previous_kernel();
   const i64 row = ticket / rows.blocks_per_row, tile = ticket % rows.blocks_per_row;
-  // With values, L2 is better left to the writes.
-  if (!Tile::PAIRS && threadIdx.x == 0 && (tile + PREFETCH_TILES + 1) * Tile::TILE <= rows.n)
-    prefetch(pass.keys_in + row * rows.n + (tile + PREFETCH_TILES) * Tile::TILE,
-             Tile::TILE * sizeof(*pass.keys_in));
+  if (threadIdx.x == 0 && (tile + PREFETCH_TILES + 1) * Tile::TILE <= rows.n)
+    prefetch_tile<Tile>(pass, row * rows.n + (tile + PREFETCH_TILES) * Tile::TILE);
   const i64 status = i64(ticket) * RADIX + threadIdx.x;
 
   // The first tile of a row starts the scan from the histogram, so totals are places in the row.
