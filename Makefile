@@ -1,5 +1,5 @@
 # `make help` lists the targets.
-BUILD ?= build
+BUILD = build
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 GPU_ARCH := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | \
                     sed -n '1s/^\([0-9]*\)\.\([0-9]\)$$/sm_\1\2/p')
@@ -21,7 +21,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: all emu cuda experiment figures clean help FORCE
 
-SORTLAB = SORTLAB_HOME=$(CURDIR) $(BUILD)/sortlab
+SORTLAB = SORTLAB_HOME="$$PWD" $(BUILD)/sortlab
 # Passed on through the environment, so that the shell never reads them as code.
 export EXP OUT RUN
 

@@ -87,7 +87,7 @@ $(BUILD)/emu/flags: FORCE
 	$(call refresh,echo '$(CXX) $(EMU_FLAGS)')
 $(BUILD)/cuda/flags: FORCE
 	$(if $(NVCC),,$(error the CUDA backend needs nvcc; put it on PATH or set NVCC=path))
-	$(call refresh,echo '$(NVCC) $(CUDA_FLAGS)')
+	$(call refresh,echo '$(NVCC) $(CUDA_OPTIONS)')
 $(BUILD)/cuda/cub: FORCE
 	$(call refresh,echo '$(CUB_INCLUDES)')
 $(BUILD)/version.h: FORCE

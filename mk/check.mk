@@ -1,7 +1,7 @@
 # Tests and linters. They fetch what they lack into $(BUILD), without root.
 .PHONY: test test-builds sanitized wrong-variants lint lint-format lint-tidy lint-python lint-warnings format
 
-PYTHON_WITH = SORTLAB_VENV=$(abspath $(BUILD))/venv plots/python-with
+PYTHON_WITH = SORTLAB_VENV='$(abspath $(BUILD))/venv' plots/python-with
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard tests/unit/*.c))
 CUNIT ?= $(BUILD)/cunit
 
@@ -11,7 +11,7 @@ $(CUNIT)/ready:
 $(UNIT_OBJECTS): DEFINES = -isystem $(CUNIT)/include
 $(UNIT_OBJECTS): | $(CUNIT)/ready
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter-out $(BUILD)/c/harness/cli/%,$(HARNESS_OBJECTS))
-	$(call show,LINK,$@) $(CC) $(C_FLAGS) -o $@ $^ -L$(CUNIT)/lib -Wl,-rpath,$(abspath $(CUNIT))/lib -lcunit -lm -ldl
+	$(call show,LINK,$@) $(CC) $(C_FLAGS) -o $@ $^ -L$(CUNIT)/lib -Wl,-rpath,'$(abspath $(CUNIT))/lib' -lcunit -lm -ldl
 
 sanitized:
 	@$(MAKE) emu $(BUILD)/sanitized/unit-tests BUILD=$(BUILD)/sanitized CUNIT=$(CUNIT) SANITIZE=1
@@ -53,8 +53,9 @@ lint-python:
 	@python=$$($(PYTHON_WITH) ruff mypy matplotlib) && "$$python" -m ruff check --no-cache && \
 	  "$$python" -m ruff format --check --no-cache && "$$python" -m mypy --cache-dir $(BUILD)/mypy
 
+# In a folder of its own, unless the usual one is built that way already.
 lint-warnings: $(CUNIT)/ready
-	@$(MAKE) test-builds WERROR=1
+	@$(MAKE) test-builds WERROR=1 CUNIT=$(CUNIT) $(if $(WERROR),,BUILD=$(BUILD)/lint)
 
 format:
 	@$(CLANG_FORMAT) -i $(C_SOURCES) $(KERNEL_SOURCES)

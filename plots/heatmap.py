@@ -38,5 +38,12 @@ def draw_heatmap(axes: Axes, spec: Spec, rows: list[Row]) -> None:
                 text = f"{value:.2f}" if value < 10 else f"{value:.3g}"
                 axes.text(x, y, text, ha="center", va="center", color=ink, fontsize=7)
     across = [describe(spec.x, values).replace(", ", "\n") for values in across_labels]
-    axes.set_xticks(range(len(across)), across, fontsize=7, rotation=90 if len(across) > 8 else 0)
+    crowded = len(across) * max(len(line) for label in across for line in label.split("\n")) > 70
+    axes.set_xticks(
+        range(len(across)),
+        across,
+        fontsize=7,
+        rotation=30 if crowded else 0,
+        ha="right" if crowded else "center",
+    )
     axes.set_yticks(range(len(lines)), [describe(down, values) for values in lines], fontsize=7)

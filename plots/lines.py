@@ -44,7 +44,7 @@ def set_scales(axes: Axes, spec: Spec, rows: list[Row]) -> None:
         axes.set_xscale("log", base=2)
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: short_number(f"{value:.15g}")))
     if spec.yscale == ["linear"]:
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
     elif any(number(row, spec.y[0]) <= 0 for row in rows):
         axes.set_yscale("symlog", linthresh=1)
         axes.set_ylim(bottom=-0.2)
@@ -68,7 +68,17 @@ def draw_lines(axes: Axes, spec: Spec, rows: list[Row]) -> None:
         axes.axhline(1, color=GREY, linewidth=0.8, zorder=1)
     for mark in spec.marks:
         axes.axvline(float(mark), color=GREY, linewidth=0.8, linestyle=":", zorder=1)
-        axes.text(float(mark), 0.99, f" {mark}", transform=axes.get_xaxis_transform(), va="top", color=GREY)
+        axes.text(
+            float(mark),
+            0.99,
+            mark,
+            transform=axes.get_xaxis_transform(),
+            va="top",
+            ha="right",
+            rotation=90,
+            fontsize=7,
+            color=GREY,
+        )
     set_scales(axes, spec, rows)
     axes.grid(alpha=0.2)
     axes.set_xlabel(label_of(spec.x[0]))

@@ -14,8 +14,6 @@ from lines import draw_lines
 from runs import Row, RunError, Spec, group, read_run, read_specs
 from style import describe, label_of
 
-SETTINGS = {"font.size": 8.5, "axes.titlesize": 9, "pdf.fonttype": 42}
-
 
 def compose(spec: Spec, rows: list[Row], device: str) -> Figure:
     heatmap = spec.kind == ["heatmap"]
@@ -55,7 +53,7 @@ def draw_all(run_folder: Path, out: Path) -> None:
 
 
 def main(run_folder: str, out: str) -> int:
-    matplotlib.rcParams.update(SETTINGS)
+    matplotlib.rcParams.update({"font.size": 8.5, "axes.titlesize": 9, "pdf.fonttype": 42})
     try:
         draw_all(Path(run_folder), Path(out))
     except RunError as error:

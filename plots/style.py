@@ -71,9 +71,10 @@ def style_of(label: str) -> Style:
     digest = zlib.crc32(label.encode())
     marker = MARKERS[digest // 16 % len(MARKERS)]
     variant = label.split("@")[0].split(" ")[0]
+    suffix = zlib.crc32(label[len(variant) :].encode())
     if variant == label:
         return Style(COLORS[digest % len(COLORS)], marker)
-    return Style(style_of(variant).color, marker, CONFIG_LINES[digest % len(CONFIG_LINES)])
+    return Style(style_of(variant).color, marker, CONFIG_LINES[suffix // 2 % len(CONFIG_LINES)])
 
 
 LABELS = {

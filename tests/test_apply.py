@@ -30,7 +30,8 @@ def test_rows_sort_as_numpy_sorts_them(either, dtype):
     assert np.array_equal(out["keys"], np.sort(keys)) and out["keys"].dtype == keys.dtype.newbyteorder("=")
 
 
-SORTS = "auto bitonic_packed bitonic_prefix block_radix rank_sort warp_merge warp_merge_skip radix_one_pass radix_double_buffer merge_sort_skip merge_sort_exact"
+SORTS = """auto bitonic_packed bitonic_prefix block_radix rank_sort warp_merge warp_merge_skip
+radix_one_pass radix_double_buffer merge_sort_skip merge_sort_exact"""
 
 
 @pytest.mark.parametrize("variant", SORTS.split())

@@ -64,7 +64,8 @@ def test_a_run_folder(sortlab):
     assert "4 verified, 0 failed, 2 unsupported" in table and "comparisons" in table
     fixed = (
         "op variant path backend key value rows n dist order bits left select seed status comparisons "
-        "padding_comparisons scratch_bytes time_us time_lo_us time_hi_us floor_us baseline speedup speedup_lo speedup_hi"
+        "padding_comparisons scratch_bytes time_us time_lo_us time_hi_us floor_us baseline "
+        "speedup speedup_lo speedup_hi"
     )
     merge, radix, bitonic = read_rows(out)[:3]
     assert list(merge)[:26] == fixed.split()

@@ -55,6 +55,7 @@ def test_results_are_kept_when_matplotlib_cannot_be_had(sortlab):
     [
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         str.upper,
+        lambda text: text.replace(" ", "\u00a0"),
         lambda text: text.replace(" ", "\t").rstrip(),
     ],
 )

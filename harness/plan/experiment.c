@@ -94,6 +94,8 @@ static void set_key(experiment *e, section inside, char *line, origin where) {
 static void parse(experiment *e) {
   static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
   char *copy = copy_string(e->source);
+  for (char *no_break_space; (no_break_space = strstr(copy, "\xC2\xA0"));) // as pasted from a web page
+    no_break_space[0] = no_break_space[1] = ' ';
   char *next = copy + (strncmp(copy, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0);
   section inside = SECTION_NONE;
   for (origin where = {e->path, 1}; *next; ++where.line) {
