@@ -11,12 +11,16 @@ usable() {
     $cc -x c - -o probe -Iinclude -Llib -lcunit 2>/dev/null
 }
 
+own_apt() {
+  apt-get -qq -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD/cache" -o Debug::NoLocking=1 \
+    -o "APT::Sandbox::User=$(id -un)" "$@"
+}
+
 from_apt() {
   command -v apt-get >/dev/null || return 1
   mkdir -p lists/partial cache
-  own="-qq -o Dir::State::Lists=$PWD/lists -o Dir::Cache=$PWD/cache -o Debug::NoLocking=1 -o APT::Sandbox::User=$(id -un)"
-  apt-get $own update || true # one dead source need not stop us
-  apt-get $own download libcunit1 libcunit1-dev || return 1
+  own_apt update || true # one dead source need not stop us
+  own_apt download libcunit1 libcunit1-dev || return 1
   for package in libcunit1*.deb; do dpkg-deb -x "$package" unpacked; done
   rm -rf lists cache
 }
