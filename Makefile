@@ -61,5 +61,6 @@ help:
 	@echo 'make experiment EXP=name    run and plot an experiment [QUICK=1] [OUT=dir] [BACKEND=emu]'
 	@echo 'make figures                redraw paper/figures from paper/data, or a run of yours [RUN=dir]'
 	@echo 'make test | make lint       all the tests; the formatters and linters'
+	@echo 'make races                  the conformance suite under the race checker [VARIANT=x] [QUICK=1]'
 	@echo 'make format | make clean    reformat the sources; delete build/ and nothing else'
 	@echo 'Variables: ARCH=sm_80  CCCL=dir  NVCC=path  BUILD=dir  PYTHON=path  V=1'

@@ -4,9 +4,13 @@ show = $(if $(V),,@printf '  %-5s %s\n' '$1' '$(or $2,$<)';)
 ifdef SANITIZE
 OPTIMIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 endif
+# Only the compiler's half of ThreadSanitizer: harness/backends/emu/races.c answers its calls.
+ifdef RACES
+INSTRUMENT := -fsanitize=thread --param=tsan-instrument-func-entry-exit=0
+endif
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 C_INCLUDES = -Ialgos -Iref -Iharness -I$(BUILD)
-C_FLAGS = -std=c11 -D_GNU_SOURCE $(or $(OPTIMIZE),-O2 -g) -fopenmp -fPIC $(WARNINGS) -Wshadow $(CFLAGS)
+C_FLAGS = -std=c11 -D_GNU_SOURCE $(or $(OPTIMIZE),-O2 -g) -fopenmp -fPIC $(WARNINGS) -Wshadow $(if $(RACES),-DCHECK_RACES) $(CFLAGS)
 EMU_INCLUDES := -Ialgos -Iharness/backends/emu
 # Kernels reinterpret shared memory freely, as CUDA allows. -O1 runs them as fast as -O2, and builds faster.
 EMU_FLAGS = -std=c++17 $(or $(OPTIMIZE),-O1 -g1) -fno-strict-aliasing -fno-exceptions -fPIC $(CXXFLAGS)
@@ -50,7 +54,7 @@ $(BUILD)/c/%.o: %.c $(BUILD)/c/flags
 
 $(BUILD)/emu/%.o: %.cu $(BUILD)/emu/flags
 	@mkdir -p $(@D)
-	$(call show,EMU) $(CXX) $(EMU_FLAGS) $(WARNINGS) -Wno-unknown-pragmas $(EMU_INCLUDES) -MMD -MP -c -o $@ -x c++ $<
+	$(call show,EMU) $(CXX) $(EMU_FLAGS) $(INSTRUMENT) $(WARNINGS) -Wno-unknown-pragmas $(EMU_INCLUDES) -MMD -MP -c -o $@ -x c++ $<
 
 $(BUILD)/cuda/%.o: %.cu $(BUILD)/cuda/flags
 	@mkdir -p $(@D)
@@ -84,7 +88,7 @@ $(BUILD)/cuda/registry.c: FORCE
 $(BUILD)/c/flags: FORCE
 	$(call refresh,echo '$(CC) $(C_FLAGS)')
 $(BUILD)/emu/flags: FORCE
-	$(call refresh,echo '$(CXX) $(EMU_FLAGS)')
+	$(call refresh,echo '$(CXX) $(EMU_FLAGS) $(INSTRUMENT)')
 $(BUILD)/cuda/flags: FORCE
 	$(if $(NVCC),,$(error the CUDA backend needs nvcc; put it on PATH or set NVCC=path))
 	$(call refresh,echo '$(NVCC) $(CUDA_OPTIONS)')

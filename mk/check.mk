@@ -1,5 +1,5 @@
 # Tests and linters. They fetch what they lack into $(BUILD), without root.
-.PHONY: test test-builds sanitized wrong-variants lint lint-format lint-tidy lint-python lint-warnings format
+.PHONY: test test-builds sanitized race-builds races wrong-variants lint lint-format lint-tidy lint-python lint-warnings format
 
 PYTHON_WITH = SORTLAB_VENV='$(abspath $(BUILD))/venv' plots/python-with
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard tests/unit/*.c))
@@ -16,10 +16,18 @@ $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter-out $(BUILD)/c/harness/cli/%,$(HAR
 sanitized:
 	@$(MAKE) emu $(BUILD)/sanitized/unit-tests BUILD=$(BUILD)/sanitized CUNIT=$(CUNIT) SANITIZE=1
 
+ONLY_WRONG_VARIANTS := OUR_VARIANTS=tests/wrong_variants.cu SHARED_KERNELS= PEERS=
 wrong-variants:
-	@$(MAKE) emu $(BACKEND) BUILD=$(BUILD)/wrong OUR_VARIANTS=tests/wrong_variants.cu SHARED_KERNELS= PEERS=
+	@$(MAKE) emu $(BACKEND) BUILD=$(BUILD)/wrong $(ONLY_WRONG_VARIANTS)
+	@$(MAKE) emu BUILD=$(BUILD)/wrong-races RACES=1 $(ONLY_WRONG_VARIANTS)
 
-test-builds: $(if $(NVCC),cuda) emu sanitized wrong-variants
+race-builds:
+	@$(MAKE) emu BUILD=$(BUILD)/races RACES=1
+
+races: race-builds
+	$(BUILD)/races/sortlab verify --backend emu $(if $(filter-out 0,$(QUICK)),--quick) $(if $(VARIANT),--variant '$(VARIANT)')
+
+test-builds: $(if $(NVCC),cuda) emu sanitized race-builds wrong-variants
 
 test: test-builds
 	$(BUILD)/sanitized/unit-tests

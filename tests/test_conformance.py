@@ -4,6 +4,8 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from os import cpu_count
 
+from conftest import BUILD, Sortlab
+
 
 def test_every_variant_conforms(either):
     variants = re.findall(r"^(\w+) \((\w+)", either("list").stdout, re.MULTILINE)
@@ -35,3 +37,15 @@ def test_auto_serves_many_long_rows(either):
 def test_prefix_sort_survives_keys_that_share_prefixes(either):
     axes = "--key u32,f64,i128 --value index --n 7,100,2049 --rows 3 --dist clustered,normal,and5"
     assert "27 verified, 0 failed" in either(f"verify --variant bitonic_prefix {axes}").stdout
+
+
+def test_no_kernel_races_on_shared_memory(tmp_path):
+    """A few cases of each variant. `make races` runs the whole suite, which takes much longer."""
+    checker = Sortlab(BUILD / "races", "emu", tmp_path)
+    every_op = "--op sort,merge,partition --value none,index --n 31,9001"
+    assert " 0 failed" in checker(f"verify {every_op} --key u16").stdout
+    assert (
+        " 0 failed"
+        in checker("verify --value index --n 100,2049 --dist clustered --variant bitonic_prefix").stdout
+    )
+    assert " 0 failed" in checker("verify --key u8 --n 100 --rows 5").stdout

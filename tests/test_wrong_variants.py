@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from conftest import BUILD, Sortlab, read_rows
+from conftest import BUILD, ROOT, Sortlab, read_rows
 
 AXES = "--value index --n 100"
 FINDINGS = {
@@ -80,3 +80,16 @@ def test_the_emulator_exposes_a_missing_barrier(emulated):
 def test_the_emulator_ends_a_deadlock_and_goes_on(emulated, name):
     assert "deadlock" in emulated(f"run --variant {name},right {AXES} --out run", status=1).stderr
     assert [row["status"] for row in read_rows(emulated.folder / "run")] == ["crashed", "ok"]
+
+
+@pytest.mark.parametrize(
+    ("name", "culprit"),
+    [("misses_barrier", "keys[own] = in[own];"), ("races_harmlessly", "atomicAdd(&keys[0]")],
+)
+def test_the_race_checker_names_the_line_even_if_the_output_is_right(tmp_path, name, culprit):
+    checker = Sortlab(BUILD / "wrong-races", "emu", tmp_path)
+    lines = (ROOT / "tests/wrong_variants.cu").read_text().splitlines()
+    (number,) = (number for number, line in enumerate(lines, start=1) if culprit in line)
+    report = checker(f"verify --variant {name},right {AXES}", status=1)
+    assert "race on shared memory" in report.stderr and f"wrong_variants.cu:{number}," in report.stderr
+    assert "1 verified, 1 failed" in report.stdout

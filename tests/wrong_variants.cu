@@ -18,6 +18,7 @@ enum class Fault {
   WRITES_INPUT,
   RIGHT_ONCE,
   MISSES_BARRIER,
+  RACES_HARMLESSLY,
   SPLITS_BARRIER,
   WAITS_FOR_EVER,
   STRAY_POINTER
@@ -39,6 +40,8 @@ __global__ void sort_row(Buffers b, int n, Fault fault) {
   if (fault == Fault::WAITS_FOR_EVER)
     for (SpinWait wait; observe(scratch) != 12345;)
       wait.pause();
+  if (fault == Fault::RACES_HARMLESSLY && own == 0)
+    atomicAdd(&keys[0], 0U); // others are reading it
   if (own >= n || fault == Fault::WRITES_NOTHING)
     return;
 
@@ -118,6 +121,7 @@ SORTLAB_VARIANT(sort, needs_zeroed_scratch) = sort_with<Fault::NEEDS_ZEROED_SCRA
 SORTLAB_VARIANT(sort, writes_input) = sort_with<Fault::WRITES_INPUT>("writes_input");
 SORTLAB_VARIANT(sort, right_once) = sort_with<Fault::RIGHT_ONCE>("right_once");
 SORTLAB_VARIANT(sort, misses_barrier) = sort_with<Fault::MISSES_BARRIER>("misses_barrier");
+SORTLAB_VARIANT(sort, races_harmlessly) = sort_with<Fault::RACES_HARMLESSLY>("races_harmlessly");
 SORTLAB_VARIANT(sort, splits_barrier) = sort_with<Fault::SPLITS_BARRIER>("splits_barrier");
 SORTLAB_VARIANT(sort, waits_for_ever) = sort_with<Fault::WAITS_FOR_EVER>("waits_for_ever");
 SORTLAB_VARIANT(sort, stray_pointer) = sort_with<Fault::STRAY_POINTER>("stray_pointer");

@@ -1,6 +1,7 @@
 #include "backends/emu/block.h"
 
 #include "backends/emu/fiber.h"
+#include "backends/emu/races.h"
 
 #include <malloc.h>
 #include <stdio.h>
@@ -26,12 +27,14 @@ typedef struct thread {
 // Sets of lanes. A live lane that is not running is in exactly one of the other four.
 typedef struct warp {
   uint32_t live, ready, yielded, in_collective, in_barrier;
+  uint32_t syncs; // how many __syncwarp have completed
 } warp;
 
 struct block {
   const kernel_call *call;
   unsigned index;
   int warp_count, live_threads, barrier_arrivals, barrier_votes, barrier_result;
+  uint32_t barriers; // how many have completed
   bool progressed;
   const char *error;
   warp warps[EMU_MAX_THREADS / LANES];
@@ -39,9 +42,10 @@ struct block {
   size_t static_bytes;
   struct {
     const void *name;
-    void *memory;
-  } shared[MAX_SHARED_ARRAYS];
-  void *dynamic_shared;
+    char *memory;
+    size_t bytes;
+    shadow *accesses;          // null until the race checker sees one
+  } shared[MAX_SHARED_ARRAYS]; // the first is the dynamic array
   thread threads[];
 };
 
@@ -74,6 +78,7 @@ void emu_trap(const char *why) {
 static void release_barrier_if_full(void) {
   if (current->barrier_arrivals < current->live_threads)
     return;
+  current->barriers++;
   current->barrier_result = current->barrier_votes;
   current->barrier_arrivals = current->barrier_votes = 0;
   for (warp *w = current->warps; w < current->warps + current->warp_count; ++w) {
@@ -110,13 +115,14 @@ static void resolve_collective_if_full(uint32_t mask) {
       current->error = "the lanes of a warp met in different collectives";
     if (t->kind == EMU_SHUFFLE) {
       t->result = members >> t->source_lane & 1 ? lanes[t->source_lane].value : 0x0101010101010101U * JUNK;
-    } else if (t->kind == EMU_BALLOT) {
+    } else if (t->kind != EMU_MATCH) {
       t->result = ballot;
     } else {
       t->result = 0;
       FOR_EACH_LANE(other, members) { t->result |= (uint64_t)(lanes[other].value == t->value) << other; }
     }
   }
+  w->syncs += lanes[__builtin_ctz(members)].kind == EMU_SYNC;
   w->in_collective &= ~members;
   w->ready |= members;
 }
@@ -142,6 +148,13 @@ void emu_yield(bool spinning) {
 }
 
 // Each array is an allocation of its own, so that AddressSanitizer sees an overrun.
+static void *add_shared(block *owner, const void *name, size_t bytes) {
+  const int i = owner->shared_count++;
+  owner->shared[i].name = name;
+  owner->shared[i].bytes = bytes;
+  return owner->shared[i].memory = bytes ? memset(allocate(bytes), JUNK, bytes) : NULL;
+}
+
 void *emu_shared(const void *name, size_t bytes) {
   for (int i = 0; i < current->shared_count; ++i)
     if (current->shared[i].name == name)
@@ -150,16 +163,36 @@ void *emu_shared(const void *name, size_t bytes) {
   if (current->shared_count == MAX_SHARED_ARRAYS || current->static_bytes > EMU_STATIC_SHARED_BYTES ||
       current->static_bytes + current->call->shared_bytes > EMU_SHARED_BYTES)
     emu_trap("the kernel uses too much shared memory");
-  current->shared[current->shared_count].name = name;
-  return current->shared[current->shared_count++].memory = memset(allocate(bytes), JUNK, bytes);
+  return add_shared(current, name, bytes);
 }
 
-void *emu_dynamic_shared(void) { return current->dynamic_shared; }
+void *emu_dynamic_shared(void) { return current->shared[0].memory; }
+
+void emu_access(const void *at, size_t bytes, emu_access_kind kind, const void *code) {
+#ifdef CHECK_RACES
+  for (int i = 0; current && i < current->shared_count; ++i) {
+    const size_t offset = (uintptr_t)at - (uintptr_t)current->shared[i].memory,
+                 size = current->shared[i].bytes;
+    if (offset >= size || bytes > size - offset)
+      continue;
+    if (!current->shared[i].accesses && !(current->shared[i].accesses = shadow_new(size)))
+      emu_trap("out of memory for the race checker");
+    const access now = {code, current->barriers, this_warp()->syncs, (uint16_t)emu_now.thread.x};
+    const char *race = shadow_record(current->shared[i].accesses, offset, bytes, kind, now);
+    if (race)
+      emu_trap(race);
+  }
+#else
+  (void)at, (void)bytes, (void)kind, (void)code;
+#endif
+}
 
 void emu_wait_for_copies(void) {
   thread *self = this_thread();
-  for (int i = 0; i < self->pending_count; ++i)
+  for (int i = 0; i < self->pending_count; ++i) {
+    emu_access(self->pending[i].to, COPY_BYTES, EMU_WRITE, __builtin_return_address(0));
     memcpy(self->pending[i].to, self->pending[i].from, COPY_BYTES);
+  }
   self->pending_count = 0;
 }
 
@@ -193,8 +226,7 @@ block *block_start(const kernel_call *call, unsigned index) {
                    .index = index,
                    .warp_count = (call->threads + LANES - 1) / LANES,
                    .live_threads = call->threads};
-  if (call->shared_bytes > 0)
-    fresh->dynamic_shared = memset(allocate(call->shared_bytes), JUNK, call->shared_bytes);
+  add_shared(fresh, NULL, call->shared_bytes);
   for (int i = 0; i < call->threads; ++i) {
     fresh->threads[i].fiber = fiber_new(thread_main);
     fresh->threads[i].pending_count = 0;
@@ -232,6 +264,7 @@ block_state block_run(block *resident, random_stream *order) {
       run_warp(turns[i], order);
     }
   }
+  current = NULL;
   bool any_yielded = false;
   for (warp *w = resident->warps; w < resident->warps + resident->warp_count; ++w) {
     any_yielded |= w->yielded != 0;
@@ -252,8 +285,9 @@ const char *block_error(const block *resident) { return resident->error; }
 void block_free(block *resident) {
   for (int i = 0; i < resident->call->threads; ++i)
     fiber_free(resident->threads[i].fiber);
-  for (int i = 0; i < resident->shared_count; ++i)
+  for (int i = 0; i < resident->shared_count; ++i) {
     free(resident->shared[i].memory);
-  free(resident->dynamic_shared);
+    free(resident->shared[i].accesses);
+  }
   free(resident);
 }

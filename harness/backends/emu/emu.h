@@ -25,7 +25,8 @@ typedef struct emu_position {
 // Where the running thread stands.
 extern emu_position emu_now;
 
-typedef enum emu_collective { EMU_SHUFFLE, EMU_BALLOT, EMU_MATCH } emu_collective;
+typedef enum emu_collective { EMU_SHUFFLE, EMU_BALLOT, EMU_MATCH, EMU_SYNC } emu_collective;
+typedef enum emu_access_kind { EMU_READ, EMU_WRITE, EMU_ATOMIC } emu_access_kind;
 
 // Called by the host. A launch runs to its end, or to its first error, before it returns.
 void emu_schedule(uint64_t seed, bool ordered_blocks);
@@ -42,6 +43,7 @@ void *emu_dynamic_shared(void);                   // the array that the launch s
 void emu_copy_async(void *to, const void *from);  // 16 bytes, which arrive only when the thread waits
 void emu_wait_for_copies(void);
 void emu_trap(const char *why);
+void emu_access(const void *at, size_t bytes, emu_access_kind kind, const void *code); // see races.h
 
 #ifdef __cplusplus
 }

@@ -13,7 +13,7 @@ enum {
 
 static random_stream order;
 static bool blocks_start_in_order;
-static char error[160];
+static char error[320];
 static bool failed;
 
 void emu_schedule(uint64_t seed, bool ordered_blocks) {

@@ -27,7 +27,7 @@ inline void __trap() { emu_trap("the kernel trapped"); }
 inline unsigned __ballot_sync(unsigned mask, int vote) {
   return unsigned(emu_warp_collective(EMU_BALLOT, mask, vote != 0, 0));
 }
-inline void __syncwarp(unsigned mask = ~0U) { __ballot_sync(mask, 0); }
+inline void __syncwarp(unsigned mask = ~0U) { emu_warp_collective(EMU_SYNC, mask, 0, 0); }
 inline int __any_sync(unsigned mask, int vote) { return __ballot_sync(mask, vote) != 0; }
 inline int __all_sync(unsigned mask, int vote) { return __ballot_sync(mask, !vote) == 0; }
 inline unsigned __match_any_sync(unsigned mask, uint64_t value) {
@@ -79,36 +79,41 @@ T max(T a, T b) {
   return a < b ? b : a;
 }
 
-// Fibers are never preempted, so a plain update is atomic.
-template <class T>
-T atomicExch(T *at, Same<T> value) {
+// Fibers are never preempted, so a plain update is atomic. The race checker is told so, and sees no more.
+template <class T, class Change>
+__attribute__((noinline, no_sanitize("thread"))) T emu_atomic(T *at, Change change) {
+  emu_access(at, sizeof(T), EMU_ATOMIC, __builtin_return_address(0));
   const T old = *at;
-  *at = value;
+  *at = change(old);
   return old;
 }
 template <class T>
-T atomicAdd(T *at, Same<T> value) {
-  return atomicExch(at, *at + value);
+__attribute__((always_inline)) inline T atomicExch(T *at, Same<T> value) {
+  return emu_atomic(at, [=](T) { return value; });
 }
 template <class T>
-T atomicOr(T *at, Same<T> value) {
-  return atomicExch(at, *at | value);
+__attribute__((always_inline)) inline T atomicAdd(T *at, Same<T> value) {
+  return emu_atomic(at, [=](T old) { return old + value; });
 }
 template <class T>
-T atomicAnd(T *at, Same<T> value) {
-  return atomicExch(at, *at & value);
+__attribute__((always_inline)) inline T atomicOr(T *at, Same<T> value) {
+  return emu_atomic(at, [=](T old) { return old | value; });
 }
 template <class T>
-T atomicMin(T *at, Same<T> value) {
-  return atomicExch(at, min(*at, value));
+__attribute__((always_inline)) inline T atomicAnd(T *at, Same<T> value) {
+  return emu_atomic(at, [=](T old) { return old & value; });
 }
 template <class T>
-T atomicMax(T *at, Same<T> value) {
-  return atomicExch(at, max(*at, value));
+__attribute__((always_inline)) inline T atomicMin(T *at, Same<T> value) {
+  return emu_atomic(at, [=](T old) { return min(old, value); });
 }
 template <class T>
-T atomicCAS(T *at, Same<T> expected, Same<T> value) {
-  return atomicExch(at, *at == expected ? value : *at);
+__attribute__((always_inline)) inline T atomicMax(T *at, Same<T> value) {
+  return emu_atomic(at, [=](T old) { return max(old, value); });
+}
+template <class T>
+__attribute__((always_inline)) inline T atomicCAS(T *at, Same<T> expected, Same<T> value) {
+  return emu_atomic(at, [=](T old) { return old == expected ? value : old; });
 }
 
 // What follows mirrors common/gpu.cuh, which documents it.
