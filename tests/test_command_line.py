@@ -30,6 +30,7 @@ from conftest import read_rows
         ("verify --n 1..9999 --rows 1..9999", ["99980001 cases"]),
         ("verify --n 8 --select 101", ["bad value '101' for --select"]),
         ("verify --n 8 --left 25", ["--left", "does not apply"]),
+        ("verify --variant warp_merge --select 30", ["--select", "does not apply"]),
         ("verify --n 8 --bits 0:33", ["past the width of the key"]),
         ("verify --n 8 --rows 2 --total 64", ["either it or --rows"]),
         ("verify --op merge --variant bitonic", ["'bitonic' needs --op sort"]),

@@ -114,11 +114,15 @@ plan plan_sweeps(sweep *sweeps, int count, const device *on, int64_t most_items)
 
 plan plan_conformance(const sweep *pinned, const device *on, bool quick) {
   plan p = {0};
+  bool used[AXIS_COUNT] = {0};
   subject_list all = choose_subjects(pinned, on->api, true);
   for (int i = 0; i < all.count; ++i) {
     stage s = {.cases = conformance_cases(&all.subjects[i], pinned, quick), .on_gpu = device_keeps_time(on)};
     APPEND(s.subjects.subjects, s.subjects.count, all.subjects[i]);
     s.name = s.subjects.subjects[0].label;
+    for (const test_case *c = s.cases.cases; c < s.cases.cases + s.cases.count; ++c)
+      for (axis a = 0; a < AXIS_COUNT; ++a)
+        used[a] |= c->at[a] != NOT_APPLICABLE;
     p.case_count += s.cases.count;
     APPEND(p.stages, p.stage_count, s);
   }
@@ -126,6 +130,7 @@ plan plan_conformance(const sweep *pinned, const device *on, bool quick) {
   note_absent(&p, "the suite", &all);
   add_what_they_serve(&hints, &all);
   announce(&p, p.case_count > 0, &hints);
+  sweep_require_used(pinned, used);
   subjects_free(&all);
   return p;
 }

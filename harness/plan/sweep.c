@@ -160,14 +160,18 @@ static void drop_repeats(case_list *list) {
   list->count = kept;
 }
 
+void sweep_require_used(const sweep *s, const bool used[AXIS_COUNT]) {
+  for (axis a = 0; a < AXIS_COUNT; ++a)
+    if (s->axes[a].count > 0 && !used[a])
+      fail_at(s->axes[a].where, "--%s (%s) does not apply to this --op and --value", AXES[a].option,
+              AXES[a].help);
+}
+
 case_list sweep_cases(const sweep *s) {
   check_shape(s);
   expansion e = {.sweep = s};
   expand(&e, &(test_case){0}, AXIS_OP);
-  for (axis a = 0; a < AXIS_COUNT; ++a)
-    if (s->axes[a].count > 0 && !e.used[a])
-      fail_at(s->axes[a].where, "--%s (%s) does not apply to this --op and --value", AXES[a].option,
-              AXES[a].help);
+  sweep_require_used(s, e.used);
   if (e.list.count == 0)
     fail_at(s->where, "no runnable case: %s", e.conflict);
   if (e.conflicts > 0)

@@ -40,6 +40,9 @@ int sweep_samples(const sweep *s);
 // Every combination of the values. Senseless ones are left out with a note; if all are, this fails.
 case_list sweep_cases(const sweep *s);
 
+// Fails if the sweep lists an axis that none of its cases has.
+void sweep_require_used(const sweep *s, const bool used[AXIS_COUNT]);
+
 // Cuts a sweep down to a few small cases.
 void sweep_make_quick(sweep *s);
 

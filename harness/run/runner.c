@@ -92,14 +92,12 @@ static void record(runner *run, const stage *s, const test_case *c, const trial 
     run_folder_add(run->folder, rows, timings, count);
 }
 
-// Once the device is lost, only the first trial that crashed can be blamed, and no other is complete.
+// Once the device is lost, no trial of the case can be completed. Those that had failed by then are kept.
 static void record_lost_device(runner *run, const stage *s, const test_case *c, const trial *trials,
                                int count, const workspace *w) {
   for (const trial *t = trials; t < trials + count; ++t)
-    if (t->status == TRIAL_CRASHED) {
+    if (t->status == TRIAL_CRASHED || t->status == TRIAL_WRONG)
       record(run, s, c, t, (timing[2]){0}, 1, w);
-      return;
-    }
 }
 
 static void run_case(runner *run, const stage *s, const test_case *c) {
