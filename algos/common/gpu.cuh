@@ -203,6 +203,11 @@ HOST_DEVICE constexpr T greater(T a, Same<T> b) {
   return a < b ? b : a;
 }
 
+// For __launch_bounds__: the blocks wanted on a multiprocessor, or as many as Turing's 1024 threads allow.
+constexpr int blocks_per_sm(int threads, int wanted) {
+  return ROOMY_SHARED_MEMORY ? wanted : lesser(wanted, 1024 / threads);
+}
+
 // The least k with 2^k >= n.
 HOST_DEVICE constexpr int log2_ceil(i64 n) {
   int k = 0;

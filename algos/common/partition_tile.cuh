@@ -113,7 +113,8 @@ struct alignas(Chunk) PartitionTile {
   using Job = PartitionJob<Key>;
   static constexpr int THREADS = Shape_::THREADS, ITEMS = Shape_::ITEMS, TILE = Shape_::TILE;
   // The registers hold a thread's piece and little else, so that many tiles are in flight.
-  static constexpr int BLOCKS_PER_SM = ITEMS * sizeof(Key) <= 128 && ITEMS <= 64 ? 5 : 4;
+  static constexpr int BLOCKS_PER_SM =
+      blocks_per_sm(THREADS, ITEMS * sizeof(Key) <= 128 && ITEMS <= 64 ? 5 : 4);
 
   alignas(Chunk) Key keys[TILE + 2 * sizeof(Chunk) / sizeof(Key)];
   int warp_totals[THREADS / WARP];

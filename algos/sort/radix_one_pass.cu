@@ -12,6 +12,7 @@
 namespace {
 
 constexpr int COUNT_THREADS = 512, MOST_COUNTED_AT_ONCE = 1 << 28;
+constexpr int COUNT_BLOCKS_PER_SM = blocks_per_sm(COUNT_THREADS, 3);
 constexpr int PREFETCH_TILES = 64; // a few microseconds ahead, and a small part of L2
 
 struct Scratch {
@@ -47,7 +48,7 @@ struct Rows {
 // Each block counts every digit of a slice of one row. On the side, the grid clears the statuses.
 // Lanes spread over several copies of the counters, since bank conflicts would cost more than the read.
 template <class Order>
-__global__ void __launch_bounds__(COUNT_THREADS, 3)
+__global__ void __launch_bounds__(COUNT_THREADS, COUNT_BLOCKS_PER_SM)
     count_digits(RadixPass<Order> first, Rows rows, int copies, u64 *histograms, Chunk *statuses,
                  i64 status_chunks) {
   using Key = typename Order::Key;
@@ -156,7 +157,8 @@ size_t scratch_bytes(const Problem *p) {
 
 // Enough blocks to fill the GPU once, but none with less than a tile or more than it can count.
 u32 count_blocks_per_row(const Problem &p) {
-  const i64 to_fill = lesser(ceil_div(i64(3) * multiprocessors(), p.rows), radix_tiles_per_row(p));
+  const i64 to_fill =
+      lesser(ceil_div(i64(COUNT_BLOCKS_PER_SM) * multiprocessors(), p.rows), radix_tiles_per_row(p));
   return u32(greater(to_fill, ceil_div(p.n, MOST_COUNTED_AT_ONCE)));
 }
 
