@@ -1,5 +1,5 @@
 # Tests and linters. They fetch what they lack into $(BUILD), without root.
-.PHONY: test test-builds sanitized race-builds races wrong-variants lint lint-format lint-tidy lint-python lint-warnings format
+.PHONY: test run-tests test-builds sanitized race-builds races wrong-variants lint lint-format lint-tidy lint-python lint-warnings format
 
 PYTHON_WITH = SORTLAB_VENV='$(abspath $(BUILD))/venv' plots/python-with
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard tests/unit/*.c))
@@ -27,9 +27,14 @@ race-builds:
 races: race-builds
 	$(BUILD)/races/sortlab verify --backend emu $(if $(filter-out 0,$(QUICK)),--quick) $(if $(VARIANT),--variant '$(VARIANT)')
 
-test-builds: $(if $(NVCC),cuda) emu sanitized race-builds wrong-variants
+TESTED_BUILDS := emu $(BACKEND) sanitized race-builds wrong-variants
+test-builds: $(TESTED_BUILDS) $(if $(NVCC),cuda)
 
-test: test-builds
+# Without a GPU no test needs the CUDA build, so it goes on beside them.
+test: run-tests test-builds
+	@echo 'make test: everything built and passed'
+
+run-tests: $(TESTED_BUILDS)
 	$(BUILD)/sanitized/unit-tests
 	@python=$$($(PYTHON_WITH) pytest numpy matplotlib) && \
 	  BUILD=$(BUILD) BACKEND=$(BACKEND) MAKEFLAGS= "$$python" -B -m pytest $(PYTEST_ARGS)
