@@ -19,21 +19,29 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all emu cuda experiment figures clean help FORCE
+.PHONY: all emu cuda experiment submit verify new-variant figures publish paper clean help FORCE
 
 SORTLAB = SORTLAB_HOME="$$PWD" $(BUILD)/sortlab
-# Passed on through the environment, so that the shell never reads them as code.
-export EXP OUT RUN
+# Users' text is passed on through the environment as it was typed, so that neither make nor the shell reads it
+# as code.
+USERS_TEXT := EXP OUT RUN VARIANT LOAD NAME OP SHARDS
+$(foreach name,$(USERS_TEXT),$(eval override $(name) := $$(value $(name))))
+export $(USERS_TEXT)
+flag = $(if $(filter-out 0,$($1)),$2)
+option = $(if $($1),$2 "$$$1")
+CHOICES = --backend $(BACKEND) $(call flag,QUICK,--quick) $(call option,VARIANT,--variant) $(call option,LOAD,--load)
 
 all: emu $(BACKEND)
 
 include mk/build.mk
 include mk/check.mk
+include mk/install.mk
 
-emu: $(BUILD)/sortlab $(BUILD)/libsortlab_emu.so
-cuda: $(BUILD)/sortlab $(BUILD)/libsortlab_cuda.so
+PROGRAMS := $(BUILD)/sortlab $(BUILD)/libsortlab_harness.so
+emu: $(PROGRAMS) $(BUILD)/libsortlab_emu.so
+cuda: $(PROGRAMS) $(BUILD)/libsortlab_cuda.so
 
-ifneq ($(filter experiment,$(MAKECMDGOALS)),)
+ifneq ($(filter experiment submit,$(MAKECMDGOALS)),)
 EXPERIMENTS := $(basename $(notdir $(wildcard experiments/*.ini)))
 ifeq ($(shell test -f '$(subst ','\'',$(EXP))' && echo file)$(filter $(EXPERIMENTS),$(EXP)),)
 $(error $(if $(EXP),unknown experiment '$(EXP)',EXP is not set); give an .ini file or one of: $(EXPERIMENTS))
@@ -42,15 +50,44 @@ endif
 
 experiment: $(BACKEND)
 	@$(if $(GPU_ARCH),$(if $(NVCC),,echo "there is a GPU but no nvcc; set NVCC=path to use it" >&2))
-	@$(SORTLAB) experiment "$$EXP" --backend $(BACKEND) $(if $(filter-out 0,$(QUICK)),--quick) $(if $(OUT),--out "$$OUT")
+	@$(SORTLAB) experiment "$$EXP" $(CHOICES) $(call flag,RESUME,--resume) $(call option,OUT,--out)
+
+submit: export SBATCH_FLAGS ?= $(if $(filter cuda,$(BACKEND)),--gpus=1 --cpus-per-task=8 --mem=64G)
+submit: $(BACKEND)
+	@$(if $(filter emu,$(BACKEND)),echo 'the shards will run on the emulator; for GPU nodes set BACKEND=cuda and ARCH' >&2)
+	@SORTLAB_HOME="$$PWD" mk/submit.sh $(BUILD)/sortlab "$$EXP" "$$SHARDS" "$$OUT" $(CHOICES)
+
+verify: $(BACKEND)
+	@$(SORTLAB) verify $(CHOICES)
+
+new-variant:
+	@mk/new-variant.sh "$$NAME" "$$OP"
 
 figures: $(BUILD)/sortlab
-ifdef RUN
+ifneq ($(RUN),)
 	@$(SORTLAB) plot "$$RUN"
 else
 	@set -e; for name in $(notdir $(wildcard paper/data/*)); do \
 	  $(SORTLAB) plot paper/data/$$name --experiment $$name --out paper/figures/$$name; done
+	@plots/report paper/data README.md $(BUILD)/paper
 endif
+
+publish: $(BUILD)/sortlab
+	@$(if $(RUN),,$(error RUN is not set; give the folder of a finished experiment))
+	@$(SORTLAB) publish "$$RUN"
+	@$(MAKE) figures RUN=
+
+ifneq ($(filter paper,$(MAKECMDGOALS)),)
+ifeq ($(shell command -v latexmk),)
+$(error the paper needs latexmk and LaTeX; on Debian, install latexmk, texlive-latex-recommended and lmodern)
+endif
+endif
+
+paper: figures
+	@cd paper && out='$(abspath $(BUILD))/paper' && SOURCE_DATE_EPOCH=0 TEXINPUTS="$$out:" \
+	  latexmk -pdf -quiet -halt-on-error -outdir="$$out" sortlab.tex >"$$out/latexmk.log" 2>&1 || \
+	  { grep -A4 '^!' "$$out/sortlab.log"; echo "LaTeX failed; see $$out/sortlab.log"; exit 1; }
+	@echo 'wrote $(BUILD)/paper/sortlab.pdf'
 
 clean:
 	rm -rf $(BUILD)
@@ -58,9 +95,16 @@ clean:
 help:
 	@echo 'make                        build/sortlab, the emulator, and the CUDA backend if there is a GPU'
 	@echo 'make emu | make cuda        build/sortlab and that one backend'
-	@echo 'make experiment EXP=name    run and plot an experiment [QUICK=1] [OUT=dir] [BACKEND=emu]'
+	@echo 'make experiment EXP=name    run and plot it [QUICK=1] [OUT=dir] [RESUME=1] [VARIANT=x] [BACKEND=emu]'
+	@echo 'make submit EXP=name SHARDS=8   the same as a Slurm job array'
+	@echo 'make new-variant NAME=x OP=sort   write a working variant to start from'
+	@echo 'make verify [VARIANT=x]     build, and run the conformance suite [QUICK=1]'
+	@echo 'make races | make sanitize  the same under the race checker, or compute-sanitizer [VARIANT=x]'
 	@echo 'make figures                redraw paper/figures from paper/data, or a run of yours [RUN=dir]'
-	@echo 'make test | make lint       all the tests; the formatters and linters'
-	@echo 'make races                  the conformance suite under the race checker [VARIANT=x] [QUICK=1]'
+	@echo 'make publish RUN=dir        make a verified GPU run the recorded one'
+	@echo 'make paper                  build the report'
+	@echo 'make install PREFIX=dir | make dist'
+	@echo 'make test | make lint       the tests; the formatters and linters'
+	@echo 'make mutants | make fuzz | make false-alarms | make test-slurm | make test-install   the long checks'
 	@echo 'make format | make clean    reformat the sources; delete build/ and nothing else'
 	@echo 'Variables: ARCH=sm_80  CCCL=dir  NVCC=path  BUILD=dir  PYTHON=path  V=1'

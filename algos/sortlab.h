@@ -137,7 +137,8 @@ enum {
   SORTLAB_CAPTURABLE = 4,      // run can be captured in a CUDA graph
   SORTLAB_COMPARES = 8,        // it compares keys, so it also gets a counting build
   SORTLAB_ORDERED_BLOCKS = 16, // it relies on blocks starting in index order
-  SORTLAB_PEER = 32            // another library's code, which serves as a baseline
+  SORTLAB_PEER = 32,           // another library's code, which serves as a baseline
+  SORTLAB_NEVER_WAITS = 64 // not capturable, but it never waits for the stream, so it is timed as if it were
 };
 
 // In every order -0 ties with +0, and key bits come out unchanged.
@@ -181,6 +182,15 @@ typedef struct sortlab_variant {
   // Enqueues the work on a cudaStream_t. It does not allocate, wait, or keep state between calls.
   sortlab_result (*run)(const sortlab_problem *problem, const sortlab_buffers *buffers, void *stream);
 } sortlab_variant;
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+// What libsortlab offers a program: stable, for every key and value type, and the fastest of ours.
+extern const sortlab_variant sortlab_sort_auto, sortlab_merge_auto, sortlab_partition_auto;
+#ifdef __cplusplus
+}
+#endif
 
 static inline int sortlab_key_bytes(sortlab_key key) {
   static const int bytes[] = {0, 1, 1, 2, 2, 4, 4, 8, 8, 16, 2, 2, 4, 8};

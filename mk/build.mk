@@ -29,18 +29,28 @@ endif
 
 OUR_VARIANTS := $(sort $(wildcard algos/sort/*.cu algos/merge/*.cu algos/partition/*.cu)) $(EXTRA_VARIANTS)
 PEERS := $(sort $(wildcard algos/peers/*.cu))
+PYTHON_PEERS := torch_sort
+SCRIPTED := harness/backends/scripted.cu
 SHARED_KERNELS := $(wildcard algos/common/*.cu)
 COMPARING := $(shell grep -l SORTLAB_COMPARES $(OUR_VARIANTS) $(PEERS)) $(SHARED_KERNELS)
 HARNESS_SOURCES := $(wildcard ref/*.c harness/*/*.c)
 
 HARNESS_OBJECTS := $(HARNESS_SOURCES:%.c=$(BUILD)/c/%.o)
-EMU_OBJECTS := $(patsubst %.cu,$(BUILD)/emu/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS)) $(BUILD)/emu/registry.o \
+EMU_OBJECTS := $(patsubst %.cu,$(BUILD)/emu/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS) $(SCRIPTED)) $(BUILD)/emu/registry.o \
                $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/emu/*.c))
-CUDA_OBJECTS := $(patsubst %.cu,$(BUILD)/cuda/%.o,$(PEERS) $(SHARED_KERNELS) $(OUR_VARIANTS) harness/backends/cuda/kernels.cu) \
+CUDA_OBJECTS := $(patsubst %.cu,$(BUILD)/cuda/%.o,$(PEERS) $(SHARED_KERNELS) $(OUR_VARIANTS) $(SCRIPTED) harness/backends/cuda/kernels.cu) \
                 $(COMPARING:%.cu=$(BUILD)/cuda/%.counting.o) $(BUILD)/cuda/registry.o $(BUILD)/cuda/backend.o
 
 $(BUILD)/sortlab: $(HARNESS_OBJECTS)
 	$(call show,LINK,$@) $(CC) $(C_FLAGS) -o $@ $^ -lm -ldl $(LDFLAGS)
+
+# The same program as a library, which Python loads when there are Python peers.
+$(BUILD)/libsortlab_harness.so: $(HARNESS_OBJECTS)
+	$(call show,LINK,$@) $(CC) $(C_FLAGS) -shared -Wl,-Bsymbolic -o $@ $^ -lm -ldl $(LDFLAGS)
+
+# Our variants alone, for programs.
+$(BUILD)/libsortlab.so: $(patsubst %.cu,$(BUILD)/cuda/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS))
+	$(call show,LINK,$@) $(NVCC) -arch=$(ARCH) -shared -Xlinker=-Bsymbolic,-soname=libsortlab.so.1 -o $@ $^
 
 $(BUILD)/libsortlab_emu.so: $(EMU_OBJECTS)
 	$(call show,LINK,$@) $(CXX) $(EMU_FLAGS) -shared -Wl,-Bsymbolic -o $@ $^ $(LDFLAGS)
@@ -75,16 +85,16 @@ $(BUILD)/%/registry.o: $(BUILD)/%/registry.c $(BUILD)/c/flags harness/backends/b
 $(BUILD)/cuda/algos/peers/%.o: INCLUDES = $(CUB_INCLUDES)
 $(BUILD)/cuda/harness/%.o: INCLUDES = $(CUB_INCLUDES) -Iharness
 $(BUILD)/c/harness/backends/emu/backend.o: DEFINES = -DKERNEL_FLAGS='"$(strip $(filter-out -fsanitize=%,$(EMU_FLAGS)))"'
-$(BUILD)/c/harness/results/run_folder.o: $(BUILD)/version.h
+$(BUILD)/c/harness/results/provenance.o: $(BUILD)/version.h
 $(filter $(BUILD)/cuda/algos/peers/% $(BUILD)/cuda/harness/%,$(CUDA_OBJECTS)): $(BUILD)/cuda/cub
 
 # Generated files are rewritten only when their text changes, so they rebuild no more than they must.
 refresh = @mkdir -p $(@D); { $1; } > $@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 $(BUILD)/emu/registry.c: FORCE
-	$(call refresh,mk/registry.sh '$(OUR_VARIANTS)' '$(PEERS)')
+	$(call refresh,mk/registry.sh '$(OUR_VARIANTS)' '$(PEERS)' '$(PYTHON_PEERS)')
 $(BUILD)/cuda/registry.c: FORCE
-	$(call refresh,mk/registry.sh '$(OUR_VARIANTS) $(PEERS)' '')
+	$(call refresh,mk/registry.sh '$(OUR_VARIANTS) $(PEERS)' '' '$(PYTHON_PEERS)')
 $(BUILD)/c/flags: FORCE
 	$(call refresh,echo '$(CC) $(C_FLAGS)')
 $(BUILD)/emu/flags: FORCE
@@ -94,9 +104,14 @@ $(BUILD)/cuda/flags: FORCE
 	$(call refresh,echo '$(NVCC) $(CUDA_OPTIONS)')
 $(BUILD)/cuda/cub: FORCE
 	$(call refresh,echo '$(CUB_INCLUDES)')
+# A tarball has no git, so `make dist` puts this file into it.
 $(BUILD)/version.h: FORCE
+ifneq ($(wildcard mk/version.h),)
+	$(call refresh,cat mk/version.h)
+else
 	$(call refresh,printf '#define SORTLAB_COMMIT "%s"\n#define SORTLAB_DIRTY "%s"\n' \
 	  "$$(test -e .git && git rev-parse -q --verify HEAD 2>/dev/null)" \
-	  "$$(if ! test -e .git; then echo null; elif test -n "$$(git status --porcelain -- algos ref harness experiments mk Makefile 2>&1)"; then echo true; else echo false; fi)")
+	  "$$(if ! test -e .git; then echo null; elif test -n "$$(git status --porcelain -- algos ref harness python experiments mk Makefile 2>&1)"; then echo true; else echo false; fi)")
+endif
 
 -include $(shell find $(wildcard $(BUILD)/c $(BUILD)/emu $(BUILD)/cuda) /dev/null -name '*.d')

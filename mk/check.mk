@@ -1,5 +1,6 @@
 # Tests and linters. They fetch what they lack into $(BUILD), without root.
 .PHONY: test run-tests test-builds sanitized race-builds races wrong-variants lint lint-format lint-tidy lint-python lint-warnings format
+.PHONY: mutants sanitize false-alarms fuzz test-slurm test-install
 
 PYTHON_WITH = SORTLAB_VENV='$(abspath $(BUILD))/venv' plots/python-with
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard tests/unit/*.c))
@@ -25,10 +26,47 @@ race-builds:
 	@$(MAKE) emu BUILD=$(BUILD)/races RACES=1
 
 races: race-builds
-	$(BUILD)/races/sortlab verify --backend emu $(if $(filter-out 0,$(QUICK)),--quick) $(if $(VARIANT),--variant '$(VARIANT)')
+	$(BUILD)/races/sortlab verify --backend emu $(call flag,QUICK,--quick) $(call option,VARIANT,--variant)
+
+mutants: race-builds
+	@mk/mutants.sh $(BUILD)/races $(FILES)
+
+sanitize: cuda
+	@mk/sanitize.sh $(BUILD) $(call option,VARIANT,)
+
+$(BUILD)/slowed.so: $(BUILD)/cuda/tests/slowed.o
+	$(call show,LINK,$@) $(NVCC) -arch=$(ARCH) -shared -o $@ $^
+
+false-alarms: cuda $(BUILD)/slowed.so
+	@mk/false-alarms.sh $(BUILD) "$${OUT:-results/false-alarms-$$(date +%Y%m%d-%H%M%S)}"
+
+# The readers end the program on bad input. tests/fuzz/readers.c takes over exit and the heap to go on after that.
+FUZZ_CC ?= $(firstword $(shell command -v clang-14) clang)
+FUZZ_SECONDS ?= 60
+FUZZ_WRAPS := $(addprefix -Xlinker --wrap=,exit malloc calloc realloc strdup free)
+$(BUILD)/fuzz/readers: tests/fuzz/readers.c $(filter-out harness/cli/%,$(HARNESS_SOURCES)) $(wildcard harness/*/*.h) $(BUILD)/version.h
+	@mkdir -p $(@D)
+	$(call show,CC) $(FUZZ_CC) -std=c11 -D_GNU_SOURCE -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	  $(C_INCLUDES) $(FUZZ_WRAPS) -o $@ $(filter %.c,$^) -lm
+
+fuzz: $(addprefix fuzz/,ini axis npy text results)
+fuzz/%: $(BUILD)/fuzz/readers
+	@mkdir -p $(BUILD)/fuzz/$*
+	@READER=$* $< -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=10 -detect_leaks=0 -close_fd_mask=3 \
+	  -artifact_prefix=$(BUILD)/fuzz/$*- $(BUILD)/fuzz/$* tests/fuzz/$* >$(BUILD)/fuzz/$*.log 2>&1 || \
+	  { tail -n 40 $(BUILD)/fuzz/$*.log; exit 1; }
+	@echo "$*: $$(tail -n 1 $(BUILD)/fuzz/$*.log)"
+
+PYTEST = python=$$($(PYTHON_WITH) pytest numpy matplotlib) && BUILD=$(BUILD) BACKEND=$(BACKEND) MAKEFLAGS= "$$python" -B -m pytest
+
+test-slurm: emu
+	@$(PYTEST) tests/long/test_slurm.py $(PYTEST_ARGS)
+
+test-install:
+	@$(PYTEST) tests/long/test_distribution.py $(PYTEST_ARGS)
 
 TESTED_BUILDS := emu $(BACKEND) sanitized race-builds wrong-variants
-test-builds: $(TESTED_BUILDS) $(if $(NVCC),cuda)
+test-builds: $(TESTED_BUILDS) $(if $(NVCC),cuda $(BUILD)/slowed.so)
 
 # Without a GPU no test needs the CUDA build, so it goes on beside them.
 test: run-tests test-builds
@@ -36,11 +74,10 @@ test: run-tests test-builds
 
 run-tests: $(TESTED_BUILDS)
 	$(BUILD)/sanitized/unit-tests
-	@python=$$($(PYTHON_WITH) pytest numpy matplotlib) && \
-	  BUILD=$(BUILD) BACKEND=$(BACKEND) MAKEFLAGS= "$$python" -B -m pytest $(PYTEST_ARGS)
+	@$(PYTEST) $(PYTEST_ARGS)
 
-C_SOURCES := $(wildcard ref/*.[ch] harness/*/*.[ch] harness/*/*/*.[ch] tests/unit/*.[ch] algos/*.h)
-KERNEL_SOURCES := $(wildcard algos/*/*.cu algos/*/*.cuh harness/*/*/*.cu tests/*.cu)
+C_SOURCES := $(wildcard ref/*.[ch] harness/*/*.[ch] harness/*/*/*.[ch] tests/*/*.[ch] algos/*.h examples/*.c)
+KERNEL_SOURCES := $(wildcard algos/*/*.cu algos/*/*.cuh harness/*/*.cu harness/*/*/*.cu templates/*.cu tests/*.cu)
 # Each release of clang-format lays code out a little differently.
 CLANG_FORMAT ?= $(firstword $(shell command -v clang-format-14) clang-format)
 CLANG_TIDY ?= $(firstword $(shell command -v clang-tidy-14) clang-tidy)
@@ -52,8 +89,8 @@ lint-format:
 	@$(CLANG_FORMAT) --dry-run --Werror $(C_SOURCES) $(KERNEL_SOURCES)
 
 # Kernels are read as the emulator compiles them. Code that needs CUB is left to nvcc's warnings.
-TIDIED := $(filter %.c,$(filter-out $(if $(CUDA_HEADERS),,harness/backends/cuda/%),$(C_SOURCES))) \
-          $(SHARED_KERNELS) $(OUR_VARIANTS) $(wildcard tests/*.cu)
+TIDIED := $(filter %.c,$(filter-out $(if $(CUDA_HEADERS),,harness/backends/cuda/% examples/%),$(C_SOURCES))) \
+          $(SHARED_KERNELS) $(OUR_VARIANTS) $(SCRIPTED) $(wildcard templates/*.cu) tests/wrong_variants.cu
 lint-tidy: $(addprefix tidy/,$(TIDIED))
 tidy/%.c: $(BUILD)/version.h $(CUNIT)/ready
 	$(call show,TIDY,$*.c) $(CLANG_TIDY) --quiet $*.c -- -std=c11 -D_GNU_SOURCE -DKERNEL_FLAGS='""' $(C_INCLUDES) \

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Prints a backend's registry. The arguments are two lists of variant files: those that the backend runs,
-# and those that it only knows by name.
+# Prints a backend's registry. The arguments are the variant files that the backend runs, those that it only
+# knows by name, and the names of the Python peers.
 set -eu
 
 # Prints `format` for each SORTLAB_VARIANT(op, name) in the files, with \1 for op and \2 for name.
@@ -23,4 +23,5 @@ each_variant '    {\&sortlab_\1_\2, \&sortlab_\1_\2_counting},' $1
 echo '    {NULL, NULL}};'
 echo 'const char *const sortlab_absent_variants[] = {'
 each_variant '    "\2",' $2
+for name in $3; do echo "    \"$name\","; done
 echo '    NULL};'

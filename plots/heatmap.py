@@ -36,14 +36,16 @@ def draw_heatmap(axes: Axes, spec: Spec, rows: list[Row]) -> None:
                 red, green, blue, _ = image.cmap(float(norm(value)))
                 ink = "white" if 0.3 * red + 0.6 * green + 0.1 * blue < 0.5 else "black"
                 text = f"{value:.2f}" if value < 10 else f"{value:.3g}"
-                axes.text(x, y, text, ha="center", va="center", color=ink, fontsize=7)
+                axes.text(x, y, text, ha="center", va="center", color=ink, fontsize=6)
     across = [describe(spec.x, values).replace(", ", "\n") for values in across_labels]
-    crowded = len(across) * max(len(line) for label in across for line in label.split("\n")) > 70
+    grid = axes.get_gridspec()
+    inches = axes.figure.get_figwidth() / (grid.ncols if grid else 1) - 0.8  # type: ignore[union-attr]
+    crowded = len(across) * max(len(line) for label in across for line in label.split("\n")) > 14 * inches
     axes.set_xticks(
         range(len(across)),
         across,
-        fontsize=7,
+        fontsize=6,
         rotation=30 if crowded else 0,
         ha="right" if crowded else "center",
     )
-    axes.set_yticks(range(len(lines)), [describe(down, values) for values in lines], fontsize=7)
+    axes.set_yticks(range(len(lines)), [describe(down, values) for values in lines], fontsize=6)

@@ -21,22 +21,21 @@ def draw_series(axes: Axes, spec: Spec, label: str, rows: list[Row]) -> None:
         color=style.color,
         marker=style.marker,
         linestyle=style.line,
-        linewidth=1.1,
-        markersize=4,
+        linewidth=0.8,
+        markersize=2.6,
         markevery=0.09 if len(rows) > 24 else 1,
         zorder=3 if label == "auto" else 2,
     )
-    if y in INTERVALS:
+    if y in INTERVALS and all(row[column] for row in rows for column in INTERVALS[y]):
         low, high = ([number(row, column) for row in rows] for column in INTERVALS[y])
         axes.fill_between(xs, low, high, color=style.color, alpha=0.2, linewidth=0)
 
 
 def draw_reference(axes: Axes, spec: Spec, rows: list[Row]) -> None:
     column = spec.reference[0]
-    points = sorted({number(row, spec.x[0]): number(row, column) for row in rows if row[column]}.items())
-    if points:
-        xs, ys = zip(*points)
-        axes.plot(xs, ys, label=label_of(column), color=GREY, linewidth=3, alpha=0.45, zorder=1)
+    for own in group([row for row in rows if row[column]], ["gpu"]).values():
+        xs, ys = zip(*sorted({number(row, spec.x[0]): number(row, column) for row in own}.items()))
+        axes.plot(xs, ys, label=label_of(column), color=GREY, linewidth=2.2, alpha=0.45, zorder=1)
 
 
 def set_scales(axes: Axes, spec: Spec, rows: list[Row]) -> None:
@@ -59,13 +58,15 @@ def set_scales(axes: Axes, spec: Spec, rows: list[Row]) -> None:
 
 def draw_lines(axes: Axes, spec: Spec, rows: list[Row]) -> None:
     columns = ["variant", *distinguishing_columns(rows, ["variant", *spec.x])]
+    if len(group(rows, ["run"])) > 1 and not {"run", "gpu"} & set(columns):
+        columns.append("run")  # or one line would join the points of two
     for values, series in group(rows, columns).items():
         label = f"{values[0]} {describe(columns[1:], values[1:])}".strip()
         draw_series(axes, spec, label, series)
     if spec.reference:
         draw_reference(axes, spec, rows)
     if spec.y[0] in ("speedup", "floor_share", "comparisons_over_bound"):
-        axes.axhline(1, color=GREY, linewidth=0.8, zorder=1)
+        axes.axhline(1, color=GREY, linewidth=0.6, zorder=1)
     for mark in spec.marks:
         axes.axvline(float(mark), color=GREY, linewidth=0.8, linestyle=":", zorder=1)
         axes.text(
@@ -76,7 +77,7 @@ def draw_lines(axes: Axes, spec: Spec, rows: list[Row]) -> None:
             va="top",
             ha="right",
             rotation=90,
-            fontsize=7,
+            fontsize=6,
             color=GREY,
         )
     set_scales(axes, spec, rows)

@@ -1,9 +1,11 @@
-"""main.py RUN OUT: draws each figure of OUT/figures.json from the results in RUN, as PNG and PDF."""
+"""main.py OUT RUN...: draws each figure of OUT/figures.json from the results of the runs, as PNG, PDF and CSV."""
 
 from __future__ import annotations
 
+import csv
 import math
 import sys
+import textwrap
 from pathlib import Path
 
 import matplotlib
@@ -11,52 +13,91 @@ from matplotlib.figure import Figure
 
 from heatmap import draw_heatmap
 from lines import draw_lines
-from runs import Row, RunError, Spec, group, read_run, read_specs
-from style import describe, label_of
+from runs import Row, RunError, Spec, distinguishing_columns, group, guarded, read_runs, read_specs
+from style import INTERVALS, describe, label_of, literal
+
+# Inches in a two-column paper. Figures are drawn at their printed size, so that 7-point text stays 7-point.
+COLUMN_WIDTH, PAGE_WIDTH = 3.35, 7.0
 
 
-def compose(spec: Spec, rows: list[Row], device: str) -> Figure:
+def add_legend(figure: Figure, most_columns: int) -> None:
+    handles = {line.get_label(): line for axes in figure.axes for line in axes.get_legend_handles_labels()[0]}
+    if not handles:
+        return
+    longest = max(len(str(label)) for label in handles)
+    columns = max(1, min(most_columns, int(figure.get_figwidth() / (0.5 + 0.055 * longest))))
+    lines = math.ceil(len(handles) / columns)
+    figure.set_figheight(figure.get_figheight() + 0.14 * lines)
+    # A blank label reserves the room, in a way that matplotlib 3.5 knows too.
+    figure.supxlabel("\n" * math.ceil(1.25 * lines), fontsize=7)
+    figure.legend(handles=list(handles.values()), loc="lower center", ncol=columns, frameon=False)
+
+
+def compose(spec: Spec, rows: list[Row]) -> Figure:
     heatmap = spec.kind == ["heatmap"]
     panels = group(rows, spec.panel)
-    across = len(panels) if len(panels) <= 3 else 2 if len(panels) == 4 else 3
+    cells_across = max(len(group(panel, spec.x)) for panel in panels.values()) if heatmap else 0
+    narrow = spec.width == ["column"] if spec.width else len(panels) == 1 and cells_across <= 6
+    most_across = 1 if narrow or cells_across > 9 else 2 if len(panels) == 4 or cells_across > 4 else 3
+    across = min(len(panels), most_across)
     down = math.ceil(len(panels) / across)
-    height = max(2.4, 1 + 0.2 * len(group(rows, spec.y))) if heatmap else 3.3
-    figure = Figure(figsize=(max(7, 4.6 * across), height * down + 1), constrained_layout=True)
+    lines_down = [*spec.y, *distinguishing_columns(rows, [*spec.x, *spec.y, *spec.panel])]
+    height = (
+        0.65 + 0.135 * max(len(group(panel, lines_down)) for panel in panels.values()) if heatmap else 2.1
+    )
+    figure = Figure(
+        figsize=(COLUMN_WIDTH if narrow else PAGE_WIDTH, height * down + 0.4), constrained_layout=True
+    )
     for index, (values, panel_rows) in enumerate(panels.items(), start=1):
         axes = figure.add_subplot(down, across, index)
         (draw_heatmap if heatmap else draw_lines)(axes, spec, panel_rows)
         axes.set_title(describe(spec.panel, values))
 
-    title = spec.title[0].replace("$", r"\$") if spec.title else label_of(spec.measure)
-    figure.suptitle(f"{title}\n{device}", fontsize=10)
-    handles = {line.get_label(): line for axes in figure.axes for line in axes.get_legend_handles_labels()[0]}
-    if handles:
-        # A blank label reserves the room, in a way that matplotlib 3.5 knows too.
-        legend_columns = 2 + across
-        figure.supxlabel("\n" * math.ceil(1.3 * math.ceil(len(handles) / legend_columns)), fontsize=8.5)
-        figure.legend(handles=list(handles.values()), loc="lower center", ncol=legend_columns, frameon=False)
+    title = spec.title[0] if spec.title else label_of(spec.measure)
+    devices = ", ".join(gpu for (gpu,) in group(rows, ["gpu"]))
+    figure.suptitle(
+        "\n".join(
+            literal(line) for text in (title, devices) for line in textwrap.wrap(text, 54 if narrow else 115)
+        ),
+        fontsize=8,
+    )
+    add_legend(figure, 5)
     return figure
 
 
-def draw_all(run_folder: Path, out: Path) -> None:
-    run = read_run(run_folder)
+def write_numbers(path: Path, spec: Spec, rows: list[Row]) -> None:
+    placing = [*spec.panel, "variant", *spec.x, *(spec.y if spec.kind == ["heatmap"] else [])]
+    measures = [spec.measure, *INTERVALS.get(spec.measure, ()), *spec.reference]
+    columns = list(dict.fromkeys([*placing, *distinguishing_columns(rows, placing), *measures]))
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, lineterminator="\n").writerows(
+            [columns, *([guarded(row[name]) for name in columns] for row in rows)]
+        )
+
+
+def draw_all(out: Path, folders: list[Path]) -> None:
+    runs = read_runs(folders)
     for spec in read_specs(out / "figures.json"):
-        rows = [row for row in run.rows if spec.selects(row)]
+        rows = [row for run in runs for row in run.rows if spec.selects(row, run.joined_variants)]
         if not rows:
             print(f"no figure {spec.name}: this run has no {spec.measure} for its cases")
             continue
-        figure = compose(spec, rows, run.device)
+        figure = compose(spec, rows)
         # Without dates and versions, the same data gives the same bytes.
-        figure.savefig(out / f"{spec.name}.png", dpi=110, metadata={"Software": None})
+        figure.savefig(out / f"{spec.name}.png", dpi=150, metadata={"Software": None})
         figure.savefig(out / f"{spec.name}.pdf", metadata={"CreationDate": None})
-        print(f"figure: {out / spec.name}.png (and .pdf)")
+        write_numbers(out / f"{spec.name}.csv", spec, rows)
+        print(f"figure: {out / spec.name}.png (and .pdf, .csv)")
 
 
-def main(run_folder: str, out: str) -> int:
-    matplotlib.rcParams.update({"font.size": 8.5, "axes.titlesize": 9, "pdf.fonttype": 42})
+def main(out: str, *folders: str) -> int:
+    matplotlib.rcdefaults()  # a user's own settings would change the bytes
+    matplotlib.rcParams.update(
+        {"font.size": 7, "axes.titlesize": 7.5, "axes.linewidth": 0.5, "pdf.fonttype": 42}
+    )
     try:
-        draw_all(Path(run_folder), Path(out))
-    except RunError as error:
+        draw_all(Path(out), [Path(folder) for folder in folders])
+    except (RunError, OSError) as error:
         print(f"sortlab: {error}", file=sys.stderr)
         return 2
     return 0

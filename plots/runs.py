@@ -6,9 +6,17 @@ import csv
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-Row = dict[str, str]
 NEWEST_FORMAT = 1
+FORMULA_STARTS = tuple("=+-@\t\r'")
+
+
+class Row(dict[str, str]):
+    """A column that an older run lacks reads as empty."""
+
+    def __missing__(self, column: str) -> str:
+        return ""
 
 
 class RunError(Exception):
@@ -18,7 +26,12 @@ class RunError(Exception):
 @dataclass(frozen=True)
 class Run:
     rows: list[Row]
-    device: str
+    description: dict[str, Any]
+
+    @property
+    def joined_variants(self) -> list[str]:
+        """Those that were added to the experiment's own, and so belong in each of its figures."""
+        return str(self.description.get("joined_variants") or "").split()
 
 
 @dataclass(frozen=True)
@@ -39,47 +52,69 @@ class Spec:
     marks: list[str]
     xscale: list[str]
     yscale: list[str]
+    width: list[str]
 
     @property
     def measure(self) -> str:
         return self.color[0] if self.kind == ["heatmap"] else self.y[0]
 
-    def selects(self, row: Row) -> bool:
+    def selects(self, row: Row, joined: list[str]) -> bool:
         conditions = (condition.split("=", 1) for condition in self.where)
         return (
             row["status"] == "ok"
             and all(row.get(column) for column in [self.measure, *self.x])
             and (not self.sweep or row["sweep"].lower() in map(str.lower, self.sweep))
-            and (not self.variant or any(names(name, row["variant"]) for name in self.variant))
-            and all(row.get(column) == value for column, value in conditions)
+            and (not self.variant or any(names(name, row["variant"]) for name in [*self.variant, *joined]))
+            and all(row[column] == value for column, value in conditions)
         )
 
 
 def names(request: str, label: str) -> bool:
     request = request.lower()
+    label = label.lower()
     return label == request or (request.endswith("@all") and label.split("@")[0] == request[: -len("@all")])
 
 
-def read_run(folder: Path) -> Run:
+def guarded(cell: str) -> str:
+    """As the harness writes text that a spreadsheet would take for a formula."""
+    return "'" + cell if cell.startswith(FORMULA_STARTS) else cell
+
+
+def read_run(folder: Path, name: str = "") -> Run:
     try:
         description = json.loads((folder / "run.json").read_text(encoding="utf-8-sig"))
         version = description["format_version"]
         with (folder / "results.csv").open(newline="", encoding="utf-8-sig") as file:
             reader = csv.DictReader(file)
-            rows = [row for row in reader if any(row.values())]
+            raw = [row for row in reader if any(row.values())]
             missing = {"variant", "status", "sweep"} - set(reader.fieldnames or [])
-    except (OSError, ValueError, KeyError, csv.Error) as error:
+    except (OSError, ValueError, KeyError, TypeError, csv.Error) as error:
         raise RunError(f"cannot read the run in '{folder}': {error!r}") from error
-    if version > NEWEST_FORMAT:
+    if not isinstance(version, int) or version > NEWEST_FORMAT:
         raise RunError(f"'{folder}' has results format {version}, which needs a newer sortlab")
     if missing:
         raise RunError(
             f"'{folder}/results.csv' has no column {min(missing)}; it must be comma-separated, header first"
         )
-    for number, row in enumerate(rows, start=1):
+    for number, row in enumerate(raw, start=1):
         if None in row or None in row.values():
             raise RunError(f"row {number} of '{folder}/results.csv' does not have a cell for each column")
-    return Run(rows, description.get("gpu") or "CPU emulator (no GPU)")
+    source = {"run": name or folder.name, "gpu": description.get("gpu") or "CPU emulator (no GPU)"}
+    return Run(
+        [Row({column: cell.removeprefix("'") for column, cell in row.items()}, **source) for row in raw],
+        description,
+    )
+
+
+def read_runs(folders: list[Path]) -> list[Run]:
+    """Each is named by as few of the last parts of its path as tell them all apart."""
+    paths = [folder.resolve().parts for folder in folders]
+    if len(set(paths)) < len(paths):
+        raise RunError("a run is given twice")
+    length = 1
+    while len({path[-length:] for path in paths}) < len(paths):
+        length += 1
+    return [read_run(folder, "/".join(path[-length:])) for folder, path in zip(folders, paths)]
 
 
 def read_specs(path: Path) -> list[Spec]:
@@ -103,7 +138,7 @@ def group(rows: list[Row], columns: list[str]) -> dict[tuple[str, ...], list[Row
 
 # The columns that, with the variant, tell one row from another.
 CASE_COLUMNS = (
-    "op key value n dist order bits left select comparator by discard left_key right_key left_value "
+    "gpu run op key value n dist input shuffle order bits left select comparator by discard left_key right_key left_value "
     "right_value start step record_bytes misalign mode seed rows sweep"
 ).split()
 
@@ -111,7 +146,9 @@ CASE_COLUMNS = (
 def distinguishing_columns(rows: list[Row], shown: list[str]) -> list[str]:
     """The further columns that it takes to give each row a place of its own in a figure."""
     extra: list[str] = []
+    places = len(group(rows, shown))
     for column in ["variant", *CASE_COLUMNS]:
-        if len(group(rows, [*shown, *extra, column])) > len(group(rows, [*shown, *extra])):
+        if places < len(rows) and (more := len(group(rows, [*shown, *extra, column]))) > places:
             extra.append(column)
+            places = more
     return extra

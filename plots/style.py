@@ -58,6 +58,7 @@ STYLES = {
     "cub_partition_dual": Style(RED, "X", "--"),
     "cub_rows": Style(RED, "X", "--"),
     "cub_segmented": Style(GREY, "h", "--"),
+    "torch_sort": Style(WINE, "d", "--"),
 }
 COLORS = [ORANGE, SKY, GREEN, BLUE, RED, PINK, INDIGO, OLIVE, WINE]
 MARKERS = "1234+pd>H"
@@ -98,6 +99,11 @@ def label_of(column: str) -> str:
     return LABELS.get(column, column.replace("_", " "))
 
 
+def literal(text: str) -> str:
+    """Keeps matplotlib from reading users' text as mathematics."""
+    return text.replace("$", r"\$")
+
+
 def short_number(text: str) -> str:
     if text.isdigit() and int(text) >= 2**14 and int(text) & (int(text) - 1) == 0:
         return f"2^{int(text).bit_length() - 1}"
@@ -106,9 +112,10 @@ def short_number(text: str) -> str:
 
 def describe(columns: list[str], values: tuple[str, ...]) -> str:
     """Some columns' values in few words; names that speak for themselves stand alone."""
-    obvious = {"variant", "key", "dist", "sweep", "by", "order"}
-    return ", ".join(
+    obvious = {"variant", "key", "dist", "sweep", "by", "order", "gpu", "run", "input"}
+    words = (
         value if column in obvious else f"{column} {short_number(value)}"
         for column, value in zip(columns, values)
         if value
     )
+    return literal(", ".join(words))

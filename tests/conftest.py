@@ -4,6 +4,7 @@ import csv
 import itertools
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -30,7 +31,13 @@ class Sortlab:
             arguments[1:1] = ["--backend", self.backend]
         # An error ends the program on the spot, without freeing anything.
         leaks = f"detect_leaks={int(status == 0)}:detect_stack_use_after_return=0"
-        environment = {**os.environ, "ASAN_OPTIONS": leaks, "SORTLAB_HOME": str(ROOT), **(env or {})}
+        environment = {
+            **os.environ,
+            "ASAN_OPTIONS": leaks,
+            "SORTLAB_HOME": str(ROOT),
+            "PYTHON": sys.executable,
+            **(env or {}),
+        }
         done = subprocess.run(
             [self.program, *arguments],
             cwd=self.folder,

@@ -39,6 +39,13 @@ from conftest import read_rows
         ("run --variant auto --n 2^40 --out out", ["GiB of host memory"]),
         ("run --out out", ["needs --n"]),
         ("plot nowhere", ["is not a run"]),
+        ("compare nowhere", ["needs the folders of two runs"]),
+        ("run --n 8 --shard 3/2", ["bad value '3/2' for --shard"]),
+        ("run --n 8 --timeout soon", ["bad value 'soon' for --timeout"]),
+        ("run --n 8 --shuffle", ["need an --input"]),
+        ("run --n 8 --load nowhere.so", ["cannot read 'nowhere.so'"]),
+        ("experiment merge --variant bitonic", ["'bitonic' cannot join", "--op sort"]),
+        ("experiment merge --n 8", ["unknown option '--n'"]),
     ],
 )
 def test_bad_usage_exits_2_and_names_the_cause(sortlab, words, messages):
@@ -47,7 +54,9 @@ def test_bad_usage_exits_2_and_names_the_cause(sortlab, words, messages):
     assert not list(sortlab.folder.iterdir())
 
 
-@pytest.mark.parametrize("command", ["", "list", "verify", "run", "experiment", "plot", "apply"])
+@pytest.mark.parametrize(
+    "command", ["", "list", "verify", "run", "experiment", "plot", "apply", "compare", "join", "publish"]
+)
 def test_help_has_examples(sortlab, command):
     assert f"Examples:\n  sortlab {command}" in sortlab(f"{command} --help").stdout
 

@@ -1,15 +1,14 @@
 """Experiment files, their figures, and the recorded runs."""
 
 import json
+import shutil
 import subprocess
-import sys
 
 import pytest
 
 from conftest import ROOT, read_rows
 
 EXPERIMENTS = sorted(path.stem for path in (ROOT / "experiments").glob("*.ini"))
-PYTHON = {"PYTHON": sys.executable}
 SMALL = """\
 [rows]
 variant = warp_merge, bitonic  # a comment
@@ -29,16 +28,50 @@ def write(sortlab, text):
 
 def test_an_experiment_ends_by_naming_its_results_and_figures(sortlab):
     write(sortlab, SMALL)
-    report = sortlab("experiment mine.ini --out out", env=PYTHON).stdout
+    report = sortlab("experiment mine.ini --out out").stdout
     assert report.splitlines()[-2:] == [
         "results: out/results.csv",
-        "figure: out/figures/counts.png (and .pdf)",
+        "figure: out/figures/counts.png (and .pdf, .csv)",
     ]
     assert [row["n"] for row in read_rows(sortlab.folder / "out")][::2] == ["2", "3", "4", "8"]
-    sortlab("plot out --out again", env=PYTHON)
-    for name, magic in [("counts.png", b"\x89PNG"), ("counts.pdf", b"%PDF")]:
+    sortlab("plot out --out again")
+    for name, magic in [
+        ("counts.png", b"\x89PNG"),
+        ("counts.pdf", b"%PDF"),
+        ("counts.csv", b"variant,n,comparisons\nwarp_merge,2,"),
+    ]:
         first = (sortlab.folder / "out/figures" / name).read_bytes()
         assert first.startswith(magic) and first == (sortlab.folder / "again" / name).read_bytes()
+
+
+def test_runs_share_a_figure_at_column_width_with_its_fonts(sortlab):
+    write(sortlab, SMALL)
+    for out in ("a/out", "b/out"):
+        sortlab(f"experiment mine.ini --no-figures --out {out}")
+    sortlab("plot a/out b/out --out both")
+    lines = (sortlab.folder / "both/counts.csv").read_text().splitlines()
+    assert lines[0] == "variant,n,run,comparisons" and len(lines) == 17 and ",b/out," in lines[-1]
+    pdf = (sortlab.folder / "both/counts.pdf").read_bytes()
+    assert b"/FontFile2" in pdf and b"/MediaBox [ 0 0 241.2 " in pdf
+
+
+def test_publishing_takes_only_a_whole_verified_gpu_run(sortlab):
+    def publish(name="run.json", old="", new="", status=2):
+        shutil.copytree(ROOT / "tests/released/format_1", sortlab.folder / "run", dirs_exist_ok=True)
+        path = sortlab.folder / "run" / name
+        path.write_text(path.read_text().replace(old, new, 1))
+        return sortlab("publish run --out data", status=status).stderr
+
+    assert "unfinished" in publish(old='"complete": true', new='"complete": false')
+    assert "clean commit" in publish(old='"dirty": false', new='"dirty": true')
+    assert "not run on a GPU" in publish(old='"backend": "cuda"', new='"backend": "emu"')
+    assert "a variant failed" in publish("results.csv", ",ok,", ",wrong,")
+    assert "limit is 10 MB" in publish("samples.csv", "\n", "\n" * 10**7)
+    assert not (sortlab.folder / "data").exists()
+    publish(status=0)
+    publish(old="H100", new="H200", status=0)
+    (replaced,) = sortlab.folder.glob("results/*/run.json")
+    assert "H100" in replaced.read_text() and "H200" in (sortlab.folder / "data/merge/run.json").read_text()
 
 
 def test_results_are_kept_when_matplotlib_cannot_be_had(sortlab):
@@ -83,6 +116,11 @@ def test_files_saved_elsewhere_read_the_same(sortlab, respell):
         ("[a]\nn = 8\n[figure f]\nx = n", "mine.ini:3: figure 'f' needs 'y'"),
         ("[a]\nn = 8\n[figure f]\nx = n\ny = time_us\nsweep = b", "mine.ini:6: unknown sweep 'b'"),
         ("# nothing", "has no sweep"),
+        (
+            "".join(f"[s{i}]\nn = 1..999999\n" for i in range(99)),
+            "mine.ini:10: the experiment has 4999995 cases",
+        ),
+        ("[a]\nselect = " + "0..100:0.001," * 20, "limit of 1000000 values"),
     ],
 )
 def test_errors_name_the_file_and_line(sortlab, text, message):
@@ -107,7 +145,7 @@ def test_recorded_runs_are_whole_verified_and_drawable(fast, name):
         ("ok", True),
         ("unsupported", False),
     }
-    drawn = fast("plot", folder, "--experiment", name, "--out", "figures", env=PYTHON).stdout
+    drawn = fast("plot", folder, "--experiment", name, "--out", "figures").stdout
     assert "figure: " in drawn and "no figure" not in drawn
 
 

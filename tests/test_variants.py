@@ -1,10 +1,8 @@
 """What particular variants claim: their paths, counts and scratch."""
 
-import subprocess
-
 import pytest
 
-from conftest import ROOT, Sortlab, read_rows
+from conftest import ROOT, read_rows
 
 
 def column(rows, name):
@@ -124,14 +122,3 @@ def test_the_emulator_reproduces_the_recorded_counts(fast, experiment):
             row["comparisons"],
             row["padding_comparisons"],
         )
-
-
-def test_the_example_in_the_docs_joins_by_existing(tmp_path):
-    source = tmp_path / "insertion.cu"
-    source.write_text((ROOT / "docs/variants.md").read_text().split("```cuda\n")[1].split("```")[0])
-    build = tmp_path / "build"
-    only = [f"BUILD={build}", f"OUR_VARIANTS={source}", "SHARED_KERNELS=", "WERROR=1"]
-    subprocess.run(["make", "-j2", "emu", *only], cwd=ROOT, check=True, capture_output=True)
-    own = Sortlab(build, "emu", tmp_path)
-    assert " 0 failed" in own("verify --variant insertion").stdout
-    assert counts(own.rows("--variant insertion --n 8 --dist sorted,reversed")) == [7, 28]

@@ -1,5 +1,7 @@
 """The harness rejects each variant of wrong_variants.cu for the right reason, and gives it no time."""
 
+import os
+import re
 import shlex
 import subprocess
 
@@ -20,8 +22,16 @@ FINDINGS = {
     "past_scratch": "past the end of the scratch",
     "needs_zeroed_scratch": "the keys first differ",
     "writes_input": "it changed the input keys, at byte 12",
-    "right_once": "the keys first differ",
+    "right_once": "though its first call on this input was right",
+    "replays": "it replays its previous answer",
+    "other_stream": "does its work on another stream",
 }
+
+
+def line_of(words):
+    lines = (ROOT / "tests/wrong_variants.cu").read_text().splitlines()
+    (number,) = (number for number, line in enumerate(lines, start=1) if words in line)
+    return number
 
 
 @pytest.fixture
@@ -51,13 +61,42 @@ def test_a_variant_may_be_unstable_if_it_says_so(harness):
     assert harness.rows(f"--variant honestly_unstable {AXES} --dist few_unique")[0]["status"] == "ok"
 
 
-def test_the_replay_command_fails_the_same_way(harness):
-    lines = harness("verify --variant unstable", status=1).stderr.splitlines()
-    finding, replay = lines[1:3]
-    again = subprocess.run(
-        shlex.split(replay.split("replay: ")[1]), capture_output=True, text=True, check=False
+def test_a_failure_is_shrunk_and_both_commands_replay_it(harness):
+    lines = harness(
+        "verify --variant unstable --value index --n 99 --dist few_unique", status=1
+    ).stderr.splitlines()
+    finding, replay, shrunk, keys, small_replay = lines[1:6]
+    size = int(re.match(r"  shrunk to rows = 1, n = (\d+): the values first differ", shrunk)[1])
+    keys = keys.split(": ")[1].split(", ")
+    assert size == len(keys) <= 8 and len(set(keys)) < size
+    for command, message in [(replay, finding), (small_replay, shrunk.split(": ", 1)[1])]:
+        again = subprocess.run(
+            shlex.split(command.split("replay: ")[1]), capture_output=True, text=True, check=False
+        )
+        assert again.returncode == 1 and message in again.stderr
+
+
+def test_a_comparator_that_is_true_on_equal_keys_is_named(harness):
+    assert "cmp(x, x)" in harness("verify --variant less_or_equal --fail-fast", status=1).stderr
+    assert "cmp(x, x)" not in harness("verify --variant detaches_values --fail-fast", status=1).stderr
+
+
+def test_the_suite_tries_every_short_row_of_zeros_and_ones(harness):
+    assert "input keys: 1, 0, 1, 1, 0" in harness("verify --variant wrong_on_one_pattern", status=1).stderr
+
+
+def test_a_look_back_must_go_past_one_window(harness):
+    assert "short_look_back: wrong" in harness("verify --variant short_look_back", status=1).stderr
+    n = "2^19" if harness.backend == "cuda" else "9000"
+    rows = harness.rows(f"--variant short_look_back --by flags --n 1000,{n}", status=1)
+    assert [row["status"] for row in rows] == ["ok", "wrong"] and rows[1]["time_us"] == ""
+
+
+def test_state_that_calls_share_shows_on_several_gpu_streams(gpu, tmp_path):
+    report = Sortlab(BUILD / "wrong", gpu.backend, tmp_path)(
+        f"verify --variant shares_state {AXES}", status=1
     )
-    assert again.returncode == 1 and finding in again.stderr
+    assert "on 8 streams at once" in report.stderr
 
 
 def test_short_scratch_must_be_refused(harness):
@@ -67,9 +106,83 @@ def test_short_scratch_must_be_refused(harness):
     )
 
 
-def test_a_stray_pointer_is_a_crash_with_a_replay(harness):
-    report = harness(f"verify --variant stray_pointer {AXES}", status=1).stderr
-    assert "stray_pointer: crashed" in report and "replay: " in report
+@pytest.mark.parametrize(
+    ("name", "status", "finding"),
+    [
+        ("stray_pointer", "crashed", "replay: "),
+        ("exits", "crashed", "exit status 0"),
+        ("dawdles", "timeout", "did not end within 1 s"),
+        ("loops_for_ever", "timeout", "did not end within 1 s"),
+    ],
+)
+def test_the_sweep_goes_on_after_a_crash_or_a_hang(harness, name, status, finding):
+    if name == "loops_for_ever" and harness.backend == "cuda":
+        pytest.skip("no kernel may spin for ever on a GPU")
+    done = harness(f"run --variant right,{name},honestly_unstable {AXES},99 --timeout 1 --out run", status=1)
+    assert (
+        done.stderr.count(f"{name}: {status}") == 2
+        and finding in done.stderr
+        and done.stderr.count("backend:") == 1
+    )
+    rows = read_rows(harness.folder / "run")
+    assert [row["status"] for row in rows] == ["ok", status, "ok"] * 2
+    assert [bool(row["time_us"]) for row in rows] == [
+        harness.backend == "cuda",
+        False,
+        harness.backend == "cuda",
+    ] * 2
+
+
+def test_a_crash_while_planning_costs_only_its_own_case(harness):
+    done = harness("run --variant dies_when_asked,right --value index --n 99..101 --out run", status=1)
+    assert "in supports or scratch_bytes" in done.stderr
+    assert [row["status"] for row in read_rows(harness.folder / "run")] == [
+        "ok",
+        "ok",
+        "crashed",
+        "ok",
+        "ok",
+        "ok",
+    ]
+
+
+def test_a_crash_is_shrunk_too_and_a_suite_stops_at_a_timeout(emulated):
+    assert "shrunk to rows = 1, n = 1" in emulated(f"verify --variant stray_pointer {AXES}", status=1).stderr
+    done = emulated("verify --variant loops_for_ever,right --timeout 0.3 --quick", status=1)
+    assert "its suite stopped at the timeout" in done.stdout and ", 1 failed" in done.stdout
+
+
+def test_a_divergent_barrier_is_named_by_its_lines(emulated):
+    report = emulated(f"verify --variant diverges {AXES}", status=1).stderr
+    assert "divergent barrier" in report and f"wrong_variants.cu:{line_of('the odd threads')}" in report
+
+
+@pytest.mark.parametrize(
+    ("tool", "name"),
+    [
+        ("memcheck", "past_output"),
+        ("initcheck", "needs_zeroed_scratch"),
+        ("racecheck", "misses_barrier"),
+        ("synccheck", "diverges"),
+    ],
+)
+def test_each_gpu_sanitizer_can_fail(gpu, tool, name):
+    command = [ROOT / "mk/sanitize.sh", BUILD / "wrong", name, "right"]
+    done = subprocess.run(
+        command, env={**os.environ, "TOOLS": tool}, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 1 and f"clean   {tool} right" in done.stdout, done.stdout + done.stderr
+    assert re.search(r"SUMMARY: [1-9]", (BUILD / f"wrong/sanitize/{name}.{tool}.log").read_text())
+
+
+def test_deleting_a_barrier_is_caught_and_a_needless_one_survives(tmp_path):
+    checker = Sortlab(BUILD / "wrong-races", "emu", tmp_path)
+    for line, status in [(line_of("!= Fault::MISSES_BARRIER") + 1, 1), (line_of("the odd threads"), 0)]:
+        checker(
+            f"verify --variant right {AXES}",
+            status=status,
+            env={"SORTLAB_DELETE_BARRIER": f"tests/wrong_variants.cu:{line}"},
+        )
 
 
 def test_the_emulator_exposes_a_missing_barrier(emulated):
@@ -84,12 +197,12 @@ def test_the_emulator_ends_a_deadlock_and_goes_on(emulated, name):
 
 @pytest.mark.parametrize(
     ("name", "culprit"),
-    [("misses_barrier", "keys[own] = in[own];"), ("races_harmlessly", "atomicAdd(&keys[0]")],
+    [("misses_barrier", "keys[own] = fault == Fault::REPLAYS"), ("races_harmlessly", "atomicAdd(&keys[0]")],
 )
 def test_the_race_checker_names_the_line_even_if_the_output_is_right(tmp_path, name, culprit):
     checker = Sortlab(BUILD / "wrong-races", "emu", tmp_path)
-    lines = (ROOT / "tests/wrong_variants.cu").read_text().splitlines()
-    (number,) = (number for number, line in enumerate(lines, start=1) if culprit in line)
     report = checker(f"verify --variant {name},right {AXES}", status=1)
-    assert "race on shared memory" in report.stderr and f"wrong_variants.cu:{number}," in report.stderr
+    assert (
+        "race on shared memory" in report.stderr and f"wrong_variants.cu:{line_of(culprit)}," in report.stderr
+    )
     assert "1 verified, 1 failed" in report.stdout

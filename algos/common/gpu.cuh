@@ -123,6 +123,9 @@ DEVICE void wait_for_previous_kernel() {
 #endif
 }
 
+// Keeps the compiler from moving a thread's loads and stores across it. It orders nothing between threads.
+DEVICE void keep_order() { __syncwarp(); }
+
 // From global to shared memory, without passing through registers. The data has arrived once the same
 // thread has waited.
 DEVICE void copy_async(Chunk *to, const Chunk *from) {

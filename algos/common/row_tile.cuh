@@ -87,7 +87,7 @@ struct RowTile {
     const Key filler = FULL ? 0 : all[i64(blockIdx.x) * ROWS * job.n];
     Key loaded[ITEMS] = {};
     stripe.for_each(all, [&](int i, const Stored &key) { loaded[i] = key; });
-    __syncwarp(); // keeps the compiler from waiting for the filler before it issues those loads
+    keep_order(); // or the compiler waits for the filler before it issues those loads
     UNROLL
     for (int i = 0; i < ITEMS; ++i)
       keys.at(i * THREADS, threadIdx.x) = stripe.holds_data(i) ? loaded[i] : filler;
@@ -114,7 +114,7 @@ struct RowTile {
       from[i] = order.at(i * THREADS, threadIdx.x) % ROW_SLOTS;
       sorted[i] = keys.at(stripe.rows_on(i) * ROW_SLOTS, stripe.first_row * ROW_SLOTS + from[i]);
     }
-    __syncwarp(); // keeps the compiler from moving each read under the branch of its store
+    keep_order(); // or the compiler moves each read under the branch of its store
     stripe.for_each(static_cast<Key *>(job.keys_out), [&](int i, Key &key) { key = sorted[i]; });
     if (job.values.bytes == 4)
       stripe.for_each(static_cast<u32 *>(job.values_out),

@@ -70,19 +70,17 @@ struct TileMergeSort {
   Rank ranks[TILE + ITEMS];
   u16 origins[ORIGINS ? TILE + ITEMS : 1];
 
-  DEVICE static void sync() { Shape::THREADS == WARP ? __syncwarp() : __syncthreads(); }
-
   // Puts every thread's items into the arrays.
   DEVICE void share(const ThreadItems<Rank, ITEMS> &own) {
     const int first = int(threadIdx.x % Shape::THREADS) * ITEMS;
-    sync();
+    Shape::THREADS == WARP ? __syncwarp() : __syncthreads();
     UNROLL
     for (int i = 0; i < ITEMS; ++i) {
       ranks[first + i] = own.ranks[i];
       if constexpr (ORIGINS)
         origins[first + i] = u16(own.origins[i]);
     }
-    sync();
+    Shape::THREADS == WARP ? __syncwarp() : __syncthreads();
   }
 
   // Sorts the first `data` items of the tile. Unless padding is AVOIDED, the caller pads a thread's items

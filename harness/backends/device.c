@@ -2,43 +2,85 @@
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "base/hash.h"
+#include "base/home.h"
 #include "base/text.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
 
-// Returns null, or the reason why the backend cannot be used.
-static const char *try_open(const char *name, device *opened) {
-  char *path = formatted("%s/libsortlab_%s.so", program_folder(), name);
-  const bool built = path_exists(path);
-  void *library = built ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
-  free(path);
+static const char *start(const char *path, bool bare, device *opened) {
+  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   if (!library)
-    return built ? dlerror() : "it is not built";
-  opened->api = dlsym(library, "sortlab_backend");
-  return opened->api ? opened->api->open(&opened->info) : "its library exports no backend";
+    return dlerror();
+  const backend *api = dlsym(library, "sortlab_backend");
+  const char *problem = api ? api->open(&opened->info, bare) : "its library exports no backend";
+  if (problem)
+    return problem;
+  // Variants that are loaded later may call the emulator, the shared kernels, and our variants.
+  dlopen(path, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+  opened->api = allocate_zeroed(1, sizeof(backend));
+  *opened->api = *api;
+  device_add_to_build(opened, program_path());
+  device_add_to_build(opened, path);
+  return NULL;
 }
 
-device device_open(backend_choice choice) {
-  device opened = {0};
+// Returns null, or the reason why the backend cannot be used.
+static const char *try_open(const char *name, bool bare, device *opened) {
+  char *path = formatted("%s/libsortlab_%s.so", program_folder(), name);
+  const char *problem = path_exists(path) ? start(path, bare, opened) : "it is not built";
+  free(path);
+  return problem;
+}
+
+device device_open(backend_choice choice, bool bare) {
+  device opened = {.timeout = -1};
   text no_gpu = {0};
   if (choice != BACKEND_EMU) {
-    const char *problem = try_open("cuda", &opened);
+    const char *problem = try_open("cuda", bare, &opened);
     if (!problem) {
-      fprintf(stderr, "backend: cuda, on %s\n", opened.info.name);
+      note("backend: cuda, on %s", opened.info.name);
       return opened;
     }
     if (choice == BACKEND_CUDA)
       fail("cannot use the cuda backend: %s (it needs a GPU, nvcc and `make cuda`)", problem);
     text_add(&no_gpu, " (cuda backend: %s)", problem);
   }
-  const char *problem = try_open("emu", &opened);
+  const char *problem = try_open("emu", bare, &opened);
   const char *why_not_gpu = no_gpu.chars ? no_gpu.chars : "";
   if (problem)
     fail("cannot use the emu backend: %s; run `make emu`%s", problem, why_not_gpu);
-  fprintf(stderr, "backend: emu, which verifies and counts but records no times%s\n", why_not_gpu);
+  note("backend: emu, which verifies and counts but records no times%s", why_not_gpu);
   text_free(&no_gpu);
   return opened;
+}
+
+void device_close(device *on) {
+  for (int i = 0; i < on->build_file_count; ++i)
+    free(on->build_files[i]);
+  free(on->build_files);
+  free(on->extended_variants);
+  free(on->api);
+  text_free(&on->libraries);
+}
+
+double device_time_limit(const device *on, int64_t items) {
+  return on->timeout >= 0 ? on->timeout : 60 + (double)items * (device_keeps_time(on) ? 1e-7 : 1e-3);
+}
+
+void device_add_to_build(device *on, const char *path) {
+  APPEND(on->build_files, on->build_file_count, copy_string(path));
+}
+
+uint64_t device_build_digest(const device *on) {
+  uint64_t digest = digest_string(0, on->libraries.chars);
+  for (int i = 0; i < on->build_file_count; ++i) {
+    file_view file = file_open(on->build_files[i], MAX_PROGRAM_BYTES);
+    digest = digest_bytes(digest, file.at, file.bytes);
+    file_close(&file);
+  }
+  return digest;
 }
 
 char *device_allocate(const device *on, size_t bytes) {

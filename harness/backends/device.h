@@ -3,18 +3,36 @@
 #define BACKENDS_DEVICE_H
 
 #include "backends/backend.h"
+#include "base/text.h"
+
+#define MAX_PROGRAM_BYTES ((size_t)1 << 32)
 
 typedef enum backend_choice { BACKEND_AUTO, BACKEND_CUDA, BACKEND_EMU } backend_choice;
 
 typedef struct device {
-  const backend *api;
+  backend *api;
   device_info info;
+  registry_entry *extended_variants; // the backend's and those loaded since; null if there are none
+  char **build_files;                // all the code that a result depends on
+  int build_file_count;
+  text libraries; // what the Python peers say that they run
+  double timeout; // seconds for one run of a variant: 0 for no limit, negative for the default
 } device;
 
-// Opens a backend and says which on stderr. BACKEND_AUTO takes the GPU if there is one.
-device device_open(backend_choice choice);
+// Opens a backend and says which on stderr. BACKEND_AUTO takes the GPU if there is one. For `bare`, see
+// device_info.
+device device_open(backend_choice choice, bool bare);
+void device_close(device *on);
 
 static inline bool device_keeps_time(const device *on) { return on->api->time_cold != NULL; }
+
+// The seconds that one run on so many items may take, or 0.
+double device_time_limit(const device *on, int64_t items);
+
+void device_add_to_build(device *on, const char *path);
+
+// A digest of the build's files.
+uint64_t device_build_digest(const device *on);
 
 // Device memory, or the end of the program.
 char *device_allocate(const device *on, size_t bytes);

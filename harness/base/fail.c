@@ -8,6 +8,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool notes_are_muted;
+
+void mute_notes(bool muted) { notes_are_muted = muted; }
+
+void note(const char *format, ...) {
+  if (notes_are_muted)
+    return;
+  va_list arguments;
+  va_start(arguments, format);
+  vfprintf(stderr, format, arguments);
+  va_end(arguments);
+  fputc('\n', stderr);
+}
+
 static void report(origin where, const char *format, va_list arguments) {
   fflush(stdout);
   fputs("sortlab: ", stderr);

@@ -5,40 +5,28 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <limits.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-const char *program_folder(void) {
-  static char folder[PATH_MAX];
-  if (!folder[0]) {
-    if (!realpath("/proc/self/exe", folder))
-      fail("cannot find the sortlab executable: %s", strerror(errno));
-    *strrchr(folder, '/') = '\0';
-  }
-  return folder;
-}
-
-const char *home_folder(void) {
-  static char folder[PATH_MAX];
-  const char *chosen = getenv("SORTLAB_HOME");
-  if (chosen)
-    return chosen;
-  snprintf(folder, sizeof folder, "%s", program_folder());
-  for (char *slash = strrchr(folder, '/'); slash; slash = strrchr(folder, '/')) {
-    *slash = '\0';
-    char *marker = formatted("%s/plots/draw", folder);
-    const bool found = path_exists(marker);
-    free(marker);
-    if (found)
-      return folder;
-  }
-  fail("cannot find experiments/ and plots/ above %s; set SORTLAB_HOME to their folder", program_folder());
-}
-
 bool path_exists(const char *path) { return access(path, F_OK) == 0; }
+
+bool file_exists(const char *folder, const char *name) {
+  char *path = formatted("%s/%s", folder, name);
+  const bool exists = path_exists(path);
+  free(path);
+  return exists;
+}
+
+bool has_extension(const char *path, const char *extension) {
+  return strlen(path) > strlen(extension) &&
+         strcasecmp(path + strlen(path) - strlen(extension), extension) == 0;
+}
 
 void require_unused_folder(const char *path) {
   DIR *folder = opendir(path);
@@ -81,25 +69,63 @@ array read_file(const char *path, size_t limit) {
   return bytes;
 }
 
+file_view file_open(const char *path, size_t limit) {
+  struct stat status;
+  const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0 || fstat(descriptor, &status) != 0)
+    fail("cannot read '%s': %s", path, strerror(errno));
+  if (!S_ISREG(status.st_mode))
+    fail("'%s' is not a regular file", path);
+  file_view file = {path, "", (size_t)status.st_size};
+  if (file.bytes > limit)
+    fail("'%s' is larger than the limit of %zu bytes", path, limit);
+  if (file.bytes > 0 &&
+      (file.at = mmap(NULL, file.bytes, PROT_READ, MAP_PRIVATE, descriptor, 0)) == MAP_FAILED)
+    fail("cannot read '%s': %s", path, strerror(errno));
+  close(descriptor);
+  return file;
+}
+
+void file_close(file_view *file) {
+  if (file->bytes > 0)
+    munmap((void *)file->at, file->bytes);
+}
+
 static _Noreturn void fail_to_write(const char *path) {
   fail("cannot write '%s': %s", path, strerror(errno));
 }
 
-out_file out_open(const char *folder, const char *name) {
-  out_file file = {.path = formatted("%s/%s", folder, name)};
-  file.stream = fopen(file.path, "wb");
-  if (!file.stream)
+out_file out_open(const char *folder, const char *name, size_t kept) {
+  out_file file = {.path = formatted("%s/%s", folder, name), .bytes = kept};
+  file.descriptor = open(file.path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  if (file.descriptor < 0 || ftruncate(file.descriptor, (off_t)kept) != 0)
     fail_to_write(file.path);
   return file;
 }
 
 void out_write(out_file *file, const void *bytes, size_t count) {
-  if (count > 0 && (fwrite(bytes, 1, count, file->stream) != count || fflush(file->stream) != 0))
+  for (size_t done = 0; done < count;) {
+    const ssize_t written = write(file->descriptor, (const char *)bytes + done, count - done);
+    if (written < 0 && errno != EINTR) {
+      const int cause = errno;
+      if (ftruncate(file->descriptor, (off_t)file->bytes) == 0 && file->bytes == 0)
+        unlink(file->path);
+      errno = cause;
+      fail_to_write(file->path);
+    }
+    done += written > 0 ? (size_t)written : 0;
+  }
+  file->bytes += count;
+}
+
+void out_sync(const out_file *file) {
+  if (fdatasync(file->descriptor) != 0 && errno != EINVAL)
     fail_to_write(file->path);
 }
 
 void out_close(out_file *file) {
-  if (fclose(file->stream) != 0)
+  out_sync(file);
+  if (close(file->descriptor) != 0)
     fail_to_write(file->path);
   free(file->path);
   *file = (out_file){0};
@@ -108,7 +134,7 @@ void out_close(out_file *file) {
 void write_file(const char *folder, const char *name, const char *contents) {
   char *draft_name = formatted("%s.part", name);
   char *draft = formatted("%s/%s", folder, draft_name), *final = formatted("%s/%s", folder, name);
-  out_file file = out_open(folder, draft_name);
+  out_file file = out_open(folder, draft_name, 0);
   out_write(&file, contents, strlen(contents));
   out_close(&file);
   if (rename(draft, final) != 0)

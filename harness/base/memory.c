@@ -3,6 +3,7 @@
 #include "base/fail.h"
 
 #include <malloc.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -39,7 +40,7 @@ __attribute__((constructor)) static void recycle_large_blocks(void) {
 array array_new(int64_t count, int width) {
   array items = {NULL, count, width};
   const size_t bytes = array_bytes(items);
-  items.data = checked(malloc(bytes ? bytes : 1), bytes);
+  items.data = checked(bytes <= host_memory_bytes() ? malloc(bytes ? bytes : 1) : NULL, bytes);
   if (bytes >= 2 * (size_t)HUGE_PAGE) {
     const size_t skip = -(uintptr_t)items.data % HUGE_PAGE;
     madvise((char *)items.data + skip, bytes - skip, MADV_HUGEPAGE);
@@ -83,4 +84,34 @@ void copy_bytes(void *to, const void *from, size_t bytes) {
     memcpy((char *)to + done, (const char *)from + done, bytes - done < HUGE_PAGE ? bytes - done : HUGE_PAGE);
 }
 
-size_t host_memory_bytes(void) { return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE); }
+// The least limit of this process's control group and those above it, as a container or Slurm sets them.
+static size_t group_limit(void) {
+  char group[512] = "", path[640];
+  size_t least = SIZE_MAX;
+  FILE *file = fopen("/proc/self/cgroup", "r");
+  while (file && fgets(path, sizeof path, file))
+    sscanf(path, "0::%511s", group);
+  if (file)
+    fclose(file);
+  for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
+    size_t limit;
+    *end = '\0';
+    snprintf(path, sizeof path, "/sys/fs/cgroup%s/memory.max", group);
+    if (!(file = fopen(path, "r")))
+      continue;
+    if (fscanf(file, "%zu", &limit) == 1 && limit < least)
+      least = limit;
+    fclose(file);
+  }
+  return least;
+}
+
+size_t host_memory_bytes(void) {
+  static size_t bytes;
+  if (bytes == 0) {
+    const size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE),
+                 limit = group_limit();
+    bytes = installed < limit ? installed : limit;
+  }
+  return bytes;
+}

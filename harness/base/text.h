@@ -2,17 +2,21 @@
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 // A growing string. Zeroed, it is empty, and `chars` is null until something is added.
 typedef struct text {
   char *chars;
-  size_t length;
+  size_t length, capacity;
 } text;
 
 void text_add(text *to, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void text_add_list(text *to, const char *format, va_list arguments);
 void text_add_json(text *to, const char *string);
+// Text that a spreadsheet would take for a formula gets an apostrophe in front, which our readers drop.
 void text_add_csv(text *to, const char *string);
+void text_add_markdown(text *to, const char *string);
 void text_add_shell(text *to, const char *string);
 void text_free(text *string);
 

@@ -3,6 +3,7 @@
 #include "inputs/keys.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static const char *const INPUT_NAMES[] = {"the input keys",   "the input values", "the right keys",
                                           "the right values", "the flags",        "the table"};
@@ -33,7 +34,7 @@ static void add_span(image *im, const region *r, size_t begin, size_t end, const
 
 // Poison all around the first `used` bytes of a buffer.
 static void add_guards(image *im, const region *r, size_t used, size_t capacity, const char *buffer) {
-  if (!r->base)
+  if (!r->base || im->t->space->on->info.bare)
     return;
   add_span(im, r, 0, r->front, NULL, PART_BEFORE, buffer);
   add_span(im, r, r->front + used, r->front + capacity + r->back, NULL, PART_AFTER, buffer);
@@ -90,7 +91,24 @@ void trial_reset(trial *t, uint8_t poison, int replicas) {
   t->poison = poison;
   t->replicas = replicas;
   const image im = image_before(t, OUTPUT_COUNT);
-  t->space->on->api->write_spans(im.spans, im.count, replicas);
+  if (im.count > 0)
+    t->space->on->api->write_spans(im.spans, im.count, replicas);
+  trial_watch(t);
+}
+
+// The side that the decoy changes: the left, unless it is too short.
+static input_role decoy_side(const trial *t) {
+  return t->space->in->arrays[IN_KEYS].count > 1 ? IN_KEYS : IN_RIGHT_KEYS;
+}
+
+void trial_plant_decoy(const trial *t, int replica) {
+  const input_role side = decoy_side(t);
+  const array keys = t->space->in->arrays[side];
+  if (keys.count > 1)
+    t->space->on->api->write_spans(&(span){.at = region_data(&t->space->inputs[side], replica),
+                                           .bytes = array_bytes(keys) - (size_t)keys.width,
+                                           .source = t->space->pristine[side] + keys.width},
+                                   1, 1);
 }
 
 array trial_download(const trial *t, output_role role, int replica) {
@@ -134,6 +152,7 @@ static bool fail_at_item(trial *t, const expectation *e, output_role role, int r
 
 static bool fail_at_mismatch(trial *t, const image *im, mismatch found) {
   const char *buffer = im->meanings[found.span].buffer;
+  t->harmful = im->meanings[found.span].part <= PART_AFTER; // it may have gone beyond the guard too
   switch (im->meanings[found.span].part) {
   case PART_BEFORE: return trial_fail(t, TRIAL_WRONG, "it wrote before the start of %s", buffer);
   case PART_AFTER:
@@ -147,18 +166,25 @@ static bool fail_at_mismatch(trial *t, const image *im, mismatch found) {
   }
 }
 
-static bool device_is_well(trial *t) {
-  const char *error = t->space->on->api->finish();
-  return !error || trial_fail(t, TRIAL_CRASHED, "%s", error);
+bool trial_wait(trial *t) {
+  const backend *api = t->space->on->api;
+  const char *error = api->finish();
+  const bool foreign = api->used_foreign_stream && api->used_foreign_stream();
+  watch_end();
+  t->harmful |= error != NULL;
+  if (error)
+    return trial_fail(t, TRIAL_CRASHED, "%s", error);
+  return !foreign ||
+         trial_fail(t, TRIAL_WRONG, "it does its work on another stream than the one it is given");
 }
 
 static mismatch find_mismatch(const trial *t, const image *im) {
-  return t->space->on->api->check_spans(im->spans, im->count, t->replicas);
+  return im->count > 0 ? t->space->on->api->check_spans(im->spans, im->count, t->replicas) : (mismatch){0};
 }
 
 static bool matches(trial *t, const image *im) {
   const mismatch found = find_mismatch(t, im);
-  return device_is_well(t) && (!found.found || fail_at_mismatch(t, im, found));
+  return trial_wait(t) && (!found.found || fail_at_mismatch(t, im, found));
 }
 
 // Names the first item, from `i` on, that differs from the stable answer.
@@ -210,22 +236,45 @@ static bool result_is_legal(trial *t) {
 }
 
 bool trial_inspect(trial *t) {
-  if (!device_is_well(t) || !result_is_legal(t))
+  if (!trial_wait(t) || !result_is_legal(t))
     return false;
   const expectation *e = workspace_expectation(t->space, t->who->variant);
   const image exact = image_after(t, e, true);
   if (t->who->promises & SORTLAB_STABLE || t->problem.op == SORTLAB_PARTITION)
     return matches(t, &exact);
   if (!find_mismatch(t, &exact).found)
-    return device_is_well(t);
+    return trial_wait(t);
   const image surroundings = image_after(t, e, false);
   bool right = matches(t, &surroundings);
   for (int replica = 0; right && replica < t->replicas; ++replica)
     right = ties_explain_output(t, e, replica);
-  return right && device_is_well(t);
+  return right && trial_wait(t);
+}
+
+bool trial_inspect_decoy(trial *t) {
+  if (!trial_wait(t) || !result_is_legal(t))
+    return trial_fail(t, t->status, "(on the input without its first key)");
+  const array keys = t->space->in->arrays[decoy_side(t)];
+  if (keys.count < 2 || t->problem.discard != SORTLAB_DISCARD_NOTHING ||
+      memcmp(keys.data, array_at(keys, keys.count - 1), (size_t)keys.width) == 0)
+    return true; // the same answer could be right
+  // Widening can make two NaNs one.
+  if (keys.width != sortlab_key_bytes(t->problem.key) && t->space->has_nan)
+    return true;
+  const image all = image_after(t, workspace_expectation(t->space, t->who->variant), true);
+  image results = {t};
+  for (int i = 0; i < all.count; ++i)
+    if (all.meanings[i].part == PART_RESULT)
+      results.spans[results.count++] = all.spans[i];
+  const bool differs = find_mismatch(t, &results).found;
+  return trial_wait(t) &&
+         (differs || trial_fail(t, TRIAL_WRONG,
+                                "it replays its previous answer: the input changed, and the output did not"));
 }
 
 bool trial_inspect_untouched(trial *t, bool zero_count) {
+  if (!trial_wait(t))
+    return false;
   image im = image_before(t, zero_count ? OUT_SELECTED_COUNT : OUTPUT_COUNT);
   const region *count = &t->space->outputs[OUT_SELECTED_COUNT];
   if (zero_count && count->base) {
@@ -233,7 +282,7 @@ bool trial_inspect_untouched(trial *t, bool zero_count) {
     im.spans[im.count - 1].fill = 0;
   }
   const mismatch found = find_mismatch(t, &im);
-  if (!device_is_well(t) || !found.found)
+  if (!trial_wait(t) || !found.found)
     return t->status == TRIAL_OK;
   const char *buffer = im.meanings[found.span].buffer;
   return buffer ? trial_fail(t, TRIAL_WRONG, "it wrote to %s", buffer)

@@ -40,29 +40,46 @@ static bool probe_buffers(trial *t) {
          expect_nothing_written(t, "a null output", t->problem, missing, SORTLAB_BAD_BUFFERS);
 }
 
-// The graph is captured while the buffers hold no input, so each replay meets data that is new to it.
-static bool probe_capture(trial *t) {
-  const device *on = t->space->on;
-  if (!on->api->capture || !(t->who->promises & SORTLAB_CAPTURABLE))
+typedef struct replica_run {
+  trial *t;
+  int replica;
+} replica_run;
+
+static void enqueue_replica(void *context, void *stream) {
+  const replica_run *run = context;
+  const sortlab_buffers buffers = trial_buffers(run->t, run->replica);
+  const sortlab_result result = run->t->who->variant->run(&run->t->problem, &buffers, stream);
+  if (run->t->result.status == SORTLAB_OK)
+    run->t->result = result;
+}
+
+int probe_replicas(const test_case *c, const device *on) {
+  return on->api->run_concurrently && !on->info.bare && case_items(c) <= 1 << 20 ? CONCURRENT_STREAMS : 1;
+}
+
+// Half of the streams get the decoy, so that state which the calls share shows in the other half.
+static bool probe_streams(trial *t) {
+  enum { CHECKED = CONCURRENT_STREAMS / 2 };
+  if (t->space->replicas < CONCURRENT_STREAMS)
     return true;
-  const region *keys = &t->space->inputs[IN_KEYS];
-  on->api->write_spans(&(span){.at = region_data(keys, 0), .bytes = keys->bytes}, 1, 1);
-  t->replicas = 1;
-  void *graph = on->api->capture((task){trial_enqueue, t});
-  if (!graph)
-    return trial_fail(t, TRIAL_WRONG, "it declares that it can be captured in a graph, but capturing failed");
-  for (int replay = 0; replay < 2 && t->status == TRIAL_OK; ++replay) {
-    trial_reset(t, replay ? 0x00 : 0xFF, 1);
-    on->api->launch_graph(graph, on->info.stream);
-    if (!trial_inspect(t))
-      trial_fail(t, t->status, "(replayed from a graph)");
+  replica_run runs[CONCURRENT_STREAMS];
+  task tasks[CONCURRENT_STREAMS];
+  trial_reset(t, 0xFF, CONCURRENT_STREAMS);
+  for (int i = 0; i < CONCURRENT_STREAMS; ++i) {
+    runs[i] = (replica_run){t, i / 2 + i % 2 * CHECKED};
+    tasks[i] = (task){enqueue_replica, &runs[i]};
+    if (runs[i].replica >= CHECKED)
+      trial_plant_decoy(t, runs[i].replica);
   }
-  on->api->release_graph(graph);
-  return t->status == TRIAL_OK;
+  t->space->on->api->run_concurrently(tasks);
+  t->replicas = CHECKED;
+  return trial_inspect(t) ||
+         trial_fail(t, t->status, "(on %d streams at once; does it keep state outside its scratch?)",
+                    CONCURRENT_STREAMS);
 }
 
 bool trial_probe(trial *t) {
-  if (t->status != TRIAL_OK || sortlab_items(&t->problem) == 0)
+  if (t->status != TRIAL_OK || sortlab_items(&t->problem) == 0 || t->space->on->info.bare)
     return t->status == TRIAL_OK;
-  return probe_empty_ranges(t) && probe_scratch(t) && probe_buffers(t) && probe_capture(t);
+  return probe_streams(t) && probe_empty_ranges(t) && probe_scratch(t) && probe_buffers(t);
 }

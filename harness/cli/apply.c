@@ -5,10 +5,11 @@
 #include "inputs/user_input.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static test_case chosen_axes(const sweep *s) {
-  test_case c;
+  test_case c = {0};
   for (axis a = 0; a < AXIS_COUNT; ++a) {
     if (s->axes[a].count > 1)
       fail("apply runs once, so --%s takes one value", AXES[a].option);
@@ -63,7 +64,11 @@ int command_apply(request *r) {
   if (!r->out)
     fail("apply needs --out, the folder to write to");
   require_unused_folder(r->out);
-  const device on = device_open(r->backend);
+  if (r->values.count > 2)
+    fail("--values is given more than twice");
+  bool *planned = lasting_memory(sizeof *planned);
+  device on = start_worker(r, &r->sweep, 1, NULL, planned);
+  *planned = true;
   if (r->sweep.variant_count == 0)
     sweep_set(&r->sweep, "variant", "auto", (origin){0});
   infer_op(&r->sweep, on.api);
@@ -74,10 +79,16 @@ int command_apply(request *r) {
   if (subjects.count != 1)
     fail("apply runs one variant, and --variant selects %d", subjects.count);
 
+  const dataset *data = &r->sweep.data;
   const user_files files = {
-      {r->inputs.at[0], r->inputs.at[1]}, {r->values.at[0], r->values.at[1]}, r->flags, r->threshold};
+      {data->paths[0], data->paths[1]},
+      {r->values.count > 0 ? r->values.at[0] : NULL, r->values.count > 1 ? r->values.at[1] : NULL},
+      r->flags,
+      r->threshold,
+      data->options,
+      data->shuffle};
   user_input u = user_input_load(files, chosen);
-  trial t = trial_new(&subjects.subjects[0], u.in.problem);
+  trial t = trial_new(&subjects.subjects[0], u.in.problem, &u.as_case);
   workspace w = workspace_new(&on, &u.in, t.scratch_bytes, 1, (int)case_value(&chosen, AXIS_MISALIGN));
   t.space = &w;
   const bool verified = trial_verify(&t, (uint64_t)case_value(&chosen, AXIS_SEED));
@@ -94,5 +105,6 @@ int command_apply(request *r) {
   workspace_free(&w);
   input_free(&u.in);
   subjects_free(&subjects);
+  device_close(&on);
   return verified ? EXIT_VERIFIED : EXIT_VARIANT_FAILED;
 }

@@ -26,14 +26,16 @@ static void print_variant(const sortlab_variant *v) {
 }
 
 int command_list(request *r) {
-  const device on = device_open(r->backend);
+  device on = start_worker(r, NULL, 0, NULL, NULL);
   for (const registry_entry *entry = on.api->variants; entry->timed; ++entry)
     print_variant(entry->timed);
   if (on.api->absent_variants[0]) {
-    printf("\nOnly on the cuda backend:");
+    printf(device_keeps_time(&on) ? "\nLoaded when named, if PyTorch is installed:"
+                                  : "\nOnly on the cuda backend:");
     for (const char *const *name = on.api->absent_variants; *name; ++name)
       printf(" %s", *name);
     putchar('\n');
   }
+  device_close(&on);
   return EXIT_SUCCESS;
 }

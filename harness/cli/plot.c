@@ -1,25 +1,12 @@
-// Handing a run and its figure sections to plots/.
-#include "base/files.h"
+// Handing runs and their figure sections to plots/.
+#include "base/home.h"
 #include "cli/request.h"
 
-#include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-static bool run_program(char *const *arguments) {
-  pid_t child;
-  int status = 0;
-  fflush(stdout);
-  const int error = posix_spawn(&child, arguments[0], NULL, NULL, arguments, environ);
-  if (error)
-    fprintf(stderr, "sortlab: cannot run %s: %s\n", arguments[0], strerror(error));
-  return !error && waitpid(child, &status, 0) == child && status == 0;
-}
-
-bool draw_figures(const experiment *e, const char *run, const char *out) {
-  char *folder = out ? copy_string(out) : formatted("%s/figures", run);
+bool draw_figures(const experiment *e, paths runs, const char *out) {
+  char *folder = out ? copy_string(out) : formatted("%s/figures", runs.at[0]);
   text json = {0};
   text_add(&json, "[");
   for (int i = 0; i < e->figure_count; ++i) {
@@ -30,26 +17,44 @@ bool draw_figures(const experiment *e, const char *run, const char *out) {
   make_folders(folder);
   write_file(folder, "figures.json", json.chars);
 
-  char *script = formatted("%s/plots/draw", home_folder());
-  const bool drawn = run_program((char *[]){script, (char *)run, folder, NULL});
-  free(script);
+  char **arguments = allocate_zeroed((size_t)runs.count + 3, sizeof(char *));
+  arguments[0] = formatted("%s/plots/draw", home_folder());
+  arguments[1] = folder;
+  for (int i = 0; i < runs.count; ++i)
+    arguments[2 + i] = (char *)runs.at[i];
+  const bool drawn = run_program(arguments);
+  free(arguments[0]);
+  free(arguments);
   free(folder);
   text_free(&json);
   return drawn;
 }
 
+void draw_or_advise(const request *r, const experiment *e, const char *run) {
+  if (e->figure_count == 0 || (!r->no_figures && draw_figures(e, (paths){&run, 1}, NULL)))
+    return;
+  text quoted = {0};
+  text_add_shell(&quoted, run);
+  printf("no figures were drawn, and the results are kept; draw them later with: %s%s\n",
+         file_exists(home_folder(), "Makefile") ? "make figures RUN=" : "sortlab plot ", quoted.chars);
+  text_free(&quoted);
+}
+
 int command_plot(request *r) {
-  char *results = formatted("%s/results.csv", r->operand), *own = formatted("%s/experiment.ini", r->operand);
-  if (!path_exists(results))
-    fail("'%s' is not a run: it has no results.csv", r->operand);
-  if (!r->experiment && !path_exists(own))
-    fail("'%s' was not made by an experiment; name one whose figures to draw with --experiment", r->operand);
+  const char *first = r->operands.at[0];
+  for (int i = 0; i < r->operands.count; ++i)
+    if (!file_exists(r->operands.at[i], "results.csv"))
+      fail("'%s' is not a run: it has no results.csv", r->operands.at[i]);
+  if (r->operands.count > 1 && !r->out)
+    fail("figures of several runs belong to none of them, so they need --out");
+  if (!r->experiment && !file_exists(first, "experiment.ini"))
+    fail("'%s' was not made by an experiment; name one whose figures to draw with --experiment", first);
+  char *own = formatted("%s/experiment.ini", first);
   experiment e = experiment_load(r->experiment ? r->experiment : own);
   if (e.figure_count == 0)
     fail("'%s' has no [figure] section", e.path);
-  const bool drawn = draw_figures(&e, r->operand, r->out);
+  const bool drawn = draw_figures(&e, r->operands, r->out);
   experiment_free(&e);
-  free(results);
   free(own);
   return drawn ? EXIT_SUCCESS : EXIT_BAD_INPUT;
 }

@@ -2,22 +2,24 @@
 #ifndef CLI_REQUEST_H
 #define CLI_REQUEST_H
 
-#include "backends/device.h"
 #include "plan/experiment.h"
+#include "plan/plan.h"
 
 typedef struct paths {
-  const char *at[2];
+  const char **at;
   int count;
 } paths;
 
 typedef struct request {
   char *const *arguments; // all but the program's name
-  const char *operand;
+  paths operands;
   sweep sweep;
   backend_choice backend;
-  bool quick, no_figures;
+  bool quick, no_figures, resume, fail_fast, bare, markdown;
   const char *out, *experiment, *flags, *threshold;
-  paths inputs, values;
+  paths values, loads;
+  shard shard;            // of 0 if there is none
+  double timeout, margin; // negative if not given
 } request;
 
 int command_list(request *r);
@@ -26,8 +28,20 @@ int command_run(request *r);
 int command_experiment(request *r);
 int command_plot(request *r);
 int command_apply(request *r);
+int command_compare(request *r);
+int command_join(request *r);
+int command_publish(request *r);
 
-// Draws an experiment's figures from a run. Returns false, after saying why, if it could not.
-bool draw_figures(const experiment *e, const char *run, const char *out);
+// Goes on in a supervised worker, inside Python if the request or its sweeps need that, and opens the device
+// with all their variants. `advice` is for when the command is cut short; `quiet` mutes notes while it is
+// true.
+device start_worker(const request *r, const sweep *sweeps, int count, const char *advice, const bool *quiet);
+
+// Draws an experiment's figures from runs. Returns false, after saying why, if it could not.
+bool draw_figures(const experiment *e, paths runs, const char *out);
+
+// The same into the run's own folder, unless the request says not to. Says how to draw them later if it did
+// not.
+void draw_or_advise(const request *r, const experiment *e, const char *run);
 
 #endif

@@ -8,9 +8,9 @@
 #include <string.h>
 
 const char *const DISTRIBUTION_NAMES[DIST_COUNT + 1] = {
-    "uniform",  "normal",    "and2",       "and3",          "and4",       "and5",
-    "constant", "sorted",    "reversed",   "almost_sorted", "few_unique", "zipf",
-    "root_dup", "staggered", "organ_pipe", "extremes",      "zero_one",   "clustered"};
+    "uniform",    "normal",   "and2",          "and3",       "and4",     "and5",     "constant",
+    "sorted",     "reversed", "almost_sorted", "few_unique", "zipf",     "root_dup", "staggered",
+    "organ_pipe", "extremes", "zero_one",      "clustered",  "seed_bits"};
 
 enum { FEW = 20, STAGGERED_BLOCKS = 16, CLUSTERS = 3 };
 
@@ -20,7 +20,7 @@ typedef struct generator {
   int width;
   int64_t n, root;
   key_pattern sign, infinity; // `infinity` is 0 for integers
-  uint64_t largest_ordinal;
+  uint64_t largest_ordinal, first_row;
   key_pattern palette[FEW];
 } generator;
 
@@ -103,7 +103,9 @@ static key_pattern key_at(const generator *g, int64_t row, int64_t i, random_str
   case DIST_STAGGERED: return ordinal(g, staggered(g->n, i, random));
   case DIST_ORGAN_PIPE: return ordinal(g, i < g->n - 1 - i ? i : g->n - 1 - i);
   case DIST_EXTREMES: return extreme(g, random);
-  case DIST_ZERO_ONE: return row >> i % 63 & 1 ? g->infinity ? key_from_double(g->type, 1) : 1 : 0;
+  case DIST_SEED_BITS:
+  case DIST_ZERO_ONE:
+    return (g->first_row + (uint64_t)row) >> i % 63 & 1 ? g->infinity ? key_from_double(g->type, 1) : 1 : 0;
   default: { // DIST_CLUSTERED
     const key_pattern centre = g->palette[random_below(random, CLUSTERS)];
     return centre ^ random_word(random) % (g->width == 1 ? 8 : 128);
@@ -149,6 +151,7 @@ static void swap_a_few(const generator *g, array row, random_stream random) {
 
 static generator generator_for(distribution dist, sortlab_key type, int64_t n, uint64_t seed) {
   generator g = {dist, type, sortlab_key_bytes(type), n, (int64_t)sqrt((double)n)};
+  g.first_row = dist == DIST_SEED_BITS ? seed : 0;
   g.sign = (key_pattern)1 << (8 * g.width - 1);
   g.infinity = sortlab_key_is_float(type) ? key_infinity(type) : 0;
   g.largest_ordinal =

@@ -24,6 +24,7 @@ typedef enum distribution {
   DIST_EXTREMES,
   DIST_ZERO_ONE,
   DIST_CLUSTERED,
+  DIST_SEED_BITS,
   DIST_COUNT
 } distribution;
 

@@ -1,6 +1,7 @@
 #include "inputs/input.h"
 
 #include "base/random.h"
+#include "inputs/dataset.h"
 #include "inputs/distributions.h"
 #include "inputs/keys.h"
 
@@ -83,11 +84,16 @@ input input_generate(const test_case *c) {
   for (int role = 0; role < INPUT_COUNT; ++role)
     seeds[role] = random_at((uint64_t)c->at[AXIS_SEED], (uint64_t)role);
 
+  if (dist == DIST_SEED_BITS)
+    seeds[IN_KEYS] = (uint64_t)c->at[AXIS_SEED];
+
   const bool merge = p->op == SORTLAB_MERGE;
   for (int right = 0; right <= merge; ++right) {
     const sortlab_side side = sortlab_input_side(p, right);
     const input_role keys = right ? IN_RIGHT_KEYS : IN_KEYS, values = right ? IN_RIGHT_VALUES : IN_VALUES;
-    in.arrays[keys] = generate_keys(dist, side.key, p->rows, merge ? side.count : p->n, seeds[keys]);
+    in.arrays[keys] = c->data
+                          ? dataset_keys(c->data, p, right, (uint64_t)c->at[AXIS_SEED])
+                          : generate_keys(dist, side.key, p->rows, merge ? side.count : p->n, seeds[keys]);
     if (side.value_bytes > 0)
       in.arrays[values] = generate_values(side.count, side.value_bytes, seeds[values]);
     if (merge) {

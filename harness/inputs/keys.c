@@ -1,6 +1,7 @@
 #include "inputs/keys.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -45,17 +46,21 @@ key_pattern key_from_double(sortlab_key type, double number) {
   return key | (signbit(number) ? 0x8000 : 0);
 }
 
-bool key_parse(sortlab_key type, const char *number, key_pattern *key) {
+bool key_parse(sortlab_key type, const char *number, key_pattern *key, bool must_fit) {
   if (sortlab_key_is_float(type)) {
     char *end;
-    *key = key_from_double(type, strtod(number, &end));
-    return end != number && !*end;
+    errno = 0;
+    const double value = type == SORTLAB_F32 ? strtof(number, &end) : strtod(number, &end); // rounded once
+    *key = key_from_double(type, value);
+    const ref_order order = key_order(type);
+    const bool overflowed = isinf(ref_float_value(order.type, key)) && (errno == ERANGE || !isinf(value));
+    return end != number && !*end && !(overflowed && must_fit);
   }
   const bool negative = *number == '-', is_signed = !sortlab_key_is_unsigned(type);
   const key_pattern highest = ~(key_pattern)0 >> (128 - 8 * sortlab_key_bytes(type) + is_signed);
   const key_pattern limit = !negative ? highest : is_signed ? highest + 1 : 0;
   key_pattern magnitude = 0;
-  const char *digits = number + negative;
+  const char *digits = number + (negative || *number == '+');
   for (const char *c = digits; *c; ++c) {
     if (!isdigit((unsigned char)*c) || magnitude > limit / 10)
       return false;

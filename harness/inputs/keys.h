@@ -16,8 +16,9 @@ ref_order key_order(sortlab_key type);
 key_pattern key_infinity(sortlab_key type);
 key_pattern key_from_double(sortlab_key type, double number);
 
-// Reads a decimal number. Returns false if it is none, or does not fit an integer type.
-bool key_parse(sortlab_key type, const char *number, key_pattern *key);
+// Reads a decimal number. Returns false if it is none, or does not fit an integer type. A number beyond a
+// float type's range becomes infinite, unless it `must_fit`.
+bool key_parse(sortlab_key type, const char *number, key_pattern *key, bool must_fit);
 
 // Adds the value of a key; for a float also its bits, since those must be kept.
 void key_format(text *to, sortlab_key type, const void *key);

@@ -1,31 +1,52 @@
 #include "inputs/npy.h"
 
 #include "base/fail.h"
-#include "base/files.h"
 #include "base/text.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static const char MAGIC[] = "\x93NUMPY";
 enum { MAGIC_BYTES = 6, MAX_HEADER_BYTES = 1 << 16, MAX_ITEM_BYTES = 1024 };
 
-static void read_header(FILE *file, const char *path, char header[MAX_HEADER_BYTES + 1]) {
-  unsigned char start[MAGIC_BYTES + 2];
-  if (fread(start, 1, sizeof start, file) != sizeof start || memcmp(start, MAGIC, MAGIC_BYTES) != 0)
-    fail("'%s' is not a .npy file; write it with numpy.save", path);
-  const int version = start[MAGIC_BYTES];
+char npy_kind_of(sortlab_key type) {
+  if (type == SORTLAB_I128 || type == SORTLAB_BF16)
+    return 'V';
+  return (char)(sortlab_key_is_float(type) ? 'f' : sortlab_key_is_unsigned(type) ? 'u' : 'i');
+}
+
+sortlab_key npy_key_type(const npy_array *file, const char *path, sortlab_key wanted) {
+  if (wanted == SORTLAB_BF16 && file->kind == 'u' && file->items.width == 2)
+    return SORTLAB_BF16;
+  for (sortlab_key type = SORTLAB_I8; type <= SORTLAB_F64; ++type)
+    if (sortlab_key_bytes(type) == file->items.width &&
+        npy_kind_of(type) == (file->kind == 'b' ? 'u' : file->kind))
+      return type;
+  fail("'%s' has the dtype %c%d, which is no key type", path, file->kind, file->items.width);
+}
+
+bool is_npy(file_view file) {
+  return file.bytes >= MAGIC_BYTES + 2 && memcmp(file.at, MAGIC, MAGIC_BYTES) == 0;
+}
+
+// Returns where the data starts.
+static size_t read_header(file_view file, char header[MAX_HEADER_BYTES + 1]) {
+  if (!is_npy(file))
+    fail("'%s' is not a .npy file; write it with numpy.save", file.path);
+  const int version = (unsigned char)file.at[MAGIC_BYTES];
   if (version < 1 || version > 3)
-    fail("'%s' has .npy version %d, and only 1 to 3 are known", path, version);
+    fail("'%s' has .npy version %d, and only 1 to 3 are known", file.path, version);
+  const size_t length_bytes = version == 1 ? 2 : 4, start = MAGIC_BYTES + 2 + length_bytes;
   uint32_t length = 0;
-  if (fread(&length, version == 1 ? 2 : 4, 1, file) != 1 || length > MAX_HEADER_BYTES ||
-      fread(header, 1, length, file) != length)
-    fail("the header of '%s' is cut short or longer than %d bytes", path, MAX_HEADER_BYTES);
+  if (start <= file.bytes)
+    memcpy(&length, file.at + start - length_bytes, length_bytes);
+  if (length > MAX_HEADER_BYTES || start + length > file.bytes)
+    fail("the header of '%s' is cut short or longer than %d bytes", file.path, MAX_HEADER_BYTES);
+  memcpy(header, file.at + start, length);
   header[length] = '\0';
+  return start + length;
 }
 
 // Where the value of a key of the header's dictionary starts.
@@ -81,30 +102,22 @@ static void to_row_order(npy_array *a) {
   a->items = by_rows;
 }
 
-npy_array npy_read(const char *path) {
-  FILE *file = fopen(path, "rb");
-  struct stat status;
-  if (!file || fstat(fileno(file), &status) != 0)
-    fail("cannot read '%s': %s", path, strerror(errno));
-  if (!S_ISREG(status.st_mode))
-    fail("'%s' is not a regular file", path);
+npy_array npy_parse(file_view file) {
   static char header[MAX_HEADER_BYTES + 1];
-  read_header(file, path, header);
+  const char *path = file.path;
+  const size_t start = read_header(file, header);
   npy_array a = {0};
   const bool big_endian = parse_type(field(header, "descr", path), path, &a);
   parse_shape(field(header, "shape", path), path, &a);
 
-  const int64_t held = status.st_size - ftello(file);
+  const int64_t held = (int64_t)(file.bytes - start);
   int64_t count, bytes;
   if (__builtin_mul_overflow(a.rows, a.n, &count) || __builtin_mul_overflow(count, a.items.width, &bytes) ||
       bytes != held)
     fail("'%s' holds %" PRId64 " bytes of data, but its header promises %" PRId64 " x %" PRId64
          " items of %d bytes",
          path, held, a.rows, a.n, a.items.width);
-  a.items = array_new(count, a.items.width);
-  if (fread(a.items.data, 1, (size_t)bytes, file) != (size_t)bytes)
-    fail("cannot read '%s': %s", path, strerror(errno));
-  fclose(file);
+  a.items = array_copy((array){(void *)(file.at + start), count, a.items.width});
   if (big_endian)
     swap_bytes(a.items);
   if (strncmp(field(header, "fortran_order", path), "True", 4) == 0)
@@ -125,7 +138,7 @@ void npy_write(const char *folder, const char *name, npy_array contents) {
   text_add(&header, "%*s\n", (int)(ALIGNMENT - 1 - (PREFIX_BYTES + header.length) % ALIGNMENT), "");
 
   const unsigned char version_and_length[] = {1, 0, (unsigned char)header.length, header.length >> 8 & 255};
-  out_file file = out_open(folder, name);
+  out_file file = out_open(folder, name, 0);
   out_write(&file, MAGIC, MAGIC_BYTES);
   out_write(&file, version_and_length, sizeof version_and_length);
   out_write(&file, header.chars, header.length);

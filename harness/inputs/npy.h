@@ -2,9 +2,8 @@
 #ifndef INPUTS_NPY_H
 #define INPUTS_NPY_H
 
-#include "base/memory.h"
-
-#include <stdbool.h>
+#include "base/files.h"
+#include "sortlab.h"
 
 typedef struct npy_array {
   array items; // in C order and our byte order
@@ -13,7 +12,14 @@ typedef struct npy_array {
   int64_t rows, n;
 } npy_array;
 
-npy_array npy_read(const char *path);
+// NumPy has no i128 or bf16; those travel as raw bytes.
+char npy_kind_of(sortlab_key type);
+
+// `wanted` is the --key that the user gave, or 0. With bf16, the bits may also come as uint16.
+sortlab_key npy_key_type(const npy_array *file, const char *path, sortlab_key wanted);
+
+bool is_npy(file_view file);
+npy_array npy_parse(file_view file);
 void npy_write(const char *folder, const char *name, npy_array contents);
 
 #endif

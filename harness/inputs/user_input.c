@@ -5,24 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-// NumPy has no i128 or bf16; those travel as raw bytes.
-static char numpy_kind(sortlab_key type) {
-  if (type == SORTLAB_I128 || type == SORTLAB_BF16)
-    return 'V';
-  return (char)(sortlab_key_is_float(type) ? 'f' : sortlab_key_is_unsigned(type) ? 'u' : 'i');
-}
-
-// `wanted` is the --key that the user gave, if any. With bf16 it also accepts the bits as uint16.
-static sortlab_key key_type_of(const npy_array *file, const char *path, int64_t wanted) {
-  if (wanted == SORTLAB_BF16 && file->kind == 'u' && file->items.width == 2)
-    return SORTLAB_BF16;
-  for (sortlab_key type = SORTLAB_I8; type <= SORTLAB_F64; ++type)
-    if (sortlab_key_bytes(type) == file->items.width &&
-        numpy_kind(type) == (file->kind == 'b' ? 'u' : file->kind))
-      return type;
-  fail("'%s' has the dtype %c%d, which is no key type", path, file->kind, file->items.width);
-}
-
 // The narrowest type that holds both.
 static sortlab_key common_type(sortlab_key a, sortlab_key b) {
   for (sortlab_key type = SORTLAB_I8; type <= SORTLAB_F64; ++type)
@@ -48,7 +30,7 @@ static void require_sorted(const input *in, bool right, const char *path) {
 }
 
 static array read_flags(const char *path, int64_t count) {
-  npy_array file = npy_read(path);
+  npy_array file = data_file_read(path, (data_options){0});
   if (!strchr("biu", file.kind))
     fail("the flags in '%s' must be bools or integers", path);
   if (file.items.count != count)
@@ -77,8 +59,13 @@ static void load_keys(user_input *u, user_files files, test_case *c, int sides) 
   npy_array loaded[2] = {0};
   sortlab_key types[2] = {0};
   for (int side = 0; side < sides; ++side) {
-    loaded[side] = npy_read(files.keys[side]);
-    types[side] = key_type_of(&loaded[side], files.keys[side], c->at[AXIS_KEY]);
+    const int64_t narrower = c->at[side ? AXIS_RIGHT_KEY : AXIS_LEFT_KEY],
+                  stated = narrower > 0 ? narrower : c->at[AXIS_KEY];
+    files.options.key = stated > 0 ? (sortlab_key)stated : SORTLAB_SAME_KEY;
+    loaded[side] = data_file_read(files.keys[side], files.options);
+    types[side] = npy_key_type(&loaded[side], files.keys[side], files.options.key);
+    if (files.shuffle)
+      shuffle_front(loaded[side].items, loaded[side].items.count, (uint64_t)case_value(c, AXIS_SEED));
     if (loaded[side].has_rows && c->at[AXIS_OP] != SORTLAB_SORT)
       fail("'%s' has two dimensions, but only a sort takes rows", files.keys[side]);
     u->in.arrays[side ? IN_RIGHT_KEYS : IN_KEYS] = loaded[side].items;
@@ -95,7 +82,7 @@ static void load_keys(user_input *u, user_files files, test_case *c, int sides) 
   set_from_file(c, AXIS_N, loaded[0].n + loaded[1].n, files.keys[0]);
   u->has_rows = loaded[0].has_rows;
   u->key_kind =
-      (char)(c->at[AXIS_KEY] == types[0] ? loaded[0].kind : numpy_kind((sortlab_key)c->at[AXIS_KEY]));
+      (char)(c->at[AXIS_KEY] == types[0] ? loaded[0].kind : npy_kind_of((sortlab_key)c->at[AXIS_KEY]));
 }
 
 static void load_values(user_input *u, user_files files, test_case *c, int sides) {
@@ -103,7 +90,7 @@ static void load_values(user_input *u, user_files files, test_case *c, int sides
   for (int side = 0; side < sides; ++side) {
     if (!files.values[side])
       fail("each --input needs its own --values");
-    loaded[side] = npy_read(files.values[side]);
+    loaded[side] = data_file_read(files.values[side], (data_options){0});
     const int64_t keys = u->in.arrays[side ? IN_RIGHT_KEYS : IN_KEYS].count;
     if (loaded[side].items.count != keys || loaded[side].rows != c->at[AXIS_ROWS])
       fail("'%s' does not have the shape of '%s'", files.values[side], files.keys[side]);
@@ -134,7 +121,7 @@ static void choose_selection(input *in, user_files files, int64_t share) {
     in->arrays[IN_FLAGS] = read_flags(files.flags, in->problem.n);
   else if (!files.threshold)
     input_choose_threshold(in, share);
-  else if (key_parse(in->problem.key, files.threshold, &threshold))
+  else if (key_parse(in->problem.key, files.threshold, &threshold, false))
     memcpy(in->problem.threshold, &threshold, (size_t)sortlab_key_bytes(in->problem.key));
   else
     fail("bad value '%s' for --threshold: expected a number of type %s", files.threshold,
@@ -146,6 +133,8 @@ static void check_usage(user_files files, const test_case *c) {
   if (!files.keys[0] || (files.keys[1] != NULL) != (op == SORTLAB_MERGE))
     fail("a %s takes %s", axis_name(AXIS_OP, op),
          op == SORTLAB_MERGE ? "--input twice: left, then right" : "one --input");
+  if (files.shuffle && (op == SORTLAB_MERGE || files.values[0] || files.flags))
+    fail("--shuffle would unsort the inputs of a merge, or part the keys from their --values or --flags");
   if (files.values[1] && !files.keys[1])
     fail("there are more --values than --input");
   if (op != SORTLAB_PARTITION && (files.flags || files.threshold))
@@ -183,6 +172,7 @@ user_input user_input_load(user_files files, test_case chosen) {
   if (case_conflict(&chosen))
     fail("%s", case_conflict(&chosen));
 
+  u.as_case = chosen;
   u.in.problem = case_problem(&chosen);
   if (op == SORTLAB_MERGE) {
     u.in.problem.left_n = u.in.arrays[IN_KEYS].count;

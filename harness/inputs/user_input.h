@@ -1,18 +1,21 @@
-// Making a problem out of a user's .npy files.
+// Making a problem out of a user's files.
 #ifndef INPUTS_USER_INPUT_H
 #define INPUTS_USER_INPUT_H
 
+#include "inputs/dataset.h"
 #include "inputs/input.h"
-#include "inputs/npy.h"
 
 // Paths, or null. The second of each pair is the right side of a merge.
 typedef struct user_files {
   const char *keys[2], *values[2], *flags;
   const char *threshold; // a number, as text
+  data_options options;  // for the keys
+  bool shuffle;
 } user_files;
 
 typedef struct user_input {
   input in;
+  test_case as_case;
   bool has_rows;
   char key_kind, value_kind; // the NumPy kinds to write the outputs with
 } user_input;

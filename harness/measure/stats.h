@@ -1,4 +1,4 @@
-// Medians with intervals that assume nothing about the distribution of the samples.
+// Medians, and intervals for them and for their ratios.
 #ifndef MEASURE_STATS_H
 #define MEASURE_STATS_H
 
@@ -12,5 +12,21 @@ estimate estimate_median(const double *samples, int count);
 
 // The median of numerators[i] / denominators[i], for samples taken in the same rounds.
 estimate estimate_ratio(const double *numerators, const double *denominators, int count);
+
+// What two runs' samples of one case say about the ratio of their medians.
+typedef struct spread {
+  double error; // the standard error of the median's logarithm
+  double degrees_of_freedom;
+  double noise; // the standard deviation over the mean, which is what nvbench prints
+} spread;
+
+// Needs at least 3 positive samples.
+spread estimate_spread(const double *samples, int count);
+
+// An interval for after / before that misses the true ratio with at most about the chance `risk`.
+estimate estimate_change(double before, spread of_before, double after, spread of_after, double risk);
+
+// The x that Student's t passes, on either side, with the chance `risk`.
+double student_quantile(double degrees_of_freedom, double risk);
 
 #endif

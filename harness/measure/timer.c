@@ -1,8 +1,10 @@
 #include "measure/timer.h"
 
 #include "base/random.h"
+#include "measure/throttle.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 // A contender this many times slower than the fastest stops after the fewest rounds that give an interval.
 enum { OUTCLASSED_FACTOR = 8 };
@@ -61,7 +63,10 @@ static void capture(const workspace *w, contender *c) {
   }
   if (!is_running(c))
     return;
+  if (c->trial)
+    trial_watch(c->trial);
   c->graph = w->on->api->capture(c->work);
+  watch_end();
   c->work = (task){w->on->api->launch_graph, c->graph};
   if (!c->graph && c->trial)
     trial_fail(c->trial, TRIAL_WRONG, "it declares that it can be captured in a graph, but capturing failed");
@@ -71,11 +76,23 @@ static void capture(const workspace *w, contender *c) {
 static sample take_sample(const workspace *w, const contender *c, uint8_t poison) {
   if (c->trial)
     trial_reset(c->trial, poison, w->replicas);
-  const sample taken =
-      w->on->api->time_cold(c->work, !c->trial || c->trial->who->promises & SORTLAB_CAPTURABLE);
-  if (c->trial && !trial_inspect(c->trial))
+  const sample taken = w->on->api->time_cold(
+      c->work, !c->trial || c->trial->who->promises & (SORTLAB_CAPTURABLE | SORTLAB_NEVER_WAITS));
+  if (c->trial && !trial_inspect(c->trial)) {
     trial_fail(c->trial, c->trial->status, "(in a timed run)");
-  return (sample){taken.gpu_us / w->replicas, taken.wall_us / w->replicas};
+    trial_contain(c->trial);
+  }
+  return (sample){taken.gpu_us / w->replicas, taken.wall_us / w->replicas, taken.sm_mhz};
+}
+
+static sample take_unthrottled_sample(const workspace *w, const contender *c, uint8_t poison) {
+  static throttle_guard guard;
+  for (;; ++c->timing->throttled) {
+    const sample taken = take_sample(w, c, poison);
+    if (!is_running(c) || throttle_accepts(&guard, taken.sm_mhz))
+      return taken;
+    usleep(1000U << guard.refusals); // lets the GPU cool
+  }
 }
 
 static bool is_outclassed(const contender *c, const contender *all, int trials) {
@@ -85,31 +102,30 @@ static bool is_outclassed(const contender *c, const contender *all, int trials) 
   return false;
 }
 
-// Round -1 warms up, and is not kept. Returns false at once if a crash leaves the device unusable.
-static bool run_rounds(const workspace *w, contender *all, int trials, int rounds, uint64_t seed) {
+// Round -1 warms up, and is not kept.
+static void run_rounds(const workspace *w, contender *all, int trials, int rounds, uint64_t seed) {
   random_stream random = {seed};
   int *order = allocate_zeroed((size_t)trials + 1, sizeof(int));
-  bool usable = true;
-  for (int round = -1; usable && round < rounds; ++round) {
+  for (int round = -1; round < rounds; ++round) {
     random_permutation(&random, order, trials + 1);
-    for (int i = 0; usable && i <= trials; ++i) {
+    for (int i = 0; i <= trials; ++i) {
       const contender *c = &all[order[i]];
       const bool stopped = c->timing->count < round;
       if (!is_running(c) || stopped || (round == FEWEST_SAMPLES && c->trial && is_outclassed(c, all, trials)))
         continue;
-      const sample taken = take_sample(w, c, (uint8_t)random_word(&random));
-      usable = is_running(c) || !w->on->api->finish();
+      const sample taken =
+          (round < 0 ? take_sample : take_unthrottled_sample)(w, c, (uint8_t)random_word(&random));
       if (round >= 0) {
         c->timing->gpu_us[round] = taken.gpu_us;
+        c->timing->sm_mhz[round] = taken.sm_mhz;
         c->timing->wall_us[c->timing->count++] = taken.wall_us;
       }
     }
   }
   free(order);
-  return usable;
 }
 
-bool time_trials(trial *trials, int count, workspace *w, const test_case *c, int rounds, timing *timings) {
+void time_trials(trial *trials, int count, workspace *w, const test_case *c, int rounds, timing *timings) {
   floor_copy floor = {w->on->api, .bytes = floor_bytes(w) / 2, .replicas = w->replicas};
   floor.stride = floor.bytes / 256 * 256 + 256;
   floor.memory = device_allocate(w->on, 2 * floor.stride * (size_t)w->replicas);
@@ -117,13 +133,14 @@ bool time_trials(trial *trials, int count, workspace *w, const test_case *c, int
   contender *all = allocate_zeroed((size_t)count + 1, sizeof(contender));
   for (int i = 0; i <= count; ++i) {
     timings[i] = (timing){allocate_zeroed((size_t)rounds, sizeof(double)),
+                          allocate_zeroed((size_t)rounds, sizeof(double)),
                           allocate_zeroed((size_t)rounds, sizeof(double))};
     all[i] = i < count ? (contender){&trials[i], {trial_enqueue, &trials[i]}, NULL, &timings[i]}
                        : (contender){NULL, {enqueue_floor, &floor}, NULL, &timings[i]};
     if (c->at[AXIS_MODE] == MODE_GRAPH && is_running(&all[i]))
       capture(w, &all[i]);
   }
-  const bool usable = run_rounds(w, all, count, rounds, (uint64_t)c->at[AXIS_SEED]);
+  run_rounds(w, all, count, rounds, (uint64_t)c->at[AXIS_SEED]);
   for (int i = 0; i <= count; ++i) {
     if (!is_running(&all[i]))
       timings[i].count = 0;
@@ -132,10 +149,10 @@ bool time_trials(trial *trials, int count, workspace *w, const test_case *c, int
   }
   free(all);
   w->on->api->release(floor.memory);
-  return usable;
 }
 
 void timing_free(timing *t) {
   free(t->gpu_us);
   free(t->wall_us);
+  free(t->sm_mhz);
 }

@@ -6,8 +6,9 @@
 
 // Sample i comes from round i. The count is 0 for a trial that has no time.
 typedef struct timing {
-  double *gpu_us, *wall_us;
+  double *gpu_us, *wall_us, *sm_mhz;
   int count;
+  int throttled; // samples that were discarded and taken again
 } timing;
 
 // How many copies of the buffers a case needs: a graph gives each of its launches a fresh one.
@@ -18,8 +19,7 @@ size_t floor_bytes(const workspace *w);
 
 // Runs the verified trials in seeded random order, round after round, and checks every output. Fills
 // timings[0..count) for the trials and timings[count] for the floor. A trial that fails keeps no time.
-// Returns whether the device is still usable.
-bool time_trials(trial *trials, int count, workspace *w, const test_case *c, int rounds, timing *timings);
+void time_trials(trial *trials, int count, workspace *w, const test_case *c, int rounds, timing *timings);
 
 void timing_free(timing *t);
 

@@ -108,7 +108,16 @@ static int64_t read_count(parser *p, int *exponent) {
   return count;
 }
 
-static void add(parser *p, int64_t value) { APPEND(p->into->values, p->into->count, value); }
+static _Noreturn void reject_length(const parser *p) {
+  fail_at(p->where, "'%s' gives --%s more than the limit of %d values", p->item, p->info->option,
+          MAX_AXIS_VALUES);
+}
+
+static void add(parser *p, int64_t value) {
+  if (p->into->count == MAX_AXIS_VALUES)
+    reject_length(p);
+  APPEND(p->into->values, p->into->count, value);
+}
 
 static void parse_counts(parser *p) {
   int first_exponent, last_exponent = -1;
@@ -125,8 +134,7 @@ static void parse_counts(parser *p) {
     last = last_exponent;
   }
   if ((last - first) / step >= MAX_AXIS_VALUES - p->into->count)
-    fail_at(p->where, "'%s' gives --%s more than the limit of %d values", p->item, p->info->option,
-            MAX_AXIS_VALUES);
+    reject_length(p);
   for (int64_t i = 0; i <= (last - first) / step; ++i)
     add(p, powers ? (int64_t)1 << (first + i * step) : first + i * step);
 }
@@ -183,6 +191,16 @@ void axis_parse(const axis_info *info, const char *list, origin where, value_lis
     parsers[info->syntax](&(parser){info, where, item, item, into});
   }
   free(copy);
+}
+
+int64_t axis_parse_one(const axis_info *info, const char *value, origin where) {
+  value_list parsed = {0};
+  axis_parse(info, value, where, &parsed);
+  if (parsed.count != 1)
+    fail_at(where, "expected one value for %s, not '%s'", info->option, value);
+  const int64_t only = parsed.values[0];
+  free(parsed.values);
+  return only;
 }
 
 void axis_format(text *to, const axis_info *info, int64_t value) {

@@ -1,14 +1,18 @@
 #include "plan/case.h"
 
+#include "base/hash.h"
+#include "inputs/dataset.h"
+
 bool axis_applies(axis which, const test_case *c) {
   const int64_t op = c->at[AXIS_OP];
   switch (which) {
   case AXIS_ORDER: return op != SORTLAB_PARTITION;
   case AXIS_BITS:
   case AXIS_COMPARATOR: return op == SORTLAB_SORT;
-  case AXIS_LEFT:
+  case AXIS_DIST: return !c->data;
+  case AXIS_LEFT: return op == SORTLAB_MERGE && !(c->data && c->data->file_count == 2);
   case AXIS_LEFT_KEY:
-  case AXIS_RIGHT_KEY: return op == SORTLAB_MERGE;
+  case AXIS_RIGHT_KEY: return op == SORTLAB_MERGE && !c->data;
   case AXIS_LEFT_VALUE:
   case AXIS_RIGHT_VALUE: return op == SORTLAB_MERGE && c->at[AXIS_VALUE] == SORTLAB_VALUE_U64;
   case AXIS_SELECT:
@@ -35,6 +39,14 @@ static const char *discard_conflict(const sortlab_problem *p) {
   return NULL;
 }
 
+static const char *dataset_conflict(const dataset *d, const sortlab_problem *p) {
+  if (d->file_count == 2 && p->op != SORTLAB_MERGE)
+    return "only a merge takes --input twice";
+  if (p->comparator == SORTLAB_COMPARE_TABLE)
+    return "--comparator table needs generated keys";
+  return sortlab_items(p) > dataset_items(d) ? "rows times n is more than the input file holds" : NULL;
+}
+
 const char *case_conflict(const test_case *c) {
   if ((__int128)c->at[AXIS_ROWS] * c->at[AXIS_N] > MAX_ITEMS)
     return "rows times n is above the limit of 2^40 items";
@@ -54,7 +66,8 @@ const char *case_conflict(const test_case *c) {
     return "each input of a merge must fit --key: a narrower integer into a wider one, or f32 into f64";
   if (p.record_bytes % 4 != 0)
     return "--record-bytes must be a multiple of 4";
-  return discard_conflict(&p);
+  const char *with_data = c->data ? dataset_conflict(c->data, &p) : NULL;
+  return with_data ? with_data : discard_conflict(&p);
 }
 
 sortlab_problem case_problem(const test_case *c) {
@@ -80,15 +93,26 @@ sortlab_problem case_problem(const test_case *c) {
     p.begin_bit = bit_range_begin(c->at[AXIS_BITS]);
     p.end_bit = bit_range_end(c->at[AXIS_BITS]);
   }
-  if (p.op == SORTLAB_MERGE)
+  if (p.op == SORTLAB_MERGE && c->at[AXIS_LEFT] == NOT_APPLICABLE) // two files, in their own proportion
+    p.left_n = p.n && dataset_items(c->data)
+                   ? (int64_t)((__int128)p.n * c->data->files[0].items.count / dataset_items(c->data))
+                   : 0;
+  else if (p.op == SORTLAB_MERGE)
     p.left_n = p.n * c->at[AXIS_LEFT] / ((int64_t)100 * PERCENT);
   return p;
 }
 
+uint64_t case_digest(uint64_t digest, const test_case *c) {
+  digest = digest_bytes(digest, c->at, sizeof c->at);
+  return c->data ? digest_string(digest + c->data->shuffle, c->data->sha256.chars) : digest;
+}
+
 void case_add_options(text *to, const test_case *c) {
+  if (c->data)
+    dataset_add_options(to, c->data);
   for (axis a = 0; a < AXIS_COUNT; ++a) {
     const bool always_shown = a <= AXIS_DIST || a == AXIS_SEED;
-    if (!always_shown && case_value(c, a) == AXES[a].fallback)
+    if (c->at[a] == NOT_APPLICABLE || (!always_shown && c->at[a] == AXES[a].fallback))
       continue;
     text_add(to, " --%s ", AXES[a].option);
     axis_format(to, &AXES[a], c->at[a]);

@@ -6,6 +6,8 @@
 
 typedef struct test_case {
   int64_t at[AXIS_COUNT];
+  const struct dataset *data; // null if the input is generated
+  int64_t number;             // from 1, among all that the run asks for, whatever is left out
 } test_case;
 
 // Whether a case has this axis, given its values on the axes before it.
@@ -21,6 +23,8 @@ const char *case_conflict(const test_case *c);
 sortlab_problem case_problem(const test_case *c);
 
 static inline int64_t case_items(const test_case *c) { return c->at[AXIS_ROWS] * c->at[AXIS_N]; }
+
+uint64_t case_digest(uint64_t digest, const test_case *c);
 
 // Adds the options that select exactly this case.
 void case_add_options(text *to, const test_case *c);

@@ -11,6 +11,7 @@
 
 enum {
   ATTEMPTS = 60,
+  LONGEST_EXHAUSTED_ROW = 8,
   USUAL_TILE = 2048,
   MOST_EDGE = 1 << 17, // larger edges are for a GPU and an explicit --n
   MANY_TILES = 70      // more than two windows of a look-back
@@ -20,6 +21,7 @@ typedef struct suite {
   const subject *who;
   const sweep *pinned;
   int64_t tile;
+  bool on_gpu;
   random_stream random;
   case_list list;
 } suite;
@@ -86,7 +88,7 @@ static bool is_allowed(const value_list *pinned, int64_t value) {
 }
 
 // Adds a case with these settings, if the subject supports one that can be found.
-static void add_case(suite *s, const setting *settings, int count) {
+static bool add_case(suite *s, const setting *settings, int count) {
   for (int attempt = 0; attempt < ATTEMPTS; ++attempt) {
     test_case c = {0};
     for (axis a = 0; a < AXIS_COUNT; ++a) {
@@ -99,15 +101,16 @@ static void add_case(suite *s, const setting *settings, int count) {
         if (fixed->which != a)
           continue;
         if (!applies || !is_allowed(pinned, fixed->value))
-          return;
+          return false;
         c.at[a] = fixed->value;
       }
     }
     if (!case_conflict(&c) && subject_supports(s->who, case_problem(&c))) {
       APPEND(s->list.cases, s->list.count, c);
-      return;
+      return true;
     }
   }
+  return false;
 }
 
 static void add_sizes_around(suite *s, int64_t edge) {
@@ -130,9 +133,16 @@ static void add_sizes(suite *s, bool thorough) {
   add_sizes_around(s, 2 * s->tile);
   ADD(s, {AXIS_N, 5 * s->tile + 3});
   ADD(s, {AXIS_N, 3}, {AXIS_ROWS, s->tile > 64 ? 9 + 32768 / s->tile : 700}); // a row may cost a whole tile
-  if (thorough)
-    ADD(s, {AXIS_N, MANY_TILES * s->tile + 1}, {AXIS_KEY, SORTLAB_U16}, {AXIS_DIST, DIST_UNIFORM},
-        {AXIS_VALUE, SORTLAB_VALUE_INDEX});
+  const setting many_tiles = {AXIS_N, MANY_TILES * s->tile + 1}, uniform = {AXIS_DIST, DIST_UNIFORM};
+  if (thorough && !ADD(s, many_tiles, uniform, {AXIS_KEY, SORTLAB_U16}, {AXIS_VALUE, SORTLAB_VALUE_INDEX}))
+    ADD(s, many_tiles, uniform);
+  if (thorough &&
+      s->on_gpu) { // more blocks than run at once, and more rows than a grid's second dimension holds
+    for (int i = 0; i < 3; ++i)
+      ADD(s, {AXIS_N, ((int64_t)1 << (19 + 2 * i)) + 1},
+          {AXIS_VALUE, i == 1 ? SORTLAB_VALUE_INDEX : SORTLAB_VALUE_NONE});
+    ADD(s, {AXIS_N, 2}, {AXIS_ROWS, 70000});
+  }
 }
 
 static void add_types(suite *s, bool thorough) {
@@ -152,14 +162,20 @@ static void add_sort_faults(suite *s, bool thorough) {
   static const int ranges[][2] = {{0, 0}, {8, 32}, {0, 8}, {3, 19}, {5, 25}, {32, 32}};
   for (int i = 0; i < (thorough ? COUNT_OF(ranges) : 2); ++i) {
     const int64_t bits = bit_range(ranges[i][0], ranges[i][1]);
-    ADD(s, {AXIS_BITS, bits}, {AXIS_KEY, SORTLAB_U32}, {AXIS_N, 29});
-    ADD(s, {AXIS_BITS, bits}, {AXIS_KEY, SORTLAB_I32}, {AXIS_N, 2 * s->tile + 5});
+    if (!ADD(s, {AXIS_BITS, bits}, {AXIS_KEY, SORTLAB_U32}, {AXIS_N, 29}))
+      ADD(s, {AXIS_BITS, bits});
+    if (!ADD(s, {AXIS_BITS, bits}, {AXIS_KEY, SORTLAB_I32}, {AXIS_N, 2 * s->tile + 5}))
+      ADD(s, {AXIS_BITS, bits}, {AXIS_N, 2 * s->tile + 5});
   }
   for (int i = 0; i < (thorough ? 6 : 2); ++i)
     ADD(s, {AXIS_COMPARATOR, SORTLAB_COMPARE_TABLE}, {AXIS_KEY, SORTLAB_U32});
   // A comparison network that sorts every input of zeros and ones sorts everything.
-  for (int64_t n = 2; n <= (thorough ? 8 : 4); ++n)
-    ADD(s, {AXIS_N, n}, {AXIS_ROWS, (int64_t)1 << n}, {AXIS_DIST, DIST_ZERO_ONE}, {AXIS_KEY, SORTLAB_U32});
+  for (int64_t n = 2; n <= (thorough ? LONGEST_EXHAUSTED_ROW : 4); ++n)
+    if (!ADD(s, {AXIS_N, n}, {AXIS_ROWS, (int64_t)1 << n}, {AXIS_DIST, DIST_ZERO_ONE},
+             {AXIS_KEY, SORTLAB_U32}) &&
+        !ADD(s, {AXIS_N, n}, {AXIS_ROWS, (int64_t)1 << n}, {AXIS_DIST, DIST_ZERO_ONE}))
+      for (int64_t row = 0; row < 1 << n; ++row) // it takes one row at a time
+        ADD(s, {AXIS_N, n}, {AXIS_ROWS, 1}, {AXIS_DIST, DIST_SEED_BITS}, {AXIS_SEED, row});
 }
 
 static void add_merge_and_partition_faults(suite *s) {
@@ -182,8 +198,8 @@ static void add_merge_and_partition_faults(suite *s) {
     ADD(s, {AXIS_DISCARD, discard});
 }
 
-case_list conformance_cases(const subject *who, const sweep *pinned, bool quick) {
-  suite s = {who, pinned, USUAL_TILE, {.seed = (uint64_t)who->config}};
+case_list conformance_cases(const subject *who, const sweep *pinned, bool quick, bool on_gpu) {
+  suite s = {who, pinned, USUAL_TILE, on_gpu, {.seed = (uint64_t)who->config}};
   const sortlab_config *configs = who->variant->configs;
   const int64_t tile = configs ? configs[who->config ? who->config - 1 : 0].tile : 0;
   if (tile > 0)

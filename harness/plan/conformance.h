@@ -5,6 +5,6 @@
 #include "plan/subjects.h"
 
 // Seeded cases that the subject supports. Axes that `pinned` lists keep to those values.
-case_list conformance_cases(const subject *who, const sweep *pinned, bool quick);
+case_list conformance_cases(const subject *who, const sweep *pinned, bool quick, bool on_gpu);
 
 #endif

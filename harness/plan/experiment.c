@@ -1,6 +1,7 @@
 #include "plan/experiment.h"
 
 #include "base/files.h"
+#include "base/home.h"
 
 #include <ctype.h>
 #include <glob.h>
@@ -8,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_FILE_BYTES = 1 << 20 };
+enum { MAX_FILE_BYTES = 1 << 20, MAX_SECTIONS = 10000 };
 
 static char *stem(const char *path) {
   const char *slash = strrchr(path, '/'), *base = slash ? slash + 1 : path, *dot = strrchr(base, '.');
@@ -70,6 +71,8 @@ static section start_section(experiment *e, char *line, origin where) {
     if (strcasecmp(name, is_figure ? e->figures[i].name : e->sweeps[i].name) == 0)
       fail_at(where, "there is already a %s named '%s'", is_figure ? "figure" : "sweep", name);
 
+  if (e->sweep_count + e->figure_count == MAX_SECTIONS)
+    fail_at(where, "the file has more than the limit of %d sections", MAX_SECTIONS);
   if (is_figure)
     APPEND(e->figures, e->figure_count, (figure){.name = copy_string(name), .where = where});
   else
@@ -85,10 +88,18 @@ static void set_key(experiment *e, section inside, char *line, origin where) {
   const char *key = trim(line), *value = trim(equals + 1);
   if (inside == SECTION_NONE)
     fail_at(where, "'%s' comes before any section; start a sweep with a line such as [rows]", key);
-  if (inside == SECTION_FIGURE)
+  if (inside == SECTION_FIGURE) {
     figure_set(&e->figures[e->figure_count - 1], key, value, where);
-  else
-    sweep_set(&e->sweeps[e->sweep_count - 1], key, value, where);
+    return;
+  }
+  // Counted line by line, so that a short file cannot fill the memory before it is refused.
+  sweep *s = &e->sweeps[e->sweep_count - 1];
+  e->combinations -= sweep_combinations(s) - 1;
+  sweep_set(s, key, value, where);
+  e->combinations += sweep_combinations(s) - 1;
+  if (e->combinations + e->sweep_count > MAX_RUN_CASES)
+    fail_at(where, "the experiment has %.0f cases by here, and the limit is %d",
+            e->combinations + e->sweep_count, MAX_RUN_CASES);
 }
 
 static void parse(experiment *e) {
@@ -112,10 +123,12 @@ static void parse(experiment *e) {
 }
 
 experiment experiment_load(const char *name_or_path) {
-  experiment e = {.path = find_file(name_or_path)};
-  e.name = stem(e.path);
-  const array bytes = read_file(e.path, MAX_FILE_BYTES);
-  e.source = bytes.data;
+  char *path = find_file(name_or_path);
+  return experiment_parse(path, read_file(path, MAX_FILE_BYTES));
+}
+
+experiment experiment_parse(char *path, array bytes) {
+  experiment e = {stem(path), path, bytes.data};
   if (strlen(e.source) != (size_t)bytes.count)
     fail("'%s' holds NUL bytes; if it was saved as UTF-16, save it as UTF-8", e.path);
   parse(&e);

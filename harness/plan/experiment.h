@@ -11,10 +11,14 @@ typedef struct experiment {
   sweep *sweeps;
   figure *figures;
   int sweep_count, figure_count;
+  double combinations; // of all sweeps, beyond the first of each
 } experiment;
 
 // Reads experiments/NAME.ini, or the file at a path. Errors name the file and line.
 experiment experiment_load(const char *name_or_path);
+
+// The same for what read_file gave. The experiment takes over both arguments.
+experiment experiment_parse(char *path, array bytes);
 
 void experiment_free(experiment *e);
 

@@ -19,14 +19,17 @@ typedef enum figure_key {
   KEY_REFERENCE,
   KEY_MARKS,
   KEY_XSCALE,
-  KEY_YSCALE
+  KEY_YSCALE,
+  KEY_WIDTH
 } figure_key;
 
-static const char *const KEYS[FIGURE_KEY_COUNT + 1] = {"title", "kind",   "sweep", "variant", "where",
-                                                       "x",     "y",      "color", "panel",   "reference",
-                                                       "marks", "xscale", "yscale"};
+static const char *const KEYS[FIGURE_KEY_COUNT + 1] = {"title", "kind",   "sweep",  "variant", "where",
+                                                       "x",     "y",      "color",  "panel",   "reference",
+                                                       "marks", "xscale", "yscale", "width"};
 static const char *const KINDS[] = {"lines", "heatmap", NULL};
 static const char *const SCALES[] = {"log", "linear", NULL};
+
+static const char *const WIDTHS[] = {"column", "page", NULL};
 
 // The proper spelling of a name.
 static const char *choose(const char *const *names, const char *what, const char *name, origin where) {
@@ -36,17 +39,23 @@ static const char *choose(const char *const *names, const char *what, const char
   return names[found];
 }
 
+// Besides the results' own columns, `run` and `gpu` say where a row came from.
+static const char *choose_column(const char *name, origin where) {
+  static const char *const sources[] = {"run", "gpu", NULL};
+  return choose(find_name(sources, name) >= 0 ? sources : column_names(), "column", name, where);
+}
+
 // COLUMN=VALUE, with the value of an axis spelled as the results spell it.
 static char *checked_condition(char *item, origin where) {
   char *equals = strchr(item, '=');
   if (!equals)
     fail_at(where, "bad condition '%s': expected COLUMN=VALUE, such as mode=cold", item);
   *equals = '\0';
-  const char *column = choose(column_names(), "column", trim(item), where), *value = trim(equals + 1);
+  const char *column = choose_column(trim(item), where), *value = trim(equals + 1);
   text condition = {0};
   text_add(&condition, "%s=", column);
   for (const axis_info *info = AXES; info < AXES + AXIS_COUNT; ++info)
-    if (strcmp(info->column, column) == 0) {
+    if (strcmp(info->column, column) == 0 && !(info == &AXES[AXIS_DIST] && strcmp(value, "file") == 0)) {
       value_list parsed = {0};
       axis_parse(info, value, where, &parsed);
       if (parsed.count != 1)
@@ -69,7 +78,8 @@ static char *checked_item(figure_key key, char *item, origin where) {
   case KEY_Y:
   case KEY_COLOR:
   case KEY_PANEL:
-  case KEY_REFERENCE: return copy_string(choose(column_names(), "column", item, where));
+  case KEY_REFERENCE: return copy_string(choose_column(item, where));
+  case KEY_WIDTH: return copy_string(choose(WIDTHS, "width", item, where));
   case KEY_WHERE: return checked_condition(item, where);
   case KEY_MARKS:
     if (!(strtod(item, &end) > 0) || *end)

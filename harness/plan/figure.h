@@ -4,7 +4,7 @@
 
 #include "plan/sweep.h"
 
-enum { FIGURE_KEY_COUNT = 13 };
+enum { FIGURE_KEY_COUNT = 14 };
 
 typedef struct figure {
   char *name;

@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "measure/timer.h"
 #include "plan/conformance.h"
@@ -7,12 +8,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 size_t most_scratch(const subject_list *subjects, sortlab_problem problem) {
   size_t most = 0;
   for (const subject *who = subjects->subjects; who < subjects->subjects + subjects->count; ++who) {
-    const sortlab_problem own = subject_problem(who, problem);
-    const size_t bytes = subject_supports(who, problem) ? who->variant->scratch_bytes(&own) : 0;
+    const size_t bytes = subject_scratch(who, problem);
     most = bytes > most ? bytes : most;
   }
   return most;
@@ -25,6 +26,10 @@ static bool is_served(const subject_list *subjects, const test_case *c) {
   return false;
 }
 
+static int most_replicas(const test_case *c, const device *on) {
+  return timing_replicas(c) > probe_replicas(c, on) ? timing_replicas(c) : probe_replicas(c, on);
+}
+
 // Null, or the memory that is too small for the case, with `needed` set. These are upper estimates.
 static const char *memory_too_small(const stage *s, const test_case *c, const device *on, double *needed) {
   const sortlab_problem p = case_problem(c);
@@ -34,8 +39,11 @@ static const char *memory_too_small(const stage *s, const test_case *c, const de
   // reference's working copy. The device also holds the pristine input, and for each replica the input,
   // the scratch and the floor's two buffers.
   const double outputs = p.op == SORTLAB_PARTITION ? 2 : 1, answers = p.op == SORTLAB_PARTITION ? 3 : 1;
-  const double host = (2 + answers) * data, buffers = (1 + outputs + (s->on_gpu ? 2 : 0)) * data + scratch;
-  const double on_device = (1 + answers) * data + (s->on_gpu ? timing_replicas(c) : 1) * buffers;
+  const double files =
+      c->data ? (double)dataset_items(c->data) * sortlab_key_bytes(p.key) * (1 + c->data->shuffle) : 0;
+  const double host = files + (2 + answers) * data,
+               buffers = (1 + outputs + (s->on_gpu ? 2 : 0)) * data + scratch;
+  const double on_device = (1 + answers) * data + (s->on_gpu ? most_replicas(c, on) : 1) * buffers;
   *needed = s->on_gpu ? host : host + on_device;
   if (*needed > (double)host_memory_bytes())
     return "host";
@@ -70,7 +78,8 @@ static void drop_unrunnable(plan *p, stage *s, const sweep *from, const device *
 
 static void note_absent(plan *p, const char *name, const subject_list *subjects) {
   if (subjects->absent.length > 0)
-    text_add(&p->left_out, "%s: %s, which only the cuda backend can run\n", name, subjects->absent.chars);
+    text_add(&p->left_out, "%s: %s, which only the cuda backend can run%s\n", name, subjects->absent.chars,
+             strstr(subjects->absent.chars, "torch") ? " (a torch peer needs PyTorch too)" : "");
 }
 
 static void add_what_they_serve(text *to, const subject_list *subjects) {
@@ -79,12 +88,46 @@ static void add_what_they_serve(text *to, const subject_list *subjects) {
 }
 
 static void announce(const plan *p, bool runnable, text *hints) {
-  for (const char *c = p->left_out.chars; c && *c; ++c)
-    fprintf(stderr, "%s%c", c == p->left_out.chars || c[-1] == '\n' ? "left out of " : "", *c);
+  for (const char *line = p->left_out.chars; line && *line; line = strchr(line, '\n') + 1)
+    note("left out of %.*s", (int)strcspn(line, "\n"), line);
   if (!runnable)
     fail("the request selects no runnable case%s%.*s", hints->length ? ":\n" : "",
          hints->length ? (int)hints->length - 1 : 0, hints->length ? hints->chars : "");
   text_free(hints);
+}
+
+// Numbers the cases, and adds them and whatever else decides their rows to the plan's digest.
+static void enrol(plan *p, stage *s) {
+  p->digest = digest_string(p->digest + (uint64_t)s->samples, s->name);
+  for (const subject *who = s->subjects.subjects; who < s->subjects.subjects + s->subjects.count; ++who)
+    p->digest = digest_string(p->digest + who->is_baseline, who->label);
+  for (test_case *c = s->cases.cases; c < s->cases.cases + s->cases.count; ++c) {
+    c->number = ++p->cases_asked;
+    p->digest = case_digest(p->digest, c);
+  }
+}
+
+void plan_keep_shard(plan *p, shard part) {
+  int64_t first_of_stage = 1;
+  p->case_count = 0;
+  for (stage *s = p->stages; s < p->stages + p->stage_count; first_of_stage += s++->cases_asked) {
+    int kept = 0;
+    for (const test_case *c = s->cases.cases; c < s->cases.cases + s->cases.count; ++c) {
+      // The modes of one input are neighbours. Inputs are dealt in turn, and each round starts one shard on,
+      // or the last value of an axis, which is often the costliest, could always fall to the same shard.
+      const int64_t nth = first_of_stage + (c->number - first_of_stage) / s->modes;
+      if ((nth + (nth - 1) / part.count) % part.count == part.index % part.count)
+        s->cases.cases[kept++] = *c;
+    }
+    p->case_count += s->cases.count = kept;
+  }
+}
+
+static int count_modes(const value_list *modes) {
+  unsigned seen = 0;
+  for (int i = 0; i < modes->count; ++i)
+    seen |= 1U << modes->values[i];
+  return seen ? __builtin_popcount(seen) : 1;
 }
 
 plan plan_sweeps(sweep *sweeps, int count, const device *on, int64_t most_items) {
@@ -96,6 +139,9 @@ plan plan_sweeps(sweep *sweeps, int count, const device *on, int64_t most_items)
     stage s = {.name = from->name, .samples = sweep_samples(from), .on_gpu = device_keeps_time(on)};
     s.subjects = choose_subjects(from, on->api, false);
     s.cases = sweep_cases(from);
+    s.cases_asked = s.cases.count;
+    s.modes = count_modes(&from->axes[AXIS_MODE]);
+    enrol(&p, &s);
     drop_unrunnable(&p, &s, from, on, most_items);
     if (s.cases.count > 0) {
       note_absent(&p, s.name, &s.subjects);
@@ -113,13 +159,15 @@ plan plan_sweeps(sweep *sweeps, int count, const device *on, int64_t most_items)
 }
 
 plan plan_conformance(const sweep *pinned, const device *on, bool quick) {
-  plan p = {0};
+  plan p = {.is_suite = true};
   bool used[AXIS_COUNT] = {0};
   subject_list all = choose_subjects(pinned, on->api, true);
   for (int i = 0; i < all.count; ++i) {
-    stage s = {.cases = conformance_cases(&all.subjects[i], pinned, quick), .on_gpu = device_keeps_time(on)};
+    stage s = {.cases = conformance_cases(&all.subjects[i], pinned, quick, device_keeps_time(on)),
+               .on_gpu = device_keeps_time(on)};
     APPEND(s.subjects.subjects, s.subjects.count, all.subjects[i]);
     s.name = s.subjects.subjects[0].label;
+    enrol(&p, &s);
     for (const test_case *c = s.cases.cases; c < s.cases.cases + s.cases.count; ++c)
       for (axis a = 0; a < AXIS_COUNT; ++a)
         used[a] |= c->at[a] != NOT_APPLICABLE;

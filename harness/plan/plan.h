@@ -10,18 +10,29 @@ typedef struct stage {
   const char *name;
   case_list cases;
   subject_list subjects;
-  int samples;
+  int samples, cases_asked, modes;
   bool on_gpu;
 } stage;
 
 typedef struct plan {
   stage *stages;
   int stage_count, case_count;
+  int64_t cases_asked;
+  uint64_t digest; // of what was asked for
+  bool is_suite;
   text left_out; // a line for each thing that was asked for and will not run
 } plan;
 
+// Part `index` of `count`. The last may also be called 0.
+typedef struct shard {
+  int index, count;
+} shard;
+
 // Cases above `most_items` are left out, as are those that the device cannot hold or has no use for.
 plan plan_sweeps(sweep *sweeps, int count, const device *on, int64_t most_items);
+
+// Keeps the shard's share of the inputs, each with all its variants.
+void plan_keep_shard(plan *p, shard part);
 
 // One stage for each variant and config that `pinned` selects.
 plan plan_conformance(const sweep *pinned, const device *on, bool quick);

@@ -1,6 +1,8 @@
 #include "plan/subjects.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
+#include "check/watch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -127,7 +129,59 @@ sortlab_problem subject_problem(const subject *who, sortlab_problem problem) {
   return problem;
 }
 
+uint64_t subject_key(const subject *who, const sortlab_problem *p) {
+  const int64_t fields[] = {p->op,           p->key,           p->value,        p->rows,        p->n,
+                            p->record_bytes, p->counter_start, p->counter_step, p->discard,     p->comparator,
+                            p->descending,   p->has_bit_range, p->begin_bit,    p->end_bit,     p->left_n,
+                            p->left_key,     p->right_key,     p->left_value,   p->right_value, p->select_by};
+  return digest_bytes(digest_string(0, who->label), fields, sizeof fields);
+}
+
+// Returns false if the question is known to be fatal.
+static bool begin_question(const subject *who, const sortlab_problem *problem) {
+  enum { SECONDS = 60 }; // a Python peer may import its library now
+  const uint64_t key = subject_key(who, problem);
+  if (watch_verdict(key))
+    return false;
+  watch_begin(key, SECONDS);
+  return true;
+}
+
 bool subject_supports(const subject *who, sortlab_problem problem) {
   problem = subject_problem(who, problem);
-  return who->variant->op == problem.op && who->variant->supports(&problem);
+  const bool supported =
+      who->variant->op == problem.op && (!begin_question(who, &problem) || who->variant->supports(&problem));
+  watch_end();
+  return supported;
+}
+
+size_t subject_scratch(const subject *who, sortlab_problem problem) {
+  problem = subject_problem(who, problem);
+  const size_t bytes = subject_supports(who, problem) && begin_question(who, &problem)
+                           ? who->variant->scratch_bytes(&problem)
+                           : 0;
+  watch_end();
+  return bytes;
+}
+
+void join_variants(sweep *sweeps, int count, const sweep *joining, const backend *api) {
+  for (const variant_request *request = joining->variants;
+       request < joining->variants + joining->variant_count; ++request) {
+    subject_list found =
+        choose_subjects(&(sweep){.variants = (variant_request *)request, .variant_count = 1}, api, false);
+    bool joined = false;
+    for (sweep *s = sweeps; s < sweeps + count; ++s) {
+      infer_op(s, api);
+      bool fits = found.count == 0; // the plan says that an absent one is left out
+      for (int i = 0; i < found.count; ++i)
+        fits |= sweep_has_op(s, found.subjects[i].variant->op);
+      if (fits && s->variant_count > 0)
+        sweep_set(s, "variant", request->name, request->where);
+      joined |= fits;
+    }
+    if (!joined)
+      fail("'%s' cannot join: no sweep of this experiment has --op %s", request->name,
+           axis_name(AXIS_OP, found.subjects[0].variant->op));
+    subjects_free(&found);
+  }
 }

@@ -33,6 +33,16 @@ void subjects_free(subject_list *list);
 
 // The problem as this subject sees it.
 sortlab_problem subject_problem(const subject *who, sortlab_problem problem);
+
+// Names this subject and problem for the watch.
+uint64_t subject_key(const subject *who, const sortlab_problem *problem);
+
+// These two run under the watch. If asking has killed a worker, the problem counts as supported with no
+// scratch, and its trial finds the verdict.
 bool subject_supports(const subject *who, sortlab_problem problem);
+size_t subject_scratch(const subject *who, sortlab_problem problem);
+
+// Adds variants to every sweep that has their operation, and fails if there is none.
+void join_variants(sweep *sweeps, int count, const sweep *joining, const backend *api);
 
 #endif

@@ -24,6 +24,33 @@ static void add_variants(sweep *s, const char *list, origin where) {
   free(copy);
 }
 
+static void add_input(sweep *s, const char *path, origin where) {
+  if (s->data.file_count == COUNT_OF(s->data.paths))
+    fail_at(where, "--input is given more than twice; give each file a sweep of its own");
+  // An experiment's paths start at its own folder, so that it runs from anywhere.
+  const int folder = where.file && *path != '/' ? (int)(basename(where.file) - where.file) : 0;
+  s->data.paths[s->data.file_count++] = formatted("%.*s%s", folder, folder ? where.file : "", path);
+}
+
+static bool set_data_option(sweep *s, const char *option, const char *value, origin where) {
+  static const char *const answers[] = {"no", "yes", "false", "true", "0", "1", NULL};
+  if (strcasecmp(option, "input") == 0) {
+    add_input(s, value, where);
+  } else if (strcasecmp(option, "format") == 0) {
+    s->data.options.format =
+        (data_format)axis_parse_one(&(axis_info){"format", .names = DATA_FORMAT_NAMES}, value, where);
+  } else if (strcasecmp(option, "shuffle") == 0) {
+    s->data.shuffle = axis_parse_one(&(axis_info){"shuffle", .names = answers}, value, where) % 2;
+  } else if (strcasecmp(option, "column") == 0) {
+    if (s->data.options.column)
+      fail_at(where, "--column takes one column");
+    s->data.options.column = copy_string(value);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 bool sweep_has_option(const char *option) {
   for (axis a = 0; a < AXIS_COUNT; ++a)
     if (names_axis(option, &AXES[a]))
@@ -49,13 +76,14 @@ void sweep_set(sweep *s, const char *option, const char *value, origin where) {
     if (s->baseline.name)
       fail_at(where, "--baseline takes one variant");
     s->baseline = (variant_request){copy_string(value), where};
-  } else {
+  } else if (!set_data_option(s, option, value, where)) {
     fail_unknown(where, "option", option, sweep_options());
   }
 }
 
 const char *const *sweep_options(void) {
-  static const char *names[AXIS_COUNT + 5] = {[AXIS_COUNT] = "variant", "baseline", "total", "samples"};
+  static const char *names[AXIS_COUNT + 9] = {
+      [AXIS_COUNT] = "variant", "baseline", "total", "samples", "input", "format", "column", "shuffle"};
   for (axis a = 0; a < AXIS_COUNT; ++a)
     names[a] = AXES[a].option;
   return names;
@@ -87,97 +115,61 @@ void sweep_print_help(void) {
   print_axis_help(&TOTAL);
   print_axis_help(&SAMPLES);
   puts("  --baseline      the variant that speedups refer to [the fastest peer]");
+  sweep_print_data_help();
+}
+
+void sweep_print_data_help(void) {
+  puts("  --input         a file of keys, in place of --dist; twice for the sides of a merge\n"
+       "  --format        npy, raw (of the type --key), sosd or text [by the file's name]\n"
+       "  --column        of a text file: its name, or its number from 1\n"
+       "  --shuffle       put the file's keys in a random order, by --seed");
 }
 
 int sweep_samples(const sweep *s) { return s->samples.count ? (int)s->samples.values[0] : DEFAULT_SAMPLES; }
 
-typedef struct expansion {
-  const sweep *sweep;
-  case_list list;
-  bool used[AXIS_COUNT];
-  const char *conflict;
-  int conflicts;
-} expansion;
-
-static void expand(expansion *e, test_case *c, axis a) {
-  if (a == AXIS_COUNT) {
-    const char *conflict = case_conflict(c);
-    if (conflict) {
-      e->conflict = conflict;
-      e->conflicts++;
-    } else {
-      APPEND(e->list.cases, e->list.count, *c);
-    }
+void sweep_load_data(sweep *s) {
+  dataset *d = &s->data;
+  value_list *keys = &s->axes[AXIS_KEY], *sizes = &s->axes[AXIS_N], *rows = &s->axes[AXIS_ROWS];
+  if (d->file_count == 0) {
+    if (d->shuffle || d->options.column || d->options.format != FORMAT_AUTO)
+      fail_at(s->where, "--format, --column and --shuffle need an --input");
     return;
   }
-  const bool applies = axis_applies(a, c), from_total = a == AXIS_ROWS && e->sweep->total.count > 0;
-  const value_list *list = from_total ? &e->sweep->total : &e->sweep->axes[a];
-  e->used[a] |= applies;
-  if (!applies || list->count == 0) {
-    c->at[a] = applies ? AXES[a].fallback : NOT_APPLICABLE;
-    expand(e, c, a + 1);
+  if (keys->count > 1)
+    fail_at(keys->where, "a file has one key type, so --key takes one value with --input");
+  d->options.key = keys->count ? (sortlab_key)keys->values[0] : SORTLAB_SAME_KEY;
+  dataset_load(d);
+  if (keys->count == 0)
+    APPEND(keys->values, keys->count, d->key);
+  if (sizes->count > 0)
     return;
-  }
-  for (int i = 0; i < list->count; ++i) {
-    const int64_t value = list->values[i], n = c->at[AXIS_N];
-    c->at[a] = !from_total ? value : n > 0 && value > n ? value / n : 1;
-    expand(e, c, a + 1);
-  }
+  bool only_sorts = d->file_count == 1;
+  for (int i = 0; i < s->axes[AXIS_OP].count; ++i)
+    only_sorts &= s->axes[AXIS_OP].values[i] == SORTLAB_SORT;
+  const bool own_rows = d->files[0].has_rows && rows->count == 0 && only_sorts;
+  int64_t parts = own_rows ? d->files[0].rows : 1;
+  for (int i = 0; i < rows->count; ++i)
+    parts = rows->values[i] > parts ? rows->values[i] : parts;
+  APPEND(sizes->values, sizes->count, parts ? dataset_items(d) / parts : 0);
+  if (own_rows && s->total.count == 0)
+    APPEND(rows->values, rows->count, parts);
 }
 
-static void check_shape(const sweep *s) {
-  if (s->axes[AXIS_N].count == 0)
-    fail_at(s->where, "a sweep needs --n, the number of items in a row");
-  if (s->total.count > 0 && s->axes[AXIS_ROWS].count > 0)
-    fail_at(s->total.where, "--total sets the rows, so give either it or --rows");
-  double combinations = s->total.count ? s->total.count : 1;
-  for (axis a = 0; a < AXIS_COUNT; ++a)
-    combinations *= s->axes[a].count ? s->axes[a].count : 1;
-  if (combinations > MAX_CASES)
-    fail_at(s->where, "the sweep has %.0f cases, and the limit is %d", combinations, MAX_CASES);
-}
-
-static int compare_cases(const void *a, const void *b) {
-  const test_case *x = *(test_case *const *)a, *y = *(test_case *const *)b;
-  const int by_value = memcmp(x, y, sizeof *x);
-  return by_value ? by_value : (x > y) - (x < y);
-}
-
-// Overlapping ranges name some cases twice. The first mention keeps its place.
-static void drop_repeats(case_list *list) {
-  test_case **sorted = allocate_zeroed((size_t)list->count, sizeof(test_case *));
-  for (int i = 0; i < list->count; ++i)
-    sorted[i] = &list->cases[i];
-  qsort(sorted, (size_t)list->count, sizeof(test_case *), compare_cases);
-  for (int i = list->count - 1; i > 0; --i)
-    if (memcmp(sorted[i], sorted[i - 1], sizeof(test_case)) == 0)
-      sorted[i]->at[AXIS_OP] = NOT_APPLICABLE;
-  free(sorted);
-  int kept = 0;
-  for (int i = 0; i < list->count; ++i)
-    if (list->cases[i].at[AXIS_OP] != NOT_APPLICABLE)
-      list->cases[kept++] = list->cases[i];
-  list->count = kept;
-}
-
-void sweep_require_used(const sweep *s, const bool used[AXIS_COUNT]) {
-  for (axis a = 0; a < AXIS_COUNT; ++a)
-    if (s->axes[a].count > 0 && !used[a])
-      fail_at(s->axes[a].where, "--%s (%s) does not apply to this --op and --value", AXES[a].option,
-              AXES[a].help);
-}
-
-case_list sweep_cases(const sweep *s) {
-  check_shape(s);
-  expansion e = {.sweep = s};
-  expand(&e, &(test_case){0}, AXIS_OP);
-  sweep_require_used(s, e.used);
-  if (e.list.count == 0)
-    fail_at(s->where, "no runnable case: %s", e.conflict);
-  if (e.conflicts > 0)
-    fprintf(stderr, "left out %d combinations, because %s\n", e.conflicts, e.conflict);
-  drop_repeats(&e.list);
-  return e.list;
+void sweep_replace_input(sweep *s, const sweep *from) {
+  static const axis generated[] = {AXIS_KEY, AXIS_DIST, AXIS_LEFT_KEY, AXIS_RIGHT_KEY};
+  for (int i = 0; i < COUNT_OF(generated); ++i)
+    s->axes[generated[i]].count = 0;
+  if (from->data.file_count == 2)
+    s->axes[AXIS_LEFT].count = 0;
+  for (int i = 0; i < from->axes[AXIS_KEY].count; ++i)
+    APPEND(s->axes[AXIS_KEY].values, s->axes[AXIS_KEY].count, from->axes[AXIS_KEY].values[i]);
+  dataset_free(&s->data);
+  s->data = from->data;
+  for (int i = 0; i < s->data.file_count; ++i)
+    s->data.paths[i] = copy_string(s->data.paths[i]);
+  if (s->data.options.column)
+    s->data.options.column = copy_string(s->data.options.column);
+  s->may_be_empty = true;
 }
 
 // Keeps at most `most` values, evenly spread and including both ends.
@@ -214,5 +206,6 @@ void sweep_free(sweep *s) {
   free(s->total.values);
   free(s->samples.values);
   free(s->baseline.name);
+  dataset_free(&s->data);
   free(s->name);
 }

@@ -2,9 +2,16 @@
 #ifndef PLAN_SWEEP_H
 #define PLAN_SWEEP_H
 
+#include "inputs/dataset.h"
 #include "plan/case.h"
 
-enum { MAX_CASES = 1000000, DEFAULT_SAMPLES = 15, FEWEST_SAMPLES = 7, MOST_SAMPLES = 1000 };
+enum {
+  MAX_CASES = 1000000,
+  MAX_RUN_CASES = 4000000,
+  DEFAULT_SAMPLES = 15,
+  FEWEST_SAMPLES = 7,
+  MOST_SAMPLES = 1000
+};
 
 typedef struct variant_request {
   char *name; // "name", "name@config", "name@all" or "all"
@@ -18,6 +25,8 @@ typedef struct sweep {
   value_list total, samples;
   variant_request *variants, baseline;
   int variant_count;
+  dataset data;      // without files if the inputs are generated
+  bool may_be_empty; // because its input was replaced by one that may be too small
 } sweep;
 
 typedef struct case_list {
@@ -34,8 +43,18 @@ void sweep_set(sweep *s, const char *option, const char *value, origin where);
 
 // Prints a line of help for each option.
 void sweep_print_help(void);
+void sweep_print_data_help(void);
 
 int sweep_samples(const sweep *s);
+
+// How many cases the sweep names at most.
+double sweep_combinations(const sweep *s);
+
+// Reads the sweep's files, if it has any. They give the key type, and n and rows unless those are set.
+void sweep_load_data(sweep *s);
+
+// Gives a sweep the files of another, in place of its own key types and inputs.
+void sweep_replace_input(sweep *s, const sweep *from);
 
 // Every combination of the values. Senseless ones are left out with a note; if all are, this fails.
 case_list sweep_cases(const sweep *s);

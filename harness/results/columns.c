@@ -1,5 +1,7 @@
 #include "results/columns.h"
 
+#include "inputs/dataset.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -52,6 +54,12 @@ static const char *const NAMES[] = {"op",
                                     "step",
                                     "record_bytes",
                                     "misalign",
+                                    "case",
+                                    "input",
+                                    "input_sha256",
+                                    "shuffle",
+                                    "sm_mhz",
+                                    "throttled",
                                     NULL};
 
 const char *const *column_names(void) { return NAMES; }
@@ -70,8 +78,9 @@ static double ratio(double numerator, double denominator) {
   return denominator > 0 ? numerator / denominator : 0;
 }
 
-static void add_cell(text *to, const char *column, const row *r, const char *backend_name) {
+void columns_add_row(text *to, const result_row *r, const char *backend_name) {
   const bool ok = r->status == TRIAL_OK;
+  const dataset *data = r->c->data;
   const double items = (double)case_items(r->c), bound = r->comparisons >= 0 ? comparison_bound(r->c) : 0;
   const struct {
     const char *column, *value;
@@ -81,6 +90,12 @@ static void add_cell(text *to, const char *column, const row *r, const char *bac
                {"status", TRIAL_STATUS_NAMES[r->status]},
                {"baseline", r->baseline ? r->baseline->label : ""},
                {"sweep", r->sweep},
+               {"dist", data ? "file" : ""},
+               {"input", data ? data->name.chars : ""},
+               {"input_sha256", data ? data->sha256.chars : ""},
+               {"shuffle", !data           ? ""
+                           : data->shuffle ? "yes"
+                                           : "no"},
                {"peer", r->who->promises & SORTLAB_PEER ? "yes" : "no"}};
   const struct {
     const char *column;
@@ -88,7 +103,10 @@ static void add_cell(text *to, const char *column, const row *r, const char *bac
   } counts[] = {{"comparisons", r->comparisons},
                 {"padding_comparisons", r->padding_comparisons},
                 {"scratch_bytes", ok ? (int64_t)r->scratch_bytes : -1},
-                {"samples", r->samples ? r->samples : -1}};
+                {"samples", r->samples ? r->samples : -1},
+                {"case", r->c->number},
+                {"throttled", r->samples ? r->throttled : -1},
+                {"sm_mhz", r->samples ? llround(r->sm_mhz) : -1}};
   const struct {
     const char *column;
     double value; // empty if zero
@@ -106,23 +124,24 @@ static void add_cell(text *to, const char *column, const row *r, const char *bac
                   {"comparison_bound", bound},
                   {"comparisons_over_bound", ratio((double)r->comparisons, bound)}};
 
-  for (int i = 0; i < COUNT_OF(words); ++i)
-    if (strcmp(column, words[i].column) == 0)
-      text_add_csv(to, words[i].value);
-  for (int i = 0; i < COUNT_OF(counts); ++i)
-    if (strcmp(column, counts[i].column) == 0 && counts[i].value >= 0)
-      text_add(to, "%" PRId64, counts[i].value);
-  for (int i = 0; i < COUNT_OF(measures); ++i)
-    if (strcmp(column, measures[i].column) == 0 && measures[i].value > 0)
-      text_add(to, "%.6g", measures[i].value);
-  for (axis a = 0; a < AXIS_COUNT; ++a)
-    if (strcmp(column, AXES[a].column) == 0 && r->c->at[a] != NOT_APPLICABLE)
-      axis_format(to, &AXES[a], r->c->at[a]);
+  for (const char *const *name = NAMES; *name; ++name) {
+    for (int i = 0; i < COUNT_OF(words); ++i)
+      if (strcmp(*name, words[i].column) == 0)
+        text_add_csv(to, words[i].value);
+    for (int i = 0; i < COUNT_OF(counts); ++i)
+      if (counts[i].value >= 0 && strcmp(*name, counts[i].column) == 0)
+        text_add(to, "%" PRId64, counts[i].value);
+    for (int i = 0; i < COUNT_OF(measures); ++i)
+      if (measures[i].value > 0 && strcmp(*name, measures[i].column) == 0)
+        text_add(to, "%.6g", measures[i].value);
+    for (axis a = 0; a < AXIS_COUNT; ++a)
+      if (r->c->at[a] != NOT_APPLICABLE && strcmp(*name, AXES[a].column) == 0)
+        axis_format(to, &AXES[a], r->c->at[a]);
+    text_add(to, "%c", name[1] ? ',' : '\n');
+  }
 }
 
-void columns_add_row(text *to, const row *r, const char *backend_name) {
-  for (int i = 0; NAMES[i]; ++i) {
-    add_cell(to, NAMES[i], r, backend_name);
-    text_add(to, "%c", NAMES[i + 1] ? ',' : '\n');
-  }
+const char *case_column(int i) {
+  static const char *const of_files[] = {"input", "shuffle", "input_sha256"};
+  return i < AXIS_COUNT ? AXES[i].column : of_files[i - AXIS_COUNT];
 }

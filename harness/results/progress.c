@@ -11,11 +11,14 @@ static double work_of(const test_case *c, bool on_gpu) {
   return (double)case_items(c) + (on_gpu ? 2e6 : 200);
 }
 
-progress progress_start(const plan *p) {
+progress progress_start(const plan *p, int64_t last_done) {
   progress bar = {.shown = isatty(STDERR_FILENO), .cases = p->case_count, .started = seconds_now()};
   for (const stage *s = p->stages; s < p->stages + p->stage_count; ++s)
     for (int i = 0; i < s->cases.count; ++i)
-      bar.work += work_of(&s->cases.cases[i], s->on_gpu);
+      if (s->cases.cases[i].number > last_done)
+        bar.work += work_of(&s->cases.cases[i], s->on_gpu);
+      else
+        bar.cases_done++;
   return bar;
 }
 

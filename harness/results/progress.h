@@ -11,7 +11,7 @@ typedef struct progress {
   double started, last_drawn;
 } progress;
 
-progress progress_start(const plan *p);
+progress progress_start(const plan *p, int64_t last_done);
 
 // Announces the next case.
 void progress_next(progress *bar, const stage *s, const test_case *c);

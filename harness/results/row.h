@@ -6,7 +6,7 @@
 #include "measure/stats.h"
 
 // Numbers that were not measured are 0, and counts NOT_COUNTED.
-typedef struct row {
+typedef struct result_row {
   const char *sweep;
   const test_case *c;
   const subject *who, *baseline;
@@ -14,9 +14,9 @@ typedef struct row {
   trial_status status;
   int64_t comparisons, padding_comparisons;
   size_t scratch_bytes;
-  int samples;
+  int samples, throttled;
   estimate time_us, speedup;
-  double wall_us, floor_us;
-} row;
+  double wall_us, floor_us, sm_mhz;
+} result_row;
 
 #endif

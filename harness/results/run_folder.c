@@ -2,84 +2,77 @@
 
 #include "base/clock.h"
 #include "results/columns.h"
-#include "version.h"
+#include "results/stored_run.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
 
-static void add_field(text *json, const char *name, const char *value) {
-  text_add(json, "  \"%s\": ", name);
-  if (value && *value)
-    text_add_json(json, value);
-  else
-    text_add(json, "null");
-  text_add(json, ",\n");
-}
-
-// An absolute path would say more about the machine than about the run, so only its last part is kept.
-static void add_command(text *json, char *const *arguments) {
-  text command = {0};
-  text_add(&command, "sortlab");
-  for (; *arguments; ++arguments) {
-    const char *equals = strncmp(*arguments, "--", 2) == 0 ? strchr(*arguments, '=') : NULL;
-    const char *value = equals ? equals + 1 : *arguments;
-    char *word =
-        formatted("%.*s%s", (int)(value - *arguments), *arguments, *value == '/' ? basename(value) : value);
-    text_add(&command, " ");
-    text_add_shell(&command, word);
-    free(word);
+// The lock dies with its process. One that was killed may take a moment to go. Some network file systems have
+// none.
+static int lock_folder(const char *path) {
+  make_folders(path);
+  const int lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (lock < 0)
+    fail("cannot use '%s' as the output folder: %s", path, strerror(errno));
+  for (int attempt = 0; flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++attempt) {
+    if (attempt == 40)
+      fail("another sortlab is writing to '%s'", path);
+    usleep(50000);
   }
-  add_field(json, "command", command.chars);
-  text_free(&command);
+  return lock;
 }
 
-static int compare_seeds(const void *a, const void *b) {
-  return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+static void require_same_run(const char *path, const description *stored, const description *now) {
+  static const char *const checks[][2] = {{"backend", "backend"},
+                                          {"gpu", "GPU"},
+                                          {"build", "build of sortlab or its variants"},
+                                          {"plan", "experiment, sweep or input file"},
+                                          {"shard", "shard"}};
+  for (int i = 0; i < COUNT_OF(checks); ++i)
+    if (!description_is(stored, checks[i][0], description_get(now, checks[i][0])))
+      fail("cannot resume '%s': it was made with a different %s; start a new run", path, checks[i][1]);
 }
 
-static void add_seeds(text *json, const plan *p) {
-  int64_t *seeds = allocate_zeroed((size_t)p->case_count, sizeof(int64_t));
-  size_t count = 0;
+// How many rows a case has, or 0 if the plan lacks it.
+static int rows_of_case(const plan *p, int64_t number) {
+  int rows = 0;
   for (const stage *s = p->stages; s < p->stages + p->stage_count; ++s)
-    for (int i = 0; i < s->cases.count; ++i)
-      seeds[count++] = s->cases.cases[i].at[AXIS_SEED];
-  qsort(seeds, count, sizeof(int64_t), compare_seeds);
-  text_add(json, "  \"seeds\": [");
-  for (size_t i = 0; i < count; ++i)
-    if (i == 0 || seeds[i] != seeds[i - 1])
-      text_add(json, "%s%" PRId64, i ? ", " : "", seeds[i]);
-  text_add(json, "],\n");
-  free(seeds);
+    for (const test_case *c = s->cases.cases; c < s->cases.cases + s->cases.count; ++c)
+      for (int i = 0; c->number == number && i < s->subjects.count; ++i)
+        rows += s->subjects.subjects[i].variant->op == c->at[AXIS_OP];
+  return rows;
 }
 
-static text describe(const device *on, const plan *p, const char *experiment, char *const *arguments) {
-  char date[32];
-  const time_t now = time(NULL);
-  strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
-  text json = {0};
-  text_add(&json, "{\n  \"format_version\": %d,\n", RESULTS_FORMAT_VERSION);
-  add_field(&json, "experiment", experiment);
-  add_command(&json, arguments);
-  add_field(&json, "date", date);
-  add_field(&json, "backend", on->api->name);
-  add_field(&json, "gpu", device_keeps_time(on) ? on->info.name : NULL);
-  add_field(&json, "driver", on->info.driver);
-  add_field(&json, "cuda", on->info.cuda);
-  add_field(&json, "cub", on->info.cub);
-  add_field(&json, "flags", on->info.flags);
-  add_field(&json, "commit", SORTLAB_COMMIT);
-  text_add(&json, "  \"dirty\": %s,\n", SORTLAB_DIRTY);
-  add_seeds(&json, p);
-  add_field(&json, "left_out", p->left_out.chars);
-  return json;
-}
-
-static void write_description(const run_folder *folder, bool complete) {
-  char *json = formatted("%s  \"seconds\": %.1f,\n  \"complete\": %s\n}\n", folder->description.chars,
-                         seconds_now() - folder->started, complete ? "true" : "false");
-  write_file(folder->path, "run.json", json);
-  free(json);
+// Cases are written in order, samples first, so only the last can be short.
+static void find_whole_part(const char *path, const plan *p, run_mark *mark) {
+  table results = stored_table(path, "results.csv", true), samples = stored_table(path, "samples.csv", true);
+  const int column = table_column(&results, "case");
+  int64_t first_of_last = 0, before_last = 0, kept_samples = 0;
+  for (int64_t i = 0; i < results.rows; ++i) {
+    const int64_t number = strtoll(table_at(&results, i, column), NULL, 10);
+    if (number < 1 || number < mark->last_case)
+      fail("cannot resume '%s': row %" PRId64 " of results.csv is out of order; was the file edited?", path,
+           i + 1);
+    if (number > mark->last_case) {
+      first_of_last = i;
+      before_last = mark->last_case;
+      mark->last_case = number;
+    }
+  }
+  const bool last_is_whole = results.rows - first_of_last >= rows_of_case(p, mark->last_case);
+  mark->rows = last_is_whole ? results.rows : first_of_last;
+  mark->last_case = last_is_whole ? mark->last_case : before_last;
+  while (kept_samples < samples.rows && strtoll(table_at(&samples, kept_samples, 0), NULL, 10) <= mark->rows)
+    ++kept_samples;
+  mark->results_bytes = results.ends ? results.ends[mark->rows] : 0;
+  mark->samples_bytes = samples.ends ? samples.ends[kept_samples] : 0;
+  table_free(&results);
+  table_free(&samples);
 }
 
 static void write_text(out_file *file, text *lines) {
@@ -87,20 +80,61 @@ static void write_text(out_file *file, text *lines) {
   text_free(lines);
 }
 
-run_folder run_folder_open(const char *path, const device *on, const plan *p, const char *experiment,
-                           char *const *arguments) {
-  require_unused_folder(path);
-  make_folders(path);
-  run_folder folder = {path, on, describe(on, p, experiment, arguments), .started = seconds_now()};
+static void write_description(run_folder *folder, bool complete) {
+  description_set_json(&folder->about, "seconds", "%.1f", seconds_now() - folder->mark->started);
+  description_set_json(&folder->about, "rows", "%" PRId64, folder->mark->rows);
+  description_set_json(&folder->about, "complete", "%s", complete ? "true" : "false");
+  description_write(&folder->about, folder->path);
+}
+
+static void move_mark(run_folder *folder, int rows, int64_t last_case) {
+  *folder->mark = (run_mark){true,
+                             folder->mark->rows + rows,
+                             last_case,
+                             folder->results.bytes,
+                             folder->samples.bytes,
+                             folder->mark->started};
+}
+
+// The first description stands. Only the free memory, and so what is left out, can have changed since.
+static void carry_on(run_folder *folder, const plan *p) {
+  description stored = description_read(folder->path);
+  require_same_run(folder->path, &stored, &folder->about);
+  const char *left_out = description_get(&stored, "left_out");
+  if (p->left_out.length > 0 && !strstr(left_out, description_get(&folder->about, "left_out"))) {
+    char *both = formatted("%s%s", left_out, p->left_out.chars);
+    description_set_string(&stored, "left_out", both);
+    free(both);
+  }
+  description_free(&folder->about);
+  folder->about = stored;
+  if (folder->mark->is_set)
+    return;
+  find_whole_part(folder->path, p, folder->mark);
+  folder->mark->started = seconds_now() - strtod(description_get(&stored, "seconds"), NULL);
+  note("resuming after %" PRId64 " rows", folder->mark->rows);
+}
+
+run_folder run_folder_open(const char *path, description about, const plan *p, bool resume, run_mark *mark) {
+  run_folder folder = {path, .about = about, .mark = mark, .lock = lock_folder(path),
+                       .last_sync = seconds_now()};
+  if (mark->is_set || (resume && file_exists(path, "run.json"))) {
+    carry_on(&folder, p);
+  } else {
+    if (!resume || !file_exists(path, "run.json.part") || file_exists(path, "results.csv"))
+      require_unused_folder(path);
+    mark->started = seconds_now();
+  }
   write_description(&folder, false);
-  folder.results = out_open(path, "results.csv");
-  folder.samples = out_open(path, "samples.csv");
+  folder.results = out_open(path, "results.csv", mark->results_bytes);
+  folder.samples = out_open(path, "samples.csv", mark->samples_bytes);
   text header = {0};
-  for (const char *const *name = column_names(); *name; ++name)
+  for (const char *const *name = column_names(); mark->results_bytes == 0 && *name; ++name)
     text_add(&header, "%s%c", *name, name[1] ? ',' : '\n');
   write_text(&folder.results, &header);
-  text_add(&header, "row,variant,gpu_us,wall_us\n");
+  text_add(&header, "%s", mark->samples_bytes == 0 ? "row,variant,gpu_us,wall_us\n" : "");
   write_text(&folder.samples, &header);
+  move_mark(&folder, 0, mark->last_case);
   return folder;
 }
 
@@ -116,20 +150,28 @@ static void add_samples(text *to, int64_t row_number, const char *label, const t
   text_add(to, "\n");
 }
 
-void run_folder_add(run_folder *folder, const row *rows, const timing *timings, int count) {
+void run_folder_add(run_folder *folder, const result_row *rows, const timing *timings, int count) {
   text results = {0}, samples = {0};
-  add_samples(&samples, folder->rows + 1, "(floor)", &timings[count]);
+  add_samples(&samples, folder->mark->rows + 1, "(floor)", &timings[count]);
   for (int i = 0; i < count; ++i) {
-    columns_add_row(&results, &rows[i], folder->on->api->name);
-    add_samples(&samples, ++folder->rows, rows[i].who->label, &timings[i]);
+    columns_add_row(&results, &rows[i], description_get(&folder->about, "backend"));
+    add_samples(&samples, folder->mark->rows + 1 + i, rows[i].who->label, &timings[i]);
   }
   write_text(&folder->samples, &samples);
   write_text(&folder->results, &results);
+  move_mark(folder, count, rows[0].c->number);
+  // The rows are now safe from the end of any process. Safety from a power cut is too slow for every case.
+  if (seconds_now() - folder->last_sync > 2) {
+    out_sync(&folder->samples);
+    out_sync(&folder->results);
+    folder->last_sync = seconds_now();
+  }
 }
 
-void run_folder_close(run_folder *folder, bool complete) {
-  out_close(&folder->results);
+void run_folder_close(run_folder *folder) {
   out_close(&folder->samples);
-  write_description(folder, complete);
-  text_free(&folder->description);
+  out_close(&folder->results);
+  write_description(folder, true);
+  description_free(&folder->about);
+  close(folder->lock);
 }

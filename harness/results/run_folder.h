@@ -1,30 +1,37 @@
-// A run on disk: results.csv, samples.csv and run.json. docs/results.md describes the format.
+// Writing a run: results.csv, samples.csv and run.json. docs/results.md describes the format.
 #ifndef RESULTS_RUN_FOLDER_H
 #define RESULTS_RUN_FOLDER_H
 
-#include "base/files.h"
 #include "measure/timer.h"
 #include "plan/plan.h"
+#include "results/description.h"
 #include "results/row.h"
 
-enum { RESULTS_FORMAT_VERSION = 1 };
+// How far the files are whole. It lives in lasting memory, so that a new worker carries on from there.
+typedef struct run_mark {
+  bool is_set;
+  int64_t rows, last_case;
+  size_t results_bytes, samples_bytes;
+  double started; // on the clock, as if there had been no break
+} run_mark;
 
 typedef struct run_folder {
   const char *path;
-  const device *on;
-  text description; // run.json, but for its last fields
+  description about;
+  run_mark *mark;
   out_file results, samples;
-  int64_t rows;
-  double started;
+  int lock;
+  double last_sync;
 } run_folder;
 
-// Creates the folder. `experiment` is a name, or null. `arguments` follow the program's name, up to a null.
-run_folder run_folder_open(const char *path, const device *on, const plan *p, const char *experiment,
-                           char *const *arguments);
+// Starts a run in a new or empty folder, and takes over `about`. With `resume`, a folder that holds a part of
+// the same run is cut back to its last whole case and carried on.
+run_folder run_folder_open(const char *path, description about, const plan *p, bool resume, run_mark *mark);
 
 // Writes the rows of one case with their timings. timings[count] is the floor's.
-void run_folder_add(run_folder *folder, const row *rows, const timing *timings, int count);
+void run_folder_add(run_folder *folder, const result_row *rows, const timing *timings, int count);
 
-void run_folder_close(run_folder *folder, bool complete);
+// Marks the run as complete.
+void run_folder_close(run_folder *folder);
 
 #endif

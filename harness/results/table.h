@@ -2,12 +2,17 @@
 #ifndef RESULTS_TABLE_H
 #define RESULTS_TABLE_H
 
-#include "results/row.h"
+#include "base/csv.h"
+#include "base/text.h"
 
 // Prints tab-separated lines with their columns aligned. Columns that are empty below the header are dropped.
 void print_aligned(const char *lines);
+void print_markdown(const char *lines);
 
-// Prints the rows of one sweep. A long sweep is cut down to the leading variant of some of its cases.
-void print_rows(const row *rows, int count);
+// Adds a cell and a tab. Large powers of two are written as such.
+void add_cell(text *to, const char *cell);
+
+// Prints the results sweep by sweep. A long sweep is cut down to the leading variant of some of its cases.
+void print_results(const table *results);
 
 #endif

@@ -4,10 +4,7 @@
 
 #include "check/trial.h"
 
-void failure_print(const device *on, const trial *t, const test_case *c);
-
-// Names the trial to blame if the process itself dies, as a stray pointer on the emulator makes it do.
-// Nulls name none.
-void failure_watch(const device *on, const subject *who, const test_case *c);
+void failure_describe(text *to, const device *on, const trial *t, const test_case *c);
+void failure_add_replay(text *to, const device *on, const subject *who, const test_case *c);
 
 #endif

@@ -2,38 +2,42 @@
 
 #include "results/progress.h"
 #include "run/failure.h"
+#include "run/shrink.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct runner {
   const device *on;
   run_folder *folder;
+  bookmark *mark;
   progress bar;
-  outcome outcome;
 } runner;
 
-static row row_of(const stage *s, const test_case *c, const trial *t, const timing *own,
-                  const timing *floor) {
+static result_row row_of(const stage *s, const test_case *c, const trial *t, const timing *own,
+                         const timing *floor) {
   const bool ok = t->status == TRIAL_OK;
-  row r = {.sweep = s->name,
-           .c = c,
-           .who = t->who,
-           .path = t->status == TRIAL_UNSUPPORTED ? NULL : t->result.path,
-           .status = t->status,
-           .comparisons = ok ? t->comparisons : NOT_COUNTED,
-           .padding_comparisons = ok ? t->padding_comparisons : NOT_COUNTED,
-           .scratch_bytes = t->scratch_bytes,
-           .samples = own->count};
+  result_row r = {.sweep = s->name,
+                  .c = c,
+                  .who = t->who,
+                  .path = t->status == TRIAL_UNSUPPORTED ? NULL : t->result.path,
+                  .status = t->status,
+                  .comparisons = ok ? t->comparisons : NOT_COUNTED,
+                  .padding_comparisons = ok ? t->padding_comparisons : NOT_COUNTED,
+                  .scratch_bytes = t->scratch_bytes,
+                  .samples = own->count,
+                  .throttled = own->throttled};
   if (own->count > 0) {
     r.time_us = estimate_median(own->gpu_us, own->count);
     r.wall_us = estimate_median(own->wall_us, own->count).median;
+    r.sm_mhz = estimate_median(own->sm_mhz, own->count).median;
     r.floor_us = estimate_median(floor->gpu_us, floor->count).median;
   }
   return r;
 }
 
 // The baseline is the one that the sweep names, or else the fastest peer.
-static void add_speedups(row *rows, const timing *timings, int count) {
+static void add_speedups(result_row *rows, const timing *timings, int count) {
   bool named = false;
   for (int i = 0; i < count; ++i)
     named |= rows[i].who->is_baseline;
@@ -52,7 +56,7 @@ static void add_speedups(row *rows, const timing *timings, int count) {
 }
 
 // L2 can absorb the last writes of a run, so only a rate well above the peak is suspect.
-static void warn_if_too_fast(runner *run, const row *r, const workspace *w) {
+static void warn_if_too_fast(runner *run, const result_row *r, const workspace *w) {
   enum { CACHED_BYTES = 64 << 20 };
   if (r->samples > 0 && r->c->at[AXIS_N] > 1 &&
       (double)floor_bytes(w) - CACHED_BYTES > r->time_us.median * run->on->info.peak_bytes_per_us) {
@@ -62,68 +66,67 @@ static void warn_if_too_fast(runner *run, const row *r, const workspace *w) {
   }
 }
 
-static void check_trials(runner *run, trial *trials, int count, const test_case *c) {
-  for (trial *t = trials; t < trials + count && !run->outcome.device_lost; ++t) {
-    failure_watch(run->on, t->who, c);
-    if (trial_verify(t, (uint64_t)c->at[AXIS_SEED]))
-      (run->folder ? trial_count : trial_probe)(t);
-    failure_watch(NULL, NULL, NULL);
-    run->outcome.device_lost = t->status == TRIAL_CRASHED && run->on->api->finish();
-  }
-}
-
-// Keeps the rows of trials[0..count), and prints their failures.
-static void record(runner *run, const stage *s, const test_case *c, const trial *trials,
-                   const timing *timings, int count, const workspace *w) {
-  outcome *o = &run->outcome;
+static void write_rows(runner *run, const stage *s, const test_case *c, const trial *trials,
+                       const timing *timings, int count, const workspace *w) {
+  result_row *rows = allocate_zeroed((size_t)count, sizeof(result_row));
   for (int i = 0; i < count; ++i) {
-    const trial *t = &trials[i];
-    APPEND(o->rows, o->row_count, row_of(s, c, t, &timings[i], &timings[count]));
-    warn_if_too_fast(run, &o->rows[o->row_count - 1], w);
-    ++*(t->status == TRIAL_OK ? &o->verified : t->status == TRIAL_UNSUPPORTED ? &o->unsupported : &o->failed);
-    if (t->status != TRIAL_OK && t->status != TRIAL_UNSUPPORTED) {
-      progress_clear(&run->bar);
-      failure_print(run->on, t, c);
-    }
+    rows[i] = row_of(s, c, &trials[i], &timings[i], &timings[count]);
+    warn_if_too_fast(run, &rows[i], w);
   }
-  row *rows = o->rows + o->row_count - count;
   add_speedups(rows, timings, count);
-  if (run->folder)
-    run_folder_add(run->folder, rows, timings, count);
+  run_folder_add(run->folder, rows, timings, count);
+  free(rows);
 }
 
-// Once the device is lost, no trial of the case can be completed. Those that had failed by then are kept.
-static void record_lost_device(runner *run, const stage *s, const test_case *c, const trial *trials,
-                               int count, const workspace *w) {
+// Shrinking can cost a worker, so nothing is printed or scored until all of it is done.
+static void report(runner *run, const stage *s, score *scores, const test_case *c, const trial *trials,
+                   int count) {
+  text failures = {0};
   for (const trial *t = trials; t < trials + count; ++t)
-    if (t->status == TRIAL_CRASHED || t->status == TRIAL_WRONG)
-      record(run, s, c, t, (timing[2]){0}, 1, w);
+    if (trial_has_failed(t)) {
+      failure_describe(&failures, run->on, t, c);
+      if (scores && scores[t->who - s->subjects.subjects].failed == 0 && t->status != TRIAL_TIMEOUT)
+        shrink_and_describe(&failures, run->on, t, c);
+    }
+  if (failures.length > 0) {
+    progress_clear(&run->bar);
+    fputs(failures.chars, stderr);
+  }
+  text_free(&failures);
+  for (const trial *t = trials; scores && t < trials + count; ++t) {
+    score *own = &scores[t->who - s->subjects.subjects];
+    ++*(t->status == TRIAL_OK ? &own->verified : trial_has_failed(t) ? &own->failed : &own->unsupported);
+    own->timed_out |= t->status == TRIAL_TIMEOUT;
+    run->mark->any_failed |= trial_has_failed(t);
+  }
 }
 
-static void run_case(runner *run, const stage *s, const test_case *c) {
+static void run_case(runner *run, const stage *s, score *scores, const test_case *c) {
   trial *trials = allocate_zeroed((size_t)s->subjects.count, sizeof(trial));
   timing *timings = allocate_zeroed((size_t)s->subjects.count + 1, sizeof(timing));
   const bool timed = run->folder && device_keeps_time(run->on) && case_items(c) > 0;
   input in = input_generate(c);
   workspace w = workspace_new(run->on, &in, most_scratch(&s->subjects, in.problem),
-                              timed ? timing_replicas(c) : 1, (int)c->at[AXIS_MISALIGN]);
+                              timed         ? timing_replicas(c)
+                              : run->folder ? 1
+                                            : probe_replicas(c, run->on),
+                              (int)c->at[AXIS_MISALIGN]);
   int count = 0;
+  bool any_verified = false;
   for (const subject *who = s->subjects.subjects; who < s->subjects.subjects + s->subjects.count; ++who)
     if (who->variant->op == in.problem.op) {
-      trials[count] = trial_new(who, in.problem);
-      trials[count++].space = &w;
+      trial *t = &trials[count++];
+      *t = trial_new(who, in.problem, c);
+      t->space = &w;
+      any_verified |=
+          trial_verify(t, (uint64_t)c->at[AXIS_SEED]) && (run->folder ? trial_count : trial_probe)(t);
+      trial_contain(t);
     }
-
-  check_trials(run, trials, count, c);
-  bool any_verified = false;
-  for (int i = 0; i < count; ++i)
-    any_verified |= trials[i].status == TRIAL_OK;
-  if (timed && any_verified && !run->outcome.device_lost)
-    run->outcome.device_lost = !time_trials(trials, count, &w, c, s->samples, timings);
-  if (run->outcome.device_lost)
-    record_lost_device(run, s, c, trials, count, &w);
-  else if (count > 0)
-    record(run, s, c, trials, timings, count, &w);
+  if (timed && any_verified)
+    time_trials(trials, count, &w, c, s->samples, timings);
+  report(run, s, scores, c, trials, count);
+  if (run->folder && count > 0)
+    write_rows(run, s, c, trials, timings, count, &w);
 
   for (int i = 0; i < count; ++i)
     trial_free(&trials[i]);
@@ -135,15 +138,25 @@ static void run_case(runner *run, const stage *s, const test_case *c) {
   input_free(&in);
 }
 
-outcome run_plan(const plan *p, const device *on, run_folder *folder) {
-  runner run = {on, folder, progress_start(p)};
-  for (const stage *s = p->stages; s < p->stages + p->stage_count; ++s)
-    for (int i = 0; i < s->cases.count && !run.outcome.device_lost; ++i) {
-      progress_next(&run.bar, s, &s->cases.cases[i]);
-      run_case(&run, s, &s->cases.cases[i]);
+void run_plan(const plan *p, const device *on, run_folder *folder, bookmark *mark, bool fail_fast) {
+  int64_t *last_done = folder ? &mark->files.last_case : &mark->last_case;
+  runner run = {on, folder, mark, progress_start(p, *last_done)};
+  score *scores = folder ? NULL : mark->scores;
+  mark->planned = true;
+  mute_notes(false);
+  for (const stage *s = p->stages; s < p->stages + p->stage_count; ++s) {
+    if (scores && scores + s->subjects.count > mark->scores + MAX_SCORES)
+      fail("verify takes up to %d variants and configs", MAX_SCORES);
+    for (const test_case *c = s->cases.cases; c < s->cases.cases + s->cases.count; ++c) {
+      // A suite of hundreds of cases that each take the whole time limit would help nobody.
+      if (c->number <= *last_done || (fail_fast && mark->any_failed) ||
+          (p->is_suite && scores && scores->timed_out))
+        continue;
+      progress_next(&run.bar, s, c);
+      run_case(&run, s, scores, c);
+      *last_done = c->number;
     }
+    scores = scores ? scores + s->subjects.count : NULL;
+  }
   progress_clear(&run.bar);
-  if (run.outcome.device_lost)
-    fputs("the crash left the GPU unusable for this process, so the run stops here\n", stderr);
-  return run.outcome;
 }

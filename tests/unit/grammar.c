@@ -63,6 +63,9 @@ static void text_stays_text(void) {
   expect_quoted(text_add_csv, "a,\"b\"", "\"a,\"\"b\"\"\"");
   expect_quoted(text_add_json, "a\"\\\n", "\"a\\\"\\\\\\u000a\"");
   expect_quoted(text_add_shell, "it's $x", "'it'\\''s $x'");
+  expect_quoted(text_add_csv, "=SUM(A1)", "'=SUM(A1)");
+  expect_quoted(text_add_json, "\xC3\xA9\xE9", "\"\xC3\xA9\xEF\xBF\xBD\"");
+  expect_quoted(text_add_markdown, "a|<b>", "a\\|\\<b\\>");
   expect_quoted(text_add_shell, "a@2^8", "a@2^8");
 }
 

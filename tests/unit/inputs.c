@@ -92,12 +92,12 @@ static void every_half_survives_a_trip_through_double(void) {
 
 static void integers_parse_exactly_up_to_their_limits(void) {
   key_pattern key = 0;
-  CU_ASSERT(key_parse(SORTLAB_U64, "18446744073709551615", &key) && key == UINT64_MAX);
-  CU_ASSERT(key_parse(SORTLAB_I8, "-128", &key) && (uint8_t)key == 0x80);
+  CU_ASSERT(key_parse(SORTLAB_U64, "18446744073709551615", &key, true) && key == UINT64_MAX);
+  CU_ASSERT(key_parse(SORTLAB_I8, "-128", &key, true) && (uint8_t)key == 0x80);
   const char *const refused[] = {"128", "-129", "", "-", "1.5", "1e3"};
   for (int i = 0; i < COUNT_OF(refused); ++i)
-    CU_ASSERT_FALSE(key_parse(SORTLAB_I8, refused[i], &key));
-  CU_ASSERT_FALSE(key_parse(SORTLAB_U32, "-1", &key));
+    CU_ASSERT_FALSE(key_parse(SORTLAB_I8, refused[i], &key, true));
+  CU_ASSERT_FALSE(key_parse(SORTLAB_U32, "-1", &key, true));
 }
 
 static void thresholds_select_the_share_asked_for(void) {

@@ -1,5 +1,6 @@
 #include "base/random.h"
 #include "measure/stats.h"
+#include "measure/throttle.h"
 #include "suites.h"
 
 static void intervals_use_the_tabulated_order_statistics(void) {
@@ -34,6 +35,53 @@ static void pairing_cancels_drift(void) {
   CU_ASSERT(e.low == 2 && e.median == 2 && e.high == 2);
 }
 
-CU_TestInfo STATISTICS_TESTS[] = {TEST(intervals_use_the_tabulated_order_statistics),
+static void quantiles_match_the_tables(void) {
+  const double table[][3] = {
+      {1, 0.05, 12.706}, {4, 0.05, 2.776}, {10, 0.001, 4.587}, {16, 0.01, 2.921}, {120, 0.05, 1.980}};
+  for (int t = 0; t < 5; ++t)
+    CU_ASSERT_DOUBLE_EQUAL(student_quantile(table[t][0], table[t][1]), table[t][2], 0.001);
+}
+
+// Noise of 1%, and one sample in twenty far too slow.
+static double noisy_median(random_stream *random, int count, spread *of_samples) {
+  double samples[15];
+  for (int i = 0; i < count; ++i) {
+    samples[i] = 94 + (random_below(random, 20) == 0 ? 30 : 0);
+    for (int k = 0; k < 12; ++k)
+      samples[i] += (double)random_below(random, 1000) / 1000;
+  }
+  *of_samples = estimate_spread(samples, count);
+  return estimate_median(samples, count).median;
+}
+
+static void intervals_of_change_hold_as_often_as_they_claim(void) {
+  enum { TRIALS = 4000 };
+  random_stream random = {5};
+  for (int count = 7; count <= 15; count += 8) {
+    int covered = 0;
+    for (int trial = 0; trial < TRIALS; ++trial) {
+      spread a, b;
+      const double before = noisy_median(&random, count, &a), after = 1.03 * noisy_median(&random, count, &b);
+      const estimate e = estimate_change(before, a, after, b, 0.05);
+      covered += e.low <= 1.03 && 1.03 <= e.high;
+    }
+    CU_ASSERT(covered >= 0.95 * TRIALS && covered < 0.99 * TRIALS);
+  }
+}
+
+static void throttled_samples_are_refused_until_that_is_the_usual_clock(void) {
+  throttle_guard guard = {0};
+  CU_ASSERT(throttle_accepts(&guard, 1980) && throttle_accepts(&guard, 1900));
+  CU_ASSERT(!throttle_accepts(&guard, 1850) && throttle_accepts(&guard, 1980));
+  for (int i = 0; i < MOST_REFUSALS; ++i)
+    CU_ASSERT(!throttle_accepts(&guard, 1400));
+  CU_ASSERT(throttle_accepts(&guard, 1400) && throttle_accepts(&guard, 1390));
+}
+
+CU_TestInfo STATISTICS_TESTS[] = {TEST(quantiles_match_the_tables),
+                                  TEST(intervals_of_change_hold_as_often_as_they_claim),
+                                  TEST(throttled_samples_are_refused_until_that_is_the_usual_clock),
+                                  TEST(intervals_use_the_tabulated_order_statistics),
                                   TEST(intervals_cover_the_median_of_skewed_samples),
-                                  TEST(pairing_cancels_drift), CU_TEST_INFO_NULL};
+                                  TEST(pairing_cancels_drift),
+                                  CU_TEST_INFO_NULL};

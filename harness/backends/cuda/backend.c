@@ -6,11 +6,13 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-static cudaStream_t stream;
+static cudaStream_t stream, side_streams[CONCURRENT_STREAMS];
+static bool pooled;
 static cudaEvent_t start_event, stop_event;
 static void *flush_buffer;
 static size_t flush_bytes;
 static volatile int *hold_released; // pinned host memory
+static volatile float *sm_mhz;      // likewise
 static unsigned long long *first_mismatch;
 static cudaError_t first_error;
 
@@ -53,18 +55,23 @@ static void describe(device_info *info) {
            cub_version() % 100);
   read_driver_version(info->driver, sizeof info->driver);
   info->flags = KERNEL_FLAGS;
-  info->guard_bytes = 4096;
+  info->guard_bytes = info->bare ? 0 : 4096;
   info->peak_bytes_per_us = 2.0 * memory_khz / 1000 * properties.memoryBusWidth / 8;
   flush_bytes = 2 * (size_t)properties.l2CacheSize;
 }
 
-static const char *open_gpu(device_info *info) {
+static const char *open_gpu(device_info *info, bool bare) {
   int devices = 0;
   if (cudaGetDeviceCount(&devices) != cudaSuccess || devices == 0)
     return "no GPU with a recent enough driver was found";
   if (!kernels_fit_device())
     return "it was built for another GPU; check ARCH";
+  info->bare = bare;
+  pooled = !bare; // a sanitizer knows the bounds and state only of memory that is new
   describe(info);
+  for (int i = 0; i < CONCURRENT_STREAMS; ++i)
+    succeeded(cudaStreamCreateWithFlags(&side_streams[i], cudaStreamNonBlocking));
+  succeeded(cudaHostAlloc((void **)&sm_mhz, sizeof *sm_mhz, cudaHostAllocMapped));
   succeeded(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   succeeded(cudaEventCreate(&start_event));
   succeeded(cudaEventCreate(&stop_event));
@@ -84,12 +91,15 @@ static const char *open_gpu(device_info *info) {
 
 static void *allocate(size_t bytes) {
   void *memory;
-  return cudaMallocAsync(&memory, bytes ? bytes : 1, stream) == cudaSuccess ? memory : NULL;
+  bytes = bytes ? bytes : 1;
+  return (pooled ? cudaMallocAsync(&memory, bytes, stream) : cudaMalloc(&memory, bytes)) == cudaSuccess
+             ? memory
+             : NULL;
 }
 
 static void release(void *memory) {
   if (memory)
-    succeeded(cudaFreeAsync(memory, stream));
+    succeeded(pooled ? cudaFreeAsync(memory, stream) : cudaFree(memory));
 }
 
 static void transfer(void *to, const void *from, size_t bytes) {
@@ -128,9 +138,26 @@ static sample time_cold(task work, bool hold) {
   *hold_released = 1;
   succeeded(cudaEventSynchronize(stop_event));
   const double wall_seconds = seconds_now() - start;
+  enqueue_measure_clock(sm_mhz, stream);
+  succeeded(cudaStreamSynchronize(stream));
   float milliseconds = 0;
   succeeded(cudaEventElapsedTime(&milliseconds, start_event, stop_event));
-  return (sample){1e3 * milliseconds, 1e6 * wall_seconds};
+  return (sample){1e3 * milliseconds, 1e6 * wall_seconds, *sm_mhz};
+}
+
+static void delay(void) { enqueue_delay(stream); }
+
+static void drain(void) { succeeded(cudaDeviceSynchronize()); }
+
+static void run_concurrently(const task *tasks) {
+  delay();
+  succeeded(cudaEventRecord(start_event, stream));
+  for (int i = 0; i < CONCURRENT_STREAMS; ++i) {
+    succeeded(cudaStreamWaitEvent(side_streams[i], start_event, 0));
+    tasks[i].enqueue(tasks[i].context, side_streams[i]);
+    succeeded(cudaEventRecord(stop_event, side_streams[i]));
+    succeeded(cudaStreamWaitEvent(stream, stop_event, 0));
+  }
 }
 
 static void *capture(task work) {
@@ -154,6 +181,7 @@ static void release_graph(void *graph) { succeeded(cudaGraphExecDestroy(graph));
 const backend sortlab_backend = {.name = "cuda",
                                  .variants = sortlab_registry,
                                  .absent_variants = sortlab_absent_variants,
+                                 .wrap_script = sortlab_wrap_script,
                                  .open = open_gpu,
                                  .allocate = allocate,
                                  .release = release,
@@ -162,6 +190,9 @@ const backend sortlab_backend = {.name = "cuda",
                                  .check_spans = check_spans,
                                  .finish = finish,
                                  .time_cold = time_cold,
+                                 .delay = delay,
+                                 .drain = drain,
+                                 .run_concurrently = run_concurrently,
                                  .capture = capture,
                                  .launch_graph = launch_graph,
                                  .release_graph = release_graph,

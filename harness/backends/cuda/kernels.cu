@@ -70,10 +70,31 @@ __global__ void copy_chunks(uint4 *to, const uint4 *from, size_t chunks) {
     to[i] = from[i];
 }
 
-__global__ void hold(const volatile int *released) {
-  constexpr long long MOST_CYCLES = 200'000'000;
-  for (const long long start = clock64(); !*released && clock64() - start < MOST_CYCLES;) {
+__global__ void hold(const volatile int *released, long long most_cycles) {
+  for (const long long start = clock64(); !(released && *released) && clock64() - start < most_cycles;) {
   }
+}
+
+__device__ unsigned long long nanoseconds() {
+  unsigned long long now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+// The timer moves in steps of up to a microsecond, so the count starts and ends just as it steps.
+__global__ void measure_clock(volatile float *mhz) {
+  constexpr long long MOST_CYCLES = 1'000'000, SPAN_NS = 8000;
+  const long long called = clock64();
+  const auto step_past = [&](unsigned long long time) {
+    unsigned long long now = nanoseconds();
+    while (now <= time && clock64() - called < MOST_CYCLES)
+      now = nanoseconds();
+    return now;
+  };
+  const unsigned long long start = step_past(nanoseconds());
+  const long long start_cycle = clock64();
+  const unsigned long long end = step_past(start + SPAN_NS);
+  *mhz = end > start ? 1e3F * float(clock64() - start_cycle) / float(end - start) : 0;
 }
 
 } // namespace
@@ -98,7 +119,13 @@ void enqueue_copy(void *to, const void *from, size_t bytes, void *stream) {
 }
 
 void enqueue_hold(const volatile int *released, void *stream) {
-  hold<<<1, 1, 0, cudaStream_t(stream)>>>(released);
+  hold<<<1, 1, 0, cudaStream_t(stream)>>>(released, 200'000'000);
+}
+
+void enqueue_delay(void *stream) { hold<<<1, 1, 0, cudaStream_t(stream)>>>(nullptr, 1'000'000); }
+
+void enqueue_measure_clock(volatile float *mhz, void *stream) {
+  measure_clock<<<1, 1, 0, cudaStream_t(stream)>>>(mhz);
 }
 
 bool kernels_fit_device() {

@@ -18,6 +18,12 @@ void enqueue_copy(void *to, const void *from, size_t bytes, void *stream);
 // Keeps the stream busy until the host sets `released`, or for a tenth of a second at most.
 void enqueue_hold(const volatile int *released, void *stream);
 
+// Keeps the stream busy for about half a millisecond.
+void enqueue_delay(void *stream);
+
+// Counts a multiprocessor's cycles for a few microseconds.
+void enqueue_measure_clock(volatile float *mhz, void *stream);
+
 // Whether the library holds code for the current device.
 bool kernels_fit_device(void);
 

@@ -7,13 +7,15 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *open_emulator(device_info *info) {
+static const char *open_emulator(device_info *info, bool bare) {
   *info = (device_info){.name = "CPU emulator",
                         .flags = KERNEL_FLAGS,
+                        .stream = emu_stream(),
                         .memory_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE)};
 #ifndef __SANITIZE_ADDRESS__ // without our guards the sanitizer's own apply, and catch stray reads too
-  info->guard_bytes = 256;
+  info->guard_bytes = bare ? 0 : 256;
 #endif
+  info->bare = bare;
   return NULL;
 }
 
@@ -52,6 +54,7 @@ static mismatch check_spans(const span *spans, int count, int replicas) {
 const backend sortlab_backend = {.name = "emu",
                                  .variants = sortlab_registry,
                                  .absent_variants = sortlab_absent_variants,
+                                 .wrap_script = sortlab_wrap_script,
                                  .open = open_emulator,
                                  .allocate = allocate,
                                  .release = free,
@@ -59,4 +62,5 @@ const backend sortlab_backend = {.name = "emu",
                                  .write_spans = write_spans,
                                  .check_spans = check_spans,
                                  .finish = emu_take_error,
-                                 .schedule = emu_schedule};
+                                 .schedule = emu_schedule,
+                                 .used_foreign_stream = emu_take_foreign_stream};

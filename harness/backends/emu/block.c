@@ -34,7 +34,8 @@ struct block {
   const kernel_call *call;
   unsigned index;
   int warp_count, live_threads, barrier_arrivals, barrier_votes, barrier_result;
-  uint32_t barriers; // how many have completed
+  uint32_t barriers;   // how many have completed
+  emu_line barrier_at; // where the threads that have arrived wait
   bool progressed;
   const char *error;
   warp warps[EMU_MAX_THREADS / LANES];
@@ -87,13 +88,33 @@ static void release_barrier_if_full(void) {
   }
 }
 
-int emu_barrier(bool vote) {
+static const char *describe_barrier(const char *problem, emu_line first, const char *joint, emu_line second) {
+  static char message[256];
+  const int length =
+      snprintf(message, sizeof message, "%s %s:%d %s", problem, basename(first.file), first.number, joint);
+  if (second.file && length < (int)sizeof message)
+    snprintf(message + length, sizeof message - (size_t)length, " %s:%d", basename(second.file),
+             second.number);
+  return message;
+}
+
+int emu_vote(bool vote, emu_line at) {
+  const emu_line others = current->barrier_at;
+  if (current->barrier_arrivals > 0 &&
+      (others.number != at.number || (others.file != at.file && strcmp(others.file, at.file) != 0)))
+    emu_trap(describe_barrier("divergent barrier: some threads wait at", others, "and others at", at));
+  current->barrier_at = at;
   this_warp()->in_barrier |= this_lane_bit();
   current->barrier_arrivals++;
   current->barrier_votes += vote;
   release_barrier_if_full();
   suspend();
   return current->barrier_result;
+}
+
+void emu_barrier(emu_line at) {
+  if (!barrier_is_deleted(at))
+    emu_vote(false, at);
 }
 
 // Completes the collective of `mask` in this warp, if all of its live lanes have arrived.
@@ -139,6 +160,11 @@ uint64_t emu_warp_collective(emu_collective kind, uint32_t mask, uint64_t value,
   resolve_collective_if_full(mask);
   suspend();
   return self->result;
+}
+
+void emu_warp_barrier(uint32_t mask, emu_line at) {
+  if (!barrier_is_deleted(at))
+    emu_warp_collective(EMU_SYNC, mask, 0, 0);
 }
 
 void emu_yield(bool spinning) {
@@ -272,7 +298,10 @@ block_state block_run(block *resident, random_stream *order) {
     w->yielded = 0;
   }
   if (!resident->error && resident->live_threads > 0 && !any_yielded)
-    resident->error = "deadlock: threads wait at a barrier or warp collective that the others never reach";
+    resident->error = resident->barrier_arrivals == 0
+                          ? "deadlock: lanes wait in a warp collective that the others never reach"
+                          : describe_barrier("deadlock: threads wait at", resident->barrier_at,
+                                             "for others that never come", (emu_line){0});
   if (resident->error)
     return BLOCK_FAILED;
   if (resident->live_threads == 0)
@@ -287,7 +316,7 @@ void block_free(block *resident) {
     fiber_free(resident->threads[i].fiber);
   for (int i = 0; i < resident->shared_count; ++i) {
     free(resident->shared[i].memory);
-    free(resident->shared[i].accesses);
+    shadow_free(resident->shared[i].accesses);
   }
   free(resident);
 }

@@ -28,14 +28,25 @@ extern emu_position emu_now;
 typedef enum emu_collective { EMU_SHUFFLE, EMU_BALLOT, EMU_MATCH, EMU_SYNC } emu_collective;
 typedef enum emu_access_kind { EMU_READ, EMU_WRITE, EMU_ATOMIC } emu_access_kind;
 
+// A place in a kernel's source.
+typedef struct emu_line {
+  const char *file;
+  int number;
+} emu_line;
+
 // Called by the host. A launch runs to its end, or to its first error, before it returns.
 void emu_schedule(uint64_t seed, bool ordered_blocks);
 void emu_launch(int64_t blocks, int threads, size_t shared_bytes, void (*kernel)(void *), void *arguments);
 const char *emu_take_error(void);
 int emu_resident_blocks(int threads);
+void *emu_stream(void);             // the one that the harness hands out
+void emu_use_stream(void *stream);  // notes any other
+bool emu_take_foreign_stream(void); // whether there was one since the last call
 
 // Called by a kernel.
-int emu_barrier(bool vote); // returns how many threads voted
+int emu_vote(bool vote, emu_line at); // a barrier that returns how many threads voted
+void emu_barrier(emu_line at);
+void emu_warp_barrier(uint32_t mask, emu_line at);
 uint64_t emu_warp_collective(emu_collective kind, uint32_t mask, uint64_t value, int source_lane);
 void emu_yield(bool spinning);                    // lets other blocks run
 void *emu_shared(const void *name, size_t bytes); // this block's array for the declaration `name`

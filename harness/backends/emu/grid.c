@@ -27,6 +27,18 @@ const char *emu_take_error(void) {
   return had_error ? error : NULL;
 }
 
+static bool used_foreign_stream;
+
+void *emu_stream(void) { return &used_foreign_stream; }
+
+void emu_use_stream(void *stream) { used_foreign_stream |= stream != emu_stream(); }
+
+bool emu_take_foreign_stream(void) {
+  const bool used = used_foreign_stream;
+  used_foreign_stream = false;
+  return used;
+}
+
 static void report(const char *why) {
   snprintf(error, sizeof error, "%s", why);
   failed = true;

@@ -17,17 +17,20 @@
 #define blockDim (emu_now.block_size)
 #define gridDim (emu_now.grid_size)
 
-inline void __syncthreads() { emu_barrier(false); }
-inline int __syncthreads_count(int vote) { return emu_barrier(vote != 0); }
-inline int __syncthreads_or(int vote) { return emu_barrier(vote != 0) > 0; }
-inline int __syncthreads_and(int vote) { return emu_barrier(vote == 0) == 0; }
+inline emu_line line_of_call(const char *file = __builtin_FILE(), int number = __builtin_LINE()) {
+  return {file, number};
+}
+inline void __syncthreads(emu_line at = line_of_call()) { emu_barrier(at); }
+inline int __syncthreads_count(int vote, emu_line at = line_of_call()) { return emu_vote(vote != 0, at); }
+inline int __syncthreads_or(int vote, emu_line at = line_of_call()) { return emu_vote(vote != 0, at) > 0; }
+inline int __syncthreads_and(int vote, emu_line at = line_of_call()) { return emu_vote(vote == 0, at) == 0; }
 inline void __threadfence() {} // emulated memory is sequentially consistent
 inline void __trap() { emu_trap("the kernel trapped"); }
 
 inline unsigned __ballot_sync(unsigned mask, int vote) {
   return unsigned(emu_warp_collective(EMU_BALLOT, mask, vote != 0, 0));
 }
-inline void __syncwarp(unsigned mask = ~0U) { emu_warp_collective(EMU_SYNC, mask, 0, 0); }
+inline void __syncwarp(unsigned mask = ~0U, emu_line at = line_of_call()) { emu_warp_barrier(mask, at); }
 inline int __any_sync(unsigned mask, int vote) { return __ballot_sync(mask, vote) != 0; }
 inline int __all_sync(unsigned mask, int vote) { return __ballot_sync(mask, !vote) == 0; }
 inline unsigned __match_any_sync(unsigned mask, uint64_t value) {
@@ -137,16 +140,24 @@ inline size_t shared_memory_limit() { return EMU_SHARED_BYTES; }
 inline int multiprocessors() { return 4; }
 
 template <class... Parameters>
-void launch(void (*kernel)(Parameters...), Grid grid, Stream, Same<Parameters>... arguments) {
+void launch(void (*kernel)(Parameters...), Grid grid, Stream stream, Same<Parameters>... arguments) {
+  emu_use_stream(stream);
   auto call = [&] { kernel(arguments...); };
   emu_launch(
       grid.blocks, grid.threads, grid.shared_bytes,
       [](void *closure) { (*static_cast<decltype(call) *>(closure))(); }, &call);
 }
 inline bool launches_succeeded() { return true; } // the harness collects the emulator's errors
-inline void fill_bytes(void *at, int byte, size_t bytes, Stream) { memset(at, byte, bytes); }
-inline void copy_bytes(void *to, const void *from, size_t bytes, Stream) { memcpy(to, from, bytes); }
+inline void fill_bytes(void *at, int byte, size_t bytes, Stream stream) {
+  emu_use_stream(stream);
+  memset(at, byte, bytes);
+}
+inline void copy_bytes(void *to, const void *from, size_t bytes, Stream stream) {
+  emu_use_stream(stream);
+  memcpy(to, from, bytes);
+}
 
+inline void keep_order() {}
 inline void let_next_kernel_start() {}
 inline void wait_for_previous_kernel() {}
 inline void copy_async(Chunk *to, const Chunk *from) { emu_copy_async(to, from); }
@@ -167,7 +178,7 @@ struct SpinWait {
   void pause() { emu_yield(true); }
 };
 
-// And common/resident_grid.cuh. A kernel may pass one grid barrier.
+// And common/resident_grid.cuh.
 
 template <class Kernel>
 bool can_be_resident(Kernel, Grid grid) {
@@ -180,13 +191,15 @@ void launch_resident(void (*kernel)(Parameters...), Grid grid, Stream stream, Sa
 }
 
 struct GridBarrier {
+  unsigned complete_at = 0;
+
   GridBarrier() {
     __syncthreads();
     if (threadIdx.x == 0)
-      ++emu_now.arrived_blocks;
+      complete_at = (emu_now.arrived_blocks++ / gridDim.x + 1) * gridDim.x;
   }
   void wait() {
-    while (threadIdx.x == 0 && emu_now.arrived_blocks < gridDim.x)
+    while (emu_now.arrived_blocks < complete_at)
       emu_yield(true);
     __syncthreads();
   }

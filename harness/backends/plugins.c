@@ -1,0 +1,164 @@
+#include "backends/plugins.h"
+
+#include "base/fail.h"
+#include "base/files.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+#include <elf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { LONGEST_NAME = 60 };
+
+script_loader load_script;
+
+// What is being loaded. A script's callback has no argument to carry it.
+static struct {
+  device *on;
+  const char *path;
+  int added;
+} loading;
+
+bool is_script(const char *path) { return has_extension(path, ".py"); }
+
+static bool is_plain_name(const char *name) {
+  bool plain = name && *name && strlen(name) <= LONGEST_NAME && strcasecmp(name, "all") != 0;
+  for (const char *c = name; plain && *c; ++c)
+    plain = isalnum((unsigned char)*c) || *c == '_';
+  return plain;
+}
+
+static void check_vtable(const sortlab_variant *v, const char *symbol) {
+  if (v->abi_version != SORTLAB_ABI_VERSION)
+    fail("%s in '%s' has ABI version %u, but this sortlab has %d; rebuild it against this sortlab.h", symbol,
+         loading.path, v->abi_version, SORTLAB_ABI_VERSION);
+  if (v->size < offsetof(sortlab_variant, run) + sizeof v->run)
+    fail("%s in '%s' gives its size as %u bytes; set .size to sizeof(sortlab_variant)", symbol, loading.path,
+         v->size);
+  if (!is_plain_name(v->name))
+    fail("%s in '%s' needs a name of up to %d letters, digits and _, other than 'all'", symbol, loading.path,
+         LONGEST_NAME);
+  if (!v->summary || !v->serves || !v->supports || !v->scratch_bytes || !v->run)
+    fail("%s in '%s' must set summary, serves, supports, scratch_bytes and run", symbol, loading.path);
+  if ((unsigned)v->op > SORTLAB_PARTITION || (unsigned)v->float_order > SORTLAB_NANS_UNSUPPORTED ||
+      (unsigned)v->layout > SORTLAB_IN_PLACE)
+    fail("%s in '%s' declares an unknown op, float order or layout", symbol, loading.path);
+}
+
+static void add_entry(registry_entry fresh, const char *symbol) {
+  check_vtable(fresh.timed, symbol);
+  backend *api = loading.on->api;
+  size_t count = 0;
+  for (; api->variants[count].timed; ++count) {
+    const sortlab_variant *known = api->variants[count].timed;
+    if (known->op == fresh.timed->op && strcasecmp(known->name, fresh.timed->name) == 0)
+      fail("'%s' has a variant named '%s', and that is a duplicate name; rename it", loading.path,
+           known->name);
+  }
+  registry_entry *longer = allocate_zeroed(count + 2, sizeof(registry_entry));
+  memcpy(longer, api->variants, count * sizeof(registry_entry));
+  longer[count] = fresh;
+  free(loading.on->extended_variants);
+  api->variants = loading.on->extended_variants = longer;
+  loading.added++;
+}
+
+static void add_scripted(const scripted_variant *script) {
+  const sortlab_variant *wrapped = loading.on->api->wrap_script(script);
+  if (!wrapped)
+    fail("'%s' brings the Python peers above the limit of %d", loading.path, MAX_SCRIPTED_VARIANTS);
+  add_entry((registry_entry){wrapped, wrapped}, "a peer");
+  text *libraries = &loading.on->libraries;
+  if (script->library)
+    text_add(libraries, "%s%s", libraries->length ? ", " : "", script->library);
+}
+
+// The section headers of a shared object that the dynamic loader has accepted.
+static const Elf64_Shdr *sections_of(file_view file, int *count) {
+  const Elf64_Ehdr *header = (const Elf64_Ehdr *)file.at;
+  *count = header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr) <= file.bytes ? header->e_shnum : 0;
+  return (const Elf64_Shdr *)(file.at + header->e_shoff);
+}
+
+static bool names_variant(const char *symbol) {
+  static const char *const prefixes[] = {"sortlab_sort_", "sortlab_merge_", "sortlab_partition_"};
+  for (int i = 0; i < COUNT_OF(prefixes); ++i)
+    if (strncmp(symbol, prefixes[i], strlen(prefixes[i])) == 0)
+      return true;
+  return false;
+}
+
+static void add_symbol(void *library, const char *symbol) {
+  static const char COUNTING[] = "_counting";
+  char *shorter = formatted("%.*s", (int)(strlen(symbol) - strlen(COUNTING)), symbol);
+  char *longer = formatted("%s%s", symbol, COUNTING);
+  const sortlab_variant *timed = dlsym(library, symbol), *counting = dlsym(library, longer);
+  if (!has_extension(symbol, COUNTING) || !dlsym(library, shorter)) {
+    // On a GPU the timed build counts nothing, so without a second build there is no count.
+    const bool can_count = counting != timed || !device_keeps_time(loading.on);
+    add_entry((registry_entry){timed, can_count ? counting : NULL}, symbol);
+  }
+  free(shorter);
+  free(longer);
+}
+
+static void load_library(file_view file) {
+  static const char FATBIN[] = ".nv_fatbin", EMULATED[] = "emu_launch";
+  const bool on_gpu = device_keeps_time(loading.on);
+  if (file.bytes < sizeof(Elf64_Ehdr) || memcmp(file.at, ELFMAG, SELFMAG) != 0)
+    fail("--load takes a shared object or a .py file, and '%s' is neither; build a .cu with variant.mk",
+         file.path);
+  if (on_gpu ? memmem(file.at, file.bytes, EMULATED, sizeof EMULATED)
+             : memmem(file.at, file.bytes, FATBIN, sizeof FATBIN))
+    fail("'%s' was built for the other backend; use --backend %s", file.path, on_gpu ? "emu" : "cuda");
+  char *path = formatted("%s%s", strchr(file.path, '/') ? "" : "./", file.path);
+  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  free(path);
+  if (!library)
+    fail("cannot load '%s': %s", file.path, dlerror());
+  int count;
+  const Elf64_Shdr *sections = sections_of(file, &count);
+  for (const Elf64_Shdr *s = sections; s < sections + count; ++s)
+    for (size_t i = 0; s->sh_type == SHT_DYNSYM && i < s->sh_size / sizeof(Elf64_Sym); ++i) {
+      const Elf64_Sym *symbol = (const Elf64_Sym *)(file.at + s->sh_offset) + i;
+      const char *name = file.at + sections[s->sh_link].sh_offset + symbol->st_name;
+      if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT &&
+          names_variant(name))
+        add_symbol(library, name);
+    }
+}
+
+// Returns null, or why a script could not be loaded.
+static const char *load(device *on, const char *path) {
+  loading.on = on;
+  loading.path = path;
+  loading.added = 0;
+  file_view file = file_open(path, MAX_PROGRAM_BYTES);
+  const char *problem = NULL;
+  if (is_script(path))
+    problem = load_script(path, device_keeps_time(on), add_scripted);
+  else
+    load_library(file);
+  file_close(&file);
+  if (!problem)
+    device_add_to_build(on, path);
+  return problem;
+}
+
+void device_load(device *on, const char *path) {
+  const char *problem = load(on, path);
+  if (problem)
+    fail("cannot load '%s': %s", path, problem);
+  if (loading.added == 0)
+    fail("'%s' has no variant; define one with %s", path,
+         is_script(path) ? "@sortlab.peer" : "SORTLAB_VARIANT(op, name)");
+}
+
+void device_load_if_possible(device *on, const char *path) {
+  const char *problem = load(on, path);
+  if (problem)
+    note("cannot load %s: %s", basename(path), problem);
+}

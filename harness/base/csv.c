@@ -1,0 +1,126 @@
+#include "base/csv.h"
+
+#include "base/text.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+csv_reader csv_open(file_view file, char delimiter) {
+  const bool marked = file.bytes >= 3 && memcmp(file.at, "\xEF\xBB\xBF", 3) == 0;
+  return (csv_reader){.next = file.at + (marked ? 3 : 0),
+                      .end = file.at + file.bytes,
+                      .delimiter = delimiter,
+                      .next_line = 1,
+                      .where = {file.path},
+                      .cells = array_new(MAX_CELLS, sizeof(char *)).data,
+                      .chars = array_new(MAX_LINE_BYTES + 2, 1).data};
+}
+
+// The next character, with each kind of line end as \n and a no-break space as a space.
+static char take(csv_reader *r) {
+  const char c = *r->next++;
+  const bool more = r->next < r->end;
+  if (c == '\0')
+    fail_at(r->where, "this is not UTF-8 text: it holds NUL bytes, as UTF-16 and binary files do");
+  if (c == '\xC2' && more && *r->next == '\xA0') {
+    ++r->next;
+    return ' ';
+  }
+  if (c != '\r' && c != '\n')
+    return c;
+  r->next += c == '\r' && more && *r->next == '\n';
+  r->next_line += r->next_line < INT_MAX;
+  return '\n';
+}
+
+static char *end_cell(csv_reader *r, char *start, char *to) {
+  if (r->count == MAX_CELLS)
+    fail_at(r->where, "the line has more than the limit of %d cells", MAX_CELLS);
+  *to = '\0';
+  start = trim(start);
+  if (*start || r->delimiter != ' ')
+    r->cells[r->count++] = start;
+  return to + 1;
+}
+
+static void read_record(csv_reader *r) {
+  char *start = r->chars, *to = start;
+  bool quoted = false, blank = true;
+  r->where.line = r->next_line;
+  r->count = 0;
+  r->terminated = false;
+  while (r->next < r->end && !r->terminated) {
+    if (to - r->chars > MAX_LINE_BYTES)
+      fail_at(r->where, "the line is longer than the limit of %d bytes%s", MAX_LINE_BYTES,
+              quoted ? "; is a quote left open?" : "");
+    const char c = take(r);
+    if (c == '"' && quoted && r->next < r->end && *r->next == '"') {
+      *to++ = take(r);
+    } else if (c == '"' && (quoted || blank)) {
+      quoted = !quoted;
+      blank = false;
+    } else if (!quoted && c == '\n') {
+      r->terminated = true;
+    } else if (!quoted && c == r->delimiter) {
+      start = to = end_cell(r, start, to);
+      blank = true;
+    } else {
+      *to++ = c;
+      blank &= c == ' ';
+    }
+  }
+  end_cell(r, start, to);
+}
+
+bool csv_next(csv_reader *r) {
+  while (r->next < r->end) {
+    read_record(r);
+    for (int i = 0; i < r->count; ++i)
+      if (*r->cells[i])
+        return true;
+  }
+  return false;
+}
+
+void csv_close(csv_reader *r) {
+  free(r->cells);
+  free(r->chars);
+}
+
+table table_parse(file_view file, bool may_be_torn) {
+  csv_reader r = csv_open(file, ',');
+  table t = {.chars = array_new((int64_t)file.bytes + 1, 1).data};
+  char *to = t.chars;
+  size_t cells = 0, records = 0;
+  while (csv_next(&r) && (r.terminated || !may_be_torn)) {
+    if (records == 0)
+      t.columns = r.count;
+    if (r.count != t.columns)
+      fail_at(r.where,
+              "the row has %d cells, and the first line %d; the file must be comma-separated, header first",
+              r.count, t.columns);
+    for (int i = 0; i < r.count; ++i) {
+      APPEND(t.cells, cells, to);
+      to = stpcpy(to, r.cells[i] + (*r.cells[i] == '\'')) + 1; // undoes text_add_csv's guard
+    }
+    APPEND(t.ends, records, (size_t)(r.next - file.at));
+  }
+  t.rows = records > 0 ? (int64_t)records - 1 : 0;
+  csv_close(&r);
+  return t;
+}
+
+int table_column(const table *t, const char *name) {
+  for (int i = 0; i < t->columns; ++i)
+    if (strcasecmp(t->cells[i], name) == 0)
+      return i;
+  return -1;
+}
+
+void table_free(table *t) {
+  free(t->cells);
+  free(t->chars);
+  free(t->ends);
+}

@@ -1,0 +1,55 @@
+#include "base/home.h"
+
+#include "base/fail.h"
+#include "base/files.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+const char *program_path(void) {
+  static char path[PATH_MAX];
+  const char *hosted = getenv("SORTLAB_PROGRAM");
+  if (!path[0] && !realpath(hosted ? hosted : "/proc/self/exe", path))
+    fail("cannot find the sortlab executable: %s", strerror(errno));
+  return path;
+}
+
+const char *program_folder(void) {
+  static char folder[PATH_MAX];
+  snprintf(folder, sizeof folder, "%s", program_path());
+  *strrchr(folder, '/') = '\0';
+  return folder;
+}
+
+const char *home_folder(void) {
+  static const char *const places[] = {"", "/share/sortlab"};
+  static char folder[PATH_MAX + 32];
+  const char *chosen = getenv("SORTLAB_HOME");
+  if (chosen)
+    return chosen;
+  const char *path = program_path();
+  for (int length = (int)strlen(program_folder()); length >= 0; --length)
+    for (int i = 0; path[length] == '/' && i < COUNT_OF(places); ++i) {
+      snprintf(folder, sizeof folder, "%.*s%s", length, path, places[i]);
+      if (file_exists(folder, "plots/draw"))
+        return folder;
+    }
+  fail("cannot find experiments/ and plots/ above %s; set SORTLAB_HOME to their folder", program_folder());
+}
+
+bool run_program(char *const *arguments) {
+  pid_t child;
+  int status = 0;
+  fflush(stdout);
+  const int error = posix_spawnp(&child, arguments[0], NULL, NULL, arguments, environ);
+  if (error)
+    fprintf(stderr, "sortlab: cannot run %s: %s\n", arguments[0], strerror(error));
+  return !error && waitpid(child, &status, 0) == child && status == 0;
+}

@@ -1,0 +1,109 @@
+// Making a run the recorded one of its experiment, which the figures, the paper and the README are made from.
+#include "base/home.h"
+#include "cli/request.h"
+#include "results/stored_run.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+enum { MOST_RECORDED_BYTES = 10000000 };
+static const char *const FILES[] = {"results.csv", "samples.csv", "experiment.ini", "run.json"};
+
+static const char *objection(const stored_run *run) {
+  const description *about = &run->about;
+  const char *name = description_get(about, "experiment");
+  if (!*name || *name == '.' || strchr(name, '/') || !file_exists(run->path, "experiment.ini"))
+    return "it was not made by an experiment";
+  if (!stored_run_is_complete(run) || strtoll(description_get(about, "rows"), NULL, 10) > run->results.rows)
+    return "it is unfinished; complete it with --resume";
+  if (!description_is(about, "backend", "cuda"))
+    return "it did not run on a GPU";
+  if (*description_get(about, "shard"))
+    return "it is one shard; join them all first";
+  if (description_is(about, "quick", "true") || strstr(description_get(about, "command"), " --quick"))
+    return "it is a --quick run";
+  if (!description_is(about, "dirty", "false"))
+    return "it was not built from a clean commit";
+  for (int64_t row = 0; row < run->results.rows; ++row) {
+    const char *status = table_cell(&run->results, row, "status");
+    if (strcmp(status, "ok") != 0 && strcmp(status, "unsupported") != 0)
+      return "a variant failed in it";
+  }
+  return NULL;
+}
+
+static int64_t bytes_of_run(const char *folder) {
+  int64_t bytes = 0;
+  for (int i = 0; i < COUNT_OF(FILES); ++i) {
+    struct stat status;
+    char *path = formatted("%s/%s", folder, FILES[i]);
+    bytes += stat(path, &status) == 0 ? status.st_size : 0;
+    free(path);
+  }
+  return bytes;
+}
+
+static void require_room(const char *data, const char *run, const char *replaced) {
+  char *pattern = formatted("%s/*", data);
+  int64_t bytes = bytes_of_run(run) - bytes_of_run(replaced);
+  glob_t folders = {0};
+  glob(pattern, 0, NULL, &folders);
+  for (size_t i = 0; i < folders.gl_pathc; ++i)
+    bytes += bytes_of_run(folders.gl_pathv[i]);
+  if (bytes > MOST_RECORDED_BYTES)
+    fail("cannot publish '%s': the recorded data would be %.1f MB, and the limit is %d MB", run,
+         (double)bytes / 1e6, MOST_RECORDED_BYTES / 1000000);
+  globfree(&folders);
+  free(pattern);
+}
+
+static void copy_run(const char *from, const char *to) {
+  make_folders(to);
+  for (int i = 0; i < COUNT_OF(FILES); ++i) {
+    char *path = formatted("%s/%s", from, FILES[i]);
+    file_view file = file_open(path, MAX_RESULTS_BYTES);
+    out_file copy = out_open(to, FILES[i], 0);
+    out_write(&copy, file.at, file.bytes);
+    out_close(&copy);
+    file_close(&file);
+    free(path);
+  }
+}
+
+int command_publish(request *r) {
+  stored_run run = stored_run_read(r->operands.at[0]);
+  if (objection(&run))
+    fail("cannot publish '%s': %s", run.path, objection(&run));
+  const char *name = description_get(&run.about, "experiment");
+  char *data = r->out ? copy_string(r->out) : formatted("%s/paper/data", home_folder());
+  char *target = formatted("%s/%s", data, name), *draft = formatted("%s/.%s.part", data, name);
+  char *kept = formatted("results/%s.replaced-%lld", name, (long long)time(NULL));
+  require_room(data, run.path, target);
+  copy_run(run.path, draft);
+  if (path_exists(target)) {
+    require_unused_folder(kept);
+    copy_run(target, kept);
+    printf("the run that it replaces is kept in %s\n", kept);
+  }
+  make_folders(target);
+  for (int i = 0; i < COUNT_OF(FILES); ++i) {
+    char *from = formatted("%s/%s", draft, FILES[i]), *to = formatted("%s/%s", target, FILES[i]);
+    if (rename(from, to) != 0)
+      fail("cannot write '%s': %s", to, strerror(errno));
+    free(from);
+    free(to);
+  }
+  remove(draft);
+  printf("recorded: %s\n", target);
+  free(data);
+  free(target);
+  free(draft);
+  free(kept);
+  stored_run_free(&run);
+  return EXIT_SUCCESS;
+}

@@ -1,0 +1,119 @@
+// The commands that leave a run on disk: run and experiment.
+#include "cli/request.h"
+#include "results/provenance.h"
+#include "results/summary.h"
+#include "run/runner.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+// What an experiment leaves to the emulator, which takes about a second for this many items.
+enum { EMULATED_ITEMS = 1 << 16 };
+
+static char *latest_unfinished(const char *name) {
+  glob_t folders = {0};
+  char *prefix = formatted("results/%s-", name), *found = NULL;
+  glob("results/*", 0, NULL, &folders);
+  for (size_t i = folders.gl_pathc; i-- > 0 && !found;) {
+    const char *path = folders.gl_pathv[i];
+    if (strncmp(path, prefix, strlen(prefix)) != 0 || !file_exists(path, "run.json"))
+      continue;
+    description about = description_read(path);
+    found = description_is(&about, "complete", "true") ? NULL : copy_string(path);
+    description_free(&about);
+  }
+  if (!found)
+    fail("there is no unfinished run %s*; name the folder to resume with --out", prefix);
+  globfree(&folders);
+  free(prefix);
+  return found;
+}
+
+// The folder that the user named, or else one under results/.
+static char *output_folder(const request *r, const char *name) {
+  if (r->out && !r->resume)
+    require_unused_folder(r->out);
+  if (r->out || r->resume)
+    return r->out ? copy_string(r->out) : latest_unfinished(name);
+  char stamp[32];
+  const time_t now = time(NULL);
+  strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime(&now));
+  char *path = formatted("results/%s-%s", name, stamp);
+  for (int attempt = 2; path_exists(path); ++attempt) {
+    free(path);
+    path = formatted("results/%s-%s-%d", name, stamp, attempt);
+  }
+  return path;
+}
+
+static void describe_request(description *about, const request *r, bool is_experiment) {
+  text part = {0}, joined = {0};
+  if (r->shard.count > 0)
+    text_add(&part, "%d/%d", r->shard.index, r->shard.count);
+  for (int i = 0; is_experiment && i < r->sweep.variant_count; ++i)
+    text_add(&joined, "%s%s", i ? " " : "", r->sweep.variants[i].name);
+  description_set_json(about, "quick", "%s", r->quick ? "true" : "false");
+  description_set_string(about, "shard", part.chars);
+  description_set_string(about, "joined_variants", joined.chars);
+  text_free(&part);
+  text_free(&joined);
+}
+
+// Runs the sweeps of an experiment, or the one sweep of the request if `e` is null.
+static int record(request *r, experiment *e, const char *out) {
+  sweep *sweeps = e ? e->sweeps : &r->sweep;
+  const int count = e ? e->sweep_count : 1;
+  text advice = {0};
+  text_add(&advice, "the rows so far are kept; to go on, repeat the command with --resume and --out ");
+  text_add_shell(&advice, out);
+  bookmark *mark = lasting_memory(sizeof *mark);
+  device on = start_worker(r, sweeps, count, advice.chars, &mark->planned);
+  text_free(&advice);
+  if (e)
+    join_variants(sweeps, count, &r->sweep, on.api);
+  for (sweep *s = sweeps; s < sweeps + count; ++s) {
+    if (e && r->sweep.data.file_count > 0)
+      sweep_replace_input(s, &r->sweep);
+    sweep_load_data(s);
+    if (r->quick)
+      sweep_make_quick(s);
+  }
+  plan p = plan_sweeps(sweeps, count, &on, e && !device_keeps_time(&on) ? EMULATED_ITEMS : MAX_ITEMS);
+  description about = describe_run(&on, &p, e ? e->name : NULL, r->arguments);
+  describe_request(&about, r, e != NULL);
+  if (r->shard.count > 0)
+    plan_keep_shard(&p, r->shard);
+
+  run_folder folder = run_folder_open(out, about, &p, r->resume, &mark->files);
+  if (e)
+    write_file(out, "experiment.ini", e->source);
+  run_plan(&p, &on, &folder, mark, false);
+  run_folder_close(&folder);
+  plan_free(&p);
+  device_close(&on);
+  return summarise_run(out, r->shard.count > 0);
+}
+
+int command_run(request *r) {
+  char *out = output_folder(r, "run");
+  const int status = record(r, NULL, out);
+  free(out);
+  return status;
+}
+
+int command_experiment(request *r) {
+  if (r->sweep.data.file_count == 0 && r->sweep.axes[AXIS_KEY].count > 0)
+    fail("an experiment takes --key only to state the type of an --input");
+  if (r->sweep.data.file_count == 0)
+    sweep_load_data(&r->sweep); // refuses the options that need an input
+  experiment e = experiment_load(r->operands.at[0]);
+  char *out = output_folder(r, e.name);
+  const int status = record(r, &e, out);
+  if (r->shard.count == 0)
+    draw_or_advise(r, &e, out);
+  experiment_free(&e);
+  free(out);
+  return status;
+}

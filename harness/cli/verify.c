@@ -1,0 +1,40 @@
+#include "cli/request.h"
+#include "results/table.h"
+#include "run/runner.h"
+
+static score print_scores(const plan *p, const score *scores) {
+  score total = {0};
+  text lines = {0};
+  text_add(&lines, "op\tvariant\tverified\tfailed\tnote\n");
+  for (const stage *s = p->stages; s < p->stages + p->stage_count; ++s)
+    for (const subject *who = s->subjects.subjects; who < s->subjects.subjects + s->subjects.count;
+         ++who, ++scores) {
+      if (scores->verified + scores->failed + scores->unsupported > 0)
+        text_add(&lines, "%s\t%s\t%d\t%d\t%s\n", axis_name(AXIS_OP, who->variant->op), who->label,
+                 scores->verified, scores->failed,
+                 p->is_suite && scores->timed_out ? "its suite stopped at the timeout" : "");
+      total.verified += scores->verified;
+      total.failed += scores->failed;
+      total.unsupported += scores->unsupported;
+    }
+  print_aligned(lines.chars);
+  text_free(&lines);
+  return total;
+}
+
+int command_verify(request *r) {
+  bookmark *mark = lasting_memory(sizeof *mark);
+  device on = start_worker(r, &r->sweep, 1, NULL, &mark->planned);
+  sweep_load_data(&r->sweep);
+  const bool suite = r->sweep.axes[AXIS_N].count == 0;
+  if (suite && r->sweep.total.count > 0)
+    fail("--total needs --n");
+  if (r->quick && !suite)
+    sweep_make_quick(&r->sweep);
+  plan p = suite ? plan_conformance(&r->sweep, &on, r->quick) : plan_sweeps(&r->sweep, 1, &on, MAX_ITEMS);
+  run_plan(&p, &on, NULL, mark, r->fail_fast);
+  const int status = conclude(print_scores(&p, mark->scores), false);
+  plan_free(&p);
+  device_close(&on);
+  return status;
+}

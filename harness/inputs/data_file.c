@@ -1,0 +1,76 @@
+#include "inputs/data_file.h"
+
+#include "base/fail.h"
+#include "plan/axes.h"
+
+#include <string.h>
+
+const char *const DATA_FORMAT_NAMES[] = {"auto", "npy", "raw", "sosd", "text", "csv", NULL};
+
+static npy_array keys_from(file_view file, size_t skipped, sortlab_key type) {
+  const int width = sortlab_key_bytes(type);
+  const array held = {(void *)(file.at + skipped), (int64_t)(file.bytes - skipped) / width, width};
+  return (npy_array){array_copy(held), npy_kind_of(type), .rows = 1, .n = held.count};
+}
+
+static npy_array parse_raw(file_view file, sortlab_key type) {
+  if (!type)
+    fail("raw binary does not say what it holds; state the type of '%s' with --key", file.path);
+  if (file.bytes % (size_t)sortlab_key_bytes(type) != 0)
+    fail("'%s' has %zu bytes, which is no whole number of %s keys", file.path, file.bytes,
+         axis_name(AXIS_KEY, type));
+  return keys_from(file, 0, type);
+}
+
+// Whether the file is a u64 count, then that many keys of this type.
+static bool is_sosd(file_view file, sortlab_key type) {
+  uint64_t count;
+  if (file.bytes < sizeof count)
+    return false;
+  memcpy(&count, file.at, sizeof count);
+  return (unsigned __int128)count * (unsigned)sortlab_key_bytes(type) == file.bytes - sizeof count;
+}
+
+static npy_array parse_sosd(file_view file, sortlab_key stated) {
+  const sortlab_key type = stated ? stated : is_sosd(file, SORTLAB_U32) ? SORTLAB_U32 : SORTLAB_U64;
+  if (!is_sosd(file, type))
+    fail("'%s' is not an SOSD file: its %zu bytes are not a u64 count and then that many %s keys", file.path,
+         file.bytes, stated ? axis_name(AXIS_KEY, stated) : "u32 or u64");
+  return keys_from(file, sizeof(uint64_t), type);
+}
+
+// Raw binary is never guessed: any file at all could be that.
+static data_format recognise(file_view file) {
+  static const char *const texts[] = {".csv", ".tsv", ".txt", ".tab"};
+  if (is_npy(file) || has_extension(file.path, ".npy"))
+    return FORMAT_NPY;
+  for (int i = 0; i < COUNT_OF(texts); ++i)
+    if (has_extension(file.path, texts[i]))
+      return FORMAT_TEXT;
+  if (has_extension(file.path, ".raw"))
+    return FORMAT_RAW;
+  if (has_extension(file.path, ".sosd") || has_extension(file.path, "_uint32") ||
+      has_extension(file.path, "_uint64"))
+    return FORMAT_SOSD;
+  fail("'%s' is not a .npy file, and its name does not tell its format; give --format raw, sosd or text%s",
+       file.path, is_sosd(file, SORTLAB_U32) || is_sosd(file, SORTLAB_U64) ? " (its size fits sosd)" : "");
+}
+
+npy_array data_file_parse(file_view file, data_options options) {
+  const data_format format = options.format == FORMAT_AUTO ? recognise(file) : options.format;
+  if (options.column && format < FORMAT_TEXT)
+    fail("--column applies to text files, and '%s' is read as %s", file.path, DATA_FORMAT_NAMES[format]);
+  switch (format) {
+  case FORMAT_NPY: return npy_parse(file);
+  case FORMAT_RAW: return parse_raw(file, options.key);
+  case FORMAT_SOSD: return parse_sosd(file, options.key);
+  default: return text_column_parse(file, options);
+  }
+}
+
+npy_array data_file_read(const char *path, data_options options) {
+  file_view file = file_open(path, MAX_DATA_BYTES);
+  const npy_array contents = data_file_parse(file, options);
+  file_close(&file);
+  return contents;
+}

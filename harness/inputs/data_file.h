@@ -1,0 +1,33 @@
+// Reading keys from a user's file, in any of the formats.
+#ifndef INPUTS_DATA_FILE_H
+#define INPUTS_DATA_FILE_H
+
+#include "inputs/npy.h"
+
+#define MAX_DATA_BYTES ((size_t)1 << 40)
+
+typedef enum data_format {
+  FORMAT_AUTO,
+  FORMAT_NPY,
+  FORMAT_RAW,
+  FORMAT_SOSD,
+  FORMAT_TEXT,
+  FORMAT_CSV
+} data_format;
+
+// Indexed by data_format, and ended by null.
+extern const char *const DATA_FORMAT_NAMES[];
+
+typedef struct data_options {
+  data_format format;
+  sortlab_key key; // 0 leaves it to the file
+  char *column;    // of a text file: a name, a number from 1, or null
+} data_options;
+
+npy_array data_file_parse(file_view file, data_options options);
+npy_array data_file_read(const char *path, data_options options);
+
+// One column of delimited text.
+npy_array text_column_parse(file_view file, data_options options);
+
+#endif

@@ -1,0 +1,38 @@
+// A user's file as the input of a sweep, in place of a distribution.
+#ifndef INPUTS_DATASET_H
+#define INPUTS_DATASET_H
+
+#include "base/text.h"
+#include "inputs/data_file.h"
+
+typedef struct dataset {
+  // What was asked for. A second file is the right side of a merge.
+  char *paths[2];
+  int file_count;
+  data_options options;
+  bool shuffle;
+
+  // What dataset_load found. Of two files, the names and the hashes are joined by a space.
+  npy_array files[2];
+  sortlab_key key;
+  text name, sha256;
+} dataset;
+
+void dataset_load(dataset *d);
+
+static inline int64_t dataset_items(const dataset *d) {
+  return d->files[0].items.count + d->files[1].items.count;
+}
+
+// The keys of one side of a problem: the file's first, or with `shuffle` a seeded draw from all of it.
+array dataset_keys(const dataset *d, const sortlab_problem *p, bool right, uint64_t seed);
+
+// Adds the options that select this input.
+void dataset_add_options(text *to, const dataset *d);
+
+void dataset_free(dataset *d);
+
+// Makes the first `count` items a random draw from all, in random order.
+void shuffle_front(array items, int64_t count, uint64_t seed);
+
+#endif

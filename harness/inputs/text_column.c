@@ -1,0 +1,205 @@
+// One column of a CSV or text file. The last line shows the delimiter and the number of columns. Lines above
+// the first number are a title and a header. Whatever could be read in two ways is an error.
+#include "base/csv.h"
+#include "inputs/data_file.h"
+#include "inputs/keys.h"
+#include "plan/axes.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_LEADING_LINES = 50 };
+
+typedef struct layout {
+  char delimiter;
+  int columns, column;
+  int first_line; // of the data
+} layout;
+
+static bool is_filler(char c) { return c && strchr(" \t\r\n,;\"", c); }
+
+// The last line that has more than delimiters in it.
+static file_view last_line(file_view file) {
+  const char *end = file.at + file.bytes, *start = end;
+  while (start > file.at && is_filler(start[-1]))
+    --start;
+  for (const char *c = start; c < end; ++c)
+    if (*c == '\r' || *c == '\n')
+      end = c;
+  while (start > file.at && start[-1] != '\r' && start[-1] != '\n' && end - start <= MAX_LINE_BYTES)
+    --start;
+  return (file_view){file.path, start, (size_t)(end - start)};
+}
+
+static int cells_in(file_view line, char delimiter) {
+  csv_reader r = csv_open(line, delimiter);
+  const int count = csv_next(&r) ? r.count : 0;
+  csv_close(&r);
+  return count;
+}
+
+// Beside a tab or a semicolon, a comma is part of a cell.
+static layout find_delimiter(file_view file) {
+  const file_view line = last_line(file);
+  bool quoted = false, seen[256] = {0};
+  for (size_t i = 0; i < line.bytes; ++i) {
+    quoted ^= line.at[i] == '"';
+    seen[(unsigned char)line.at[i]] |= !quoted;
+  }
+  if (seen['\t'] && seen[';'])
+    fail("the last line of '%s' has both tabs and semicolons, so either could part its columns", file.path);
+  char delimiter = (char)(seen['\t'] ? '\t' : seen[';'] ? ';' : seen[','] ? ',' : ' ');
+  const int columns = cells_in(line, delimiter);
+  if (columns == 0)
+    fail("'%s' holds no numbers", file.path);
+  if (columns == 1) // so that a title with spaces in it is one cell
+    delimiter = '\n';
+  return (layout){delimiter, columns};
+}
+
+static bool is_number(const char *cell) {
+  char *end;
+  strtod(cell, &end);
+  return end != cell && !*end;
+}
+
+static bool starts_like_number(const char *cell) { return isdigit((unsigned char)cell[strspn(cell, "+-.")]); }
+
+static bool is_data(const csv_reader *r, const layout *l) {
+  for (int i = 0; r->count == l->columns && i < r->count; ++i)
+    if (is_number(r->cells[i]))
+      return true;
+  return false;
+}
+
+// Returns false if no line above the data has the name. Of several, the lowest is the header.
+static bool find_named_column(csv_reader *r, const char *name, layout *l, text *names) {
+  for (int line = 0; line < MOST_LEADING_LINES && csv_next(r); ++line) {
+    int matches = 0;
+    for (int i = 0; r->count >= l->columns && i < r->count; ++i)
+      if (strcasecmp(r->cells[i], name) == 0 && !(is_number(name) && is_data(r, l))) {
+        l->column = i;
+        l->first_line = r->next_line;
+        ++matches;
+      }
+    if (matches > 1)
+      fail_at(r->where, "%d columns are named '%s'; give --column a number", matches, name);
+    if (matches == 0 && is_data(r, l) && (l->first_line > 0 || names->length > 0))
+      break;
+    if (r->count == l->columns && !is_data(r, l)) {
+      text_free(names);
+      for (int i = 0; i < r->count; ++i)
+        text_add(names, "%s '%.40s'", i ? "," : "", r->cells[i]);
+    }
+  }
+  return l->first_line > 0;
+}
+
+// Without a name to go by, one line of the right shape may be a header. A line that starts like a number, or
+// has numbers beside it, is more likely damaged data, so the data starts there and reading it says what is
+// wrong.
+static void find_first_number(csv_reader *r, layout *l) {
+  origin above = {0};
+  int cells_above = 0;
+  for (int line = 0; line < MOST_LEADING_LINES && csv_next(r);
+       ++line, above = r->where, cells_above = r->count)
+    if (l->column < r->count && (is_data(r, l) || starts_like_number(r->cells[l->column]))) {
+      if (l->delimiter == ',' && cells_above > 0 && cells_above < l->columns)
+        fail_at(
+            above,
+            "the line has %d cells, but the data has %d, so its commas could part columns or mark decimals; "
+            "give each column a name, or write a decimal point",
+            cells_above, l->columns);
+      l->first_line = r->where.line;
+      return;
+    }
+  fail("'%s' has no number in column %d of its first %d lines", r->where.file, l->column + 1,
+       MOST_LEADING_LINES);
+}
+
+static layout find_layout(file_view file, const char *column) {
+  layout l = find_delimiter(file);
+  text names = {0};
+  csv_reader r = csv_open(file, l.delimiter);
+  const csv_reader start = r;
+  if (!find_named_column(&r, column ? column : "\n", &l, &names)) {
+    const char *known = names.chars ? names.chars : " no header";
+    char *end = "";
+    const long number = column ? strtol(column, &end, 10) : 1;
+    if (!column && l.columns > 1)
+      fail("'%s' has %d columns, parted by '%s'; choose one with --column, by name or by number (it has%s)",
+           file.path, l.columns, l.delimiter == '\t' ? "\\t" : (char[]){l.delimiter, 0}, known);
+    if (*end || number < 1 || number > l.columns)
+      fail("'%s' has no column '%s'; it has %d, with%s", file.path, column, l.columns, known);
+    l.column = (int)number - 1;
+    r = start;
+    find_first_number(&r, &l);
+  }
+  text_free(&names);
+  csv_close(&r);
+  return l;
+}
+
+// The next cell of the column, or null.
+static const char *next_cell(csv_reader *r, const layout *l) {
+  while (csv_next(r)) {
+    if (r->where.line < l->first_line)
+      continue;
+    if (r->count != l->columns || l->column >= r->count)
+      fail_at(r->where, "the line has %d cells, but the data has %d", r->count, l->columns);
+    const char *cell = r->cells[l->column];
+    if (!*cell)
+      fail_at(r->where, "column %d is empty; write nan, or remove the line", l->column + 1);
+    if (!is_number(cell))
+      fail_at(r->where, "'%.60s' is not a number%s", cell,
+              starts_like_number(cell) && strchr(cell, ',')
+                  ? ": a comma could mark decimals or thousands, so write a decimal point and no grouping"
+                  : "");
+    return cell;
+  }
+  return NULL;
+}
+
+// The first of i64, u64 and f64 that holds every cell exactly. Counts the cells too.
+static sortlab_key survey(csv_reader *r, const layout *l, sortlab_key stated, int64_t *count) {
+  bool fit_signed = true, fit_unsigned = true;
+  origin beyond_doubles = {0};
+  key_pattern key;
+  for (const char *cell; (cell = next_cell(r, l)); ++*count) {
+    fit_signed = fit_signed && key_parse(SORTLAB_I64, cell, &key, true);
+    fit_unsigned = fit_unsigned && key_parse(SORTLAB_U64, cell, &key, true);
+    if (!stated && !beyond_doubles.file && strlen(cell) > 15 && key_parse(SORTLAB_I128, cell, &key, true)) {
+      const key_pattern magnitude = (__int128)key < 0 ? -key : key;
+      beyond_doubles = (key_pattern)(double)magnitude != magnitude ? r->where : beyond_doubles;
+    }
+  }
+  if (stated || fit_signed || fit_unsigned)
+    return stated ? stated : fit_signed ? SORTLAB_I64 : SORTLAB_U64;
+  if (beyond_doubles.file)
+    fail_at(beyond_doubles,
+            "f64 would round this integer, and the column fits neither i64 nor u64; choose with --key");
+  return SORTLAB_F64;
+}
+
+npy_array text_column_parse(file_view file, data_options options) {
+  const layout l = find_layout(file, options.column);
+  csv_reader r = csv_open(file, l.delimiter);
+  const csv_reader start = r;
+  int64_t count = 0;
+  const sortlab_key type = survey(&r, &l, options.key, &count);
+  if (count == 0)
+    fail("'%s' holds no numbers", file.path);
+  const array keys = array_new(count, sortlab_key_bytes(type));
+  r = start;
+  for (int64_t i = 0; i < count; ++i) {
+    const char *cell = next_cell(&r, &l);
+    key_pattern key;
+    if (!key_parse(type, cell, &key, true))
+      fail_at(r.where, "'%.60s' does not fit the type %s", cell, axis_name(AXIS_KEY, type));
+    memcpy(array_at(keys, i), &key, (size_t)keys.width);
+  }
+  csv_close(&r);
+  return (npy_array){keys, npy_kind_of(type), .rows = 1, .n = count};
+}

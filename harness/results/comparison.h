@@ -1,0 +1,49 @@
+// Matching the rows of two runs, and judging each pair. docs/compare.md gives the method.
+#ifndef RESULTS_COMPARISON_H
+#define RESULTS_COMPARISON_H
+
+#include "measure/stats.h"
+#include "results/stored_run.h"
+
+typedef enum change {
+  CHANGE_SAME,
+  CHANGE_FASTER,
+  CHANGE_SLOWER,
+  CHANGE_UNCLEAR,
+  CHANGE_FEWER_COMPARISONS,
+  CHANGE_MORE_COMPARISONS,
+  CHANGE_FAILS,
+  CHANGE_FIXED,
+  CHANGE_ONLY_BEFORE,
+  CHANGE_ONLY_AFTER,
+  CHANGE_COUNT
+} change;
+
+typedef struct measurement {
+  int64_t row;                 // -1 if the run lacks the case
+  double time_us, comparisons; // negative if not measured
+  spread spread;
+} measurement;
+
+typedef struct pairing {
+  measurement of[2]; // before, and after
+  estimate ratio;    // of the times, after over before; 0 unless both have one
+  change change;
+} pairing;
+
+typedef struct comparison {
+  pairing *pairs; // in the order of the first run
+  int64_t count, timed;
+} comparison;
+
+// Launches move by about this much from one process to the next, however short the kernel is.
+#define LEAST_MARGIN_US 0.5
+
+// `margin` is the share of a time within which two count as the same. Unsupported rows count as missing.
+comparison compare_runs(const stored_run runs[2], double margin);
+
+static inline bool is_regression(change c) {
+  return c == CHANGE_SLOWER || c == CHANGE_MORE_COMPARISONS || c == CHANGE_FAILS;
+}
+
+#endif

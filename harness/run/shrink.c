@@ -1,0 +1,131 @@
+#include "run/shrink.h"
+
+#include "inputs/distributions.h"
+#include "inputs/keys.h"
+#include "run/failure.h"
+
+#include <inttypes.h>
+
+enum { MOST_ATTEMPTS = 200, SEEDS_TRIED = 3, BISECTIONS = 8, MOST_SHOWN_KEYS = 40 };
+
+typedef struct shrinker {
+  const device *on;
+  const subject *who;
+  trial_status status;
+  test_case best;
+  text finding;
+  int attempts;
+} shrinker;
+
+// Hands over the finding, if there is one.
+static trial_status attempt(shrinker *s, test_case *c, text *finding) {
+  for (axis a = 0; a < AXIS_COUNT; ++a)
+    c->at[a] = axis_applies(a, c) ? case_value(c, a) : NOT_APPLICABLE;
+  if (case_conflict(c) || !subject_supports(s->who, case_problem(c)))
+    return TRIAL_UNSUPPORTED;
+  s->attempts++;
+  input in = input_generate(c);
+  trial t = trial_new(s->who, in.problem, c);
+  workspace w =
+      workspace_new(s->on, &in, t.scratch_bytes, probe_replicas(c, s->on), (int)c->at[AXIS_MISALIGN]);
+  t.space = &w;
+  if (trial_verify(&t, (uint64_t)c->at[AXIS_SEED]))
+    trial_probe(&t);
+  trial_contain(&t);
+  if (finding) {
+    *finding = t.finding;
+    t.finding = (text){0};
+  }
+  trial_free(&t);
+  workspace_free(&w);
+  input_free(&in);
+  return t.status;
+}
+
+// Keeps the change if the case still fails with it, under this seed or one of the next few.
+static bool try_value(shrinker *s, axis a, int64_t value, int seeds) {
+  for (int i = 0; i < seeds && s->attempts < MOST_ATTEMPTS; ++i) {
+    test_case c = s->best;
+    text finding = {0};
+    c.at[a] = value;
+    c.at[AXIS_SEED] = i ? i : c.at[AXIS_SEED];
+    const trial_status status = attempt(s, &c, &finding);
+    if (status == s->status) {
+      text_free(&s->finding);
+      s->finding = finding;
+      s->best = c;
+      return true;
+    }
+    text_free(&finding);
+    if (status == TRIAL_TIMEOUT)
+      s->attempts = MOST_ATTEMPTS;
+  }
+  return false;
+}
+
+// Small counts are cheap, so it doubles up to the first that fails, and then bisects.
+static void shrink_count(shrinker *s, axis a) {
+  int64_t passes = 0;
+  for (int64_t count = 1; count < s->best.at[a] && !try_value(s, a, count, count <= 64 ? SEEDS_TRIED : 1);
+       count *= 2)
+    passes = count;
+  for (int i = 0; i < BISECTIONS && passes + 1 < s->best.at[a]; ++i) {
+    const int64_t middle = (passes + s->best.at[a]) / 2;
+    passes = try_value(s, a, middle, 1) ? passes : middle;
+  }
+}
+
+static void add_input(text *to, const test_case *c) {
+  input in = input_generate(c);
+  for (int right = 0; right <= (in.problem.op == SORTLAB_MERGE); ++right) {
+    const array keys = in.arrays[right ? IN_RIGHT_KEYS : IN_KEYS];
+    text_add(to, "  %s keys:", in.problem.op != SORTLAB_MERGE ? "input" : right ? "right" : "left");
+    for (int64_t i = 0; i < keys.count; ++i) {
+      text_add(to, "%s", i == 0 ? " " : i % in.problem.n == 0 ? " | " : ", ");
+      key_format(to, sortlab_input_side(&in.problem, right).key, array_at(keys, i));
+    }
+    text_add(to, "\n");
+  }
+  input_free(&in);
+}
+
+// A comparator is inside its kernel, so it is checked by its effects: right on keys that all differ, in
+// either order, and wrong on keys that are all equal.
+static bool fails_only_on_ties(shrinker *s) {
+  static const distribution inputs[] = {DIST_SORTED, DIST_REVERSED, DIST_UNIFORM, DIST_CONSTANT};
+  test_case c = s->best;
+  c.data = NULL;
+  for (int i = 0; i < COUNT_OF(inputs); ++i) {
+    // Both sides of a merge would count up from zero, and so tie.
+    if (c.at[AXIS_OP] == SORTLAB_MERGE && inputs[i] != DIST_UNIFORM && inputs[i] != DIST_CONSTANT)
+      continue;
+    c.at[AXIS_DIST] = inputs[i];
+    if (attempt(s, &c, NULL) != (inputs[i] == DIST_CONSTANT ? s->status : TRIAL_OK))
+      return false;
+  }
+  return true;
+}
+
+void shrink_and_describe(text *to, const device *on, const trial *failed, const test_case *c) {
+  shrinker s = {on, failed->who, failed->status, *c};
+  shrink_count(&s, AXIS_ROWS);
+  shrink_count(&s, AXIS_N);
+  for (axis a = AXIS_COUNT - 1; a > AXIS_OP; --a)
+    if (a != AXIS_N && a != AXIS_ROWS && case_value(&s.best, a) != AXES[a].fallback &&
+        !(a == AXIS_KEY && c->data))
+      try_value(&s, a, AXES[a].fallback, 1);
+  shrink_count(&s, AXIS_ROWS);
+  shrink_count(&s, AXIS_N);
+
+  if (s.finding.chars)
+    text_add(to, "  shrunk to rows = %" PRId64 ", n = %" PRId64 ": %s\n", s.best.at[AXIS_ROWS],
+             s.best.at[AXIS_N], s.finding.chars);
+  if (case_items(&s.best) > 0 && case_items(&s.best) <= MOST_SHOWN_KEYS)
+    add_input(to, &s.best);
+  if (s.finding.chars)
+    failure_add_replay(to, on, s.who, &s.best);
+  if (s.who->promises & SORTLAB_COMPARES && s.best.at[AXIS_OP] != SORTLAB_PARTITION && fails_only_on_ties(&s))
+    text_add(to, "  comparator check failed: it is right on distinct keys and wrong on equal ones, as if "
+                 "cmp(x, x) were true\n");
+  text_free(&s.finding);
+}

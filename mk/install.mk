@@ -1,0 +1,24 @@
+# Installing, and the source tarball. An installed tree finds its parts by relative paths, so it can be moved.
+.PHONY: install dist
+
+VERSION := 1.0
+PREFIX ?= /usr/local
+override PREFIX := $(value PREFIX)
+export PREFIX DESTDIR
+CUDA_HOME_OF_NVCC = $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
+
+# With nvcc, the CUDA side is built even without a GPU, as on the login node of a cluster.
+install: emu $(if $(NVCC),cuda $(BUILD)/libsortlab.so)
+	@mk/install.sh $(BUILD) $(VERSION) $(ARCH) '$(if $(NVCC),$(CUDA_HOME_OF_NVCC))'
+
+SHIPPED := .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md pyproject.toml \
+           algos docs examples experiments harness mk paper plots python ref templates tests
+DIST := sortlab-$(VERSION)
+
+dist: $(BUILD)/version.h
+	@rm -rf $(BUILD)/dist && mkdir -p $(BUILD)/dist/$(DIST)
+	@tar -c --exclude=__pycache__ --exclude='paper/figures/*.pdf' --exclude=figures.json $(SHIPPED) | tar -x -C $(BUILD)/dist/$(DIST)
+	@cp $(BUILD)/version.h $(BUILD)/dist/$(DIST)/mk/version.h
+	@tar -czf $(BUILD)/$(DIST).tar.gz --sort=name --owner=0 --group=0 --numeric-owner -C $(BUILD)/dist $(DIST)
+	@rm -rf $(BUILD)/dist
+	@echo 'wrote $(BUILD)/$(DIST).tar.gz'

@@ -1,0 +1,60 @@
+#!/bin/sh
+# install.sh BUILD VERSION ARCH CUDA_HOME: copies a build to $DESTDIR$PREFIX. Without CUDA_HOME, only the emulator's side.
+set -eu
+build=$1 version=$2 arch=$3 cuda=$4
+case $PREFIX in
+'') echo "install: PREFIX is empty" >&2; exit 2 ;;
+\~ | \~/*) PREFIX=$HOME${PREFIX#?} ;;
+/*) ;;
+*) PREFIX=$PWD/$PREFIX ;;
+esac
+root=${DESTDIR:-}$PREFIX
+share=$root/share/sortlab
+
+put() { # MODE FOLDER FILE...
+  mode=$1 folder=$2
+  shift 2
+  install -d "$folder"
+  install -m "$mode" "$@" "$folder"
+}
+
+put 755 "$root/lib/sortlab" "$build/sortlab" "$build/libsortlab_harness.so" "$build/libsortlab_emu.so"
+install -d "$root/bin" "$root/lib/pkgconfig"
+ln -sf ../lib/sortlab/sortlab "$root/bin/sortlab"
+put 644 "$root/include" algos/sortlab.h
+put 644 "$root/include/sortlab" harness/backends/emu/emu.h harness/backends/emu/sortlab_emu.h
+put 644 "$root/include/sortlab/common" algos/common/*.cuh
+put 644 "$share/experiments" experiments/*.ini
+put 644 "$share/plots" plots/*.py
+put 755 "$share/plots" plots/draw plots/python-with
+put 644 "$share/python" python/*.py
+put 644 "$share/templates" templates/*.cu
+put 644 "$share/examples" examples/*.c
+put 644 "$share/docs" docs/*.md LICENSE
+put 755 "$share/mk" mk/new-variant.sh mk/submit.sh
+sed "s/@ARCH@/$arch/" mk/variant.mk >"$share/mk/variant.mk"
+
+cuda_flags='' libraries=''
+if [ -n "$cuda" ]; then
+  put 755 "$root/lib/sortlab" "$build/libsortlab_cuda.so"
+  install -m 755 "$build/libsortlab.so" "$root/lib/libsortlab.so.1"
+  ln -sf libsortlab.so.1 "$root/lib/libsortlab.so"
+  cuda_flags="-I$cuda/include"
+  libraries="-L\${libdir} -Wl,-rpath,\${libdir} -lsortlab -L$cuda/lib64 -Wl,-rpath,$cuda/lib64 -lcudart"
+else
+  rm -f "$root/lib/sortlab/libsortlab_cuda.so" # one from an earlier install would not match
+  echo "there is no nvcc, so the cuda backend and libsortlab are left out"
+fi
+cat >"$root/lib/pkgconfig/sortlab.pc" <<END
+prefix=\${pcfiledir}/../..
+libdir=\${prefix}/lib
+includedir=\${prefix}/include
+makefile=\${prefix}/share/sortlab/mk/variant.mk
+
+Name: sortlab
+Description: GPU sort, merge and partition, and the headers for writing more
+Version: $version
+Cflags: -I\${includedir} -I\${includedir}/sortlab $cuda_flags
+Libs: $libraries
+END
+echo "installed $root/bin/sortlab"

@@ -1,0 +1,21 @@
+#!/bin/sh
+# new-variant.sh NAME OP [FOLDER]: writes FOLDER/NAME.cu, by default under algos/, from the template for OP.
+set -eu
+name=$1 op=$2 home=$(dirname "$0")/..
+refuse() { echo "new-variant: $1" >&2; exit 2; }
+
+case $op in sort | merge | partition) ;; *) refuse "OP must be sort, merge or partition, not '$op'" ;; esac
+case $name in
+'' | [!a-z]* | *[!a-z0-9_]* | all | *_counting)
+  refuse "NAME must be a lower-case letter, then letters, digits and _, and neither 'all' nor end in _counting; not '$name'" ;;
+esac
+[ ${#name} -le 60 ] || refuse "NAME may have 60 characters"
+file=${3:-algos/$op}/$name.cu
+[ ! -e "$file" ] || refuse "$file exists, and nothing is ever overwritten"
+if [ "$name" = auto ] || [ -e "$home/python/$name.py" ] || grep -qrs "^SORTLAB_VARIANT($op, $name)" "$home/algos"; then
+  refuse "the name '$name' is taken"
+fi
+mkdir -p "$(dirname "$file")"
+sed "s/new_variant/$name/" "$home/templates/$op.cu" >"$file"
+echo "wrote $file"
+[ -n "${3:-}" ] || echo "check it with: make verify VARIANT=$name"

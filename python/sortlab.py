@@ -1,0 +1,150 @@
+"""Peers written in Python. A function on arrays gets the inputs, the checker and the timer of a .cu variant.
+
+    import cupy, sortlab
+
+    @sortlab.peer(keys=["f32"], values=["none"], stable=False)
+    def cupy_sort(call: sortlab.Call) -> None:
+        with cupy.cuda.ExternalStream(call.stream):
+            ...
+
+Run it with `sortlab verify --load FILE.py --variant cupy_sort`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Callable
+
+# In the order of sortlab.h.
+OPS = ["sort", "merge", "partition"]
+KEYS = "same i8 u8 i16 u16 i32 u32 i64 u64 i128 f16 bf16 f32 f64".split()
+VALUES = "none u32 u64 index index64 counter record".split()
+FLOAT_ORDERS = ["nans_last", "nans_by_bits", "nans_unsupported"]
+
+
+@dataclass(frozen=True)
+class Array:
+    """Memory that the harness owns. View it with torch.as_tensor, cupy.asarray or, on the emulator, numpy.asarray."""
+
+    address: int
+    shape: tuple[int, ...]
+    typestr: str
+    on_gpu: bool
+
+    def interface(self, on_gpu: bool) -> dict[str, Any]:
+        if on_gpu != self.on_gpu:
+            raise AttributeError(f"this array is in {'GPU' if self.on_gpu else 'host'} memory; see --backend")
+        return {
+            "shape": self.shape,
+            "typestr": self.typestr,
+            "data": (self.address, False),
+            "version": 3 - on_gpu,
+        }
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        return self.interface(on_gpu=True)
+
+    @property
+    def __array_interface__(self) -> dict[str, Any]:
+        return self.interface(on_gpu=False)
+
+
+@dataclass(frozen=True)
+class Problem:
+    op: str
+    key: str
+    value: str
+    rows: int
+    n: int
+    descending: bool
+    left_n: int
+    by_flags: bool
+
+
+@dataclass(frozen=True)
+class Call:
+    """One run. Arrays that the problem lacks are None. A sort's have the shape (rows, n); bf16 comes as int16."""
+
+    problem: Problem
+    stream: int  # a cudaStream_t, on which all the work must go
+    keys_in: Array
+    keys_out: Array
+    values_in: Array | None = None
+    values_out: Array | None = None
+    right_keys: Array | None = None
+    right_values: Array | None = None
+    flags: Array | None = None
+    threshold: bytes | None = None  # a partition selects the keys below this one, or all if it is None
+    rejected_keys: Array | None = None
+    rejected_values: Array | None = None
+    selected_count: Array | None = None
+
+
+Function = Callable[[Call], None]
+
+
+@dataclass(frozen=True)
+class Peer:
+    function: Function
+    op: str
+    keys: Sequence[str]
+    values: Sequence[str]
+    supports: Callable[[Problem], bool]
+    stable: bool
+    overwrites_input: bool
+    never_waits: bool
+    float_order: str
+    library: str
+
+
+registered: list[Peer] = []
+
+
+def check_names(what: str, names: Sequence[str], known: Sequence[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f"unknown {what} '{name}'; valid: {' '.join(known)}")
+
+
+def peer(
+    *,
+    keys: Sequence[str],
+    values: Sequence[str] = ("none",),
+    op: str = "sort",
+    supports: Callable[[Problem], bool] = lambda _: True,
+    stable: bool = False,
+    overwrites_input: bool = False,
+    never_waits: bool = False,
+    float_order: str = "nans_last",
+    library: str = "",
+) -> Callable[[Function], Function]:
+    """Makes a function a peer, under its own name. The harness checks what it declares.
+
+    With `never_waits`, the function only enqueues work. The time that Python takes is then kept out of the GPU
+    time, and the kernels that it launches become its path. `library` goes into run.json.
+    """
+    check_names("op", [op], OPS)
+    check_names("key", keys, KEYS[1:])
+    check_names("value", values, VALUES[:5])
+    check_names("float order", [float_order], FLOAT_ORDERS)
+
+    def register(function: Function) -> Function:
+        registered.append(
+            Peer(
+                function,
+                op,
+                keys,
+                values,
+                supports,
+                stable,
+                overwrites_input,
+                never_waits,
+                float_order,
+                library,
+            )
+        )
+        return function
+
+    return register

@@ -1,0 +1,93 @@
+"""`sortlab compare`, on made-up times whose truth is known, and on the emulator's counts."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+
+RANDOM = np.random.default_rng(2)
+
+
+def make_run(sortlab, name, times, noise=0.003, gpu="A GPU", statuses=None, variant="x"):
+    folder = sortlab.folder / name
+    folder.mkdir()
+    (folder / "run.json").write_text(json.dumps({"format_version": 1, "gpu": gpu, "complete": True}))
+    results, samples = ["op,variant,key,n,status,time_us"], ["row,variant,gpu_us,wall_us"]
+    for row, (n, time) in enumerate(times.items(), start=1):
+        drawn = time * (1 + noise * RANDOM.standard_normal(15))
+        results.append(f"sort,{variant},u32,{n},{(statuses or {}).get(n, 'ok')},{np.median(drawn)}")
+        samples.append(f"{row},{variant},{' '.join(map(str, drawn))},")
+    (folder / "results.csv").write_text("\n".join(results) + "\n")
+    (folder / "samples.csv").write_text("\n".join(samples) + "\n")
+
+
+def verdicts(done):
+    lines = [line.strip("| ").split(" | ") for line in done.stdout.splitlines() if line.startswith("| u32")]
+    return {int(cells[1]): cells[-1] for cells in lines}
+
+
+def test_each_verdict_and_the_exit_status(sortlab):
+    make_run(sortlab, "a", {1: 200, 2: 200, 3: 200, 4: 200, 5: 4, 6: 9, 7: 9, 8: 9}, statuses={8: "wrong"})
+    make_run(
+        sortlab, "b", {1: 200, 2: 100, 3: 220, 4: 202, 5: 4.2, 7: 9, 8: 9, 9: 9}, statuses={7: "crashed"}
+    )
+    done = sortlab("compare a b --markdown", status=1)
+    expected = ["same", "faster", "slower", "unclear", "same", "only in ref", "fails", "fixed", "only in new"]
+    assert verdicts(done) == dict(enumerate(expected, start=1))
+    mean = float(re.search(r"ref time: ([\d.]+) over 5 cases", done.stdout)[1])
+    assert mean == pytest.approx((0.5 * 1.1 * 1.01 * 1.05) ** 0.2, rel=0.003)
+    assert verdicts(sortlab("compare a b --markdown --margin 15", status=1))[3] == "same"
+    assert all(
+        name in sortlab("compare a a").stdout
+        for name in ["ref time", "ref noise", "new noise", "%diff", "95% interval"]
+    )
+
+
+def test_many_noisy_cases_raise_no_alarm_even_without_a_margin(sortlab):
+    for name in "ab":
+        make_run(sortlab, name, dict.fromkeys(range(1, 501), 5000), noise=0.05)
+    assert "0 faster, 0 slower" in sortlab("compare a b --margin 0").stdout
+
+
+def test_a_small_slowdown_is_found_among_many_cases(sortlab):
+    make_run(sortlab, "a", dict.fromkeys(range(1, 201), 500))
+    make_run(sortlab, "b", dict.fromkeys(range(1, 201), 515))
+    assert "200 slower" in sortlab("compare a b", status=1).stdout
+    assert "200 faster" in sortlab("compare b a").stdout
+
+
+def test_other_gpus_draw_a_warning_and_text_stays_text(sortlab):
+    make_run(sortlab, "a", {1: 9}, variant="a|b")
+    make_run(sortlab, "b", {1: 9}, variant="a|b", gpu='<img> "B"')
+    done = sortlab("compare a b --markdown")
+    assert "different GPUs" in done.stderr and r'\<img\> "B"' in done.stdout and r"| a\|b |" in done.stdout
+
+
+def test_counts_decide_without_a_gpu(sortlab):
+    for out, variant in [("a", "warp_merge_skip"), ("b", "warp_merge")]:
+        sortlab(f"run --variant {variant} --n 40,128 --out {out}")
+    assert "no case and variant in common" in sortlab("compare a b", status=2).stderr
+    path = sortlab.folder / "a/results.csv"
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"_skip", b"").replace(b"\n", b"\r\n"))
+    assert verdicts(sortlab("compare a b --markdown", status=1)) == {40: "more comparisons", 128: "same"}
+    assert "1 fewer comparisons" in sortlab("compare b a").stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        ("results.csv", "ok,", "ok,fast", "not a plain number"),
+        ("results.csv", "ok,", "ok,,", "results.csv:2: the row has 7 cells"),
+        ("results.csv", ",", ";", "must be comma-separated"),
+        ("results.csv", "ok", "o" * 2**21, "longer than the limit"),
+        ("run.json", ": 1", ": 2", "needs a newer sortlab"),
+        ("run.json", "}", "", "not the JSON object"),
+    ],
+    ids=range(6),
+)
+def test_damaged_runs_are_refused(sortlab, name, old, new, message):
+    make_run(sortlab, "a", {1: 9})
+    path = sortlab.folder / "a" / name
+    path.write_text(path.read_text().replace(old, new))
+    assert message in sortlab("compare a a", status=2).stderr

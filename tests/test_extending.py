@@ -1,0 +1,193 @@
+"""New variants in the checkout and outside it, Python peers, and the installed package."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from conftest import BUILD, ROOT, Sortlab, read_rows
+
+
+def shell(*command, cwd, status=0, **environment):
+    environment = {**os.environ, "MAKEFLAGS": "", "PYTHON": sys.executable, **environment}
+    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, check=False)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """The emulator's side of what is built already, installed and then moved."""
+    folder = tmp_path_factory.mktemp("installed")
+    shell("mk/install.sh", BUILD, "1.0", "sm_90", "", cwd=ROOT, PREFIX=str(folder / "first"))
+    return (folder / "first").rename(folder / "moved")
+
+
+def outside(prefix, folder, *words, status=0):
+    return shell(
+        "make",
+        "-f",
+        prefix / "share/sortlab/mk/variant.mk",
+        "CXXFLAGS=-Wall -Werror -Wno-unknown-pragmas",
+        *words,
+        cwd=folder,
+        status=status,
+    )
+
+
+@pytest.mark.parametrize("op", ["sort", "merge", "partition"])
+def test_a_new_variant_conforms_counts_and_joins_an_experiment(prefix, tmp_path, op):
+    outside(prefix, tmp_path, "new-variant", "NAME=mine", f"OP={op}")
+    outside(prefix, tmp_path, "mine.emu.so")
+    installed = Sortlab(prefix / "bin", "emu", tmp_path)
+    assert " 0 failed" in installed("verify --load mine.emu.so --variant mine").stdout
+    (tmp_path / "own.ini").write_text("[all]\nop = sort, merge, partition\nvariant = auto\nn = 8\n")
+    installed("experiment own.ini --load mine.emu.so --variant mine --out out")
+    (row,) = (row for row in read_rows(tmp_path / "out") if row["variant"] == "mine")
+    assert row["op"] == op and bool(row["comparisons"]) == (op != "partition")
+    assert op != "sort" or row["comparisons"] == "56"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status", "message"),
+    [
+        ("= SORTLAB_ABI_VERSION", "= 7", 2, "has ABI version 7, but this sortlab has 1"),
+        ('"mine"', '"bitonic"', 2, "'bitonic', and that is a duplicate name"),
+        ("ranks[a] < ranks[b]", "ranks[a] <= ranks[b]", 1, "cmp(x, x)"),
+    ],
+)
+def test_a_spoilt_variant_is_told_what_is_wrong(prefix, tmp_path, old, new, status, message):
+    (tmp_path / "mine.cu").write_text(
+        (ROOT / "templates/sort.cu").read_text().replace("new_variant", "mine").replace(old, new)
+    )
+    outside(prefix, tmp_path, "mine.emu.so")
+    assert (
+        message
+        in Sortlab(BUILD, "emu", tmp_path)(
+            "verify --load mine.emu.so --variant mine --fail-fast", status=status
+        ).stderr
+    )
+
+
+def test_in_the_checkout_a_variant_joins_by_existing(tmp_path):
+    shell("cp", "-r", "Makefile", "mk", "algos", "ref", "harness", "templates", tmp_path, cwd=ROOT)
+    for words, message in [
+        ("NAME=bitonic OP=sort", "exists"),
+        ("NAME=cub_rows OP=sort", "taken"),
+        ("NAME=a;b OP=sort", "NAME must"),
+        ("NAME=x", "OP must"),
+    ]:
+        assert message in shell("make", "new-variant", *words.split(), cwd=tmp_path, status=2)
+    for module in [*tmp_path.glob("algos/*/*.cu")]:
+        module.unlink()
+    (tmp_path / "algos/peers/none.cu").write_text("SORTLAB_VARIANT(sort, none)\n")
+    shell("make", "new-variant", "NAME=mine", "OP=sort", cwd=tmp_path)
+    verify = ["make", "verify", "VARIANT=mine", "QUICK=1", "BACKEND=emu", "OPTIMIZE=-O0"]
+    assert " 0 failed" in shell(*verify, cwd=tmp_path)
+    (tmp_path / "algos/sort/mine.cu").touch()
+    rebuilt = [
+        line.split()
+        for line in shell(*verify, cwd=tmp_path).splitlines()
+        if line.startswith(("  CC", "  EMU"))
+    ]
+    assert rebuilt == [["EMU", "algos/sort/mine.cu"]]
+
+
+def test_the_installed_command_finds_its_experiments_and_plots(prefix, tmp_path):
+    report = shell(prefix / "bin/sortlab", "experiment", "merge", "--quick", cwd=tmp_path)
+    assert " 0 failed" in report and ("figure: " in report or "no figure " in report)
+
+
+def test_the_example_sorts_on_a_gpu(gpu):
+    cuda = Path(shell("sh", "-c", "realpath $(command -v nvcc)", cwd=ROOT).strip()).parents[1]
+    shell("mk/install.sh", BUILD, "1.0", "sm_90", cuda, cwd=ROOT, PREFIX=str(gpu.folder))
+    flags = shell(
+        "pkg-config", "--cflags", "--libs", gpu.folder / "lib/pkgconfig/sortlab.pc", cwd=ROOT
+    ).split()
+    shell("cc", ROOT / "examples/argsort.c", *flags, "-o", "argsort", cwd=gpu.folder)
+    assert shell("./argsort", cwd=gpu.folder).split()[3::4] == list("14032")
+
+
+PEERS = """
+import numpy as np
+import sortlab
+
+@sortlab.peer(keys=["i8", "u32", "i64"], values=["index64"], stable=True, library="numpy")
+def numpy_sort(call):
+    keys = np.asarray(call.keys_in)
+    order = np.argsort(~keys if call.problem.descending else keys, kind="stable")
+    np.asarray(call.values_out)[:] = order
+    np.asarray(call.keys_out)[:] = np.take_along_axis(keys, order, -1)
+
+@sortlab.peer(keys=["i32"], op="merge", supports=lambda problem: not problem.descending)
+def numpy_merge(call):
+    np.asarray(call.keys_out)[:] = np.sort(np.concatenate([call.keys_in, call.right_keys]))
+
+@sortlab.peer(keys=["i16"], op="partition")
+def numpy_partition(call):
+    keys = np.asarray(call.keys_in)
+    below = keys < np.frombuffer(call.threshold, "i2") if call.threshold else keys == keys
+    chosen = np.asarray(call.flags) != 0 if call.problem.by_flags else below
+    count = np.asarray(call.selected_count)[0] = chosen.sum()
+    np.asarray(call.keys_out)[:count] = keys[chosen]
+    np.asarray(call.rejected_keys)[: len(keys) - count] = keys[~chosen]
+
+@sortlab.peer(keys=["u32"], values=["index64"])
+def copies(call):
+    np.asarray(call.keys_out)[:] = call.keys_in
+
+@sortlab.peer(keys=["u32"], values=["index64"])
+def raises(call):
+    raise RuntimeError("no sort today")
+"""
+
+
+def test_python_peers_meet_the_same_checker(fast):
+    (fast.folder / "peers.py").write_text(PEERS)
+    report = fast("verify --load peers.py --quick --variant numpy_sort,numpy_merge,numpy_partition").stdout
+    assert " 0 failed" in report and report.count("numpy_") == 3
+    done = fast(
+        "run --load peers.py --variant copies,raises,numpy_sort --value index64 --n 9 --out out", status=1
+    )
+    rows = read_rows(fast.folder / "out")
+    assert [(row["status"], row["peer"]) for row in rows] == [
+        ("wrong", "yes"),
+        ("crashed", "yes"),
+        ("ok", "yes"),
+    ]
+    assert "no sort today" in done.stderr and "--load peers.py" in done.stderr
+    assert json.loads((fast.folder / "out/run.json").read_text())["python_peers"] == "numpy"
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("import nothing_at_all", "No module named"),
+        ("x = 1", "has no variant"),
+        (PEERS.replace('"i16"', '"int"'), "unknown key 'int'"),
+    ],
+    ids=range(3),
+)
+def test_a_bad_python_file_is_named(fast, source, message):
+    (fast.folder / "peers.py").write_text(source)
+    assert message in fast("list --load peers.py", status=2).stderr
+
+
+def test_kernel_names_lose_their_namespaces_and_templates():
+    symbol = "_ZN2at6native12_GLOBAL__N_118radixSortKVInPlaceILin2EflEEvT_"
+    code = f"import kernel_names as k; print(k.plain_name('{symbol}'), k.plain_name('triton_0'))"
+    assert shell(sys.executable, "-Bc", code, cwd=ROOT / "python") == "radixSortKVInPlace triton_0\n"
+
+
+def test_torch_on_a_gpu_is_verified_timed_and_names_its_kernels(gpu):
+    pytest.importorskip("torch")
+    assert " 0 failed" in gpu("verify --variant torch_sort").stdout
+    ours, torch = gpu.rows(
+        "--variant auto,torch_sort --key f32 --value index64 --n 100 --rows 50 --dist extremes"
+    )
+    assert (
+        "sort" in torch["path"].lower() and float(torch["time_us"]) > 0 and ours["baseline"] == "torch_sort"
+    )

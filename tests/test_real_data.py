@@ -1,0 +1,168 @@
+"""Users' files as inputs, in every format."""
+
+import csv
+import hashlib
+import json
+import shlex
+import subprocess
+
+import numpy as np
+import pytest
+
+from conftest import BUILD, Sortlab, read_rows
+
+BIG = [2**63 + 1, 2**53 + 1, 7, 2**64 - 1]
+TABLE = "id,Key\n" + "".join(f"{i},{key}\n" for i, key in enumerate(BIG))
+
+
+def keys_in(sortlab, name, contents, options="", status=0):
+    """The file's keys as the harness read them: a partition that selects everything keeps their order."""
+    (sortlab.folder / name).write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+    out = sortlab.fresh_folder()
+    done = sortlab(f"apply --op partition --select 100 --input {name} {options} --out", out, status=status)
+    return done.stderr if status else np.load(out / "selected.npy")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TABLE,
+        "\ufeff" + TABLE.replace("\n", "\r\n"),
+        TABLE.replace("\n", "\r"),
+        TABLE.upper().replace(",", ";") + ";\n;\n",
+        TABLE.replace(",", "\t").replace("\n", "\n\n").rstrip(),
+        TABLE.replace(",", "  "),
+        "Keys of the survey, by size, in bytes\n\n" + TABLE.replace(",", " , "),
+        "Key,\n,\n" + TABLE,
+        "".join('"a, ""b""","{}"\n'.format(line.split(",")[1]) for line in TABLE.splitlines()),
+    ],
+    ids=range(9),
+)
+def test_text_reads_the_same_however_it_was_saved(sortlab, text):
+    for column in ("key", "2"):
+        assert keys_in(sortlab, "keys.csv", text, f"--column {column}").tolist() == BIG
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "dtype", "expected"),
+    [
+        ("3\n-9007199254740993\n+1", "", "i8", [3, -9007199254740993, 1]),
+        ("A title, with words\nsize\n1.5\n-INF\n2e3\n", "", "f8", [1.5, -np.inf, 2000]),
+        ("1\n255\n", "--key u8", "u1", [1, 255]),
+        ("1.000000059604644775390626", "--key f32", "f4", [1 + 2**-23]),
+    ],
+)
+def test_the_type_of_a_text_column(sortlab, text, options, dtype, expected):
+    keys = keys_in(sortlab, "keys.txt", text, options)
+    assert (keys.dtype, keys.tolist()) == (np.dtype(dtype), expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "contents", "options", "message"),
+    [
+        ("a.csv", TABLE, "", "choose one with --column, by name or by number (it has 'id', 'Key')"),
+        ("a.csv", TABLE, "--column size", "has no column 'size'"),
+        ("a.csv", "k,K\n1,2\n", "--column k", "2 columns are named 'k'"),
+        (
+            "a.csv",
+            "a;b\n1;2,5\n",
+            "--column b",
+            "a.csv:2: '2,5' is not a number: a comma could mark decimals",
+        ),
+        ("a.csv", "size\n1,5\n2,5\n", "--column 1", "a.csv:1: the line has 1 cells, but the data has 2"),
+        ("a.csv", "1;2\t3\n", "--column 1", "both tabs and semicolons"),
+        ("a.csv", "a,b\n1,\n2,3\n", "--column 2", "a.csv:2: column 2 is empty"),
+        ("a.csv", "a,b\n1,2,3\n2,3\n", "--column b", "a.csv:2: the line has 3 cells"),
+        ("a.txt", "1O\n2\n", "", "a.txt:1: '1O' is not a number"),
+        ("a.txt", "1\ntotal\n", "", "a.txt:2: 'total' is not a number"),
+        ("a.txt", "0.5\n9007199254740993\n", "", "a.txt:2: f64 would round this integer"),
+        ("a.txt", "-1\n18446744073709551615\n", "", "f64 would round"),
+        ("a.txt", "256\n", "--key u8", "does not fit the type u8"),
+        ("a.txt", "1e39\n", "--key f32", "does not fit the type f32"),
+        ("a.txt", "1\n2\n".encode("utf-16"), "", "UTF-16"),
+        ("a.txt", "\n \n", "", "holds no numbers"),
+        ("a.bin", bytes(8), "", "give --format"),
+        ("a.bin", bytes(8), "--format raw", "state the type"),
+        ("a.bin", bytes(7), "--format raw --key u32", "no whole number of u32 keys"),
+        ("a.sosd", (2**40).to_bytes(8, "little") + bytes(8), "", "not an SOSD file"),
+    ],
+)
+def test_what_is_ambiguous_or_wrong_is_named(sortlab, name, contents, options, message):
+    assert message in keys_in(sortlab, name, contents, options, status=2)
+
+
+def test_raw_and_sosd_files(sortlab):
+    keys = np.arange(100, dtype="u8") * 2**56
+    assert np.array_equal(
+        keys_in(sortlab, "a.bin", keys.tobytes(), "--format raw --key i32"), keys.view("i4")
+    )
+    for name, narrowed in [("books_100_uint64", keys), ("a.sosd", np.arange(100, dtype="u4"))]:
+        contents = (100).to_bytes(8, "little") + narrowed.tobytes()
+        assert np.array_equal(keys_in(sortlab, name, contents), narrowed)
+    shuffled = [keys_in(sortlab, name, contents, f"--shuffle --seed {seed}").tolist() for seed in (1, 1, 2)]
+    assert shuffled[0] == shuffled[1] != shuffled[2] and sorted(shuffled[2]) == list(range(100))
+
+
+@pytest.mark.parametrize("count", [0, 55, 56, 64, 1000])
+def test_a_run_records_the_hash_and_keeps_the_name_as_text(sortlab, count):
+    path = sortlab.folder / '=cmd,"x".raw'
+    path.write_bytes(bytes(range(250)) * (count // 250) + bytes(count % 250))
+    sortlab("run --variant auto --key u8 --out out --input", path)
+    (row,) = read_rows(sortlab.folder / "out")
+    assert (row["input"], row["dist"], row["n"]) == ("'" + path.name, "file", str(count))
+    assert row["input_sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
+    assert shlex.split(json.loads((sortlab.folder / "out/run.json").read_text())["command"])[-1] == path.name
+
+
+def test_a_sweep_takes_rows_prefixes_and_sides_from_files(either):
+    np.save(either.folder / "rows.npy", np.arange(60, dtype=">f4").reshape(6, 10))
+    np.save(either.folder / "few.npy", np.arange(20, dtype="f4"))
+
+    def shapes(options):
+        return [
+            (row["key"], row["rows"], row["n"])
+            for row in either.rows(f"--variant auto --input rows.npy {options}")
+        ]
+
+    assert shapes("") == [("f32", "6", "10")]
+    assert shapes("--n 8,60,61 --shuffle") == [("f32", "1", "8"), ("f32", "1", "60")]
+    assert shapes("--op merge --input few.npy") == [("f32", "1", "80")]
+    assert shapes("--op partition") == [("f32", "1", "60")]
+    for options, message in [
+        ("--n 61", "more than the input file holds"),
+        ("--dist zipf", "with --input"),
+        ("--key u32", "disagrees"),
+    ]:
+        assert message in either(f"run --variant auto --input rows.npy {options}", status=2).stderr
+
+
+def test_the_files_own_keys_are_what_is_sorted(sortlab):
+    np.save(sortlab.folder / "ties.npy", np.array([5, 9, 5], "u4"))
+    wrong = Sortlab(BUILD / "wrong", "emu", sortlab.folder)
+    report = wrong("verify --variant unstable --value index --input ties.npy", status=1).stderr
+    assert "input keys: 5, 9, 5" in report
+    replay = shlex.split(report.split("replay: ")[1].splitlines()[0])
+    assert subprocess.run(replay, cwd=sortlab.folder, capture_output=True, check=False).returncode == 1
+
+
+def test_an_experiment_finds_files_beside_itself_and_notices_a_change(sortlab):
+    (sortlab.folder / "study").mkdir()
+    (sortlab.folder / "study/keys.csv").write_text(TABLE)
+    (sortlab.folder / "study/mine.ini").write_text(
+        "[real]\nvariant = rank_sort\ninput = keys.csv\ncolumn = key\nshuffle = yes\n[made]\nvariant = rank_sort\nn = 2, 9\n"
+        "[figure f]\nx = n\ny = comparisons\nvariant = rank_sort\n"
+    )
+    sortlab("experiment study/mine.ini --variant bitonic --out out")
+    with (sortlab.folder / "out/figures/f.csv").open() as file:
+        drawn = {(row["variant"], row["n"]) for row in csv.DictReader(file)}
+    assert drawn == {(variant, n) for variant in ("rank_sort", "bitonic") for n in "249"}
+    sortlab("experiment study/mine.ini --input study/keys.csv --column id --no-figures --out ids")
+    assert [(row["key"], row["n"]) for row in read_rows(sortlab.folder / "ids")] == [
+        ("i64", "4"),
+        ("i64", "2"),
+    ]
+    (sortlab.folder / "study/keys.csv").write_text(TABLE.replace(",7", ",8"))
+    assert (
+        "input file"
+        in sortlab("experiment study/mine.ini --variant bitonic --resume --out out", status=2).stderr
+    )
