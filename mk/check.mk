@@ -65,8 +65,8 @@ test-slurm: emu
 test-install:
 	@$(PYTEST) tests/long/test_distribution.py $(PYTEST_ARGS)
 
-TESTED_BUILDS := emu $(BACKEND) sanitized race-builds wrong-variants
-test-builds: $(TESTED_BUILDS) $(if $(NVCC),cuda $(BUILD)/slowed.so)
+TESTED_BUILDS := emu $(BACKEND) $(if $(filter cuda,$(BACKEND)),$(BUILD)/libsortlab.so) sanitized race-builds wrong-variants
+test-builds: $(TESTED_BUILDS) $(if $(NVCC),cuda $(BUILD)/slowed.so $(BUILD)/libsortlab.so)
 
 # Without a GPU no test needs the CUDA build, so it goes on beside them.
 test: run-tests test-builds

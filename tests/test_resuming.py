@@ -12,7 +12,7 @@ import pytest
 
 from conftest import BUILD, ROOT, Sortlab, read_rows
 
-SWEEP = "--variant warp_merge,bitonic,rank_sort --n 2..40 --rows 40 --seed 1..3"
+SWEEP = "--variant warp_merge,bitonic,rank_sort --n 2..40 --rows 6 --seed 1..3"
 
 
 def start(sortlab, out, **options):

@@ -10,7 +10,7 @@
 #define ADD(s, ...) add_case(s, (const setting[]){__VA_ARGS__}, COUNT_OF(((const setting[]){__VA_ARGS__})))
 
 enum {
-  ATTEMPTS = 60,
+  ATTEMPTS = 80,
   LONGEST_EXHAUSTED_ROW = 8,
   USUAL_TILE = 2048,
   MOST_EDGE = 1 << 17, // larger edges are for a GPU and an explicit --n
@@ -97,6 +97,11 @@ static bool add_case(suite *s, const setting *settings, int count) {
       c.at[a] = !applies                            ? NOT_APPLICABLE
                 : pinned->count > 0 && a != AXIS_OP ? pick(s, pinned->values, pinned->count)
                                                     : draw(s, a, &c);
+      // A variant that serves little is seldom hit by chance, so later attempts lean on a case that it took.
+      const int64_t known = s->list.count > 0 ? s->list.cases[s->list.count - 1].at[a] : NOT_APPLICABLE;
+      if (attempt >= ATTEMPTS / 2 && applies && known != NOT_APPLICABLE && a != AXIS_N &&
+          (a != AXIS_ROWS || known == 1) && a != AXIS_SEED && !one_in(s, 4))
+        c.at[a] = known;
       for (const setting *fixed = settings; fixed < settings + count; ++fixed) {
         if (fixed->which != a)
           continue;

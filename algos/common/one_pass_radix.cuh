@@ -1,0 +1,223 @@
+// The kernels of radix_one_pass. A GATED sort runs only if a word on the device is set by then. Its blocks
+// stay for many tiles, because even blocks that leave at once would cost too much at one a tile.
+#pragma once
+
+#include "common/look_back.cuh"
+#include "common/radix_tile.cuh"
+#include "common/staging.cuh"
+
+namespace {
+
+constexpr int COUNT_THREADS = 512, MOST_COUNTED_AT_ONCE = 1 << 28;
+constexpr int COUNT_BLOCKS_PER_SM = blocks_per_sm(COUNT_THREADS, 3);
+constexpr int PREFETCH_TILES = 64; // a few microseconds ahead, and a small part of L2
+
+struct OnePassScratch {
+  u64 *histograms; // [row][pass][digit]
+  u32 *tickets;    // [pass]: tiles are handed out in the order that blocks start
+  size_t zeroed_bytes;
+  Offsets statuses;                        // [tile][digit]
+  void *keys = nullptr, *values = nullptr; // adjacent, so that they can also hold pairs
+  u64 *spill = nullptr;
+  size_t bytes;
+
+  OnePassScratch(const Problem &p, void *base) : statuses(Offsets::for_problem(p)) {
+    ScratchCutter cutter = {base};
+    histograms = cutter.take<u64>(p.rows * radix_passes(p) * RADIX);
+    tickets = cutter.take<u32>(radix_passes(p));
+    zeroed_bytes = cutter.used;
+    statuses.memory = cutter.take<char>(statuses.bytes(p.rows * radix_tiles_per_row(p) * RADIX));
+    if (radix_passes(p) > 1) {
+      keys = cutter.take<char>(sortlab_items(&p) * sortlab_key_bytes(p.key));
+      values = cutter.take<char>(sortlab_items(&p) * sortlab_value_bytes(&p));
+      spill = cutter.take<u64>(Interleaved::MOST_SPILLED);
+    }
+    bytes = cutter.used;
+  }
+};
+
+struct Rows {
+  i64 n;
+  u32 blocks_per_row;
+  int passes;
+};
+
+// By a whole block, in any order, with enough loads in flight to fill the memory's bandwidth.
+template <int THREADS, class Key, class Visit>
+DEVICE void for_each_key(const Key *keys, int count, Visit visit) {
+  constexpr int IN_FLIGHT = 4;
+  const ChunkedRun<Key> run(keys, count);
+  if (const int item = run.edge_item(0); item >= 0)
+    visit(keys[item]);
+  for (int c = thread_index(); c < run.chunks; c += IN_FLIGHT * THREADS) {
+    struct alignas(Chunk) {
+      Key keys[sizeof(Chunk) / sizeof(Key)];
+    } loaded[IN_FLIGHT];
+    UNROLL
+    for (int k = 0; k < IN_FLIGHT; ++k)
+      reinterpret_cast<Chunk &>(loaded[k]) =
+          reinterpret_cast<const Chunk *>(keys + run.head)[lesser(c + k * THREADS, run.chunks - 1)];
+    UNROLL
+    for (int k = 0; k < IN_FLIGHT; ++k)
+      if (c + k * THREADS < run.chunks) {
+        UNROLL
+        for (const Key key : loaded[k].keys)
+          visit(key);
+      }
+  }
+}
+
+// Each block counts every digit of a slice of one row. On the side, the grid clears the statuses.
+// Lanes spread over several copies of the counters, since bank conflicts would cost more than the read.
+template <class Order>
+__global__ void __launch_bounds__(COUNT_THREADS, COUNT_BLOCKS_PER_SM)
+    count_digits(RadixPass<Order> first, Rows rows, int copies, u64 *histograms, Chunk *statuses,
+                 i64 status_chunks, const u32 *gate) {
+  using Key = typename Order::Key;
+  u32 *counts = &dynamic_shared<u32>(); // [pass][digit][copy]
+  u32 *own_copy = counts + (threadIdx.x & (copies - 1));
+  let_next_kernel_start();
+  wait_for_previous_kernel();
+  if (gate && *gate == 0)
+    return;
+  for (int i = thread_index(); i < rows.passes * RADIX * copies; i += COUNT_THREADS)
+    counts[i] = 0;
+  for (i64 i = i64(blockIdx.x) * COUNT_THREADS + threadIdx.x; i < status_chunks;
+       i += i64(gridDim.x) * COUNT_THREADS)
+    statuses[i] = {};
+  __syncthreads();
+
+  const auto count_key = [&](Key key) {
+    const auto rank = first.order.rank(key) >> first.bit;
+    UNROLL
+    for (int pass = 0; pass < int(sizeof(Key)); ++pass)
+      if (pass < rows.passes)
+        atomicAdd(&own_copy[(pass * RADIX + u32(rank >> pass * RADIX_BITS) % RADIX) * copies], 1U);
+  };
+  const i64 row = blockIdx.x / rows.blocks_per_row, part = blockIdx.x % rows.blocks_per_row;
+  const i64 slice = round_up(ceil_div(rows.n, rows.blocks_per_row), 128),
+            begin = lesser(part * slice, rows.n);
+  const Key *keys = first.keys_in + row * rows.n + begin;
+  for_each_key<COUNT_THREADS>(keys, int(lesser(rows.n - begin, slice)), count_key);
+  __syncthreads();
+  for (int i = thread_index(); i < rows.passes * RADIX; i += COUNT_THREADS) {
+    u32 sum = 0;
+    for (int copy = 0; copy < copies; ++copy)
+      sum += counts[i * copies + ((i + copy) & (copies - 1))];
+    if (sum != 0)
+      atomicAdd(&histograms[row * rows.passes * RADIX + i], u64(sum));
+  }
+}
+
+// A pass that writes keys and values apart needs all of L2 for its writes, and does not prefetch.
+template <class Tile>
+DEVICE void prefetch_tile(const RadixPass<typename Tile::Order> &pass, i64 first) {
+  if (Tile::PAIRS && !pass.pairs_out)
+    return;
+  if (!pass.pairs_in)
+    prefetch(pass.keys_in + first, Tile::TILE * sizeof(*pass.keys_in));
+  else if (pass.pairs_in.is_contiguous(first, Tile::TILE))
+    prefetch(&pass.pairs_in[first], Tile::TILE * sizeof(u64));
+}
+
+template <class Tile>
+DEVICE void scatter_tile(const RadixPass<typename Tile::Order> &pass, Rows rows, int index,
+                         const OnePassScratch &scratch, u32 ticket) {
+  SHARED(u64[Tile::THREADS / WARP], warp_totals);
+  const i64 row = ticket / rows.blocks_per_row, tile = ticket % rows.blocks_per_row;
+  if (threadIdx.x == 0 && (tile + PREFETCH_TILES + 1) * Tile::TILE <= rows.n)
+    prefetch_tile<Tile>(pass, row * rows.n + (tile + PREFETCH_TILES) * Tile::TILE);
+  const i64 status = i64(ticket) * RADIX + threadIdx.x;
+
+  // The first tile of a row starts the scan from the histogram, so totals are places in the row.
+  u64 before = 0;
+  if (tile == 0)
+    before =
+        block_sums(scratch.histograms[(row * rows.passes + index) * RADIX + threadIdx.x], warp_totals).before;
+  const auto announce = [&](u32 size) {
+    with_statuses(scratch.statuses, index,
+                  [&](auto statuses) { statuses.announce(status, before + size, tile == 0); });
+  };
+  const auto locate = [&](u32 size) {
+    if (tile > 0)
+      with_statuses(scratch.statuses, index, [&](auto statuses) {
+        before = statuses.sum_before(status, RADIX, tile);
+        statuses.announce(status, before + size, true);
+      });
+    return i64(before);
+  };
+  dynamic_shared<Tile>().scatter(pass, row * rows.n, rows.n, tile, announce, locate);
+}
+
+template <class Tile, bool GATED>
+__global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
+    scatter_digit(RadixPass<typename Tile::Order> pass, Rows rows, int index, OnePassScratch scratch,
+                  const u32 *gate) {
+  SHARED(u32, ticket);
+  let_next_kernel_start();
+  if (GATED) {
+    wait_for_previous_kernel();
+    if (*gate == 0)
+      return;
+  }
+  do {
+    if (threadIdx.x == 0)
+      ticket = atomicAdd(&scratch.tickets[index], 1U);
+    __syncthreads();
+    if (!GATED)
+      wait_for_previous_kernel();
+    else if (ticket >= rows.blocks_per_row)
+      return;
+    scatter_tile<Tile>(pass, rows, index, scratch, ticket);
+  } while (GATED);
+}
+
+// Enough blocks to fill the GPU once, but none with less than a tile or more than it can count.
+inline u32 count_blocks_per_row(const Problem &p) {
+  const i64 to_fill =
+      lesser(ceil_div(i64(COUNT_BLOCKS_PER_SM) * multiprocessors(), p.rows), radix_tiles_per_row(p));
+  return u32(greater(to_fill, ceil_div(p.n, MOST_COUNTED_AT_ONCE)));
+}
+
+// The scratch's first bytes must have been zeroed. A gated sort takes one row.
+template <class Tile, bool GATED>
+void enqueue_one_pass_sort(const Problem &p, const Buffers &b, const OnePassScratch &scratch,
+                           typename Tile::Order order, const u32 *gate, Stream stream) {
+  const int passes = radix_passes(p);
+  using Key = typename Tile::Key;
+  RadixPass<decltype(order)> pass = {static_cast<const Key *>(b.keys_in),
+                                     nullptr,
+                                     ValueSource::of(p, b),
+                                     nullptr,
+                                     order,
+                                     first_sorted_bit(p)};
+  const Rows counted = {p.n, count_blocks_per_row(p), passes},
+             tiled = {p.n, u32(radix_tiles_per_row(p)), passes};
+  const i64 tiles = p.rows * tiled.blocks_per_row;
+  // As many copies as fit in 64 KB, if a block has enough keys to pay for clearing them.
+  const int copies = p.n / counted.blocks_per_row < 1 << 15 ? 1 : 64 / greater(int(sizeof(Key)), 4);
+  launch(count_digits<decltype(order)>,
+         {p.rows * counted.blocks_per_row, COUNT_THREADS, sizeof(u32) * passes * RADIX * copies, GATED},
+         stream, pass, counted, copies, scratch.histograms, static_cast<Chunk *>(scratch.statuses.memory),
+         scratch.statuses.bytes(tiles * RADIX) / i64(sizeof(Chunk)), gate);
+  const i64 blocks = GATED ? lesser(tiles, Tile::BLOCKS_PER_SM * multiprocessors()) : tiles;
+  for (int index = 0; index < passes; ++index) {
+    const bool to_output = (passes - index) % 2 == 1;
+    pass.keys_out = static_cast<Key *>(to_output ? b.keys_out : scratch.keys);
+    pass.values_out = to_output ? b.values_out : scratch.values;
+    if (!Tile::CAN_INTERLEAVE || pass.values.is_record || index == passes - 1)
+      pass.pairs_out = {};
+    else if (to_output)
+      pass.pairs_out = Interleaved::in_two_arrays(b.keys_out, b.values_out, sortlab_items(&p), scratch.spill);
+    else
+      pass.pairs_out = Interleaved::in_one_buffer(scratch.keys, sortlab_items(&p));
+    launch(scatter_digit<Tile, GATED>, {blocks, Tile::THREADS, sizeof(Tile), true}, stream, pass, tiled,
+           index, scratch, gate);
+    pass.pairs_in = pass.pairs_out;
+    pass.keys_in = pass.keys_out;
+    pass.values = pass.values.once_stored_in(pass.values_out);
+    pass.bit += RADIX_BITS;
+  }
+}
+
+} // namespace

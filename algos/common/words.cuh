@@ -1,0 +1,78 @@
+// Items as single unsigned words, for sorts that are not stable by themselves. A word is the key's rank, and
+// where ties could be told apart, the item's position below that. No two such words are equal, so any order
+// of words is the stable order of items.
+#pragma once
+
+#include "common/order.cuh"
+
+template <class Order_, bool POSITIONS>
+struct Packing {
+  using Order = Order_;
+  using Key = typename Order::Key;
+  using Rank = typename Order::Rank;
+  using Word = std::conditional_t<!POSITIONS, Rank, std::conditional_t<sizeof(Rank) == 4, u64, u128>>;
+  static constexpr bool HAS_POSITIONS = POSITIONS;
+  static constexpr int RANK_BITS = 8 * sizeof(Rank);
+
+  Order order;
+  int position_shift; // positions fill their half from the top, so that words spread evenly among equal keys
+  bool keeps_all_bits;
+
+  Packing(const sortlab_problem &p, Order order)
+      : order(order), position_shift(RANK_BITS - greater(log2_ceil(p.n), 1)),
+        keeps_all_bits(!p.has_bit_range) {}
+
+  DEVICE Word join(Rank rank, u32 position) const {
+    if constexpr (POSITIONS)
+      return Word(rank) << RANK_BITS | Rank(position) << position_shift;
+    else
+      return rank;
+  }
+  DEVICE Word pack(Key key, u32 position) const { return join(order.rank(key), position); }
+  DEVICE static Rank rank_of(Word word) { return Rank(word >> (POSITIONS ? RANK_BITS : 0)); }
+  DEVICE u32 position_of(Word word) const { return POSITIONS ? u32(Rank(word) >> position_shift) : 0; }
+
+  // The float keys that do not come back from their rank: -0 would return as +0, and all NaNs as one.
+  DEVICE bool loses_bits(Key key) const {
+    return order.infinity != 0 && (key == order.sign || (key & (order.sign - 1)) > order.infinity);
+  }
+
+  // load(position) is asked only if the rank does not tell the key.
+  template <class Load>
+  DEVICE Key key_of(Word word, Load load) const {
+    const Rank bits = rank_of(word) ^ order.flip;
+    const bool is_float = order.infinity != 0;
+    if (POSITIONS && (!keeps_all_bits || (is_float && (bits == order.sign || bits == order.mask))))
+      return load(position_of(word));
+    return !is_float ? bits : bits >= order.sign ? bits - order.sign : (order.sign - bits) | order.sign;
+  }
+};
+
+// Whether equal ranks may belong to items that differ.
+inline bool ties_can_differ(const sortlab_problem &p) {
+  return p.value != SORTLAB_VALUE_NONE || p.has_bit_range || sortlab_key_is_float(p.key);
+}
+
+// Calls visit(packing) for keys of up to 64 bits. Those of up to 32 are widened.
+template <class Visit>
+auto with_packing(const sortlab_problem &p, bool positions, Visit visit) {
+  const auto with_order = [&](auto order) {
+    return positions ? visit(Packing<decltype(order), true>(p, order))
+                     : visit(Packing<decltype(order), false>(p, order));
+  };
+  return sortlab_key_bytes(p.key) <= 4 ? with_order(Order<u32, Kind::EITHER>::of(p))
+                                       : with_order(Order<u64, Kind::EITHER>::of(p));
+}
+
+// Scatters the integers, for picking samples that no regular pattern in the input can line up with.
+HOST_DEVICE u32 scrambled(u32 x) {
+  x *= 0x9E3779B1;
+  return (x ^ x >> 15) * 0x85EBCA6B;
+}
+
+DEVICE u32 times_fraction(u32 x, u32 fraction) { return u32(u64(x) * fraction >> 32); }
+
+// A place in the i-th of 2^strata_bits equal stretches of `count` items.
+DEVICE u32 sample_place(u32 i, int strata_bits, u32 count) {
+  return times_fraction(count, (i << 1 << (31 - strata_bits)) | scrambled(i + 1) >> strata_bits);
+}

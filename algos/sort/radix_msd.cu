@@ -1,0 +1,393 @@
+// Most-significant-digit radix sort in three passes, whatever the key's width. A map learnt from a sample
+// gives each key one of up to 2^15 buckets. Two scatters, by the high and the low half of that number, gather
+// the buckets, and a block finishes each in shared memory. The scatters need not be stable, since ties are
+// either identical or carry their position, so they place items with plain atomics and no look-back.
+//
+// Keys with spikes in their density overflow a bucket. So do -0 and NaNs without values, which need a stable
+// sort. The device then turns the remaining kernels off, and those of the one-pass radix sort on.
+//
+// Cost: one read of the keys, then three reads and writes of keys and positions.
+#include "common/bucket_map.cuh"
+#include "common/one_pass_radix.cuh"
+
+namespace {
+
+constexpr int WIDE = 1024, SCATTER_THREADS = 512, RUN = WARP;
+constexpr int MOST_BUCKETS = 1 << 15, MOST_DIGITS = 256,
+              CURSOR_STRIDE = 32; // a line each, or L2 would queue them
+constexpr int USUAL_BUCKET = 6144, LARGEST_USUAL_BUCKET = 9216;
+constexpr int64_t MOST_ITEMS = i64(MOST_BUCKETS) * LARGEST_USUAL_BUCKET;
+constexpr int64_t EDGES[] = {USUAL_BUCKET, 8192, 4 * USUAL_BUCKET, 0};
+
+// All in scratch memory. What comes before `map` starts as zeros.
+template <class Rank>
+struct State {
+  u32 gave_up;
+  u32 cell_counts[CELLS], bucket_cursors[MOST_BUCKETS]; // the second holds sizes first
+  BucketMap<Rank> map;
+  u32 cell_starts[CELLS + 1], bucket_starts[MOST_BUCKETS + 1];
+  u32 group_cursors[MOST_DIGITS * CURSOR_STRIDE], tiles_before_group[MOST_DIGITS + 1];
+};
+
+template <class Packing>
+struct Job {
+  using Key = typename Packing::Key;
+  using Word = typename Packing::Word;
+  static constexpr int ITEMS = sizeof(Word) == 4   ? 16
+                               : sizeof(Word) == 8 ? 12
+                                                   : 8,
+                       TILE = SCATTER_THREADS * ITEMS;
+  using Scattered = std::conditional_t<sizeof(Word) == 16, Key, Word>;
+
+  Packing packing;
+  const Key *keys_in;
+  Key *keys_out;
+  u32 *values_out;
+  int value_words; // of 32 bits
+  ValueSource values;
+  Scattered *scattered; // by the first pass; the widest words leave their positions apart, to save scratch
+  u32 *scattered_positions;
+  State<typename Packing::Rank> *state;
+  u32 n, buckets, samples;
+  int low_bits; // of a bucket's number; the others name its group
+
+  DEVICE u32 group_start(u32 group) const { return state->bucket_starts[lesser(group << low_bits, buckets)]; }
+
+  DEVICE void put_in_scratch(u32 i, Word word) const {
+    scattered[i] = Scattered(sizeof(Word) == 16 ? packing.rank_of(word) : word);
+    if constexpr (sizeof(Word) == 16)
+      scattered_positions[i] = packing.position_of(word);
+  }
+  DEVICE Word from_scratch(u32 i) const {
+    return sizeof(Word) == 16 ? packing.join(Key(scattered[i]), scattered_positions[i]) : scattered[i];
+  }
+
+  // Between the second and the third pass, the outputs hold ranks and positions.
+  DEVICE void put_in_outputs(u32 i, Word word) const {
+    keys_out[i] = packing.rank_of(word);
+    if constexpr (Packing::HAS_POSITIONS)
+      values_out[i * value_words] = packing.position_of(word);
+  }
+  DEVICE Word from_outputs(u32 i) const {
+    return packing.join(keys_out[i], Packing::HAS_POSITIONS ? values_out[i * value_words] : 0);
+  }
+
+  // Every kernel but the first starts with this.
+  DEVICE bool goes_on() const {
+    let_next_kernel_start();
+    wait_for_previous_kernel();
+    return state->gave_up == 0;
+  }
+};
+
+// All blocks take the extent of the same few keys. Then each counts its share of the sample's runs into
+// cells.
+template <class Packing>
+__global__ void __launch_bounds__(WIDE) count_sample(Job<Packing> job) {
+  using Rank = typename Packing::Rank;
+  SHARED(u32[CELLS], counts);
+  SHARED(Extent<Rank>[WIDE / WARP], extents);
+  let_next_kernel_start();
+  const auto rank_at = [&](u32 i) { return job.packing.order.rank(job.keys_in[lesser(i, job.n - 1)]); };
+  const Rank own = rank_at(sample_place(threadIdx.x, log2_ceil(WIDE), job.n));
+  for (int cell = thread_index(); cell < CELLS; cell += WIDE)
+    counts[cell] = 0;
+  const auto map = BucketMap<Rank>::around(block_extent<Rank>({own, own}, extents), job.buckets);
+  constexpr int IN_FLIGHT = 8;
+  const int run_bits = bit_length(job.samples / RUN) - 1;
+  for (u32 first = blockIdx.x * IN_FLIGHT * WIDE + threadIdx.x; first < job.samples;
+       first += gridDim.x * IN_FLIGHT * WIDE) {
+    Rank ranks[IN_FLIGHT];
+    UNROLL
+    for (int i = 0; i < IN_FLIGHT; ++i)
+      ranks[i] = rank_at(sample_place((first + i * WIDE) / RUN, run_bits, ceil_div(job.n, RUN)) * RUN +
+                         lane_index());
+    UNROLL
+    for (const Rank rank : ranks)
+      atomicAdd(&counts[map.position(rank) >> (32 - CELL_BITS)], 1U);
+  }
+  __syncthreads();
+  for (int cell = thread_index(); cell < CELLS; cell += WIDE)
+    if (counts[cell] != 0)
+      atomicAdd(&job.state->cell_counts[cell], counts[cell]);
+  if (blockIdx.x == 0 && threadIdx.x == 0)
+    job.state->map = map;
+}
+
+// Each block learns the map for itself, which is quicker than another launch. Block 0 keeps it for the
+// scatters.
+template <class Packing>
+__global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
+  using Key = typename Packing::Key;
+  SHARED(u32[CELLS + 1], starts);
+  SHARED(u32[WIDE / WARP], warp_totals);
+  u32 *counts = &dynamic_shared<u32>();
+  let_next_kernel_start();
+  for (u32 bucket = threadIdx.x; bucket < job.buckets; bucket += WIDE)
+    counts[bucket] = 0;
+  wait_for_previous_kernel();
+  auto &state = *job.state;
+  BucketMap<typename Packing::Rank> map = {state.map.extent, state.map.distance, job.buckets};
+  bool gives_up = !map.learn(state.cell_counts, job.samples, starts, warp_totals);
+  if (!gives_up)
+    map.with_function(starts, [&](auto bucket_of) {
+      const u32 slice = round_up(ceil_div(job.n, gridDim.x), 128), begin = lesser(blockIdx.x * slice, job.n);
+      for_each_key<WIDE>(job.keys_in + begin, int(lesser(job.n - begin, slice)), [&](Key key) {
+        atomicAdd(&counts[bucket_of(job.packing.order.rank(key))], 1U);
+        gives_up |= !Packing::HAS_POSITIONS && job.packing.loses_bits(key);
+      });
+    });
+  if (__syncthreads_or(gives_up)) {
+    if (threadIdx.x == 0)
+      atomicOr(&state.gave_up, 1U);
+    return;
+  }
+  for (u32 bucket = threadIdx.x; bucket < job.buckets; bucket += WIDE)
+    if (counts[bucket] != 0)
+      atomicAdd(&state.bucket_cursors[bucket], counts[bucket]);
+  for (int cell = thread_index(); blockIdx.x == 0 && cell <= CELLS; cell += WIDE)
+    state.cell_starts[cell] = starts[cell];
+  if (blockIdx.x == 0 && threadIdx.x == 0)
+    state.map.is_flat = map.is_flat;
+}
+
+// One block: each warp scans a stretch of the buckets' sizes.
+template <class Packing>
+__global__ void __launch_bounds__(WIDE) place_buckets(Job<Packing> job) {
+  constexpr int EACH = MOST_BUCKETS / WIDE;
+  SHARED(u32[WIDE / WARP], warp_totals);
+  if (!job.goes_on())
+    return;
+  auto &state = *job.state;
+  const u32 steps = ceil_div(job.buckets, WIDE), first = warp_index() * steps * WARP + lane_index();
+  u32 sizes[EACH], sum = 0, largest = 0;
+  UNROLL
+  for (u32 i = 0; i < EACH; ++i) {
+    sum += sizes[i] = i < steps ? state.bucket_cursors[first + i * WARP] : 0;
+    largest = greater(largest, sizes[i]);
+  }
+  u32 before = __shfl_sync(ALL_LANES, block_sums(sum, warp_totals).before, 0);
+  UNROLL
+  for (u32 i = 0; i < EACH; ++i)
+    if (i < steps) {
+      const u32 end = before + warp_inclusive_sum(sizes[i]);
+      state.bucket_cursors[first + i * WARP] = end - sizes[i];
+      state.bucket_starts[first + i * WARP + 1] = end;
+      before = __shfl_sync(ALL_LANES, end, WARP - 1);
+    }
+  if (threadIdx.x == 0)
+    state.bucket_starts[0] = 0;
+  if (__syncthreads_or(largest > BucketSorter<Packing>::CAPACITY) && threadIdx.x == 0)
+    state.gave_up = 1;
+  const u32 start = job.group_start(threadIdx.x), size = job.group_start(threadIdx.x + 1) - start;
+  const u32 tiles_before = block_sums(ceil_div(size, job.TILE), warp_totals).before;
+  if (threadIdx.x < MOST_DIGITS)
+    state.group_cursors[threadIdx.x * CURSOR_STRIDE] = start;
+  if (threadIdx.x <= MOST_DIGITS)
+    state.tiles_before_group[threadIdx.x] = tiles_before;
+}
+
+template <class Packing>
+struct Scatterer {
+  using Word = typename Packing::Word;
+  static constexpr int ITEMS = Job<Packing>::ITEMS, TILE = Job<Packing>::TILE;
+
+  Word words[TILE];
+  u32 counts[MOST_DIGITS], starts[MOST_DIGITS], shifts[MOST_DIGITS], warp_totals[SCATTER_THREADS / WARP];
+  u32 tiles_before_group[MOST_DIGITS + 1], cell_starts[CELLS + 1];
+
+  // Groups one tile by digit in shared memory, reserves a run for each digit at its cursor, and writes the
+  // runs. It finds `counts` zeroed, and leaves them so.
+  template <bool FULL, class Get, class DigitOf, class Put>
+  DEVICE void move(int count, Get get, DigitOf digit_of, u32 *cursors, int stride, Put put) {
+    const auto for_own = [&](auto visit) {
+      UNROLL
+      for (int i = 0; i < ITEMS; ++i)
+        if (FULL || i * SCATTER_THREADS + thread_index() < count)
+          visit(i, i * SCATTER_THREADS + thread_index());
+    };
+    Word own[ITEMS];
+    u32 tickets[ITEMS]; // the digit, below the order of arrival
+    for_own([&](int i, int slot) { own[i] = get(slot); });
+    for_own([&](int i, int) {
+      const u32 digit = digit_of(own[i]);
+      tickets[i] = atomicAdd(&counts[digit], u32(MOST_DIGITS)) + digit;
+    });
+    __syncthreads();
+    const bool has_digit = threadIdx.x < MOST_DIGITS;
+    const u32 size = has_digit ? counts[threadIdx.x] / MOST_DIGITS : 0;
+    const u32 reserved = size > 0 ? atomicAdd(cursors + threadIdx.x * stride, size) : 0;
+    const u32 start = block_sums(size, warp_totals).before;
+    if (has_digit) {
+      counts[threadIdx.x] = 0;
+      starts[threadIdx.x] = start;
+    }
+    __syncthreads();
+    for_own([&](int i, int) { words[starts[tickets[i] % MOST_DIGITS] + tickets[i] / MOST_DIGITS] = own[i]; });
+    if (has_digit)
+      shifts[threadIdx.x] = reserved - start;
+    __syncthreads();
+    for_own([&](int, int slot) { put(shifts[digit_of(words[slot])] + slot, words[slot]); });
+  }
+};
+
+// The first pass moves the input into its groups, and the second each group into its buckets. Blocks stay for
+// many tiles, so that they read the map once, and cost nothing when they are turned off.
+template <class Packing, bool FIRST>
+__global__ void __launch_bounds__(SCATTER_THREADS, 2) scatter(Job<Packing> job) {
+  using Word = typename Packing::Word;
+  constexpr u32 TILE = Job<Packing>::TILE;
+  auto &tile = dynamic_shared<Scatterer<Packing>>();
+  if (!job.goes_on())
+    return;
+  auto &state = *job.state;
+  const auto map = state.map;
+  for (int cell = thread_index(); !map.is_flat && cell <= CELLS; cell += SCATTER_THREADS)
+    tile.cell_starts[cell] = state.cell_starts[cell];
+  if (threadIdx.x < MOST_DIGITS)
+    tile.counts[threadIdx.x] = 0;
+  if (threadIdx.x <= MOST_DIGITS)
+    tile.tiles_before_group[threadIdx.x] = state.tiles_before_group[threadIdx.x];
+  __syncthreads();
+
+  map.with_function(tile.cell_starts, [&](auto bucket_of) {
+    const u32 tiles = FIRST ? ceil_div(job.n, TILE) : tile.tiles_before_group[MOST_DIGITS];
+    u32 group = 0;
+    for (u32 index = blockIdx.x; index < tiles; index += gridDim.x) {
+      while (!FIRST && tile.tiles_before_group[group + 1] <= index)
+        ++group;
+      const u32 first =
+          FIRST ? index * TILE : job.group_start(group) + (index - tile.tiles_before_group[group]) * TILE;
+      const u32 count = lesser((FIRST ? job.n : job.group_start(group + 1)) - first, TILE),
+                ahead = first + gridDim.x * TILE;
+      if (threadIdx.x == 0 && ahead + TILE <= job.n)
+        FIRST ? prefetch(job.keys_in + ahead, TILE * sizeof(*job.keys_in))
+              : prefetch(job.scattered + ahead, TILE * sizeof(*job.scattered));
+      const auto get = [&](u32 slot) {
+        return FIRST ? job.packing.pack(job.keys_in[first + slot], first + slot)
+                     : job.from_scratch(first + slot);
+      };
+      const auto digit_of = [&](Word word) {
+        const u32 bucket = bucket_of(job.packing.rank_of(word));
+        return FIRST ? bucket >> job.low_bits : bucket - (group << job.low_bits);
+      };
+      const auto put = [&](u32 to, Word word) {
+        FIRST ? job.put_in_scratch(to, word) : job.put_in_outputs(to, word);
+      };
+      u32 *cursors = FIRST ? state.group_cursors : state.bucket_cursors + (group << job.low_bits);
+      if (count == TILE)
+        tile.template move<true>(count, get, digit_of, cursors, FIRST ? CURSOR_STRIDE : 1, put);
+      else
+        tile.template move<false>(count, get, digit_of, cursors, FIRST ? CURSOR_STRIDE : 1, put);
+    }
+  });
+}
+
+template <class Packing>
+constexpr int FINISHERS_PER_SM = sizeof(typename Packing::Word) <= 8 ? 2 : 1;
+
+template <class Packing>
+__global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, FINISHERS_PER_SM<Packing>)
+    finish_buckets(Job<Packing> job) {
+  if (!job.goes_on())
+    return;
+  const u32 *starts = job.state->bucket_starts;
+  for (u32 bucket = blockIdx.x; bucket < job.buckets; bucket += gridDim.x) {
+    const u32 first = starts[bucket], count = starts[bucket + 1] - first;
+    if (const u32 next = bucket + gridDim.x; threadIdx.x == 0 && next < job.buckets) {
+      const u32 items = starts[next + 1] - starts[next];
+      prefetch(job.keys_out + starts[next], items * sizeof(*job.keys_out));
+      prefetch(job.values_out + starts[next] * job.value_words, items * job.value_words * sizeof(u32));
+    }
+    if (count == 0)
+      continue;
+    dynamic_shared<BucketSorter<Packing>>().sort(
+        int(count), [&](int i) { return job.from_outputs(first + i); },
+        [&](int place, auto word) {
+          job.keys_out[first + place] =
+              job.packing.key_of(word, [&](u32 position) { return job.keys_in[position]; });
+          if (Packing::HAS_POSITIONS && job.value_words == 1)
+            job.values_out[first + place] = job.values.template counted<u32>(job.packing.position_of(word));
+          else if (Packing::HAS_POSITIONS)
+            reinterpret_cast<u64 *>(job.values_out)[first + place] = job.packing.position_of(word);
+        });
+    __syncthreads();
+  }
+}
+
+bool supports(const Problem *p) {
+  const int key_bytes = sortlab_key_bytes(p->key);
+  return p->rows <= 1 && p->n <= MOST_ITEMS && p->config == 0 && (key_bytes == 4 || key_bytes == 8) &&
+         !p->has_bit_range && !sortlab_value_is_stored(p->value) && is_radix_problem(*p) &&
+         shared_memory_limit() >= sizeof(BucketSorter<Packing<Order<u64, Kind::EITHER>, true>>);
+}
+
+// The one-pass sort's scratch follows the state. Only one of the two sorts uses its keys and values.
+constexpr size_t STATE_BYTES = round_up(sizeof(State<u64>), 256);
+
+size_t scratch_bytes(const Problem *p) {
+  return sortlab_items(p) > 0 ? STATE_BYTES + OnePassScratch(*p, nullptr).bytes : 0;
+}
+
+template <class Packing>
+void enqueue_passes(const Problem &p, const Buffers &b, const OnePassScratch &spare, Packing packing,
+                    Stream stream) {
+  using Job = ::Job<Packing>;
+  using Key = typename Job::Key;
+  const u32 buckets = u32(lesser(ceil_div(p.n, USUAL_BUCKET), MOST_BUCKETS));
+  const u32 samples =
+      1U << greater(lesser(log2_ceil(p.n), greater(log2_ceil(p.n) - 6, 19)), log2_ceil(8 * WIDE));
+  const Job job = {packing,
+                   static_cast<const Key *>(b.keys_in),
+                   static_cast<Key *>(b.keys_out),
+                   static_cast<u32 *>(b.values_out),
+                   sortlab_value_bytes(&p) / 4,
+                   ValueSource::of(p, b),
+                   static_cast<typename Job::Scattered *>(spare.keys),
+                   static_cast<u32 *>(spare.values),
+                   static_cast<State<typename Packing::Rank> *>(b.scratch),
+                   u32(p.n),
+                   buckets,
+                   samples,
+                   (log2_ceil(buckets) + 1) / 2};
+  const i64 sms = multiprocessors(), tiles = ceil_div(p.n, Job::TILE);
+  const Grid scattering = {lesser(2 * sms, tiles), SCATTER_THREADS, sizeof(Scatterer<Packing>), true};
+  launch(count_sample<Packing>, {lesser(sms, samples / (8 * WIDE)), WIDE}, stream, job);
+  launch(count_buckets<Packing>, {lesser(sms, tiles), WIDE, buckets * sizeof(u32), true}, stream, job);
+  launch(place_buckets<Packing>, {1, WIDE, 0, true}, stream, job);
+  launch(scatter<Packing, true>, scattering, stream, job);
+  launch(scatter<Packing, false>, scattering, stream, job);
+  launch(finish_buckets<Packing>,
+         {lesser(FINISHERS_PER_SM<Packing> * sms, buckets), BucketSorter<Packing>::THREADS,
+          sizeof(BucketSorter<Packing>), true},
+         stream, job);
+}
+
+sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  const OnePassScratch spare(p, static_cast<char *>(b.scratch) + STATE_BYTES);
+  fill_bytes(b.scratch, 0, STATE_BYTES + spare.zeroed_bytes, stream);
+  with_packing(p, p.value != SORTLAB_VALUE_NONE,
+               [&](auto packing) { enqueue_passes(p, b, spare, packing, stream); });
+  with_radix_tile(p, [&](auto tile, auto order) {
+    if constexpr (sizeof(typename decltype(order)::Key) == 4 || sizeof(typename decltype(order)::Key) == 8)
+      enqueue_one_pass_sort<typename decltype(tile)::type, true>(p, b, spare, order,
+                                                                 static_cast<const u32 *>(b.scratch), stream);
+  });
+  return took("msd_or_one_pass");
+}
+
+} // namespace
+
+SORTLAB_VARIANT(sort, radix_msd) = {
+    .abi_version = SORTLAB_ABI_VERSION,
+    .size = sizeof(sortlab_variant),
+    .name = "radix_msd",
+    .summary = "two scatters by a learnt map, then a finish in shared memory; one-pass radix on spiky keys",
+    .serves = "one row of up to 301989888 keys of 32 or 64 bits, with generated values or none",
+    .op = SORTLAB_SORT,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
+    .edges = EDGES,
+    .supports = supports,
+    .scratch_bytes = scratch_bytes,
+    .run = checked<supports, scratch_bytes, enqueue>,
+};
