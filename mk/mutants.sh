@@ -41,9 +41,10 @@ try_mutant() {
   echo "SURVIVED  $1"
 }
 
+cores=$(nproc)
 export build OMP_NUM_THREADS=1
 export -f variants_using users_of try_mutant
 log=$build/mutants.txt
-grep -HnE '^[^/]*__sync(threads|warp)\(' "$@" | cut -d: -f1,2 | xargs -P "$(nproc)" -I{} bash -c 'try_mutant {}' | tee "$log"
+grep -HnE '^[^/]*__sync(threads|warp)\(' "$@" | cut -d: -f1,2 | xargs -P "$cores" -I{} bash -c 'try_mutant {}' | tee "$log"
 echo "$(grep -c '^caught' "$log") of $(wc -l <"$log") deletions were caught"
 ! grep -q '^SURVIVED' "$log"

@@ -20,9 +20,10 @@ check() {
   fi
 }
 
+cores=$(nproc)
 export build sanitizer OMP_NUM_THREADS=1
 export -f check
 mkdir -p "$build/sanitize"
 for tool in ${TOOLS:-racecheck initcheck memcheck synccheck}; do printf "$tool %s\n" "$@"; done |
-  xargs -P "$(nproc)" -L1 bash -c 'check "$0" "$1"' | tee "$build/sanitize/summary.txt"
+  xargs -P "$cores" -L1 bash -c 'check "$0" "$1"' | tee "$build/sanitize/summary.txt"
 ! grep -q '^FAILED' "$build/sanitize/summary.txt"

@@ -18,7 +18,9 @@ __global__ void stamp(u64 *start) { *start = nanoseconds(); }
 
 __global__ void linger(const u64 *start, int per_cent) {
   constexpr u64 LONGEST_NS = 10'000'000;
-  const u64 now = nanoseconds(), end = now + lesser((now - *start) * per_cent / 100, LONGEST_NS);
+  constexpr u64 UNSTAMPED_NS = 5000; // the events and these two launches, which the harness times too
+  const u64 now = nanoseconds(),
+            end = now + lesser((now - *start + UNSTAMPED_NS) * per_cent / 100, LONGEST_NS);
   while (nanoseconds() < end) {
   }
 }

@@ -28,15 +28,13 @@ def verdicts(done):
 
 
 def test_each_verdict_and_the_exit_status(sortlab):
-    make_run(sortlab, "a", {1: 200, 2: 200, 3: 200, 4: 200, 5: 4, 6: 9, 7: 9, 8: 9}, statuses={8: "wrong"})
-    make_run(
-        sortlab, "b", {1: 200, 2: 100, 3: 220, 4: 202, 5: 4.2, 7: 9, 8: 9, 9: 9}, statuses={7: "crashed"}
-    )
+    make_run(sortlab, "a", {1: 200, 2: 200, 3: 200, 4: 80, 5: 4, 6: 9, 7: 9, 8: 9}, statuses={8: "wrong"})
+    make_run(sortlab, "b", {1: 200, 2: 100, 3: 220, 4: 81, 5: 4.1, 7: 9, 8: 9, 9: 9}, statuses={7: "crashed"})
     done = sortlab("compare a b --markdown", status=1)
     expected = ["same", "faster", "slower", "unclear", "same", "only in ref", "fails", "fixed", "only in new"]
     assert verdicts(done) == dict(enumerate(expected, start=1))
     mean = float(re.search(r"ref time: ([\d.]+) over 5 cases", done.stdout)[1])
-    assert mean == pytest.approx((0.5 * 1.1 * 1.01 * 1.05) ** 0.2, rel=0.003)
+    assert mean == pytest.approx((0.5 * 1.1 * 1.0125 * 1.025) ** 0.2, rel=0.003)
     assert verdicts(sortlab("compare a b --markdown --margin 15", status=1))[3] == "same"
     assert all(
         name in sortlab("compare a a").stdout

@@ -49,6 +49,9 @@ __device__ u32 kept_keys[THREADS]; // state outside the buffers
 __global__ void keep(const u32 *keys, int n) {
   if (thread_index() < n)
     kept_keys[threadIdx.x] = keys[threadIdx.x];
+#ifdef __CUDACC__
+  __nanosleep(100'000); // as long as real work, so that the streams overlap
+#endif
 }
 
 __global__ void sort_row(Buffers b, int n, Fault fault) {

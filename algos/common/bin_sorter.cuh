@@ -1,31 +1,13 @@
 // A block's sort of words by distribution. It interpolates between the least and the greatest word to give
-// each a bin, about one word a bin, groups the bins by counting, and lets each word count the lesser ones of
-// its own bin. If the words crowd into a few bins, it draws splitters from them and bins by those.
+// each a bin, about one word a bin, groups the bins by counting, and lets each word find its place among its
+// neighbours. If the words crowd into a few bins, it draws splitters from them and interpolates between
+// those.
 //
-// Cost: about ten accesses to shared memory a word, whatever its width; several times that with splitters.
+// Cost: about 13 accesses to shared memory a word, whatever its width; several times that with splitters.
 #pragma once
 
-#include "common/collectives.cuh"
+#include "common/splitters.cuh"
 #include "common/words.cuh"
-
-template <class Word>
-struct Extent {
-  Word least, most;
-};
-
-// Over a block. It holds one barrier; another must pass before `of_warps` is reused.
-template <class Word, int WARPS>
-DEVICE Extent<Word> block_extent(Extent<Word> own, Extent<Word> (&of_warps)[WARPS]) {
-  const auto over_warp = [](Extent<Word> e) {
-    return Extent<Word>{warp_reduce(e.least, [](Word a, Word b) { return lesser(a, b); }),
-                        warp_reduce(e.most, [](Word a, Word b) { return greater(a, b); })};
-  };
-  own = over_warp(own);
-  if (lane_index() == 0)
-    of_warps[warp_index()] = own;
-  __syncthreads();
-  return over_warp(of_warps[lane_index() % WARPS]);
-}
 
 // The leading 32 bits of a word's distance from the least, shifted so that the greatest fills them.
 template <class Word>
@@ -41,141 +23,173 @@ struct Distance {
   }
 };
 
-// With DISTINCT, no two words are equal.
-template <class Word, bool DISTINCT, int THREADS_, int ITEMS_>
+template <class Word_, int THREADS_, int ITEMS_>
 struct BinSorter {
+  using Word = Word_;
   static constexpr int THREADS = THREADS_, ITEMS = ITEMS_, CAPACITY = THREADS * ITEMS;
-  static constexpr int BINS_EACH = 16, MOST_SPLITTERS = THREADS / 2, CROWD = 40;
-  static_assert(CAPACITY < 1 << 16);
+  static constexpr int BINS_EACH = 12; // an odd number of chunks, which a warp reads without bank conflicts
+  static constexpr int REACH = 4, CROWD = 64, MOST_INTERVALS = THREADS / 2, BINS_AN_INTERVAL = 16;
 
-  Word grouped[CAPACITY];
-  // 16 bits for each bin: its count, then its cursor, which ends up at its end. Bin 0 stays empty.
+  // The words in bin order, between fences of least and greatest words that a look at the neighbours may
+  // reach.
+  Word fenced[REACH + CAPACITY + REACH];
+  // For each bin: its count, then its cursor, which ends up at its end. Bin 0 stays empty.
   union {
-    Chunk chunks[THREADS * BINS_EACH / 8];
-    u32 pairs[THREADS * BINS_EACH / 2];
-    u16 ends[THREADS * BINS_EACH];
+    Chunk chunks[THREADS][BINS_EACH / 4];
+    u32 ends[THREADS * BINS_EACH];
     struct {
-      u16 unused[THREADS * BINS_EACH / 2]; // more than splitters make bins
-      Word splitters[MOST_SPLITTERS];
+      u32 in_use[THREADS * (BINS_EACH - 2)];
+      Word nodes[MOST_INTERVALS];
     } rear;
   } bins;
   Extent<Word> extents[THREADS / WARP];
   u32 warp_totals[THREADS / WARP];
 
-  // Calls visit(i, slot) for each of a thread's items that holds a word.
+  DEVICE Word *grouped() { return fenced + REACH; }
+
+  // Calls visit(i, slot) for a thread's items, a few at a time with no branch between them. Items past the
+  // last word get its slot, and `is_real` tells them apart.
   template <class Visit>
   DEVICE static void for_own(int count, Visit visit) {
+    constexpr int GROUP = ITEMS <= 4 ? 1 : ITEMS % 4 == 0 ? 4 : 2;
     UNROLL
-    for (int i = 0; i < ITEMS; ++i) {
-      if (i % 4 == 0 && i * THREADS >= count)
-        break;
-      if (i * THREADS + thread_index() < count)
-        visit(i, i * THREADS + thread_index());
+    for (int first = 0; first < ITEMS && first * THREADS < count; first += GROUP) {
+      UNROLL
+      for (int i = first; i < first + GROUP; ++i)
+        visit(i, lesser(i * THREADS + thread_index(), count - 1));
     }
   }
+  DEVICE static bool is_real(int i, int count) { return i * THREADS < count - thread_index(); }
 
   DEVICE void clear(int bin_count) {
-    if (thread_index() * BINS_EACH < bin_count)
-      bins.chunks[2 * threadIdx.x] = bins.chunks[2 * threadIdx.x + 1] = {};
+    UNROLL
+    for (int chunk = 0; chunk < BINS_EACH / 4; ++chunk)
+      if (thread_index() * BINS_EACH < bin_count)
+        bins.chunks[threadIdx.x][chunk] = {};
   }
 
-  // Adds one to a bin, and returns what it held.
-  DEVICE u32 advance(u32 bin) {
-    return atomicAdd(&bins.pairs[bin / 2], 1U << bin % 2 * 16) >> bin % 2 * 16 & 0xFFFF;
-  }
-
-  // Turns counts into cursors, and returns whether a bin is crowded. Starts and ends with a barrier.
-  DEVICE bool scan(int bin_count) {
-    const bool has_bins = thread_index() * BINS_EACH < bin_count;
-    Chunk own[2] = {};
+  // Counts the words of each bin, and turns the counts into cursors. Returns whether a bin is crowded.
+  template <class BinOf>
+  DEVICE bool count_bins(const Word (&words)[ITEMS], int count, int bin_count, BinOf bin_of) {
+    for_own(count, [&](int i, int) { add_if(is_real(i, count), &bins.ends[bin_of(words[i])]); });
     __syncthreads();
-    if (has_bins) {
-      own[0] = bins.chunks[2 * threadIdx.x];
-      own[1] = bins.chunks[2 * threadIdx.x + 1];
-    }
-    u32 sums = 0, crowded = 0; // both halves at once
+    const bool has_bins = thread_index() * BINS_EACH < bin_count;
+    Chunk own[BINS_EACH / 4];
+    u32 sum = 0, any_bits = 0;
     UNROLL
-    for (int i = 0; i < 8; ++i) {
-      sums += own[i / 4].words[i % 4];
-      crowded |= own[i / 4].words[i % 4] + (0x8000 - CROWD) * 0x10001;
+    for (int bin = 0; bin < BINS_EACH; ++bin) {
+      if (bin % 4 == 0)
+        own[bin / 4] = has_bins ? bins.chunks[threadIdx.x][bin / 4] : Chunk{};
+      u32 &cell = own[bin / 4].words[bin % 4];
+      any_bits |= cell;
+      sum += cell;
+      cell = sum - cell;
     }
-    u32 cursor = block_sums((sums & 0xFFFF) + (sums >> 16), warp_totals).before;
+    const u32 before = wide_block_sums(sum, warp_totals).before;
     UNROLL
-    for (int i = 0; i < 8; ++i) {
-      const u32 pair = own[i / 4].words[i % 4];
-      own[i / 4].words[i % 4] = cursor * 0x10001 + (pair << 16);
-      cursor += (pair & 0xFFFF) + (pair >> 16);
+    for (int bin = 0; bin < BINS_EACH; ++bin) {
+      own[bin / 4].words[bin % 4] += before;
+      if (has_bins && bin % 4 == 3)
+        bins.chunks[threadIdx.x][bin / 4] = own[bin / 4];
     }
-    if (has_bins) {
-      bins.chunks[2 * threadIdx.x] = own[0];
-      bins.chunks[2 * threadIdx.x + 1] = own[1];
-    }
-    return __syncthreads_or(int(crowded & 0x80008000));
+    return __syncthreads_or(any_bits >= CROWD);
   }
 
-  // A bin `is_level` if all its words are equal, so that they need no order.
-  template <class BinOf, class IsLevel, class Emit>
-  DEVICE void finish(int count, BinOf bin_of, IsLevel is_level, Emit emit) {
+  // A bin `is_level` if all its words are equal, so that they need no order. Words of other bins are never
+  // out of order with this one's, so looking too far does no harm, and most words need no loop.
+  template <class BinOf, class IsLevel, class Freed, class Emit>
+  DEVICE void finish(const Word (&words)[ITEMS], int count, BinOf bin_of, IsLevel is_level, Freed freed,
+                     Emit emit) {
+    for_own(count, [&](int i, int) {
+      const u32 slot = add_if(is_real(i, count), &bins.ends[bin_of(words[i])]);
+      if (is_real(i, count))
+        grouped()[slot] = words[i];
+    });
+    if (thread_index() < REACH) {
+      fenced[threadIdx.x] = 0;
+      grouped()[count + thread_index()] = ~Word(0);
+    }
+    freed();
     __syncthreads();
     NO_UNROLL
     for (int slot = thread_index(); slot < count; slot += THREADS) {
-      const Word word = grouped[slot];
+      const Word *own = grouped() + slot, word = *own;
       const u32 bin = bin_of(word);
+      const int left = slot - int(bins.ends[bin - 1]), right = int(bins.ends[bin]) - 1 - slot;
       int place = slot;
-      if (!is_level(bin)) {
-        const int end = bins.ends[bin];
+      const auto look = [&](int from, int direction) {
+        UNROLL
+        for (int k = 1; k <= REACH; ++k)
+          place += direction < 0 ? -int(word < own[-from - k]) : int(own[from + k] < word);
+      };
+      look(0, -1);
+      look(0, 1);
+      if (greater(left, right) > REACH && !is_level(bin)) {
         NO_UNROLL
-        for (int other = place = bins.ends[bin - 1]; other < end; ++other)
-          place += grouped[other] < word || (!DISTINCT && grouped[other] == word && other < slot);
+        for (int from = REACH; from < left; from += REACH)
+          look(from, -1);
+        NO_UNROLL
+        for (int from = REACH; from < right; from += REACH)
+          look(from, 1);
       }
       emit(place, word);
     }
   }
 
-  // Words that equal a splitter get a bin of their own, so that no crowd of equal words is ever compared.
-  template <class Emit>
-  DEVICE void sort_by_splitters(const Word (&words)[ITEMS], int count, Emit emit) {
-    const int bits = lesser(bit_length(u32(count / 8)) - 1, log2_ceil(MOST_SPLITTERS)), splitters = 1 << bits;
-    const Word *table = bins.rear.splitters;
-    for_own(count, [&](int i, int slot) { grouped[slot] = words[i]; });
-    clear(2 * splitters + 2);
+  // Two threads rank each sample among the others.
+  DEVICE SplitterTree<Word> draw_splitters(const Word (&words)[ITEMS], int count) {
+    const SplitterTree<Word> tree = {bins.rear.nodes,
+                                     lesser(bit_length(u32(count / 8)) - 1, log2_ceil(MOST_INTERVALS))};
+    const int samples = 1 << tree.levels, own = thread_index() / 2;
+    for_own(count, [&](int i, int slot) {
+      if (is_real(i, count))
+        grouped()[slot] = words[i];
+    });
     __syncthreads();
-    const bool samples = thread_index() < splitters;
-    const Word sample = grouped[samples ? sample_place(threadIdx.x, bits, count) : 0];
+    const Word sample = grouped()[own < samples ? sample_place(own, tree.levels, count) : 0];
     __syncthreads();
-    if (samples)
-      grouped[threadIdx.x] = sample;
+    if (own < samples && thread_index() % 2 == 0)
+      grouped()[own] = sample;
     __syncthreads();
-    if (samples) {
-      int place = 0;
-      for (int other = 0; other < splitters; ++other)
-        place += grouped[other] < sample || (grouped[other] == sample && other < thread_index());
-      bins.rear.splitters[place] = sample;
+    int place = 0;
+    for (int first = thread_index() % 2; own < samples && first < samples; first += 8) {
+      UNROLL
+      for (int other = first; other < first + 8; other += 2)
+        place += grouped()[other] < sample || (grouped()[other] == sample && other < own);
     }
-    __syncthreads();
-    const auto bin_of = [&](Word word) {
-      int below = 0;
-      NO_UNROLL
-      for (int step = splitters / 2; step > 0; step /= 2)
-        below += table[below + step - 1] < word ? step : 0;
-      return u32(1 + 2 * below + (table[below] <= word) + (table[below] < word));
-    };
-    for_own(count, [&](int i, int) { advance(bin_of(words[i])); });
-    scan(2 * splitters + 2);
-    for_own(count, [&](int i, int) { grouped[advance(bin_of(words[i]))] = words[i]; });
-    finish(
-        count, bin_of, [](u32 bin) { return bin % 2 == 0; }, emit);
+    place += shuffle_xor(place, 1);
+    if (place > 0 && thread_index() % 2 == 0)
+      tree.splitter(place) = sample;
+    return tree;
   }
 
-  // Sorts word_at(0) to word_at(count - 1), and calls emit(place, word) for each. A barrier lies between the
-  // last read and the first emit, and another must pass before the sorter is used again.
-  template <class WordAt, class Emit>
-  DEVICE void sort(int count, WordAt word_at, Emit emit) {
-    Word words[ITEMS];
-    Extent<Word> own = {~Word(0), 0};
-    for_own(count, [&](int i, int slot) { words[i] = word_at(slot); });
+  // Words that equal a splitter get a bin of their own, so that no crowd of equal words is ever compared.
+  template <class Freed, class Emit>
+  DEVICE void sort_by_splitters(const Word (&words)[ITEMS], int count, Extent<Word> extent, Freed freed,
+                                Emit emit) {
+    const SplitterTree<Word> tree = draw_splitters(words, count);
+    const int bin_count = (BINS_AN_INTERVAL << tree.levels) + 1;
+    clear(bin_count);
+    __syncthreads();
+    const auto bin_of = [&](Word word) {
+      Extent<Word> bounds = extent;
+      const u32 interval = tree.interval_of(word, bounds);
+      const u32 within =
+          word == bounds.least ? 0 : 1 + times_fraction(Distance<Word>(bounds)(word), BINS_AN_INTERVAL - 1);
+      return 1 + interval * BINS_AN_INTERVAL + within;
+    };
+    count_bins(words, count, bin_count, bin_of);
+    finish(
+        words, count, bin_of, [](u32 bin) { return bin % BINS_AN_INTERVAL == 1; }, freed, emit);
+  }
+
+  // Sorts the words that for_own has loaded, and calls emit(place, word) for each. Before that it calls
+  // freed(), which may load the next. A barrier must pass before the sorter is used again.
+  template <class Freed, class Emit>
+  DEVICE void sort(const Word (&words)[ITEMS], int count, Freed freed, Emit emit) {
     const int bin_count = lesser(round_up(2 * count, BINS_EACH), THREADS * BINS_EACH);
     clear(bin_count);
+    Extent<Word> own = {words[0], words[0]};
     for_own(count, [&](int i, int) { own = {lesser(own.least, words[i]), greater(own.most, words[i])}; });
     const Extent<Word> extent = block_extent(own, extents);
     const Distance<Word> distance(extent);
@@ -184,16 +198,23 @@ struct BinSorter {
     const int distinct_bits = 8 * int(sizeof(Word)) - distance.spare_bits;
     const bool level = distinct_bits < 32 && scale >> distinct_bits != 0;
     const auto bin_of = [&](Word word) { return 1 + times_fraction(distance(word), scale); };
+    if (count_bins(words, count, bin_count, bin_of) && !level)
+      sort_by_splitters(words, count, extent, freed, emit);
+    else
+      finish(
+          words, count, bin_of, [&](u32) { return level; }, freed, emit);
+  }
 
-    for_own(count, [&](int i, int) { advance(bin_of(words[i])); });
-    if (scan(bin_count) && !level)
-      return sort_by_splitters(words, count, emit);
-    for_own(count, [&](int i, int) { grouped[advance(bin_of(words[i]))] = words[i]; });
-    finish(
-        count, bin_of, [&](u32) { return level; }, emit);
+  // The same for the items at position_at(0) to position_at(count - 1) of a job's keys.
+  template <class Packing, class Load, class PositionAt, class Emit>
+  DEVICE void sort_items(const Packing &packing, int count, Load load, PositionAt position_at, Emit emit) {
+    u32 positions[ITEMS];
+    Word words[ITEMS];
+    for_own(count, [&](int i, int slot) { positions[i] = position_at(slot); });
+    for_own(count, [&](int i, int) { words[i] = load(positions[i]); });
+    for_own(count,
+            [&](int i, int) { words[i] = packing.pack(typename Packing::Key(words[i]), positions[i]); });
+    sort(
+        words, count, [] {}, emit);
   }
 };
-
-// The largest that leaves room for two blocks of 64-bit words on a Hopper multiprocessor.
-template <class Packing>
-using BucketSorter = BinSorter<typename Packing::Word, Packing::HAS_POSITIONS, 512, 22>;

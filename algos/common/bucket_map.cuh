@@ -57,7 +57,7 @@ struct BucketMap {
                                                             counts[lesser(cell + 1, CELLS - 1)]));
       fullest = greater(fullest, weights[i]);
     }
-    const Sums<u32> sums = block_sums(sum, warp_totals);
+    const Sums<u32> sums = wide_block_sums(sum, warp_totals);
     const u64 unit = ((u64(buckets) << BUCKET_FRACTION_BITS << 32) - 1) / sums.total;
     u32 before = sums.before;
     UNROLL

@@ -15,22 +15,22 @@ struct Packing {
   static constexpr int RANK_BITS = 8 * sizeof(Rank);
 
   Order order;
-  int position_shift; // positions fill their half from the top, so that words spread evenly among equal keys
+  int position_shift; // to the top of a tag, so that words spread evenly among equal keys
   bool keeps_all_bits;
 
   Packing(const sortlab_problem &p, Order order)
-      : order(order), position_shift(RANK_BITS - greater(log2_ceil(p.n), 1)),
-        keeps_all_bits(!p.has_bit_range) {}
+      : order(order), position_shift(32 - greater(log2_ceil(p.n), 1)), keeps_all_bits(!p.has_bit_range) {}
 
-  DEVICE Word join(Rank rank, u32 position) const {
+  DEVICE Word join(Rank rank, u32 tag) const {
     if constexpr (POSITIONS)
-      return Word(rank) << RANK_BITS | Rank(position) << position_shift;
+      return Word(rank) << RANK_BITS | Rank(tag) << (RANK_BITS - 32);
     else
       return rank;
   }
-  DEVICE Word pack(Key key, u32 position) const { return join(order.rank(key), position); }
+  DEVICE Word pack(Key key, u32 position) const { return join(order.rank(key), position << position_shift); }
   DEVICE static Rank rank_of(Word word) { return Rank(word >> (POSITIONS ? RANK_BITS : 0)); }
-  DEVICE u32 position_of(Word word) const { return POSITIONS ? u32(Rank(word) >> position_shift) : 0; }
+  DEVICE static u32 tag_of(Word word) { return POSITIONS ? u32(Rank(word) >> (RANK_BITS - 32)) : 0; }
+  DEVICE u32 position_of(Word word) const { return tag_of(word) >> position_shift; }
 
   // The float keys that do not come back from their rank: -0 would return as +0, and all NaNs as one.
   DEVICE bool loses_bits(Key key) const {
@@ -62,17 +62,4 @@ auto with_packing(const sortlab_problem &p, bool positions, Visit visit) {
   };
   return sortlab_key_bytes(p.key) <= 4 ? with_order(Order<u32, Kind::EITHER>::of(p))
                                        : with_order(Order<u64, Kind::EITHER>::of(p));
-}
-
-// Scatters the integers, for picking samples that no regular pattern in the input can line up with.
-HOST_DEVICE u32 scrambled(u32 x) {
-  x *= 0x9E3779B1;
-  return (x ^ x >> 15) * 0x85EBCA6B;
-}
-
-DEVICE u32 times_fraction(u32 x, u32 fraction) { return u32(u64(x) * fraction >> 32); }
-
-// A place in the i-th of 2^strata_bits equal stretches of `count` items.
-DEVICE u32 sample_place(u32 i, int strata_bits, u32 count) {
-  return times_fraction(count, (i << 1 << (31 - strata_bits)) | scrambled(i + 1) >> strata_bits);
 }

@@ -17,8 +17,8 @@ __global__ void __launch_bounds__(Sorter::THREADS)
     sort_row(RowJob<typename Packing::Order> job, Packing packing) {
   const i64 start = i64(blockIdx.x) * job.n;
   const auto load = [&](u32 position) { return job.load(start + position); };
-  dynamic_shared<Sorter>().sort(
-      job.n, [&](int i) { return packing.pack(load(i), i); },
+  dynamic_shared<Sorter>().sort_items(
+      packing, job.n, load, [](int i) { return i; },
       [&](int place, auto word) {
         job.store(start, place, packing.position_of(word), packing.key_of(word, load));
       });
@@ -29,9 +29,7 @@ auto with_sorter(const Problem &p, Visit visit) {
   return Shapes::with(Shapes::config_for_row(p), [&](auto shape) {
     return with_packing(p, ties_can_differ(p), [&](auto packing) {
       using Packing = decltype(packing);
-      return visit(
-          TypeOf<BinSorter<typename Packing::Word, Packing::HAS_POSITIONS, shape.THREADS, shape.ITEMS>>{},
-          packing, shape);
+      return visit(TypeOf<BinSorter<typename Packing::Word, shape.THREADS, shape.ITEMS>>{}, packing, shape);
     });
   });
 }

@@ -1,7 +1,7 @@
 // Most-significant-digit radix sort in three passes, whatever the key's width. A map learnt from a sample
-// gives each key one of up to 2^15 buckets. Two scatters, by the high and the low half of that number, gather
-// the buckets, and a block finishes each in shared memory. The scatters need not be stable, since ties are
-// either identical or carry their position, so they place items with plain atomics and no look-back.
+// gives each key one of up to 49152 buckets. Two scatters, by the high and the low half of that number,
+// gather the buckets, and a block finishes each in shared memory. The scatters need not be stable, since ties
+// are either identical or carry their position, so they place items with plain atomics and no look-back.
 //
 // Keys with spikes in their density overflow a bucket. So do -0 and NaNs without values, which need a stable
 // sort. The device then turns the remaining kernels off, and those of the one-pass radix sort on.
@@ -13,17 +13,21 @@
 namespace {
 
 constexpr int WIDE = 1024, SCATTER_THREADS = 512, RUN = WARP;
-constexpr int MOST_BUCKETS = 1 << 15, MOST_DIGITS = 256,
+constexpr int MOST_BUCKETS = 3 << 14, MOST_DIGITS = 256,
               CURSOR_STRIDE = 32; // a line each, or L2 would queue them
-constexpr int USUAL_BUCKET = 6144, LARGEST_USUAL_BUCKET = 9216;
+constexpr int USUAL_BUCKET = 7168, LARGEST_USUAL_BUCKET = 8192;
 constexpr int64_t MOST_ITEMS = i64(MOST_BUCKETS) * LARGEST_USUAL_BUCKET;
 constexpr int64_t EDGES[] = {USUAL_BUCKET, 8192, 4 * USUAL_BUCKET, 0};
+
+// The largest that leaves room for two blocks of 64-bit words on a Hopper multiprocessor.
+template <class Packing>
+using BucketSorter = BinSorter<typename Packing::Word, 512, 22>;
 
 // All in scratch memory. What comes before `map` starts as zeros.
 template <class Rank>
 struct State {
-  u32 gave_up;
-  u32 cell_counts[CELLS], bucket_cursors[MOST_BUCKETS]; // the second holds sizes first
+  u32 gave_up, blocks_counted;
+  u32 cell_counts[CELLS], bucket_cursors[MOST_BUCKETS + 1]; // the second holds sizes first
   BucketMap<Rank> map;
   u32 cell_starts[CELLS + 1], bucket_starts[MOST_BUCKETS + 1];
   u32 group_cursors[MOST_DIGITS * CURSOR_STRIDE], tiles_before_group[MOST_DIGITS + 1];
@@ -46,7 +50,7 @@ struct Job {
   int value_words; // of 32 bits
   ValueSource values;
   Scattered *scattered; // by the first pass; the widest words leave their positions apart, to save scratch
-  u32 *scattered_positions;
+  u32 *scattered_tags;
   State<typename Packing::Rank> *state;
   u32 n, buckets, samples;
   int low_bits; // of a bucket's number; the others name its group
@@ -56,23 +60,24 @@ struct Job {
   DEVICE void put_in_scratch(u32 i, Word word) const {
     scattered[i] = Scattered(sizeof(Word) == 16 ? packing.rank_of(word) : word);
     if constexpr (sizeof(Word) == 16)
-      scattered_positions[i] = packing.position_of(word);
+      scattered_tags[i] = packing.tag_of(word);
   }
-  DEVICE Word from_scratch(u32 i) const {
-    return sizeof(Word) == 16 ? packing.join(Key(scattered[i]), scattered_positions[i]) : scattered[i];
+  DEVICE Word from_scratch(u32 first, int i) const {
+    return sizeof(Word) == 16 ? packing.join(Key((scattered + first)[i]), (scattered_tags + first)[i])
+                              : (scattered + first)[i];
   }
 
   // Between the second and the third pass, the outputs hold ranks and positions.
   DEVICE void put_in_outputs(u32 i, Word word) const {
     keys_out[i] = packing.rank_of(word);
     if constexpr (Packing::HAS_POSITIONS)
-      values_out[i * value_words] = packing.position_of(word);
+      values_out[i * value_words] = packing.tag_of(word);
   }
   DEVICE Word from_outputs(u32 i) const {
     return packing.join(keys_out[i], Packing::HAS_POSITIONS ? values_out[i * value_words] : 0);
   }
 
-  // Every kernel but the first starts with this.
+  // The three passes start with this.
   DEVICE bool goes_on() const {
     let_next_kernel_start();
     wait_for_previous_kernel();
@@ -114,6 +119,42 @@ __global__ void __launch_bounds__(WIDE) count_sample(Job<Packing> job) {
     job.state->map = map;
 }
 
+// By the last block to finish counting: turns the buckets' sizes into places. A thread takes an odd number of
+// neighbouring buckets, so that its warp meets no bank conflicts.
+template <class Packing>
+DEVICE void place_buckets(const Job<Packing> &job, u32 *sizes, u32 (&warp_totals)[WIDE / WARP]) {
+  auto &state = *job.state;
+  __threadfence();
+  for (u32 bucket = threadIdx.x; bucket < job.buckets; bucket += WIDE)
+    sizes[bucket] = observe(&state.bucket_cursors[bucket]);
+  __syncthreads();
+  const u32 each = ceil_div(job.buckets, WIDE) | 1, first = threadIdx.x * each,
+            end = lesser(first + each, job.buckets);
+  u32 sum = 0, largest = 0;
+  for (u32 bucket = first; bucket < end; ++bucket) {
+    sum += sizes[bucket];
+    largest = greater(largest, sizes[bucket]);
+  }
+  u32 place = wide_block_sums(sum, warp_totals).before;
+  for (u32 bucket = first; bucket < end; ++bucket) {
+    const u32 size = sizes[bucket];
+    sizes[bucket] = place;
+    place += size;
+  }
+  if (__syncthreads_or(largest > BucketSorter<Packing>::CAPACITY) && threadIdx.x == 0)
+    state.gave_up = 1;
+  const auto start_of = [&](u32 bucket) { return bucket < job.buckets ? sizes[bucket] : job.n; };
+  for (u32 bucket = threadIdx.x; bucket <= job.buckets; bucket += WIDE)
+    state.bucket_starts[bucket] = state.bucket_cursors[bucket] = start_of(bucket);
+  const u32 start = start_of(threadIdx.x << job.low_bits),
+            size = start_of((threadIdx.x + 1) << job.low_bits) - start;
+  const u32 tiles_before = wide_block_sums(ceil_div(size, job.TILE), warp_totals).before;
+  if (threadIdx.x < MOST_DIGITS)
+    state.group_cursors[threadIdx.x * CURSOR_STRIDE] = start;
+  if (threadIdx.x <= MOST_DIGITS)
+    state.tiles_before_group[threadIdx.x] = tiles_before;
+}
+
 // Each block learns the map for itself, which is quicker than another launch. Block 0 keeps it for the
 // scatters.
 template <class Packing>
@@ -149,42 +190,10 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
     state.cell_starts[cell] = starts[cell];
   if (blockIdx.x == 0 && threadIdx.x == 0)
     state.map.is_flat = map.is_flat;
-}
-
-// One block: each warp scans a stretch of the buckets' sizes.
-template <class Packing>
-__global__ void __launch_bounds__(WIDE) place_buckets(Job<Packing> job) {
-  constexpr int EACH = MOST_BUCKETS / WIDE;
-  SHARED(u32[WIDE / WARP], warp_totals);
-  if (!job.goes_on())
-    return;
-  auto &state = *job.state;
-  const u32 steps = ceil_div(job.buckets, WIDE), first = warp_index() * steps * WARP + lane_index();
-  u32 sizes[EACH], sum = 0, largest = 0;
-  UNROLL
-  for (u32 i = 0; i < EACH; ++i) {
-    sum += sizes[i] = i < steps ? state.bucket_cursors[first + i * WARP] : 0;
-    largest = greater(largest, sizes[i]);
-  }
-  u32 before = __shfl_sync(ALL_LANES, block_sums(sum, warp_totals).before, 0);
-  UNROLL
-  for (u32 i = 0; i < EACH; ++i)
-    if (i < steps) {
-      const u32 end = before + warp_inclusive_sum(sizes[i]);
-      state.bucket_cursors[first + i * WARP] = end - sizes[i];
-      state.bucket_starts[first + i * WARP + 1] = end;
-      before = __shfl_sync(ALL_LANES, end, WARP - 1);
-    }
-  if (threadIdx.x == 0)
-    state.bucket_starts[0] = 0;
-  if (__syncthreads_or(largest > BucketSorter<Packing>::CAPACITY) && threadIdx.x == 0)
-    state.gave_up = 1;
-  const u32 start = job.group_start(threadIdx.x), size = job.group_start(threadIdx.x + 1) - start;
-  const u32 tiles_before = block_sums(ceil_div(size, job.TILE), warp_totals).before;
-  if (threadIdx.x < MOST_DIGITS)
-    state.group_cursors[threadIdx.x * CURSOR_STRIDE] = start;
-  if (threadIdx.x <= MOST_DIGITS)
-    state.tiles_before_group[threadIdx.x] = tiles_before;
+  __threadfence();
+  __syncthreads();
+  if (__syncthreads_or(threadIdx.x == 0 && atomicAdd(&state.blocks_counted, 1U) == gridDim.x - 1))
+    place_buckets(job, counts, warp_totals);
 }
 
 template <class Packing>
@@ -194,50 +203,60 @@ struct Scatterer {
 
   Word words[TILE];
   u32 counts[MOST_DIGITS], starts[MOST_DIGITS], shifts[MOST_DIGITS], warp_totals[SCATTER_THREADS / WARP];
-  u32 tiles_before_group[MOST_DIGITS + 1], cell_starts[CELLS + 1];
+  u32 tiles_before_group[MOST_DIGITS + 1], group_starts[MOST_DIGITS + 1], cell_starts[CELLS + 1];
 
-  // Groups one tile by digit in shared memory, reserves a run for each digit at its cursor, and writes the
-  // runs. It finds `counts` zeroed, and leaves them so.
-  template <bool FULL, class Get, class DigitOf, class Put>
-  DEVICE void move(int count, Get get, DigitOf digit_of, u32 *cursors, int stride, Put put) {
-    const auto for_own = [&](auto visit) {
-      UNROLL
-      for (int i = 0; i < ITEMS; ++i)
-        if (FULL || i * SCATTER_THREADS + thread_index() < count)
-          visit(i, i * SCATTER_THREADS + thread_index());
-    };
-    Word own[ITEMS];
+  template <bool FULL, class Visit>
+  DEVICE static void for_own(int count, Visit visit) {
+    UNROLL
+    for (int i = 0; i < ITEMS; ++i)
+      if (FULL || i * SCATTER_THREADS + thread_index() < count)
+        visit(i, i * SCATTER_THREADS + thread_index());
+  }
+
+  // Groups one tile by digit, and reserves a run for each digit at its cursor. It finds `counts` zeroed, and
+  // leaves them so.
+  template <bool FULL, class DigitOf>
+  DEVICE void group(const Word (&own)[ITEMS], int count, DigitOf digit_of, u32 *cursors, int stride) {
     u32 tickets[ITEMS]; // the digit, below the order of arrival
-    for_own([&](int i, int slot) { own[i] = get(slot); });
-    for_own([&](int i, int) {
+    for_own<FULL>(count, [&](int i, int) {
       const u32 digit = digit_of(own[i]);
-      tickets[i] = atomicAdd(&counts[digit], u32(MOST_DIGITS)) + digit;
+      tickets[i] = atomicAdd(&counts[digit], 1U) * MOST_DIGITS + digit;
     });
     __syncthreads();
     const bool has_digit = threadIdx.x < MOST_DIGITS;
-    const u32 size = has_digit ? counts[threadIdx.x] / MOST_DIGITS : 0;
+    const u32 size = has_digit ? counts[threadIdx.x] : 0;
     const u32 reserved = size > 0 ? atomicAdd(cursors + threadIdx.x * stride, size) : 0;
-    const u32 start = block_sums(size, warp_totals).before;
+    const u32 start = wide_block_sums(size, warp_totals).before;
     if (has_digit) {
       counts[threadIdx.x] = 0;
       starts[threadIdx.x] = start;
     }
     __syncthreads();
-    for_own([&](int i, int) { words[starts[tickets[i] % MOST_DIGITS] + tickets[i] / MOST_DIGITS] = own[i]; });
+    for_own<FULL>(
+        count, [&](int i, int) { tickets[i] = starts[tickets[i] % MOST_DIGITS] + tickets[i] / MOST_DIGITS; });
+    for_own<FULL>(count, [&](int i, int) { words[tickets[i]] = own[i]; });
     if (has_digit)
       shifts[threadIdx.x] = reserved - start;
-    __syncthreads();
-    for_own([&](int, int slot) { put(shifts[digit_of(words[slot])] + slot, words[slot]); });
+  }
+
+  template <bool FULL, class DigitOf, class Put>
+  DEVICE void write(int count, DigitOf digit_of, Put put) {
+    for_own<FULL>(count, [&](int, int slot) { put(shifts[digit_of(words[slot])] + slot, words[slot]); });
   }
 };
 
+struct Piece {
+  u32 group, first, count;
+};
+
 // The first pass moves the input into its groups, and the second each group into its buckets. Blocks stay for
-// many tiles, so that they read the map once, and cost nothing when they are turned off.
+// many tiles: they load the next while they write one, read the map once, and cost nothing when turned off.
 template <class Packing, bool FIRST>
 __global__ void __launch_bounds__(SCATTER_THREADS, 2) scatter(Job<Packing> job) {
   using Word = typename Packing::Word;
-  constexpr u32 TILE = Job<Packing>::TILE;
-  auto &tile = dynamic_shared<Scatterer<Packing>>();
+  using Tile = Scatterer<Packing>;
+  constexpr u32 TILE = Tile::TILE;
+  Tile &tile = dynamic_shared<Tile>();
   if (!job.goes_on())
     return;
   auto &state = *job.state;
@@ -246,39 +265,50 @@ __global__ void __launch_bounds__(SCATTER_THREADS, 2) scatter(Job<Packing> job) 
     tile.cell_starts[cell] = state.cell_starts[cell];
   if (threadIdx.x < MOST_DIGITS)
     tile.counts[threadIdx.x] = 0;
-  if (threadIdx.x <= MOST_DIGITS)
+  if (!FIRST && threadIdx.x <= MOST_DIGITS) {
     tile.tiles_before_group[threadIdx.x] = state.tiles_before_group[threadIdx.x];
+    tile.group_starts[threadIdx.x] = job.group_start(threadIdx.x);
+  }
   __syncthreads();
 
+  Word own[Tile::ITEMS] = {};
+  const auto load = [&](u32 index, u32 group) -> Piece {
+    if (index >= (FIRST ? ceil_div(job.n, TILE) : tile.tiles_before_group[MOST_DIGITS]))
+      return {};
+    while (!FIRST && tile.tiles_before_group[group + 1] <= index)
+      ++group;
+    const u32 first =
+        FIRST ? index * TILE : tile.group_starts[group] + (index - tile.tiles_before_group[group]) * TILE;
+    const u32 count = lesser((FIRST ? job.n : tile.group_starts[group + 1]) - first, TILE);
+    const auto get = [&](int i, int slot) {
+      own[i] = FIRST ? Word((job.keys_in + first)[slot]) : job.from_scratch(first, slot);
+    };
+    count == TILE ? Tile::template for_own<true>(count, get) : Tile::template for_own<false>(count, get);
+    return {group, first, count};
+  };
+  const auto put = [&](u32 to, Word word) {
+    FIRST ? job.put_in_scratch(to, word) : job.put_in_outputs(to, word);
+  };
+  Piece next = load(blockIdx.x, 0);
   map.with_function(tile.cell_starts, [&](auto bucket_of) {
-    const u32 tiles = FIRST ? ceil_div(job.n, TILE) : tile.tiles_before_group[MOST_DIGITS];
-    u32 group = 0;
-    for (u32 index = blockIdx.x; index < tiles; index += gridDim.x) {
-      while (!FIRST && tile.tiles_before_group[group + 1] <= index)
-        ++group;
-      const u32 first =
-          FIRST ? index * TILE : job.group_start(group) + (index - tile.tiles_before_group[group]) * TILE;
-      const u32 count = lesser((FIRST ? job.n : job.group_start(group + 1)) - first, TILE),
-                ahead = first + gridDim.x * TILE;
-      if (threadIdx.x == 0 && ahead + TILE <= job.n)
-        FIRST ? prefetch(job.keys_in + ahead, TILE * sizeof(*job.keys_in))
-              : prefetch(job.scattered + ahead, TILE * sizeof(*job.scattered));
-      const auto get = [&](u32 slot) {
-        return FIRST ? job.packing.pack(job.keys_in[first + slot], first + slot)
-                     : job.from_scratch(first + slot);
-      };
+    for (u32 index = blockIdx.x + gridDim.x; next.count > 0; index += gridDim.x) {
+      const Piece now = next;
       const auto digit_of = [&](Word word) {
         const u32 bucket = bucket_of(job.packing.rank_of(word));
-        return FIRST ? bucket >> job.low_bits : bucket - (group << job.low_bits);
+        return FIRST ? bucket >> job.low_bits : bucket - (now.group << job.low_bits);
       };
-      const auto put = [&](u32 to, Word word) {
-        FIRST ? job.put_in_scratch(to, word) : job.put_in_outputs(to, word);
-      };
-      u32 *cursors = FIRST ? state.group_cursors : state.bucket_cursors + (group << job.low_bits);
-      if (count == TILE)
-        tile.template move<true>(count, get, digit_of, cursors, FIRST ? CURSOR_STRIDE : 1, put);
-      else
-        tile.template move<false>(count, get, digit_of, cursors, FIRST ? CURSOR_STRIDE : 1, put);
+      if (FIRST)
+        Tile::template for_own<true>(TILE, [&](int i, int slot) {
+          own[i] = job.packing.pack(typename Packing::Key(own[i]), now.first + slot);
+        });
+      u32 *cursors = FIRST ? state.group_cursors : state.bucket_cursors + (now.group << job.low_bits);
+      constexpr int STRIDE = FIRST ? CURSOR_STRIDE : 1;
+      now.count == TILE ? tile.template group<true>(own, now.count, digit_of, cursors, STRIDE)
+                        : tile.template group<false>(own, now.count, digit_of, cursors, STRIDE);
+      next = load(index, now.group);
+      __syncthreads();
+      now.count == TILE ? tile.template write<true>(now.count, digit_of, put)
+                        : tile.template write<false>(now.count, digit_of, put);
     }
   });
 }
@@ -289,27 +319,37 @@ constexpr int FINISHERS_PER_SM = sizeof(typename Packing::Word) <= 8 ? 2 : 1;
 template <class Packing>
 __global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, FINISHERS_PER_SM<Packing>)
     finish_buckets(Job<Packing> job) {
+  using Sorter = BucketSorter<Packing>;
   if (!job.goes_on())
     return;
-  const u32 *starts = job.state->bucket_starts;
+  const auto piece_of = [&](u32 bucket) {
+    const u32 *starts = job.state->bucket_starts + bucket;
+    return bucket < job.buckets ? Piece{bucket, starts[0], starts[1] - starts[0]} : Piece{};
+  };
+  typename Packing::Word words[Sorter::ITEMS];
+  const auto load = [&](Piece piece) {
+    Sorter::for_own(int(piece.count),
+                    [&](int i, int slot) { words[i] = job.from_outputs(piece.first + slot); });
+  };
+  Piece next = piece_of(blockIdx.x);
+  load(next);
   for (u32 bucket = blockIdx.x; bucket < job.buckets; bucket += gridDim.x) {
-    const u32 first = starts[bucket], count = starts[bucket + 1] - first;
-    if (const u32 next = bucket + gridDim.x; threadIdx.x == 0 && next < job.buckets) {
-      const u32 items = starts[next + 1] - starts[next];
-      prefetch(job.keys_out + starts[next], items * sizeof(*job.keys_out));
-      prefetch(job.values_out + starts[next] * job.value_words, items * job.value_words * sizeof(u32));
-    }
-    if (count == 0)
+    const Piece now = next;
+    next = piece_of(bucket + gridDim.x);
+    if (now.count == 0) {
+      load(next);
       continue;
-    dynamic_shared<BucketSorter<Packing>>().sort(
-        int(count), [&](int i) { return job.from_outputs(first + i); },
+    }
+    dynamic_shared<Sorter>().sort(
+        words, int(now.count), [&] { load(next); },
         [&](int place, auto word) {
-          job.keys_out[first + place] =
+          job.keys_out[now.first + place] =
               job.packing.key_of(word, [&](u32 position) { return job.keys_in[position]; });
           if (Packing::HAS_POSITIONS && job.value_words == 1)
-            job.values_out[first + place] = job.values.template counted<u32>(job.packing.position_of(word));
+            job.values_out[now.first + place] =
+                job.values.template counted<u32>(job.packing.position_of(word));
           else if (Packing::HAS_POSITIONS)
-            reinterpret_cast<u64 *>(job.values_out)[first + place] = job.packing.position_of(word);
+            reinterpret_cast<u64 *>(job.values_out)[now.first + place] = job.packing.position_of(word);
         });
     __syncthreads();
   }
@@ -349,12 +389,11 @@ void enqueue_passes(const Problem &p, const Buffers &b, const OnePassScratch &sp
                    u32(p.n),
                    buckets,
                    samples,
-                   (log2_ceil(buckets) + 1) / 2};
+                   lesser(log2_ceil(buckets) / 2 + 1, log2_ceil(MOST_DIGITS))};
   const i64 sms = multiprocessors(), tiles = ceil_div(p.n, Job::TILE);
   const Grid scattering = {lesser(2 * sms, tiles), SCATTER_THREADS, sizeof(Scatterer<Packing>), true};
   launch(count_sample<Packing>, {lesser(sms, samples / (8 * WIDE)), WIDE}, stream, job);
   launch(count_buckets<Packing>, {lesser(sms, tiles), WIDE, buckets * sizeof(u32), true}, stream, job);
-  launch(place_buckets<Packing>, {1, WIDE, 0, true}, stream, job);
   launch(scatter<Packing, true>, scattering, stream, job);
   launch(scatter<Packing, false>, scattering, stream, job);
   launch(finish_buckets<Packing>,
@@ -383,7 +422,7 @@ SORTLAB_VARIANT(sort, radix_msd) = {
     .size = sizeof(sortlab_variant),
     .name = "radix_msd",
     .summary = "two scatters by a learnt map, then a finish in shared memory; one-pass radix on spiky keys",
-    .serves = "one row of up to 301989888 keys of 32 or 64 bits, with generated values or none",
+    .serves = "one row of up to 3 * 2^27 keys of 32 or 64 bits, with generated values or none",
     .op = SORTLAB_SORT,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .edges = EDGES,

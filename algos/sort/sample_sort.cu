@@ -40,10 +40,10 @@ struct Lister {
   using Word = typename Packing::Word;
 
   union {
-    BinSorter<Word, false, LIST_THREADS, (MOST_BUCKETS << OVERSAMPLING_BITS) / LIST_THREADS> sorter;
+    BinSorter<Word, LIST_THREADS, (MOST_BUCKETS << OVERSAMPLING_BITS) / LIST_THREADS> sorter;
     u32 list[LIST_THREADS * LIST_ITEMS];
   };
-  Word splitters[MOST_BUCKETS];
+  Word nodes[MOST_BUCKETS];
   u32 counts[MOST_BUCKETS], warp_totals[LIST_THREADS / WARP];
 };
 
@@ -61,30 +61,33 @@ __global__ void __launch_bounds__(LIST_THREADS)
   };
   let_next_kernel_start();
   typename Packing::Key keys[LIST_ITEMS] = {};
-  for_own([&](int i, int position) { keys[i] = job.load(position); });
+  const auto load = [&](u32 position) { return job.load(position); };
+  for_own([&](int i, int position) { keys[i] = load(position); });
+  const SplitterTree<typename Packing::Word> tree = {shared.nodes, lists.bucket_bits};
   if (thread_index() < buckets)
     shared.counts[threadIdx.x] = 0;
-  shared.sorter.sort(
-      1 << sample_bits,
-      [&](int i) {
-        const u32 position = sample_place(i, sample_bits, job.n);
-        return packing.pack(job.load(position), position);
-      },
+  shared.sorter.sort_items(
+      packing, 1 << sample_bits, load, [&](int i) { return sample_place(i, sample_bits, job.n); },
       [&](int place, auto word) {
-        if (place % (1 << OVERSAMPLING_BITS) == 0)
-          shared.splitters[place >> OVERSAMPLING_BITS] = word;
+        if (place > 0 && place % (1 << OVERSAMPLING_BITS) == 0)
+          tree.splitter(place >> OVERSAMPLING_BITS) = word;
       });
   __syncthreads();
 
-  u32 bucket[LIST_ITEMS] = {}, arrival[LIST_ITEMS] = {};
-  for (int step = buckets / 2; step > 0; step /= 2)
-    for_own([&](int i, int position) {
-      bucket[i] += shared.splitters[bucket[i] + step] <= packing.pack(keys[i], position) ? step : 0;
-    });
+  u32 bucket[LIST_ITEMS], arrival[LIST_ITEMS] = {};
+  typename Packing::Word words[LIST_ITEMS];
+  UNROLL
+  for (int i = 0; i < LIST_ITEMS; ++i) {
+    words[i] = packing.pack(keys[i], first + i * LIST_THREADS + thread_index());
+    bucket[i] = 1;
+  }
+  for (int level = 0; level < tree.levels; ++level)
+    for_own([&](int i, int) { bucket[i] = tree.descend(bucket[i], words[i]); });
+  for_own([&](int i, int) { bucket[i] = tree.interval_at(bucket[i]); });
   for_own([&](int i, int) { arrival[i] = atomicAdd(&shared.counts[bucket[i]], 1U); });
   __syncthreads();
   const u32 start =
-      block_sums(thread_index() < buckets ? shared.counts[threadIdx.x] : 0, shared.warp_totals).before;
+      wide_block_sums(thread_index() < buckets ? shared.counts[threadIdx.x] : 0, shared.warp_totals).before;
   if (thread_index() < buckets)
     shared.counts[threadIdx.x] = start;
   if (thread_index() <= buckets)
@@ -94,6 +97,9 @@ __global__ void __launch_bounds__(LIST_THREADS)
   __syncthreads();
   for_own([&](int, int position) { lists.positions[position] = shared.list[position - first]; });
 }
+
+template <class Packing>
+using BucketSorter = BinSorter<typename Packing::Word, 512, 20>;
 
 // For a bucket too large for shared memory: a bitonic network on its positions, where they lie. All its steps
 // sort upward, so the items that would pad it to a power of two never move, and need not exist.
@@ -116,18 +122,17 @@ __global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, sizeof(typenam
   constexpr int THREADS = BucketSorter<Packing>::THREADS, SEARCHED_TILES = 1 << log2_ceil(MOST_TILES);
   SHARED(int[SEARCHED_TILES], items_before); // of this bucket, in the tiles before
   SHARED(int[SEARCHED_TILES], list_shift);
-  SHARED(u64[THREADS / WARP], warp_totals);
+  SHARED(u32[2][THREADS / WARP], warp_totals);
   wait_for_previous_kernel();
   const int tile = thread_index();
   const u16 *starts = lists.starts + blockIdx.x * lists.tiles + tile;
   const u32 start = tile < lists.tiles ? starts[0] : 0,
             size = tile < lists.tiles ? starts[lists.tiles] - start : 0;
-  // One scan gives both: what the lesser buckets hold, and this one's places.
-  const Sums<u64> sums = block_sums(u64(start) << 32 | size, warp_totals);
-  const int first = int(sums.total >> 32), count = int(u32(sums.total));
+  const Sums<u32> sizes = wide_block_sums(size, warp_totals[0]);
+  const int first = int(wide_block_sums(start, warp_totals[1]).total), count = int(sizes.total);
   if (tile < SEARCHED_TILES) {
-    items_before[tile] = int(u32(sums.before));
-    list_shift[tile] = tile * lists.tile + int(start) - int(u32(sums.before));
+    items_before[tile] = int(sizes.before);
+    list_shift[tile] = tile * lists.tile + int(start - sizes.before);
   }
   __syncthreads();
 
@@ -148,8 +153,7 @@ __global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, sizeof(typenam
     for (int i = thread_index(); i < count; i += THREADS)
       emit(i, word_of(position_at(i)));
   } else if (count > 0) {
-    dynamic_shared<BucketSorter<Packing>>().sort(
-        count, [&](int i) { return word_of(position_at(i)); }, emit);
+    dynamic_shared<BucketSorter<Packing>>().sort_items(packing, count, load, position_at, emit);
   }
 }
 

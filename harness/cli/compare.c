@@ -128,7 +128,7 @@ static void print_totals(const comparison *c, const int64_t *totals, double marg
   print_paragraph(verdicts.chars, markdown);
   if (c->timed > 0)
     print_paragraph(formatted("geometric mean of new / ref time: %.4f over %" PRId64
-                              " cases; the intervals are corrected for that "
+                              " cases; the verdicts are corrected for that "
                               "number, and the margin is %g%% or %g us",
                               exp(log_times / (double)c->timed), c->timed, 100 * margin, LEAST_MARGIN_US),
                     markdown);
@@ -140,7 +140,7 @@ static void print_totals(const comparison *c, const int64_t *totals, double marg
 
 int command_compare(request *r) {
   stored_run runs[] = {stored_run_read(r->operands.at[0]), stored_run_read(r->operands.at[1])};
-  const double margin = (r->margin >= 0 ? r->margin : 1) / 100;
+  const double margin = (r->margin >= 0 ? r->margin : 2) / 100;
   const comparison c = compare_runs(runs, margin);
   int64_t totals[CHANGE_COUNT] = {0};
   bool regressed = false, overlap = false;

@@ -24,7 +24,7 @@ static const struct {
     {"values", "a file of values for each --input; without it, values are indices"},
     {"flags", "partition: a file of bools or integers, non-zero to select"},
     {"threshold", "partition: select the keys below this number"},
-    {"margin", "per cent within which two times are the same [1]"},
+    {"margin", "per cent within which two times are the same [2]"},
     {"markdown", "print Markdown, for a pull request", true},
 };
 

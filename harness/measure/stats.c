@@ -81,19 +81,28 @@ double student_quantile(double degrees_of_freedom, double risk) {
   return sqrt(degrees_of_freedom) / tan(high);
 }
 
-estimate estimate_change(double before, spread of_before, double after, spread of_after, double risk) {
+difference estimate_difference(double before, spread of_before, double after, spread of_after,
+                               double between_runs) {
   enum { MOST_DEGREES = 200 };
-  static double quantiles[MOST_DEGREES + 1], risks[MOST_DEGREES + 1];
-  const double a = of_before.error * of_before.error, b = of_after.error * of_after.error,
-               ratio = after / before;
-  if (!(a + b > 0))
-    return (estimate){ratio, ratio, ratio};
+  static double quantiles[MOST_DEGREES + 1];
+  const double a = of_before.error * of_before.error, b = of_after.error * of_after.error;
+  const double variance = a + b + between_runs * between_runs, ratio = after / before;
   // Welch's degrees of freedom, rounded down.
-  const int degrees = (int)fmax(1, fmin(MOST_DEGREES, 1e-9 + (a + b) * (a + b) /
-                                                                 (a * a / of_before.degrees_of_freedom +
-                                                                  b * b / of_after.degrees_of_freedom)));
-  if (risks[degrees] != risk)
-    quantiles[degrees] = student_quantile(degrees, risks[degrees] = risk);
-  const double factor = exp(quantiles[degrees] * sqrt(a + b));
-  return (estimate){ratio, ratio / factor, ratio * factor};
+  const int degrees = (int)fmax(1, fmin(MOST_DEGREES, variance * variance /
+                                                          (a * a / of_before.degrees_of_freedom +
+                                                           b * b / of_after.degrees_of_freedom)));
+  if (quantiles[degrees] == 0)
+    quantiles[degrees] = student_quantile(degrees, 0.05);
+  const double factor = exp(quantiles[degrees] * sqrt(variance));
+  return (difference){{ratio, ratio / factor, ratio * factor},
+                      ratio == 1 ? 1
+                                 : student_tails(degrees, atan2(sqrt(degrees * variance), fabs(log(ratio))))};
+}
+
+double discovery_limit(double *p_values, int64_t count, double risk) {
+  qsort(p_values, (size_t)count, sizeof(double), compare_doubles);
+  int64_t found = count;
+  while (found > 1 && !(p_values[found - 1] <= risk * (double)found / (double)count))
+    --found;
+  return count > 0 ? risk * (double)found / (double)count : 0;
 }

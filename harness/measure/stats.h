@@ -2,6 +2,8 @@
 #ifndef MEASURE_STATS_H
 #define MEASURE_STATS_H
 
+#include <stdint.h>
+
 // A median and its 95% confidence interval.
 typedef struct estimate {
   double median, low, high;
@@ -23,10 +25,20 @@ typedef struct spread {
 // Needs at least 3 positive samples.
 spread estimate_spread(const double *samples, int count);
 
-// An interval for after / before that misses the true ratio with at most about the chance `risk`.
-estimate estimate_change(double before, spread of_before, double after, spread of_after, double risk);
+typedef struct difference {
+  estimate ratio; // after over before
+  double p;       // the chance of one this far from 1, on either side, if nothing had changed
+} difference;
+
+// `between_runs` is the standard deviation of the ratio's logarithm that no run's own samples can show.
+difference estimate_difference(double before, spread of_before, double after, spread of_after,
+                               double between_runs);
 
 // The x that Student's t passes, on either side, with the chance `risk`.
 double student_quantile(double degrees_of_freedom, double risk);
+
+// Benjamini and Hochberg's limit: of the findings with a p up to it, the share `risk` is expected to be
+// false. If nothing has changed, the chance of any finding at all is `risk`. Sorts the values.
+double discovery_limit(double *p_values, int64_t count, double risk);
 
 #endif

@@ -80,8 +80,23 @@ static measurement measurement_of(const stored_run *run, const char **samples, i
   return m;
 }
 
+// A sample of a graph is of at least this many launches, which share its fixed costs.
+static double launches(const stored_run *run, int64_t row) {
+  return strcmp(table_cell(&run->results, row, "mode"), "graph") == 0 ? 4 : 1;
+}
+
+// Two processes differ by more than their samples show. These figures were measured on an H100.
+static void estimate_times(const stored_run runs[2], pairing *p) {
+  const double shift_us = 0.6 / launches(&runs[0], p->of[0].row), drift = 0.002;
+  const difference d =
+      estimate_difference(p->of[0].time_us, p->of[0].spread, p->of[1].time_us, p->of[1].spread,
+                          hypot(shift_us / sqrt(p->of[0].time_us * p->of[1].time_us), drift));
+  p->ratio = d.ratio;
+  p->p = d.p;
+}
+
 // Where there are times they decide, since a faster kernel may well compare more.
-static change judge(const stored_run runs[2], pairing *p, double margin, double risk) {
+static change judge(const stored_run runs[2], const pairing *p, double margin, double p_limit) {
   const measurement *before = &p->of[0], *after = &p->of[1];
   if (after->row >= 0 && !has_status(&runs[1], after->row, "ok"))
     return before->row >= 0 && !has_status(&runs[0], before->row, "ok") ? CHANGE_UNCLEAR : CHANGE_FAILS;
@@ -90,11 +105,11 @@ static change judge(const stored_run runs[2], pairing *p, double margin, double 
   if (!has_status(&runs[0], before->row, "ok"))
     return CHANGE_FIXED;
   if (before->time_us > 0 && after->time_us > 0) {
-    const double limit = 1 + fmax(margin, LEAST_MARGIN_US / before->time_us);
-    p->ratio = estimate_change(before->time_us, before->spread, after->time_us, after->spread, risk);
-    if (p->ratio.low > limit || p->ratio.high < 1 / limit)
-      return p->ratio.low > limit ? CHANGE_SLOWER : CHANGE_FASTER;
-    return p->ratio.high <= limit && p->ratio.low >= 1 / limit ? CHANGE_SAME : CHANGE_UNCLEAR;
+    const double limit =
+        1 + fmax(margin, LEAST_MARGIN_US / launches(&runs[0], before->row) / before->time_us);
+    if (p->ratio.high <= limit && p->ratio.low >= 1 / limit)
+      return CHANGE_SAME;
+    return !(p->p <= p_limit) ? CHANGE_UNCLEAR : p->ratio.median > 1 ? CHANGE_SLOWER : CHANGE_FASTER;
   }
   if (before->comparisons < 0 || after->comparisons < 0)
     return CHANGE_UNCLEAR;
@@ -114,6 +129,7 @@ comparison compare_runs(const stored_run runs[2], double margin) {
   keyed_row *const rows[] = {sorted_rows(&runs[0]), sorted_rows(&runs[1])}, *next[] = {rows[0], rows[1]};
   const char **samples[] = {samples_by_row(&runs[0]), samples_by_row(&runs[1])};
   comparison c = {allocate_zeroed((size_t)(runs[0].results.rows + runs[1].results.rows), sizeof(pairing))};
+  double *p_values = allocate_zeroed((size_t)runs[0].results.rows, sizeof(double));
   while (next[0]->key || next[1]->key) {
     const int order = !next[0]->key ? 1 : !next[1]->key ? -1 : strcmp(next[0]->key, next[1]->key);
     pairing *p = &c.pairs[c.count++];
@@ -123,12 +139,16 @@ comparison compare_runs(const stored_run runs[2], double margin) {
       if (present)
         free(next[side]++->key);
     }
-    c.timed += p->of[0].time_us > 0 && p->of[1].time_us > 0;
+    if (p->of[0].time_us > 0 && p->of[1].time_us > 0) {
+      estimate_times(runs, p);
+      p_values[c.timed++] = p->p;
+    }
   }
   qsort(c.pairs, (size_t)c.count, sizeof(pairing), compare_places);
-  // Bonferroni's correction: all the intervals hold together, with 95% confidence.
+  const double p_limit = discovery_limit(p_values, c.timed, 0.05);
+  free(p_values);
   for (pairing *p = c.pairs; p < c.pairs + c.count; ++p)
-    p->change = judge(runs, p, margin, 0.05 / fmax(1, (double)c.timed));
+    p->change = judge(runs, p, margin, p_limit);
   for (int side = 0; side < 2; ++side) {
     free(rows[side]);
     free(samples[side]);

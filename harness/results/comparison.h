@@ -28,6 +28,7 @@ typedef struct measurement {
 typedef struct pairing {
   measurement of[2]; // before, and after
   estimate ratio;    // of the times, after over before; 0 unless both have one
+  double p;
   change change;
 } pairing;
 
@@ -36,8 +37,8 @@ typedef struct comparison {
   int64_t count, timed;
 } comparison;
 
-// Launches move by about this much from one process to the next, however short the kernel is.
-#define LEAST_MARGIN_US 0.5
+// A launch moves by up to this much from one process to the next, however short the kernel is.
+#define LEAST_MARGIN_US 1.5
 
 // `margin` is the share of a time within which two count as the same. Unsupported rows count as missing.
 comparison compare_runs(const stored_run runs[2], double margin);

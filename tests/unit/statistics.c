@@ -62,11 +62,16 @@ static void intervals_of_change_hold_as_often_as_they_claim(void) {
     for (int trial = 0; trial < TRIALS; ++trial) {
       spread a, b;
       const double before = noisy_median(&random, count, &a), after = 1.03 * noisy_median(&random, count, &b);
-      const estimate e = estimate_change(before, a, after, b, 0.05);
+      const estimate e = estimate_difference(before, a, after, b, 0).ratio;
       covered += e.low <= 1.03 && 1.03 <= e.high;
     }
     CU_ASSERT(covered >= 0.95 * TRIALS && covered < 0.99 * TRIALS);
   }
+}
+
+static void discoveries_follow_benjamini_and_hochberg(void) {
+  CU_ASSERT_DOUBLE_EQUAL(discovery_limit((double[]){0.6, 0.03, 0.028, 0.001}, 4, 0.05), 0.0375, 1e-12);
+  CU_ASSERT_DOUBLE_EQUAL(discovery_limit((double[]){0.6, 0.3, 0.2, 0.02}, 4, 0.05), 0.0125, 1e-12);
 }
 
 static void throttled_samples_are_refused_until_that_is_the_usual_clock(void) {
@@ -79,6 +84,7 @@ static void throttled_samples_are_refused_until_that_is_the_usual_clock(void) {
 }
 
 CU_TestInfo STATISTICS_TESTS[] = {TEST(quantiles_match_the_tables),
+                                  TEST(discoveries_follow_benjamini_and_hochberg),
                                   TEST(intervals_of_change_hold_as_often_as_they_claim),
                                   TEST(throttled_samples_are_refused_until_that_is_the_usual_clock),
                                   TEST(intervals_use_the_tabulated_order_statistics),

@@ -150,7 +150,8 @@ static void delay(void) { enqueue_delay(stream); }
 static void drain(void) { succeeded(cudaDeviceSynchronize()); }
 
 static void run_concurrently(const task *tasks) {
-  delay();
+  for (int i = 0; i < 4; ++i) // long enough to enqueue them all
+    delay();
   succeeded(cudaEventRecord(start_event, stream));
   for (int i = 0; i < CONCURRENT_STREAMS; ++i) {
     succeeded(cudaStreamWaitEvent(side_streams[i], start_event, 0));

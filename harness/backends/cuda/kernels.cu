@@ -81,20 +81,23 @@ __device__ unsigned long long nanoseconds() {
   return now;
 }
 
-// The timer moves in steps of up to a microsecond, so the count starts and ends just as it steps.
+// The timer moves in steps of up to a microsecond, so each lap ends just as it steps. The first laps only
+// bring the code into the cache.
 __global__ void measure_clock(volatile float *mhz) {
-  constexpr long long MOST_CYCLES = 1'000'000, SPAN_NS = 8000;
-  const long long called = clock64();
-  const auto step_past = [&](unsigned long long time) {
-    unsigned long long now = nanoseconds();
-    while (now <= time && clock64() - called < MOST_CYCLES)
-      now = nanoseconds();
-    return now;
-  };
-  const unsigned long long start = step_past(nanoseconds());
-  const long long start_cycle = clock64();
-  const unsigned long long end = step_past(start + SPAN_NS);
-  *mhz = end > start ? 1e3F * float(clock64() - start_cycle) / float(end - start) : 0;
+  constexpr long long MOST_CYCLES = 1'000'000;
+  constexpr unsigned LAP_NS = 2000;
+  unsigned long long time = nanoseconds(), lap_ns = 0;
+  long long cycle = clock64(), lap_cycles = 0;
+#pragma unroll 1
+  for (unsigned lap = 0; lap < 3; ++lap) {
+    do {
+      lap_ns = nanoseconds() - time;
+      lap_cycles = clock64() - cycle;
+    } while (lap_ns <= lap * lap * LAP_NS && lap_cycles < MOST_CYCLES);
+    time += lap_ns;
+    cycle += lap_cycles;
+  }
+  *mhz = lap_ns > 0 ? 1e3F * float(lap_cycles) / float(lap_ns) : 0;
 }
 
 } // namespace
