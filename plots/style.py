@@ -39,6 +39,8 @@ STYLES = {
     "warp_merge_skip": Style(GREEN, "<"),
     "radix_one_pass": Style(BLUE, "s"),
     "radix_one_pass_materialized": Style(SKY, "D"),
+    "radix_msd": Style(ORANGE, "D"),
+    "sample_sort": Style(OLIVE, "<"),
     "radix_double_buffer": Style(GREEN, "P"),
     "merge_sort_padded": Style(ORANGE, "v"),
     "merge_sort_skip": Style(INDIGO, "^"),

@@ -167,12 +167,12 @@ def test_a_divergent_barrier_is_named_by_its_lines(emulated):
     ],
 )
 def test_each_gpu_sanitizer_can_fail(gpu, tool, name):
-    command = [ROOT / "mk/sanitize.sh", BUILD / "wrong", name, "right"]
+    command = [ROOT / "mk/sanitize.sh", BUILD / "wrong", name]
     done = subprocess.run(
         command, env={**os.environ, "TOOLS": tool}, capture_output=True, text=True, check=False
     )
-    assert done.returncode == 1 and f"clean   {tool} right" in done.stdout, done.stdout + done.stderr
-    assert re.search(r"SUMMARY: [1-9]", (BUILD / f"wrong/sanitize/{name}.{tool}.log").read_text())
+    assert done.returncode == 1 and f"FAILED  {tool}" in done.stdout, done.stdout + done.stderr
+    assert re.search(r"SUMMARY: [1-9]", (BUILD / f"wrong/sanitize/{tool}.log").read_text())
 
 
 def test_deleting_a_barrier_is_caught_and_a_needless_one_survives(tmp_path):

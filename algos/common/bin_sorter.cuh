@@ -43,7 +43,7 @@ struct BinSorter {
     } rear;
   } bins;
   Extent<Word> extents[THREADS / WARP];
-  u32 warp_totals[THREADS / WARP];
+  u32 warp_totals[THREADS / WARP], waste[WARP];
 
   DEVICE Word *grouped() { return fenced + REACH; }
 
@@ -61,6 +61,12 @@ struct BinSorter {
   }
   DEVICE static bool is_real(int i, int count) { return i * THREADS < count - thread_index(); }
 
+  // Adds one to an item's bin, and returns what that held. An item without a word adds to a waste counter,
+  // since an `if` around an atomic becomes a branch, behind which the next item's atomic cannot start.
+  DEVICE u32 advance(u32 bin, bool real) {
+    return atomicAdd(real ? &bins.ends[bin] : &waste[lane_index()], 1U);
+  }
+
   DEVICE void clear(int bin_count) {
     UNROLL
     for (int chunk = 0; chunk < BINS_EACH / 4; ++chunk)
@@ -71,7 +77,7 @@ struct BinSorter {
   // Counts the words of each bin, and turns the counts into cursors. Returns whether a bin is crowded.
   template <class BinOf>
   DEVICE bool count_bins(const Word (&words)[ITEMS], int count, int bin_count, BinOf bin_of) {
-    for_own(count, [&](int i, int) { add_if(is_real(i, count), &bins.ends[bin_of(words[i])]); });
+    for_own(count, [&](int i, int) { advance(bin_of(words[i]), is_real(i, count)); });
     __syncthreads();
     const bool has_bins = thread_index() * BINS_EACH < bin_count;
     Chunk own[BINS_EACH / 4];
@@ -101,7 +107,7 @@ struct BinSorter {
   DEVICE void finish(const Word (&words)[ITEMS], int count, BinOf bin_of, IsLevel is_level, Freed freed,
                      Emit emit) {
     for_own(count, [&](int i, int) {
-      const u32 slot = add_if(is_real(i, count), &bins.ends[bin_of(words[i])]);
+      const u32 slot = advance(bin_of(words[i]), is_real(i, count));
       if (is_real(i, count))
         grouped()[slot] = words[i];
     });

@@ -38,13 +38,15 @@ struct BucketMap {
   // From the extent of a small sample, with room on both sides for the tails that it missed.
   DEVICE static BucketMap around(Extent<Rank> seen, u32 buckets) {
     const Rank room = (seen.most - seen.least) / 4;
-    const Extent<Rank> wider = {seen.least - lesser(room, seen.least),
-                                seen.most + lesser(room, Rank(~seen.most))};
+    Extent<Rank> wider = {seen.least - lesser(room, seen.least), seen.most + lesser(room, Rank(~seen.most))};
+    // Cells then start at round numbers, as the binades of floats do, where the density of ranks doubles.
+    wider.least &= ~Rank(0) << greater(bit_length(Rank(wider.most - wider.least)) - CELL_BITS + 1, 0);
     return {wider, Distance<Rank>(wider), buckets, false};
   }
 
   // By a whole block: fills `starts` from the cells' counts. Returns false if the density has spikes.
-  // A cell is weighted as the fullest of itself and its neighbours, since its own keys may lean to one side.
+  // A cell's keys may lean to one side, so it is weighted as a fuller neighbour, or by the slope from an
+  // emptier.
   template <int WARPS>
   DEVICE bool learn(const u32 *counts, u32 samples, u32 *starts, u32 (&warp_totals)[WARPS]) {
     constexpr int EACH = CELLS / (WARPS * WARP);
@@ -53,9 +55,11 @@ struct BucketMap {
     UNROLL
     for (int i = 0; i < EACH; ++i) {
       const int cell = first + i;
-      sum += weights[i] = 1 + greater(counts[cell], greater(counts[greater(cell - 1, 0)],
-                                                            counts[lesser(cell + 1, CELLS - 1)]));
-      fullest = greater(fullest, weights[i]);
+      const u32 own = counts[cell], left = counts[greater(cell - 1, 0)],
+                right = counts[lesser(cell + 1, CELLS - 1)];
+      const u32 highest = greater(own, greater(left, right));
+      sum += weights[i] = 1 + greater(highest, own + (own - lesser(own, lesser(left, right))) / 2);
+      fullest = greater(fullest, own);
     }
     const Sums<u32> sums = wide_block_sums(sum, warp_totals);
     const u64 unit = ((u64(buckets) << BUCKET_FRACTION_BITS << 32) - 1) / sums.total;

@@ -120,9 +120,9 @@ DEVICE void prefetch_tile(const RadixPass<typename Tile::Order> &pass, i64 first
     prefetch(&pass.pairs_in[first], Tile::TILE * sizeof(u64));
 }
 
-template <class Tile>
+template <class Tile, class Located>
 DEVICE void scatter_tile(const RadixPass<typename Tile::Order> &pass, Rows rows, int index,
-                         const OnePassScratch &scratch, u32 ticket) {
+                         const OnePassScratch &scratch, u32 ticket, Located located) {
   SHARED(u64[Tile::THREADS / WARP], warp_totals);
   const i64 row = ticket / rows.blocks_per_row, tile = ticket % rows.blocks_per_row;
   if (threadIdx.x == 0 && (tile + PREFETCH_TILES + 1) * Tile::TILE <= rows.n)
@@ -144,6 +144,7 @@ DEVICE void scatter_tile(const RadixPass<typename Tile::Order> &pass, Rows rows,
         before = statuses.sum_before(status, RADIX, tile);
         statuses.announce(status, before + size, true);
       });
+    located();
     return i64(before);
   };
   dynamic_shared<Tile>().scatter(pass, row * rows.n, rows.n, tile, announce, locate);
@@ -160,16 +161,19 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
     if (*gate == 0)
       return;
   }
-  do {
+  const auto take_ticket = [&] {
     if (threadIdx.x == 0)
       ticket = atomicAdd(&scratch.tickets[index], 1U);
-    __syncthreads();
-    if (!GATED)
-      wait_for_previous_kernel();
-    else if (ticket >= rows.blocks_per_row)
-      return;
-    scatter_tile<Tile>(pass, rows, index, scratch, ticket);
-  } while (GATED);
+  };
+  take_ticket();
+  __syncthreads();
+  if (GATED) {
+    while (ticket < rows.blocks_per_row) // the next is taken as late as a barrier still follows
+      scatter_tile<Tile>(pass, rows, index, scratch, ticket, take_ticket);
+  } else {
+    wait_for_previous_kernel();
+    scatter_tile<Tile>(pass, rows, index, scratch, ticket, [] {});
+  }
 }
 
 // Enough blocks to fill the GPU once, but none with less than a tile or more than it can count.

@@ -1,4 +1,4 @@
-// Reductions, scans and counters for blocks of many warps. As in gpu.cuh, what differs between chips stays in
+// Reductions and scans for blocks of many warps. As in gpu.cuh, what differs between chips stays in
 // here.
 #pragma once
 
@@ -49,18 +49,4 @@ DEVICE Extent<Word> block_extent(Extent<Word> own, Extent<Word> (&of_warps)[WARP
     of_warps[warp_index()] = own;
   __syncthreads();
   return over_warp(of_warps[lane_index() % WARPS]);
-}
-
-// Adds one to a counter in shared memory, and returns what it held; or does neither. An `if` around an atomic
-// becomes a branch, behind which the next item's atomic cannot start.
-DEVICE u32 add_if(bool wanted, u32 *counter) {
-#ifdef __CUDA_ARCH__
-  u32 old = 0;
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p atom.shared.add.u32 %0, [%1], 1; }"
-               : "+r"(old)
-               : "r"(u32(__cvta_generic_to_shared(counter))), "r"(u32(wanted)));
-  return old;
-#else
-  return wanted ? atomicAdd(counter, 1U) : 0;
-#endif
 }

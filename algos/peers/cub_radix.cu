@@ -43,6 +43,7 @@ cudaError_t sort_as(const Problem &p, CubInput input, Call &call, Stream stream)
 
 auto sorter_for(sortlab_key key) -> decltype(&sort_as<u32>) {
   switch (key) {
+  case SORTLAB_I8: return sort_as<int8_t>;
   case SORTLAB_U32: return sort_as<u32>;
   case SORTLAB_U64: return sort_as<u64>;
   case SORTLAB_F32: return sort_as<float>;
@@ -102,7 +103,7 @@ SORTLAB_VARIANT(sort, cub_radix) = {
     .size = sizeof(sortlab_variant),
     .name = "cub_radix",
     .summary = "cub::DeviceRadixSort with a const input",
-    .serves = "one row of fewer than 2^31 u32, u64 or f32 keys, alone or with u32 or index values",
+    .serves = "one row of fewer than 2^31 i8, u32, u64 or f32 keys, alone or with u32 or index values",
     .op = SORTLAB_SORT,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_PEER,
     .float_order = SORTLAB_NANS_BY_BITS,

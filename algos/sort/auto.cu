@@ -7,8 +7,10 @@
 SORTLAB_USES(sort, bitonic_packed);
 SORTLAB_USES(sort, bitonic_prefix);
 SORTLAB_USES(sort, merge_sort_skip);
+SORTLAB_USES(sort, radix_msd);
 SORTLAB_USES(sort, radix_one_pass);
 SORTLAB_USES(sort, rank_sort);
+SORTLAB_USES(sort, sample_sort);
 
 namespace {
 
@@ -31,6 +33,13 @@ bool merging_is_cheaper(const Problem &p) {
   return p.value == SORTLAB_VALUE_NONE && !sortlab_key_is_float(p.key) && p.n <= 16 * MERGE_TILE;
 }
 
+// The sorts by distribution are two to three times as fast as one-pass radix on smooth keys, but slower on
+// spiky ones. They get the sizes at which those keys still lose little or nothing against CUB.
+bool sampling_is_safe(const Problem &p) {
+  return radix_passes(p) > 2 && p.n <= (sortlab_key_bytes(p.key) == 8 ? 1 << 19 : 1 << 17);
+}
+bool msd_is_safe(const Problem &p) { return p.n >= (sortlab_key_bytes(p.key) == 8 ? 1 << 19 : 1 << 22); }
+
 const sortlab_variant &choose(const Problem &p) {
   const struct {
     bool wanted;
@@ -38,6 +47,8 @@ const sortlab_variant &choose(const Problem &p) {
   } preferences[] = {{is_latency_bound(p), rank_sort},
                      {p.n <= PACKED_UP_TO, bitonic_packed},
                      {true, bitonic_prefix},
+                     {sampling_is_safe(p), sample_sort},
+                     {msd_is_safe(p), radix_msd},
                      {merging_is_cheaper(p), merge_sort_skip},
                      {true, radix_one_pass}};
   for (const auto &preference : preferences)

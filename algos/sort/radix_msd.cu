@@ -26,7 +26,7 @@ using BucketSorter = BinSorter<typename Packing::Word, 512, 22>;
 // All in scratch memory. What comes before `map` starts as zeros.
 template <class Rank>
 struct State {
-  u32 gave_up, blocks_counted;
+  u32 gave_up, blocks_counted, tiles_taken[2];
   u32 cell_counts[CELLS], bucket_cursors[MOST_BUCKETS + 1]; // the second holds sizes first
   BucketMap<Rank> map;
   u32 cell_starts[CELLS + 1], bucket_starts[MOST_BUCKETS + 1];
@@ -37,7 +37,7 @@ template <class Packing>
 struct Job {
   using Key = typename Packing::Key;
   using Word = typename Packing::Word;
-  static constexpr int ITEMS = sizeof(Word) == 4   ? 16
+  static constexpr int ITEMS = sizeof(Word) == 4   ? 20
                                : sizeof(Word) == 8 ? 12
                                                    : 8,
                        TILE = SCATTER_THREADS * ITEMS;
@@ -125,11 +125,10 @@ template <class Packing>
 DEVICE void place_buckets(const Job<Packing> &job, u32 *sizes, u32 (&warp_totals)[WIDE / WARP]) {
   auto &state = *job.state;
   __threadfence();
-  for (u32 bucket = threadIdx.x; bucket < job.buckets; bucket += WIDE)
-    sizes[bucket] = observe(&state.bucket_cursors[bucket]);
-  __syncthreads();
   const u32 each = ceil_div(job.buckets, WIDE) | 1, first = threadIdx.x * each,
             end = lesser(first + each, job.buckets);
+  for (u32 bucket = first; bucket < end; ++bucket)
+    sizes[bucket] = observe(&state.bucket_cursors[bucket]);
   u32 sum = 0, largest = 0;
   for (u32 bucket = first; bucket < end; ++bucket) {
     sum += sizes[bucket];
@@ -178,11 +177,7 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
         gives_up |= !Packing::HAS_POSITIONS && job.packing.loses_bits(key);
       });
     });
-  if (__syncthreads_or(gives_up)) {
-    if (threadIdx.x == 0)
-      atomicOr(&state.gave_up, 1U);
-    return;
-  }
+  __syncthreads();
   for (u32 bucket = threadIdx.x; bucket < job.buckets; bucket += WIDE)
     if (counts[bucket] != 0)
       atomicAdd(&state.bucket_cursors[bucket], counts[bucket]);
@@ -191,8 +186,9 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
   if (blockIdx.x == 0 && threadIdx.x == 0)
     state.map.is_flat = map.is_flat;
   __threadfence();
-  __syncthreads();
-  if (__syncthreads_or(threadIdx.x == 0 && atomicAdd(&state.blocks_counted, 1U) == gridDim.x - 1))
+  if (__syncthreads_or(gives_up))
+    state.gave_up = 1;
+  else if (__syncthreads_or(threadIdx.x == 0 && atomicAdd(&state.blocks_counted, 1U) == gridDim.x - 1))
     place_buckets(job, counts, warp_totals);
 }
 
@@ -204,6 +200,7 @@ struct Scatterer {
   Word words[TILE];
   u32 counts[MOST_DIGITS], starts[MOST_DIGITS], shifts[MOST_DIGITS], warp_totals[SCATTER_THREADS / WARP];
   u32 tiles_before_group[MOST_DIGITS + 1], group_starts[MOST_DIGITS + 1], cell_starts[CELLS + 1];
+  u32 next_index;
 
   template <bool FULL, class Visit>
   DEVICE static void for_own(int count, Visit visit) {
@@ -289,10 +286,14 @@ __global__ void __launch_bounds__(SCATTER_THREADS, 2) scatter(Job<Packing> job) 
   const auto put = [&](u32 to, Word word) {
     FIRST ? job.put_in_scratch(to, word) : job.put_in_outputs(to, word);
   };
+  // Tiles go out in order, so that all blocks write to the same few groups, where L2 joins their runs.
+  const auto take_ticket = [&] { return threadIdx.x == 0 ? atomicAdd(&state.tiles_taken[FIRST], 1U) : 0; };
   Piece next = load(blockIdx.x, 0);
   map.with_function(tile.cell_starts, [&](auto bucket_of) {
-    for (u32 index = blockIdx.x + gridDim.x; next.count > 0; index += gridDim.x) {
+    for (u32 ticket = take_ticket(); next.count > 0;) {
       const Piece now = next;
+      if (threadIdx.x == 0)
+        tile.next_index = gridDim.x + ticket;
       const auto digit_of = [&](Word word) {
         const u32 bucket = bucket_of(job.packing.rank_of(word));
         return FIRST ? bucket >> job.low_bits : bucket - (now.group << job.low_bits);
@@ -305,7 +306,8 @@ __global__ void __launch_bounds__(SCATTER_THREADS, 2) scatter(Job<Packing> job) 
       constexpr int STRIDE = FIRST ? CURSOR_STRIDE : 1;
       now.count == TILE ? tile.template group<true>(own, now.count, digit_of, cursors, STRIDE)
                         : tile.template group<false>(own, now.count, digit_of, cursors, STRIDE);
-      next = load(index, now.group);
+      next = load(tile.next_index, now.group);
+      ticket = take_ticket();
       __syncthreads();
       now.count == TILE ? tile.template write<true>(now.count, digit_of, put)
                         : tile.template write<false>(now.count, digit_of, put);
@@ -389,7 +391,7 @@ void enqueue_passes(const Problem &p, const Buffers &b, const OnePassScratch &sp
                    u32(p.n),
                    buckets,
                    samples,
-                   lesser(log2_ceil(buckets) / 2 + 1, log2_ceil(MOST_DIGITS))};
+                   log2_ceil(buckets) / 2};
   const i64 sms = multiprocessors(), tiles = ceil_div(p.n, Job::TILE);
   const Grid scattering = {lesser(2 * sms, tiles), SCATTER_THREADS, sizeof(Scatterer<Packing>), true};
   launch(count_sample<Packing>, {lesser(sms, samples / (8 * WIDE)), WIDE}, stream, job);

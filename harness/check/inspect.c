@@ -251,7 +251,7 @@ bool trial_inspect(trial *t) {
   return right && trial_wait(t);
 }
 
-bool trial_inspect_decoy(trial *t) {
+bool trial_inspect_decoy(trial *t, int replica) {
   if (!trial_wait(t) || !result_is_legal(t))
     return trial_fail(t, t->status, "(on the input without its first key)");
   const array keys = t->space->in->arrays[decoy_side(t)];
@@ -264,9 +264,11 @@ bool trial_inspect_decoy(trial *t) {
   const image all = image_after(t, workspace_expectation(t->space, t->who->variant), true);
   image results = {t};
   for (int i = 0; i < all.count; ++i)
-    if (all.meanings[i].part == PART_RESULT)
-      results.spans[results.count++] = all.spans[i];
-  const bool differs = find_mismatch(t, &results).found;
+    if (all.meanings[i].part == PART_RESULT) {
+      results.spans[results.count] = all.spans[i];
+      results.spans[results.count++].at += (size_t)replica * all.spans[i].stride;
+    }
+  const bool differs = t->space->on->api->check_spans(results.spans, results.count, 1).found;
   return trial_wait(t) &&
          (differs || trial_fail(t, TRIAL_WRONG,
                                 "it replays its previous answer: the input changed, and the output did not"));

@@ -57,7 +57,7 @@ int probe_replicas(const test_case *c, const device *on) {
   return on->api->run_concurrently && !on->info.bare && case_items(c) <= 1 << 20 ? CONCURRENT_STREAMS : 1;
 }
 
-// Half of the streams get the decoy, so that state which the calls share shows in the other half.
+// Half of the streams get the decoy, so that state which the calls share gives one half the other's answer.
 static bool probe_streams(trial *t) {
   enum { CHECKED = CONCURRENT_STREAMS / 2 };
   if (t->space->replicas < CONCURRENT_STREAMS)
@@ -73,9 +73,11 @@ static bool probe_streams(trial *t) {
   }
   t->space->on->api->run_concurrently(tasks);
   t->replicas = CHECKED;
-  return trial_inspect(t) ||
-         trial_fail(t, t->status, "(on %d streams at once; does it keep state outside its scratch?)",
-                    CONCURRENT_STREAMS);
+  bool right = trial_inspect(t);
+  for (int replica = CHECKED; right && replica < CONCURRENT_STREAMS; ++replica)
+    right = trial_inspect_decoy(t, replica);
+  return right || trial_fail(t, t->status, "(on %d streams at once; does it keep state outside its scratch?)",
+                             CONCURRENT_STREAMS);
 }
 
 bool trial_probe(trial *t) {

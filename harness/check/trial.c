@@ -107,7 +107,7 @@ static bool run_once(trial *t, uint8_t poison, uint64_t schedule, bool decoy) {
   if (decoy)
     trial_plant_decoy(t, 0);
   trial_enqueue(t, on->info.stream);
-  return decoy ? trial_inspect_decoy(t) : trial_inspect(t);
+  return decoy ? trial_inspect_decoy(t, 0) : trial_inspect(t);
 }
 
 bool trial_verify(trial *t, uint64_t seed) {

@@ -59,8 +59,8 @@ void trial_enqueue(void *t, void *stream);
 // Waits for the device, and checks the status, the outputs, the const inputs and the guards.
 bool trial_inspect(trial *t);
 
-// The same after a run on the decoy, whose output must differ from the real answer.
-bool trial_inspect_decoy(trial *t);
+// The same after a replica's run on the decoy, whose output must differ from the real answer.
+bool trial_inspect_decoy(trial *t, int replica);
 
 // Waits for the device, ends the watch, and checks only that the device saw no fault.
 bool trial_wait(trial *t);

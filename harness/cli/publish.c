@@ -12,7 +12,8 @@
 #include <time.h>
 
 enum { MOST_RECORDED_BYTES = 10000000 };
-static const char *const FILES[] = {"results.csv", "samples.csv", "experiment.ini", "run.json"};
+static const char *const FILES[] = {"results.csv", "samples.csv", "families.csv", "experiment.ini",
+                                    "run.json"};
 
 static const char *objection(const stored_run *run) {
   const description *about = &run->about;
@@ -21,8 +22,8 @@ static const char *objection(const stored_run *run) {
     return "it was not made by an experiment";
   if (!stored_run_is_complete(run) || strtoll(description_get(about, "rows"), NULL, 10) > run->results.rows)
     return "it is unfinished; complete it with --resume";
-  if (!description_is(about, "backend", "cuda"))
-    return "it did not run on a GPU";
+  if (!description_is(about, "backend", "cuda") || run->samples.rows == 0)
+    return "it did not run on a GPU, or lacks its samples";
   if (*description_get(about, "shard"))
     return "it is one shard; join them all first";
   if (description_is(about, "quick", "true") || strstr(description_get(about, "command"), " --quick"))
@@ -65,6 +66,8 @@ static void require_room(const char *data, const char *run, const char *replaced
 static void copy_run(const char *from, const char *to) {
   make_folders(to);
   for (int i = 0; i < COUNT_OF(FILES); ++i) {
+    if (!file_exists(from, FILES[i]))
+      continue;
     char *path = formatted("%s/%s", from, FILES[i]);
     file_view file = file_open(path, MAX_RESULTS_BYTES);
     out_file copy = out_open(to, FILES[i], 0);
@@ -93,7 +96,9 @@ int command_publish(request *r) {
   make_folders(target);
   for (int i = 0; i < COUNT_OF(FILES); ++i) {
     char *from = formatted("%s/%s", draft, FILES[i]), *to = formatted("%s/%s", target, FILES[i]);
-    if (rename(from, to) != 0)
+    if (!path_exists(from))
+      remove(to);
+    else if (rename(from, to) != 0)
       fail("cannot write '%s': %s", to, strerror(errno));
     free(from);
     free(to);

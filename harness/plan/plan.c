@@ -99,6 +99,7 @@ static void announce(const plan *p, bool runnable, text *hints) {
 // Numbers the cases, and adds them and whatever else decides their rows to the plan's digest.
 static void enrol(plan *p, stage *s) {
   p->digest = digest_string(p->digest + (uint64_t)s->samples, s->name);
+  p->digest = digest_string(p->digest, s->family);
   for (const subject *who = s->subjects.subjects; who < s->subjects.subjects + s->subjects.count; ++who)
     p->digest = digest_string(p->digest + who->is_baseline, who->label);
   for (test_case *c = s->cases.cases; c < s->cases.cases + s->cases.count; ++c) {
@@ -136,7 +137,10 @@ plan plan_sweeps(sweep *sweeps, int count, const device *on, int64_t most_items)
   bool runnable = false;
   for (sweep *from = sweeps; from < sweeps + count; ++from) {
     infer_op(from, on->api);
-    stage s = {.name = from->name, .samples = sweep_samples(from), .on_gpu = device_keeps_time(on)};
+    stage s = {.name = from->name,
+               .family = from->family,
+               .samples = sweep_samples(from),
+               .on_gpu = device_keeps_time(on)};
     s.subjects = choose_subjects(from, on->api, false);
     s.cases = sweep_cases(from);
     s.cases_asked = s.cases.count;

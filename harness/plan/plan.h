@@ -7,7 +7,7 @@
 
 // Cases, and the subjects that run on each of them.
 typedef struct stage {
-  const char *name;
+  const char *name, *family;
   case_list cases;
   subject_list subjects;
   int samples, cases_asked, modes;

@@ -72,6 +72,9 @@ void sweep_set(sweep *s, const char *option, const char *value, origin where) {
       fail_at(where, "--samples takes one value");
   } else if (strcasecmp(option, "variant") == 0) {
     add_variants(s, value, where);
+  } else if (strcasecmp(option, "family") == 0) {
+    free(s->family);
+    s->family = copy_string(value);
   } else if (strcasecmp(option, "baseline") == 0) {
     if (s->baseline.name)
       fail_at(where, "--baseline takes one variant");
@@ -82,8 +85,15 @@ void sweep_set(sweep *s, const char *option, const char *value, origin where) {
 }
 
 const char *const *sweep_options(void) {
-  static const char *names[AXIS_COUNT + 9] = {
-      [AXIS_COUNT] = "variant", "baseline", "total", "samples", "input", "format", "column", "shuffle"};
+  static const char *names[AXIS_COUNT + 10] = {[AXIS_COUNT] = "variant",
+                                               "baseline",
+                                               "total",
+                                               "samples",
+                                               "input",
+                                               "format",
+                                               "column",
+                                               "shuffle",
+                                               "family"};
   for (axis a = 0; a < AXIS_COUNT; ++a)
     names[a] = AXES[a].option;
   return names;
@@ -115,6 +125,7 @@ void sweep_print_help(void) {
   print_axis_help(&TOTAL);
   print_axis_help(&SAMPLES);
   puts("  --baseline      the variant that speedups refer to [the fastest peer]");
+  puts("  --family        a name under which to sum up the speedups");
   sweep_print_data_help();
 }
 
@@ -207,5 +218,6 @@ void sweep_free(sweep *s) {
   free(s->samples.values);
   free(s->baseline.name);
   dataset_free(&s->data);
+  free(s->family);
   free(s->name);
 }

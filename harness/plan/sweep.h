@@ -20,6 +20,7 @@ typedef struct variant_request {
 
 typedef struct sweep {
   char *name;
+  char *family; // null, or the line of the scoreboard that it counts for
   origin where;
   value_list axes[AXIS_COUNT];
   value_list total, samples;

@@ -60,6 +60,7 @@ static const char *const NAMES[] = {"op",
                                     "shuffle",
                                     "sm_mhz",
                                     "throttled",
+                                    "family",
                                     NULL};
 
 const char *const *column_names(void) { return NAMES; }
@@ -90,6 +91,7 @@ void columns_add_row(text *to, const result_row *r, const char *backend_name) {
                {"status", TRIAL_STATUS_NAMES[r->status]},
                {"baseline", r->baseline ? r->baseline->label : ""},
                {"sweep", r->sweep},
+               {"family", r->family ? r->family : ""},
                {"dist", data ? "file" : ""},
                {"input", data ? data->name.chars : ""},
                {"input_sha256", data ? data->sha256.chars : ""},

@@ -7,7 +7,7 @@
 
 // Numbers that were not measured are 0, and counts NOT_COUNTED.
 typedef struct result_row {
-  const char *sweep;
+  const char *sweep, *family;
   const test_case *c;
   const subject *who, *baseline;
   const char *path;

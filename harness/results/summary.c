@@ -1,5 +1,6 @@
 #include "results/summary.h"
 
+#include "results/families.h"
 #include "results/stored_run.h"
 #include "results/table.h"
 
@@ -25,6 +26,7 @@ int summarise_run(const char *folder, bool is_shard) {
                                              : &total.failed);
   }
   print_results(&results);
+  report_families(&results, folder);
   table_free(&results);
   const int status = conclude(total, is_shard);
   printf("results: %s/results.csv\n", folder);

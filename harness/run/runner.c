@@ -18,6 +18,7 @@ static result_row row_of(const stage *s, const test_case *c, const trial *t, con
                          const timing *floor) {
   const bool ok = t->status == TRIAL_OK;
   result_row r = {.sweep = s->name,
+                  .family = s->family,
                   .c = c,
                   .who = t->who,
                   .path = t->status == TRIAL_UNSUPPORTED ? NULL : t->result.path,
