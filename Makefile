@@ -69,7 +69,7 @@ ifneq ($(RUN),)
 else
 	@set -e; for name in $(notdir $(wildcard paper/data/*)); do \
 	  $(SORTLAB) plot paper/data/$$name --experiment $$name --out paper/figures/$$name; done
-	@plots/report paper/data README.md $(BUILD)/paper
+	@plots/report paper/data $(BUILD)/paper README.md docs/*.md
 endif
 
 publish: $(BUILD)/sortlab

@@ -46,7 +46,7 @@ FUZZ_SECONDS ?= 60
 FUZZ_WRAPS := $(addprefix -Xlinker --wrap=,exit malloc calloc realloc strdup free)
 $(BUILD)/fuzz/readers: tests/fuzz/readers.c $(filter-out harness/cli/%,$(HARNESS_SOURCES)) $(wildcard harness/*/*.h) $(BUILD)/version.h
 	@mkdir -p $(@D)
-	$(call show,CC) $(FUZZ_CC) -std=c11 -D_GNU_SOURCE -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	$(call show,CC) $(FUZZ_CC) -std=c11 -D_GNU_SOURCE -O1 -g -fno-builtin -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 	  $(C_INCLUDES) $(FUZZ_WRAPS) -o $@ $(filter %.c,$^) -lm
 
 fuzz: $(addprefix fuzz/,ini axis npy text results)

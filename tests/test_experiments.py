@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -161,3 +162,23 @@ def test_make_refuses_bad_variables_before_it_builds(variable, message):
         check=False,
     )
     assert done.returncode == 2 and variable.split("=")[1] in done.stderr and message in done.stderr
+
+
+def test_the_documents_tables_are_those_of_the_recorded_runs(tmp_path):
+    """If this fails, run `make figures`."""
+    documents = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    copies = [shutil.copy(document, tmp_path) for document in documents]
+    blank = tmp_path / "blank.md"
+    blank.write_text("<!-- table: headline -->\n<!-- end -->")
+    shutil.copytree(ROOT / "paper/data", tmp_path / "data")
+    description = tmp_path / "data/small_sizes/run.json"
+    description.write_text(description.read_text().replace("H100", r"\\input{x} 5% a_b"))
+    subprocess.run(
+        [sys.executable, "-B", ROOT / "plots/report.py", tmp_path / "data", tmp_path, blank, *copies],
+        check=True,
+    )
+    assert [(tmp_path / document.name).read_text() for document in documents] == [
+        document.read_text() for document in documents
+    ]
+    assert blank.read_text() in (ROOT / "README.md").read_text() and "×" in blank.read_text()
+    assert r"\textbackslash{}input\{x\} 5\% a\_b" in (tmp_path / "findings.tex").read_text()

@@ -157,14 +157,10 @@ def test_a_divergent_barrier_is_named_by_its_lines(emulated):
     assert "divergent barrier" in report and f"wrong_variants.cu:{line_of('the odd threads')}" in report
 
 
+# Not synccheck: a divergent barrier can leave its kernel waiting for ever.
 @pytest.mark.parametrize(
     ("tool", "name"),
-    [
-        ("memcheck", "past_output"),
-        ("initcheck", "needs_zeroed_scratch"),
-        ("racecheck", "misses_barrier"),
-        ("synccheck", "diverges"),
-    ],
+    [("memcheck", "past_output"), ("initcheck", "needs_zeroed_scratch"), ("racecheck", "misses_barrier")],
 )
 def test_each_gpu_sanitizer_can_fail(gpu, tool, name):
     command = [ROOT / "mk/sanitize.sh", BUILD / "wrong", name]
@@ -172,7 +168,7 @@ def test_each_gpu_sanitizer_can_fail(gpu, tool, name):
         command, env={**os.environ, "TOOLS": tool}, capture_output=True, text=True, check=False
     )
     assert done.returncode == 1 and f"FAILED  {tool}" in done.stdout, done.stdout + done.stderr
-    assert re.search(r"SUMMARY: [1-9]", (BUILD / f"wrong/sanitize/{tool}.log").read_text())
+    assert re.search(r"SUMMARY: [1-9]", (BUILD / f"wrong/sanitize/{tool}-0.log").read_text())
 
 
 def test_deleting_a_barrier_is_caught_and_a_needless_one_survives(tmp_path):

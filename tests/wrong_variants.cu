@@ -38,6 +38,7 @@ enum class Fault {
 };
 
 constexpr int THREADS = 128;
+// Faults that could leave a GPU waiting for ever exist only on the emulator.
 #ifdef __CUDACC__
 constexpr bool EMULATED = false;
 #else
@@ -61,14 +62,13 @@ __global__ void sort_row(Buffers b, int n, Fault fault) {
   u32 *out = static_cast<u32 *>(b.keys_out), *values = static_cast<u32 *>(b.values_out);
   if (own < n)
     keys[own] = fault == Fault::REPLAYS || fault == Fault::SHARES_STATE ? kept_keys[own] : in[own];
-  if (fault == Fault::SPLITS_BARRIER && own == 1)
+  if (EMULATED && fault == Fault::SPLITS_BARRIER && own == 1)
     __syncwarp();
   // NOLINTNEXTLINE(bugprone-branch-clone)
-  if (fault == Fault::DIVERGES && own % 2 == 1)
+  if (EMULATED && fault == Fault::DIVERGES && own % 2 == 1)
     __syncthreads(); // the odd threads' own
   else if (fault != Fault::MISSES_BARRIER)
     __syncthreads();
-  // Only on the emulator: a GPU could be left spinning.
   while (EMULATED && fault == Fault::LOOPS_FOR_EVER && *static_cast<volatile u32 *>(scratch) != 12345) {
   }
   if (fault == Fault::WAITS_FOR_EVER)

@@ -119,7 +119,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
   if (setjmp(refused) == 0)
     readers[which]((file_view){"fuzzed", count ? (const char *)bytes : "", count});
   while (block_count > 0)
-    free(blocks[block_count - 1]);
+    __real_free(blocks[--block_count]);
   reading = false;
   return 0;
 }

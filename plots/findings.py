@@ -1,0 +1,273 @@
+"""Every number and table that the paper, the README and the pages of measurements take from the recorded runs.
+
+They are cells of the results, the least and greatest of some cells, or the ratio of two.
+"""
+
+from __future__ import annotations
+
+from typing import Callable, Union
+
+from recorded import Recorded
+from style import short_number
+
+Table = list[list[str]]
+Findings = dict[str, Union[str, Table]]
+SIZES = [2**16, 2**20, 2**24, 2**28]
+WIDTHS = [["i8"], ["i16"], ["i32", "f32"], ["i64", "f64"], ["i128"]]
+
+
+def headings(corner: str, sizes: list[int]) -> list[str]:
+    return [corner, *(short_number(str(n)) for n in sizes)]
+
+
+def verdict(held: bool) -> str:
+    return "held" if held else "did not hold"
+
+
+def times(run: Recorded, **conditions: object) -> str:
+    return run.span("time_us", "{:.0f}", "–", **conditions)
+
+
+def factor(run: Recorded, **conditions: object) -> str:
+    return run.span("speedup", "{:.2f}×", " to ", **conditions)
+
+
+def short_rows(run: Recorded) -> Findings:
+    guard, many = run.where(sweep="version_guard"), run.where(sweep="throughput", key="f32")
+    lengths = [8, 16, 32, 40, 64, 100, 128, 256, 513, 1024, 4096]
+    variants = ["block_radix@32x4", "size_dispatch@no_warp_merge", "warp_merge", "auto"]
+    cold, graph = (guard.only("speedup", variant="warp_merge", mode=mode) for mode in ("cold", "graph"))
+    torch = run.where(sweep="torch")
+    return {
+        "gpu": str(run.description["gpu"]),
+        "cuda": str(run.description["cuda"]),
+        "cub": str(run.description["cub"]),
+        "torch": str(run.description.get("python_peers") or "no PyTorch"),
+        "guard-cold": f"{cold:.1f}×",
+        "guard-graph": f"{graph:.1f}×",
+        "guard-verdict": verdict(graph >= 2),
+        "guard": [
+            ["40 i64 with indices, µs", "One launch", "In a graph"],
+            *(
+                [
+                    f"`{name}`",
+                    *(guard.span("time_us", "{:.1f}", variant=name, mode=mode) for mode in ("cold", "graph")),
+                ]
+                for name in variants
+            ),
+        ],
+        "rows": [
+            headings("Row length", lengths),
+            *(
+                [f"`{name}`, µs", *(times(many, variant=name, n=n) for n in lengths)]
+                for name in ("auto", "cub_rows", "size_dispatch")
+            ),
+            ["`auto` over CUB", *(many.span(variant="auto", n=n) for n in lengths)],
+            [
+                "the same on i64",
+                *(run.span(sweep="throughput", key="i64", variant="auto", n=n) for n in lengths),
+            ],
+            ["`auto` over `torch_sort`", *(torch.span(form="{:.1f}", variant="auto", n=n) for n in lengths)],
+        ],
+    }
+
+
+def padding(run: Recorded) -> Findings:
+    counts = run.where(sweep="counts")
+    sizes = [2, 40, 1000, 4353, 2**20]
+    variants = [
+        f"merge_sort_{kind}@{shape}" for shape in ("512x15", "256x17") for kind in ("padded", "skip", "exact")
+    ]
+    saved = counts.only("comparisons", variant=variants[0], n=2) / counts.only(
+        "comparisons", variant=variants[1], n=2
+    )
+    timed = run.where(sweep="time_512x15", variant="merge_sort_skip@512x15")
+    beyond = timed.where(n=[2**k for k in range(13, 21)])
+    return {
+        "padding-saved": f"{saved:.0f}×",
+        "padding-count-verdict": verdict(round(saved) >= 507),
+        "padding-time-beyond": factor(beyond),
+        "padding-time-within": factor(timed, n=[2**k for k in range(1, 13)]),
+        "padding-time-verdict": verdict(all(abs(speedup - 1) < 0.05 for speedup in beyond.values("speedup"))),
+        "padding": [
+            headings("Comparisons, i32", sizes),
+            *(
+                [f"`{name}`", *(counts.span("comparisons", "{:.0f}", variant=name, n=n) for n in sizes)]
+                for name in [*variants, "cub_merge_sort"]
+            ),
+        ],
+    }
+
+
+def radix(run: Recorded) -> Findings:
+    plain = run.where(sweep=["sizes", "wide_keys"])
+    largest = plain.where(n=2**28)
+    kinds = [("u32", "none"), ("u32", "index"), ("u32", "u32"), ("u64", "none")]
+    variants = [
+        "radix_one_pass",
+        "radix_one_pass_materialized",
+        "radix_double_buffer",
+        "cub_radix",
+        "cub_radix_double_buffer",
+    ]
+    time, scratch = (
+        1
+        - largest.only(column, variant=variants[0], value="index")
+        / largest.only(column, variant=variants[1], value="index")
+        for column in ("time_us", "scratch_bytes")
+    )
+    return {
+        "indices-time": f"{time:.0%}",
+        "indices-scratch": f"{scratch:.0%}",
+        "indices-verdict": verdict(time > 0 and scratch > 0),
+        "radix": [
+            ["2^28 uniform keys, µs", "u32", "u32, `index`", "u32, stored values", "u64"],
+            *(
+                [f"`{name}`", *(times(largest, variant=name, key=key, value=value) for key, value in kinds)]
+                for name in variants
+            ),
+            *(
+                [
+                    f"`radix_one_pass` over CUB, 2^{power}",
+                    *(
+                        plain.span(variant=variants[0], key=key, value=value, n=2**power)
+                        for key, value in kinds
+                    ),
+                ]
+                for power in (28, 24)
+            ),
+        ],
+    }
+
+
+def whole_arrays(run: Recorded) -> Findings:
+    auto, torch = run.where(sweep="types", variant="auto"), run.where(sweep="torch", variant="auto")
+    return {
+        "sorts": [
+            headings("Speedup of `auto`, uniform keys", SIZES),
+            *(
+                [f"{key}{words} over CUB", *(auto.span(key=key, value=value, n=n) for n in SIZES)]
+                for value, words in [("none", ""), ("index", " with indices")]
+                for key in ("u32", "f32", "u64")
+            ),
+            *(
+                [f"{key} with indices over `torch_sort`", *(torch.span(key=key, n=n) for n in SIZES)]
+                for key in ("f32", "i64")
+            ),
+        ],
+        "merge-sorts": [
+            headings("`merge_sort_skip` over `cub_merge_sort`", SIZES[2:]),
+            *(
+                [
+                    key,
+                    *(
+                        run.span(sweep="merge_sorts", variant="merge_sort_skip", key=key, n=n)
+                        for n in SIZES[2:]
+                    ),
+                ]
+                for key in ("u32", "u64")
+            ),
+        ],
+    }
+
+
+def speedups_by_width(run: Recorded) -> Table:
+    auto = run.where(sweep="grid", variant="auto")
+    return [
+        headings("Speedup", SIZES),
+        *([", ".join(keys), *(auto.span(key=keys, n=n) for n in SIZES)] for keys in WIDTHS),
+    ]
+
+
+def merge(run: Recorded) -> Findings:
+    largest = run.where(sweep="grid", n=2**28)
+    wide = [key for keys in WIDTHS[2:] for key in keys]
+    cub = largest.where(variant="cub_merge", key=wide)
+    return {
+        "merge": speedups_by_width(run),
+        "merge-cub-wide": cub.span("floor_share", "{:.0%}", " to "),
+        "merge-cub-bytes": largest.span("floor_share", "{:.0%}", " to ", variant="cub_merge", key="i8"),
+        "merge-ours-wide": largest.span("floor_share", "{:.0%}", " to ", variant="auto", key=wide),
+        "merge-verdict": verdict(max(run.where(sweep="grid", variant="auto").values("speedup")) > 1.2),
+    }
+
+
+def partition(run: Recorded) -> Findings:
+    largest = run.where(sweep="grid", n=2**28)
+
+    def costs(one: str, two: str) -> list[float]:
+        return [
+            b / a - 1 for a, b in zip(*(largest.where(variant=name).values("time_us") for name in (one, two)))
+        ]
+
+    cub, ours = costs("cub_partition", "cub_partition_dual"), costs("partition_single", "partition_dual")
+    return {
+        "partition": speedups_by_width(run),
+        "second-output-cub": f"{min(cub):+.1%} to {max(cub):+.1%}",
+        "second-output-ours": f"{min(ours):+.1%} to {max(ours):+.1%}",
+        "partition-verdict": verdict(max(cub + ours) < 0.05),
+    }
+
+
+def scoreboard(run: Recorded) -> Findings:
+    lines = [
+        [
+            row["family"],
+            row["cases"],
+            f"{float(row['geometric_mean']):.2f}",
+            row["losses"],
+            f"{float(row['worst']):.2f}",
+            row["worst_case"],
+        ]
+        for row in run.families()
+    ]
+    return {"families": [["Family", "Cases", "Geometric mean", "Under 1", "Worst", "At"], *lines]}
+
+
+def headline(runs: dict[str, Recorded]) -> Table:
+    rows = runs["small_sizes"].where(variant="auto", key="f32")
+    sorts = runs["large_sorts"].where(sweep="types", variant="auto")
+    merges, partitions = (runs[name].where(sweep="grid", variant="auto") for name in ("merge", "partition"))
+    narrow, wide = ["i8", "i16"], [key for keys in WIDTHS[2:] for key in keys]
+    return [
+        ["Problem", "Speedup"],
+        [
+            "2^24 f32 keys with indices, in rows of 8, 16, 32 … 4096",
+            factor(rows, sweep="throughput", n=[2**k for k in range(3, 13)]),
+        ],
+        ["The same over PyTorch, in rows of 2 to 256", factor(rows, sweep="torch", n=list(range(2, 257)))],
+        [
+            "Sort of 2^28 uniform keys: u32; u64",
+            "; ".join(factor(sorts, key=key, value="none", n=2**28) for key in ("u32", "u64")),
+        ],
+        ["Sort of 2^16 uniform keys", factor(sorts, n=2**16)],
+        [
+            "Merge of 2^28 keys: 1 or 2 bytes; wider",
+            "; ".join(factor(merges, key=keys, n=2**28) for keys in (narrow, wide)),
+        ],
+        [
+            "Partition of 2^28 keys: 1 or 2 bytes; wider",
+            "; ".join(factor(partitions, key=keys, n=2**28) for keys in (narrow, wide)),
+        ],
+        [
+            "Merge; partition of 2^16 or 2^20 keys",
+            "; ".join(factor(run, n=SIZES[:2]) for run in (merges, partitions)),
+        ],
+    ]
+
+
+def all_findings(read: Callable[[str], Recorded]) -> Findings:
+    readers = {
+        "small_sizes": short_rows,
+        "comparison_counts": padding,
+        "radix_passes": radix,
+        "large_sorts": whole_arrays,
+        "merge": merge,
+        "partition": partition,
+        "scoreboard": scoreboard,
+    }
+    runs = {name: read(name) for name in readers}
+    findings: Findings = {"headline": headline(runs)}
+    for name, reader in readers.items():
+        findings.update(reader(runs[name]))
+    return findings
