@@ -159,3 +159,16 @@ def test_a_run_of_the_first_format_still_opens(sortlab):
     assert "figure: " in sortlab("plot", stored, "--out", "figures").stdout
     sortlab("publish", stored, "--out", "data")
     assert read_rows(sortlab.folder / "data/merge") == read_rows(stored)
+
+
+def test_families_sum_up_speedups(fast):
+    fast("run --variant bitonic --n 2..5 --family short --shard 1/1 --out part")
+    rows = read_rows(fast.folder / "part")
+    for row, speedup in zip(rows, ["4", "0.5", "4", ""]):
+        row["speedup"] = speedup
+    lines = [rows[0].keys(), *(row.values() for row in rows)]
+    (fast.folder / "part/results.csv").write_text("".join(",".join(line) + "\n" for line in lines))
+    assert "speedups by family" in fast("join part --out out").stdout
+    assert (fast.folder / "out/families.csv").read_text().splitlines()[
+        1
+    ] == "short,bitonic,3,2,1,0.5,sort u32 none 3 uniform"

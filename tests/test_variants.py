@@ -122,3 +122,13 @@ def test_the_emulator_reproduces_the_recorded_counts(fast, experiment):
             row["comparisons"],
             row["padding_comparisons"],
         )
+
+
+def test_auto_copies_rows_of_one_and_sorts_small_arrays_in_two_launches(either):
+    assert column(either.rows("--variant auto --value index --n 1 --rows 600"), "path") == ["none"]
+    assert column(either.rows("--variant auto --key u64 --n 4097,20000"), "path") == ["sample_sort"] * 2
+
+
+def test_the_msd_sort_on_many_buckets_of_smooth_spiky_and_special_keys(fast):
+    axes = "--key f32,i64 --value none,index --n 100001 --dist normal,zipf,extremes --misalign 1"
+    assert "12 verified, 0 failed" in fast(f"verify --variant radix_msd {axes}").stdout

@@ -1,6 +1,7 @@
 // The fastest of our stable sorts for the problem, by thresholds measured on an H100.
 //
 // Cost: that of the sort that `path` names.
+#include "common/copy_rows.cuh"
 #include "common/order.cuh"
 #include "common/variant.cuh"
 
@@ -62,7 +63,7 @@ bool supports(const Problem *p) { return p->config == 0 && choose(*p).supports(p
 size_t scratch_bytes(const Problem *p) { return choose(*p).scratch_bytes(p); }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  return delegate(choose(p), p, b, stream);
+  return p.n == 1 && !is_latency_bound(p) ? copy_rows(p, b, stream) : delegate(choose(p), p, b, stream);
 }
 
 } // namespace
