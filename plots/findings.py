@@ -1,4 +1,4 @@
-"""Every number and table that the paper, the README and the pages of measurements take from the recorded runs.
+"""Every number and table that the paper, the README and the docs take from the recorded runs.
 
 They are cells of the results, the least and greatest of some cells, or the ratio of two.
 """

@@ -1,4 +1,4 @@
-"""main.py OUT RUN...: draws each figure of OUT/figures.json from the results of the runs, as PNG, PDF and CSV."""
+"""main.py OUT RUN...: draws each figure of OUT/figures.json from the runs, as PNG, PDF and CSV."""
 
 from __future__ import annotations
 

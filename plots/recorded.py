@@ -37,9 +37,7 @@ class Recorded:
     def only(self, column: str, **conditions: object) -> float:
         values = self.where(**conditions).values(column)
         if len(values) != 1:
-            raise RunError(
-                f"the report needs one {column} with {conditions} from '{self.folder}', which has {len(values)}"
-            )
+            raise RunError(f"'{self.folder}' has {len(values)} {column} with {conditions}, not one")
         return values[0]
 
     def span(

@@ -1,7 +1,7 @@
 """report.py DATA OUT DOCUMENT...: puts the findings of the recorded runs into LaTeX and Markdown.
 
-OUT/findings.tex defines \\finding{name} for the paper. In a Markdown document, whatever stands between the lines
-<!-- table: name --> and <!-- end --> is replaced by that table.
+OUT/findings.tex defines \\finding{name} for the paper. In a Markdown document, whatever stands
+between the lines <!-- table: name --> and <!-- end --> is replaced by that table.
 """
 
 from __future__ import annotations

@@ -25,7 +25,7 @@ FLOAT_ORDERS = ["nans_last", "nans_by_bits", "nans_unsupported"]
 
 @dataclass(frozen=True)
 class Array:
-    """Memory that the harness owns. View it with torch.as_tensor, cupy.asarray or, on the emulator, numpy.asarray."""
+    """The harness's memory, for torch.as_tensor, cupy.asarray or, on the emulator, numpy.asarray."""
 
     address: int
     shape: tuple[int, ...]
@@ -65,7 +65,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Call:
-    """One run. Arrays that the problem lacks are None. A sort's have the shape (rows, n); bf16 comes as int16."""
+    """One run. Absent arrays are None. A sort's have the shape (rows, n); bf16 comes as int16."""
 
     problem: Problem
     stream: int  # a cudaStream_t, on which all the work must go
@@ -122,7 +122,7 @@ def peer(
 ) -> Callable[[Function], Function]:
     """Makes a function a peer, under its own name. The harness checks what it declares.
 
-    With `never_waits`, the function only enqueues work. The time that Python takes is then kept out of the GPU
+    With `never_waits`, the function only enqueues work. Python's own time is then kept out of the GPU
     time, and the kernels that it launches become its path. `library` goes into run.json.
     """
     check_names("op", [op], OPS)

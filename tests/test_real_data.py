@@ -149,7 +149,8 @@ def test_an_experiment_finds_files_beside_itself_and_notices_a_change(sortlab):
     (sortlab.folder / "study").mkdir()
     (sortlab.folder / "study/keys.csv").write_text(TABLE)
     (sortlab.folder / "study/mine.ini").write_text(
-        "[real]\nvariant = rank_sort\ninput = keys.csv\ncolumn = key\nshuffle = yes\n[made]\nvariant = rank_sort\nn = 2, 9\n"
+        "[real]\nvariant = rank_sort\ninput = keys.csv\ncolumn = key\nshuffle = yes\n"
+        "[made]\nvariant = rank_sort\nn = 2, 9\n"
         "[figure f]\nx = n\ny = comparisons\nvariant = rank_sort\n"
     )
     sortlab("experiment study/mine.ini --variant bitonic --out out")

@@ -64,9 +64,8 @@ __global__ void sort_row(Buffers b, int n, Fault fault) {
     keys[own] = fault == Fault::REPLAYS || fault == Fault::SHARES_STATE ? kept_keys[own] : in[own];
   if (EMULATED && fault == Fault::SPLITS_BARRIER && own == 1)
     __syncwarp();
-  // NOLINTNEXTLINE(bugprone-branch-clone)
   if (EMULATED && fault == Fault::DIVERGES && own % 2 == 1)
-    __syncthreads(); // the odd threads' own
+    __syncthreads(); // the odd threads' own; NOLINT(bugprone-branch-clone)
   else if (fault != Fault::MISSES_BARRIER)
     __syncthreads();
   while (EMULATED && fault == Fault::LOOPS_FOR_EVER && *static_cast<volatile u32 *>(scratch) != 12345) {

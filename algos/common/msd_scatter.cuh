@@ -89,7 +89,10 @@ __global__ void __launch_bounds__(SCATTER_THREADS, 2) scatter(Job<Packing> job) 
     const auto get = [&](int i, int slot) {
       own[i] = FIRST ? Word((job.keys_in + first)[slot]) : job.from_scratch(first, slot);
     };
-    count == TILE ? Tile::template for_own<true>(count, get) : Tile::template for_own<false>(count, get);
+    if (count == TILE)
+      Tile::template for_own<true>(TILE, get);
+    else
+      Tile::template for_own<false>(count, get);
     return {group, first, count};
   };
   const auto put = [&](u32 to, Word word) {

@@ -179,7 +179,7 @@ void join_variants(sweep *sweeps, int count, const sweep *joining, const backend
         sweep_set(s, "variant", request->name, request->where);
       joined |= fits;
     }
-    if (!joined)
+    if (!joined && found.count > 0)
       fail("'%s' cannot join: no sweep of this experiment has --op %s", request->name,
            axis_name(AXIS_OP, found.subjects[0].variant->op));
     subjects_free(&found);

@@ -1,4 +1,4 @@
-"""`make submit` against a real Slurm of one node, on loopback and in a temporary folder. `make test-slurm` runs it."""
+"""`make submit` against a real Slurm of one node, on loopback. `make test-slurm` runs it."""
 
 import getpass
 import os
