@@ -26,6 +26,7 @@ race-builds:
 	@$(MAKE) emu BUILD=$(BUILD)/races RACES=1
 
 races: race-builds
+	@$(if $(LOAD),$(error the race checker must compile the variant itself; give its source as EXTRA_VARIANTS=file.cu))
 	$(BUILD)/races/sortlab verify --backend emu $(call flag,QUICK,--quick) $(call option,VARIANT,--variant)
 
 mutants: race-builds

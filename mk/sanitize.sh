@@ -6,7 +6,7 @@ build=$1
 shift
 sanitizer=${COMPUTE_SANITIZER:-compute-sanitizer}
 command -v "$sanitizer" >/dev/null || { echo "sanitize: $sanitizer is not on PATH; it comes with the CUDA toolkit" >&2; exit 2; }
-listing=$("$build/sortlab" list --backend cuda)
+listing=$("$build/sortlab" list --backend cuda ${LOAD:+--load "$LOAD"})
 [ $# -gt 0 ] || set -- $(sed -n 's/^\([A-Za-z0-9_]*\) ([a-z]*): .*/\1/p' <<<"$listing" | sort -u)
 variants=("$@")
 
@@ -16,7 +16,7 @@ check() {
   for ((i = $2; i < ${#variants[@]}; i += $3)); do share+=${share:+,}${variants[i]}; done
   [ -n "$share" ] || return 0
   if "$sanitizer" --tool "$1" --target-processes all --error-exitcode 1 --print-limit 5 \
-    "$build/sortlab" verify --backend cuda --bare --quick --timeout 600 --variant "$share" >"$log" 2>&1 &&
+    "$build/sortlab" verify --backend cuda --bare --quick --timeout 600 --variant "$share" ${LOAD:+--load "$LOAD"} >"$log" 2>&1 &&
     grep -qE 'SUMMARY: 0 (errors|hazards)' "$log"; then
     echo "clean   $1: $(grep ' verified,' "$log")"
   else

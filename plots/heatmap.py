@@ -35,7 +35,9 @@ def draw_heatmap(axes: Axes, spec: Spec, rows: list[Row]) -> None:
             if not math.isnan(value):
                 red, green, blue, _ = image.cmap(float(norm(value)))
                 ink = "white" if 0.3 * red + 0.6 * green + 0.1 * blue < 0.5 else "black"
-                text = f"{value:.2f}" if value < 10 else f"{value:.3g}"
+                text = (
+                    f"{value:.2f}" if value < 10 else f"{value:.0f}" if 100 <= value < 1e5 else f"{value:.3g}"
+                )
                 axes.text(x, y, text, ha="center", va="center", color=ink, fontsize=6)
     across = [describe(spec.x, values).replace(", ", "\n") for values in across_labels]
     grid = axes.get_gridspec()

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from dataclasses import replace
 
-from runs import Row, Spec, distinguishing_columns, group, number
-from style import GREY, INTERVALS, describe, label_of, short_number, style_of
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+from runs import Row, Spec, distinguishing_columns, group, is_number, number
+from style import GREY, INTERVALS, describe, label_of, literal, short_number, style_of
 
 
 def draw_series(axes: Axes, spec: Spec, label: str, rows: list[Row]) -> None:
@@ -38,9 +40,10 @@ def draw_reference(axes: Axes, spec: Spec, rows: list[Row]) -> None:
         axes.plot(xs, ys, label=label_of(column), color=GREY, linewidth=2.2, alpha=0.45, zorder=1)
 
 
-def set_scales(axes: Axes, spec: Spec, rows: list[Row]) -> None:
+def set_scales(axes: Axes, spec: Spec, rows: list[Row], most_ticks: int) -> None:
     if spec.xscale != ["linear"]:
         axes.set_xscale("log", base=2)
+        axes.xaxis.set_major_locator(LogLocator(base=2, numticks=most_ticks))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: short_number(f"{value:.15g}")))
     if spec.yscale == ["linear"]:
         axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
@@ -51,15 +54,26 @@ def set_scales(axes: Axes, spec: Spec, rows: list[Row]) -> None:
         axes.set_yscale("log")
         bottom, top = axes.get_ylim()
         if top / bottom < 2000:
-            axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-            axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.15g}"))
+            axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)) if top > 5 * bottom else MaxNLocator(5))
+            axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.6g}"))
             axes.yaxis.set_minor_formatter(NullFormatter())
 
 
-def draw_lines(axes: Axes, spec: Spec, rows: list[Row]) -> None:
-    columns = ["variant", *distinguishing_columns(rows, ["variant", *spec.x])]
-    if len(group(rows, ["run"])) > 1 and not {"run", "gpu"} & set(columns):
+def series_columns(spec: Spec, rows: list[Row]) -> list[str]:
+    """What tells the lines apart. It is the same in all panels, so that each line looks the same in all."""
+    columns = ["variant", *distinguishing_columns(rows, ["variant", *spec.x, *spec.panel])]
+    if len(group(rows, ["run"])) > 1 and not {"run", "gpu"} & {*columns, *spec.panel, *spec.x}:
         columns.append("run")  # or one line would join the points of two
+    return columns
+
+
+def draw_lines(axes: Axes, spec: Spec, rows: list[Row], columns: list[str], most_ticks: int) -> None:
+    x = spec.x[0]
+    names = [] if all(is_number(row[x]) for row in rows) else [name for (name,) in group(rows, [x])]
+    if names:  # such as distributions, which stand side by side
+        rows = [Row({**row, x: str(names.index(row[x]))}) for row in rows]
+        spec = replace(spec, xscale=["linear"])
+        axes.set_xticks(range(len(names)), list(map(literal, names)), rotation=30, ha="right")
     for values, series in group(rows, columns).items():
         label = f"{values[0]} {describe(columns[1:], values[1:])}".strip()
         draw_series(axes, spec, label, series)
@@ -80,7 +94,7 @@ def draw_lines(axes: Axes, spec: Spec, rows: list[Row]) -> None:
             fontsize=6,
             color=GREY,
         )
-    set_scales(axes, spec, rows)
+    set_scales(axes, spec, rows, most_ticks)
     axes.grid(alpha=0.2)
     axes.set_xlabel(label_of(spec.x[0]))
     axes.set_ylabel(label_of(spec.y[0]))

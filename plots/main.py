@@ -12,7 +12,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from heatmap import draw_heatmap
-from lines import draw_lines
+from lines import draw_lines, series_columns
 from runs import Row, RunError, Spec, distinguishing_columns, group, guarded, read_runs, read_specs
 from style import INTERVALS, describe, label_of, literal
 
@@ -50,7 +50,16 @@ def compose(spec: Spec, rows: list[Row]) -> Figure:
     )
     for index, (values, panel_rows) in enumerate(panels.items(), start=1):
         axes = figure.add_subplot(down, across, index)
-        (draw_heatmap if heatmap else draw_lines)(axes, spec, panel_rows)
+        if heatmap:
+            draw_heatmap(axes, spec, panel_rows)
+        else:
+            draw_lines(
+                axes,
+                spec,
+                panel_rows,
+                series_columns(spec, rows),
+                most_ticks=14 // across // (1 + narrow) + 2,
+            )
         axes.set_title(describe(spec.panel, values))
 
     title = spec.title[0] if spec.title else label_of(spec.measure)
@@ -75,19 +84,28 @@ def write_numbers(path: Path, spec: Spec, rows: list[Row]) -> None:
         )
 
 
-def draw_all(out: Path, folders: list[Path]) -> None:
-    runs = read_runs(folders)
+def draw_all(out: Path, folders: list[Path]) -> bool:
+    """A figure that cannot be drawn does not hold up the others."""
+    runs, all_drawn = read_runs(folders), True
     for spec in read_specs(out / "figures.json"):
         rows = [row for run in runs for row in run.rows if spec.selects(row, run.joined_variants)]
         if not rows:
-            print(f"no figure {spec.name}: this run has no {spec.measure} for its cases")
+            print(
+                f"no figure {spec.name}: no row that its sweep, variant and where select has a {spec.measure}"
+            )
             continue
-        figure = compose(spec, rows)
+        try:
+            figure = compose(spec, rows)
+        except RunError as error:
+            print(f"sortlab: figure {spec.name}: {error}", file=sys.stderr)
+            all_drawn = False
+            continue
         # Without dates and versions, the same data gives the same bytes.
         figure.savefig(out / f"{spec.name}.png", dpi=150, metadata={"Software": None})
         figure.savefig(out / f"{spec.name}.pdf", metadata={"CreationDate": None})
         write_numbers(out / f"{spec.name}.csv", spec, rows)
         print(f"figure: {out / spec.name}.png (and .pdf, .csv)")
+    return all_drawn
 
 
 def main(out: str, *folders: str) -> int:
@@ -96,11 +114,10 @@ def main(out: str, *folders: str) -> int:
         {"font.size": 7, "axes.titlesize": 7.5, "axes.linewidth": 0.5, "pdf.fonttype": 42}
     )
     try:
-        draw_all(Path(out), [Path(folder) for folder in folders])
+        return 0 if draw_all(Path(out), [Path(folder) for folder in folders]) else 2
     except (RunError, OSError) as error:
         print(f"sortlab: {error}", file=sys.stderr)
         return 2
-    return 0
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import json
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,13 +60,13 @@ class Spec:
         return self.color[0] if self.kind == ["heatmap"] else self.y[0]
 
     def selects(self, row: Row, joined: list[str]) -> bool:
-        conditions = (condition.split("=", 1) for condition in self.where)
+        columns = (condition.split("=", 1)[0] for condition in self.where)
         return (
             row["status"] == "ok"
             and all(row.get(column) for column in [self.measure, *self.x])
             and (not self.sweep or row["sweep"].lower() in map(str.lower, self.sweep))
             and (not self.variant or any(names(name, row["variant"]) for name in [*self.variant, *joined]))
-            and all(row[column] == value for column, value in conditions)
+            and all(f"{column}={row[column]}" in self.where for column in columns)
         )
 
 
@@ -85,12 +86,13 @@ def read_run(folder: Path, name: str = "") -> Run:
         description = json.loads((folder / "run.json").read_text(encoding="utf-8-sig"))
         version = description["format_version"]
         with (folder / "results.csv").open(newline="", encoding="utf-8-sig") as file:
-            reader = csv.DictReader(file)
+            reader = csv.DictReader((line for line in file if line.strip()), skipinitialspace=True)
+            reader.fieldnames = [name.strip().lower() for name in reader.fieldnames or []]
             raw = [row for row in reader if any(row.values())]
             missing = {"variant", "status", "sweep"} - set(reader.fieldnames or [])
     except (OSError, ValueError, KeyError, TypeError, csv.Error) as error:
-        raise RunError(f"cannot read the run in '{folder}': {error!r}") from error
-    if not isinstance(version, int) or version > NEWEST_FORMAT:
+        raise RunError(f"cannot read the run in '{folder}': {type(error).__name__}: {error}") from error
+    if not isinstance(version, (int, float)) or version > NEWEST_FORMAT:
         raise RunError(f"'{folder}' has results format {version}, which needs a newer sortlab")
     if missing:
         raise RunError(
@@ -121,11 +123,17 @@ def read_specs(path: Path) -> list[Spec]:
     return [Spec(**section) for section in json.loads(path.read_text(encoding="utf-8"))]
 
 
-def number(row: Row, column: str) -> float:
+def is_number(cell: str) -> bool:
     try:
-        return float(row[column])
-    except ValueError as error:
-        raise RunError(f"the column {column} holds '{row[column]}', which is not a number") from error
+        return math.isfinite(float(cell))
+    except ValueError:
+        return False
+
+
+def number(row: Row, column: str) -> float:
+    if not is_number(row[column]):
+        raise RunError(f"the column {column} holds '{row[column]}', which is not a number")
+    return float(row[column])
 
 
 def group(rows: list[Row], columns: list[str]) -> dict[tuple[str, ...], list[Row]]:
@@ -138,7 +146,7 @@ def group(rows: list[Row], columns: list[str]) -> dict[tuple[str, ...], list[Row
 
 # The columns that, with the variant, tell one row from another.
 CASE_COLUMNS = (
-    "gpu run op key value n dist input shuffle order bits left select comparator by discard "
+    "gpu run op key value n dist input input_column shuffle order bits left select comparator by discard "
     "left_key right_key left_value right_value start step record_bytes misalign mode seed rows sweep"
 ).split()
 

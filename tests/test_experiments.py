@@ -56,6 +56,18 @@ def test_runs_share_a_figure_at_column_width_with_its_fonts(sortlab):
     assert b"/FontFile2" in pdf and b"/MediaBox [ 0 0 241.2 " in pdf
 
 
+def test_figures_overwrite_no_other_file_and_one_bad_figure_spares_the_rest(sortlab):
+    write(
+        sortlab,
+        SMALL
+        + "[figure bad]\nx = n\ny = path\n[figure results]\nx = variant\ny = comparisons\nwhere = n=2, n=8\n",
+    )
+    assert "figure bad: the column path" in sortlab("experiment mine.ini --out out").stderr
+    assert len((sortlab.folder / "out/figures/results.csv").read_text().splitlines()) == 5
+    assert "would overwrite 'out/results.csv'" in sortlab("plot out --out out", status=2).stderr
+    assert len(read_rows(sortlab.folder / "out")) == 8
+
+
 def test_publishing_takes_only_a_whole_verified_gpu_run(sortlab):
     def publish(name="run.json", old="", new="", status=2):
         shutil.copytree(ROOT / "tests/released/format_1", sortlab.folder / "run", dirs_exist_ok=True)
@@ -66,6 +78,8 @@ def test_publishing_takes_only_a_whole_verified_gpu_run(sortlab):
     assert "unfinished" in publish(old='"complete": true', new='"complete": false')
     assert "clean commit" in publish(old='"dirty": false', new='"dirty": true')
     assert "not run on a GPU" in publish(old='"backend": "cuda"', new='"backend": "emu"')
+    assert "--load or --input" in publish(old=" --no-figures", new=" --load x.so")
+    assert "not those of the file" in publish("experiment.ini", "25, 50, 75", "50")
     assert "a variant failed" in publish("results.csv", ",ok,", ",wrong,")
     assert "limit is 10 MB" in publish("samples.csv", "\n", "\n" * 10**7)
     assert not (sortlab.folder / "data").exists()
@@ -89,6 +103,7 @@ def test_results_are_kept_when_matplotlib_cannot_be_had(sortlab):
     [
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         str.upper,
+        lambda text: "My study\n\n" + text.replace("warp_merge, ", "warp_merge;").replace("2..4", "2\t3;4"),
         lambda text: text.replace(" ", "\u00a0"),
         lambda text: text.replace(" ", "\t").rstrip(),
     ],

@@ -48,6 +48,9 @@ def test_text_reads_the_same_however_it_was_saved(sortlab, text):
     [
         ("3\n-9007199254740993\n+1", "", "i8", [3, -9007199254740993, 1]),
         ("A title, with words\nsize\n1.5\n-INF\n2e3\n", "", "f8", [1.5, -np.inf, 2000]),
+        (",0\n0,5.5\n1,3.5\n", "--column 2", "f8", [5.5, 3.5]),
+        (",0\n0,5.5\n1,3.5\n", "--column 0", "f8", [5.5, 3.5]),
+        ("id,note,score\n1,a,5\n2,b;c,6\n", "--column score", "i8", [5, 6]),
         ("1\n255\n", "--key u8", "u1", [1, 255]),
         ("1.000000059604644775390626", "--key f32", "f4", [1 + 2**-23]),
     ],
@@ -77,6 +80,14 @@ def test_the_type_of_a_text_column(sortlab, text, options, dtype, expected):
         ("a.txt", "1\ntotal\n", "", "a.txt:2: 'total' is not a number"),
         ("a.txt", "0.5\n9007199254740993\n", "", "a.txt:2: f64 would round this integer"),
         ("a.txt", "-1\n18446744073709551615\n", "", "f64 would round"),
+        ("a.csv", "score\nNA\n3\n", "", "a.csv:2: 'NA' is not a number"),
+        ("a.csv", "score\n\u22125\n3\n", "", "a.csv:2: '\u22125' is not a number"),
+        ("a.csv", "name,score\nBob,\nCy,3\n", "--column 2", "a.csv:2: column 2 is empty"),
+        ("a.csv", "name,score\nAnn,\nscore,\nBo,7\n", "--column score", "a.csv:2: column 2 is empty"),
+        ("a.csv", 'score\n1\n""\n2\n', "", "a.csv:3: column 1 is empty"),
+        ("a.csv", "name,score\nAnn,1\nTotal,1\n", "--column score", "looks like a total"),
+        ("a.csv", "price\n1,5\n2,25\n", "", "if the commas mark decimals"),
+        ("a_uint64", (2).to_bytes(8, "little") + bytes(8), "", "that many u64 keys"),
         ("a.txt", "256\n", "--key u8", "does not fit the type u8"),
         ("a.txt", "1e39\n", "--key f32", "does not fit the type f32"),
         ("a.txt", "1\n2\n".encode("utf-16"), "", "UTF-16"),
@@ -167,3 +178,11 @@ def test_an_experiment_finds_files_beside_itself_and_notices_a_change(sortlab):
         "input file"
         in sortlab("experiment study/mine.ini --variant bitonic --resume --out out", status=2).stderr
     )
+
+
+def test_two_columns_of_one_file_are_different_inputs(sortlab):
+    (sortlab.folder / "two.csv").write_text("a,b\n1,2\n2,1\n")
+    for name in "ab":
+        sortlab(f"run --variant warp_merge --input two.csv --column {name} --out {name}")
+    assert "in common" in sortlab("compare a b", status=2).stderr
+    sortlab("run --variant warp_merge --input two.csv --column b --out a --resume", status=2)

@@ -172,3 +172,12 @@ def test_families_sum_up_speedups(fast):
     assert (fast.folder / "out/families.csv").read_text().splitlines()[
         1
     ] == "short,bitonic,3,2,1,0.5,sort u32 none 3 uniform"
+
+
+def test_a_run_that_has_lost_rows_is_neither_joined_nor_resumed(fast):
+    words = "run --variant bitonic --n 2..9 --shard 1/1 --out part"
+    fast(words)
+    lines = results(fast, "part").splitlines(keepends=True)
+    (fast.folder / "part/results.csv").write_bytes(b"".join(lines[:3] + lines[5:]))
+    assert "no longer has the rows" in fast("join part --out out", status=2).stderr
+    assert "lacks or repeats" in fast(f"{words} --resume", status=2).stderr

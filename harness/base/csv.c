@@ -45,7 +45,8 @@ static char *end_cell(csv_reader *r, char *start, char *to) {
   return to + 1;
 }
 
-static void read_record(csv_reader *r) {
+// Returns whether the record is one quoted cell, which is how a lone empty cell differs from a blank line.
+static bool read_record(csv_reader *r) {
   char *start = r->chars, *to = start;
   bool quoted = false, blank = true;
   r->where.line = r->next_line;
@@ -72,11 +73,13 @@ static void read_record(csv_reader *r) {
     }
   }
   end_cell(r, start, to);
+  return r->count == 1 && !blank && !*r->cells[0] && to == start;
 }
 
 bool csv_next(csv_reader *r) {
   while (r->next < r->end) {
-    read_record(r);
+    if (read_record(r))
+      return true;
     for (int i = 0; i < r->count; ++i)
       if (*r->cells[i])
         return true;

@@ -35,6 +35,11 @@ static void require_all(const part *parts, int count) {
   const int total = shard_of(&parts[0].run).count;
   const stored_run **by_index = allocate_zeroed((size_t)total + 1, sizeof(stored_run *));
   for (const part *p = parts; p < parts + count; ++p) {
+    if (stored_run_is_complete(&p->run) &&
+        (p->run.samples.columns == 0 ||
+         strtoll(description_get(&p->run.about, "rows"), NULL, 10) != p->run.results.rows))
+      fail("cannot join '%s': it has lost its samples.csv, or no longer has the rows that it wrote",
+           p->run.path);
     if (p != parts)
       require_alike(&parts[0].run, &p->run);
     if (by_index[shard_of(&p->run).index])

@@ -4,9 +4,26 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+// A figure may replace its own numbers from an earlier drawing, but no other file of that name.
+static void require_own_tables(const experiment *e, const char *folder) {
+  char *path = formatted("%s/figures.json", folder);
+  file_view earlier = path_exists(path) ? file_open(path, SIZE_MAX) : (file_view){.at = ""};
+  for (const figure *f = e->figures; f < e->figures + e->figure_count; ++f) {
+    char *name = formatted("%s.csv", f->name), *entry = formatted("{\"name\": \"%s\"", f->name);
+    if (file_exists(folder, name) && !memmem(earlier.at, earlier.bytes, entry, strlen(entry)))
+      fail("the figure '%s' would overwrite '%s/%s'; name another folder with --out", f->name, folder, name);
+    free(name);
+    free(entry);
+  }
+  file_close(&earlier);
+  free(path);
+}
 
 bool draw_figures(const experiment *e, paths runs, const char *out) {
   char *folder = out ? copy_string(out) : formatted("%s/figures", runs.at[0]);
+  require_own_tables(e, folder);
   text json = {0};
   text_add(&json, "[");
   for (int i = 0; i < e->figure_count; ++i) {

@@ -15,11 +15,34 @@ enum { MOST_RECORDED_BYTES = 10000000 };
 static const char *const FILES[] = {"results.csv", "samples.csv", "families.csv", "experiment.ini",
                                     "run.json"};
 
+// Whether a run's copy of its experiment has the sweeps of ours. The figures, which come after, may differ.
+static bool has_our_sweeps(const stored_run *run, const char *name) {
+  char *files[] = {formatted("%s/experiment.ini", run->path),
+                   formatted("%s/experiments/%s.ini", home_folder(), name)};
+  array texts[2] = {0};
+  for (int i = 0; i < 2; ++i) {
+    texts[i] = path_exists(files[i]) ? read_file(files[i], MOST_RECORDED_BYTES) : (array){copy_string("")};
+    char *figures = strstr(texts[i].data, "[figure");
+    if (figures)
+      *figures = '\0';
+    free(files[i]);
+  }
+  const bool same = strcmp(texts[0].data, texts[1].data) == 0;
+  array_free(&texts[0]);
+  array_free(&texts[1]);
+  return same;
+}
+
 static const char *objection(const stored_run *run) {
   const description *about = &run->about;
   const char *name = description_get(about, "experiment");
   if (!*name || *name == '.' || strchr(name, '/') || !file_exists(run->path, "experiment.ini"))
     return "it was not made by an experiment";
+  if (!has_our_sweeps(run, name))
+    return "its sweeps are not those of the file of that name in experiments/";
+  if (strstr(description_get(about, "command"), " --load") ||
+      strstr(description_get(about, "command"), " --input"))
+    return "it used --load or --input, so its commit is not enough to make it again";
   if (!stored_run_is_complete(run) || strtoll(description_get(about, "rows"), NULL, 10) > run->results.rows)
     return "it is unfinished; complete it with --resume";
   if (!description_is(about, "backend", "cuda") || run->samples.rows == 0)

@@ -32,6 +32,8 @@ static bool is_sosd(file_view file, sortlab_key type) {
 }
 
 static npy_array parse_sosd(file_view file, sortlab_key stated) {
+  if (!stated && (has_extension(file.path, "_uint32") || has_extension(file.path, "_uint64")))
+    stated = has_extension(file.path, "_uint32") ? SORTLAB_U32 : SORTLAB_U64;
   const sortlab_key type = stated ? stated : is_sosd(file, SORTLAB_U32) ? SORTLAB_U32 : SORTLAB_U64;
   if (!is_sosd(file, type))
     fail("'%s' is not an SOSD file: its %zu bytes are not a u64 count and then that many %s keys", file.path,

@@ -23,6 +23,8 @@ void dataset_load(dataset *d) {
       fail("the two inputs of a sweep must have one key type, not %s and %s", axis_name(AXIS_KEY, d->key),
            axis_name(AXIS_KEY, type));
     d->key = type;
+    d->digest = digest_bytes(digest_string(d->digest, digits), d->files[i].items.data,
+                             array_bytes(d->files[i].items));
   }
 }
 

@@ -16,6 +16,7 @@ typedef struct dataset {
   npy_array files[2];
   sortlab_key key;
   text name, sha256;
+  uint64_t digest; // of the keys, which also depend on the column and the format
 } dataset;
 
 void dataset_load(dataset *d);

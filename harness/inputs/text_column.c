@@ -6,6 +6,7 @@
 #include "plan/axes.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -40,14 +41,22 @@ static int cells_in(file_view line, char delimiter) {
   return count;
 }
 
-// Beside a tab or a semicolon, a comma is part of a cell.
-static layout find_delimiter(file_view file) {
-  const file_view line = last_line(file);
-  bool quoted = false, seen[256] = {0};
+static void find_unquoted(file_view line, bool seen[256]) {
+  bool quoted = false;
   for (size_t i = 0; i < line.bytes; ++i) {
     quoted ^= line.at[i] == '"';
     seen[(unsigned char)line.at[i]] |= !quoted;
   }
+}
+
+// Beside a tab or a semicolon, a comma is part of a cell; but not if the line above has only commas.
+static layout find_delimiter(file_view file) {
+  const file_view line = last_line(file);
+  bool seen[256] = {0}, above[256] = {0};
+  find_unquoted(line, seen);
+  find_unquoted(last_line((file_view){file.path, file.at, (size_t)(line.at - file.at)}), above);
+  if (seen[','] && above[','] && !above[';'] && !above['\t'])
+    seen[';'] = seen['\t'] = false;
   if (seen['\t'] && seen[';'])
     fail("the last line of '%s' has both tabs and semicolons, so either could part its columns", file.path);
   char delimiter = (char)(seen['\t'] ? '\t' : seen[';'] ? ';' : seen[','] ? ',' : ' ');
@@ -65,13 +74,29 @@ static bool is_number(const char *cell) {
   return end != cell && !*end;
 }
 
-static bool starts_like_number(const char *cell) { return isdigit((unsigned char)cell[strspn(cell, "+-.")]); }
+// Whether a cell is more likely a damaged or missing number than a word of a title.
+static bool stands_for_number(const char *cell) {
+  static const char *const gaps[] = {"", "NA", "N/A", "#N/A", "<NA>", "null", "none", "-", "?", NULL};
+  return find_name(gaps, cell) >= 0 || isdigit((unsigned char)cell[strspn(cell, "+-.($\xE2\x88\x92")]);
+}
+
+// pandas calls its index nothing, and its columns 0, 1, 2...
+static bool is_numbered_header(const csv_reader *r) {
+  return r->where.line == 1 && r->count > 1 && !*r->cells[0] && strcmp(r->cells[1], "0") == 0;
+}
 
 static bool is_data(const csv_reader *r, const layout *l) {
   for (int i = 0; r->count == l->columns && i < r->count; ++i)
     if (is_number(r->cells[i]))
-      return true;
+      return !is_numbered_header(r);
   return false;
+}
+
+static bool is_full(const csv_reader *r, const layout *l) {
+  for (int i = 0; i < r->count; ++i)
+    if (!*r->cells[i])
+      return false;
+  return r->count == l->columns;
 }
 
 // Returns false if no line above the data has the name. Of several, the lowest is the header.
@@ -86,6 +111,8 @@ static bool find_named_column(csv_reader *r, const char *name, layout *l, text *
       }
     if (matches > 1)
       fail_at(r->where, "%d columns are named '%s'; give --column a number", matches, name);
+    if (matches == 1 && l->columns > 1 && is_full(r, l))
+      break;
     if (matches == 0 && is_data(r, l) && (l->first_line > 0 || names->length > 0))
       break;
     if (r->count == l->columns && !is_data(r, l)) {
@@ -97,15 +124,18 @@ static bool find_named_column(csv_reader *r, const char *name, layout *l, text *
   return l->first_line > 0;
 }
 
-// Without a name to go by, one line of the right shape may be a header. A line that starts like a number, or
+// Without a name to go by, one line of the right shape may be a header. A line that stands for a number, or
 // has numbers beside it, is more likely damaged data, so the data starts there and reading it says what is
 // wrong.
 static void find_first_number(csv_reader *r, layout *l) {
   origin above = {0};
   int cells_above = 0;
+  bool below_header = l->columns == 1; // above one, an empty cell only pads a title
   for (int line = 0; line < MOST_LEADING_LINES && csv_next(r);
-       ++line, above = r->where, cells_above = r->count)
-    if (l->column < r->count && (is_data(r, l) || starts_like_number(r->cells[l->column]))) {
+       ++line, above = r->where, cells_above = r->count, below_header |= is_full(r, l))
+    if (l->column < r->count && !is_numbered_header(r) &&
+        (is_data(r, l) ||
+         ((below_header || *r->cells[l->column]) && stands_for_number(r->cells[l->column])))) {
       if (l->delimiter == ',' && cells_above > 0 && cells_above < l->columns)
         fail_at(
             above,
@@ -125,7 +155,9 @@ static layout find_layout(file_view file, const char *column) {
   csv_reader r = csv_open(file, l.delimiter);
   const csv_reader start = r;
   if (!find_named_column(&r, column ? column : "\n", &l, &names)) {
-    const char *known = names.chars ? names.chars : " no header";
+    const char *known = names.chars          ? names.chars
+                        : l.delimiter == ',' ? " no header; if the commas mark decimals, write points instead"
+                                             : " no header";
     char *end = "";
     const long number = column ? strtol(column, &end, 10) : 1;
     if (!column && l.columns > 1)
@@ -150,11 +182,13 @@ static const char *next_cell(csv_reader *r, const layout *l) {
     if (r->count != l->columns || l->column >= r->count)
       fail_at(r->where, "the line has %d cells, but the data has %d", r->count, l->columns);
     const char *cell = r->cells[l->column];
+    if (strcasecmp(r->cells[0], "total") == 0 && l->column > 0 && r->next >= r->end)
+      fail_at(r->where, "the last line looks like a total, not a key; remove or rename it");
     if (!*cell)
       fail_at(r->where, "column %d is empty; write nan, or remove the line", l->column + 1);
     if (!is_number(cell))
       fail_at(r->where, "'%.60s' is not a number%s", cell,
-              starts_like_number(cell) && strchr(cell, ',')
+              stands_for_number(cell) && strchr(cell, ',')
                   ? ": a comma could mark decimals or thousands, so write a decimal point and no grouping"
                   : "");
     return cell;
@@ -201,5 +235,7 @@ npy_array text_column_parse(file_view file, data_options options) {
     memcpy(array_at(keys, i), &key, (size_t)keys.width);
   }
   csv_close(&r);
+  note("read %" PRId64 " %s numbers from column %d of '%s', from line %d on", count,
+       axis_name(AXIS_KEY, type), l.column + 1, file.path, l.first_line);
   return (npy_array){keys, npy_kind_of(type), .rows = 1, .n = count};
 }

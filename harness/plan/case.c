@@ -104,7 +104,7 @@ sortlab_problem case_problem(const test_case *c) {
 
 uint64_t case_digest(uint64_t digest, const test_case *c) {
   digest = digest_bytes(digest, c->at, sizeof c->at);
-  return c->data ? digest_string(digest + c->data->shuffle, c->data->sha256.chars) : digest;
+  return c->data ? digest_bytes(digest + c->data->shuffle, &c->data->digest, sizeof c->data->digest) : digest;
 }
 
 void case_add_options(text *to, const test_case *c) {

@@ -31,9 +31,12 @@ static char *find_file(const char *name) {
 }
 
 // A comment starts with # or ; at the start of a line or after a space.
-static char *without_comment(char *line) {
+static char *without_comment(char *line, origin where) {
   for (char *c = line; *c; ++c)
     if ((*c == '#' || *c == ';') && (c == line || isspace((unsigned char)c[-1]))) {
+      if (*c == ';' && c != line && isdigit((unsigned char)c[1 + strspn(c + 1, " ")]))
+        note("%s:%d: warning: '%.40s' is a comment, since a space comes before it", where.file, where.line,
+             c);
       *c = '\0';
       break;
     }
@@ -80,12 +83,26 @@ static section start_section(experiment *e, char *line, origin where) {
   return is_figure ? SECTION_FIGURE : SECTION_SWEEP;
 }
 
+// A list may also be parted by semicolons or tabs.
+static void unify_commas(const char *key, char *value, origin where) {
+  static const char *const free_text[] = {"title", "input", "column", "family", NULL};
+  for (char *c = value + (*value != '\0'); *c && find_name(free_text, key) < 0; ++c) {
+    if (*c == ';' || (*c == '\t' && isalnum((unsigned char)c[-1]) && isalnum((unsigned char)c[1])))
+      *c = ',';
+    if (*c == ',' && isdigit((unsigned char)c[-1]) && c[1] == '0' && strspn(c + 1, "0123456789") == 3)
+      note("%s:%d: warning: a comma parts two values, and never marks thousands", where.file, where.line);
+  }
+}
+
 static void set_key(experiment *e, section inside, char *line, origin where) {
   char *equals = strchr(line, '=');
+  if (!equals && inside == SECTION_NONE)
+    return; // a title
   if (!equals)
     fail_at(where, "expected 'key = value', a [section] or a # comment, but found '%s'", line);
   *equals = '\0';
-  const char *key = trim(line), *value = trim(equals + 1);
+  char *key = trim(line), *value = trim(equals + 1);
+  unify_commas(key, value, where);
   if (inside == SECTION_NONE)
     fail_at(where, "'%s' comes before any section; start a sweep with a line such as [rows]", key);
   if (inside == SECTION_FIGURE) {
@@ -113,7 +130,7 @@ static void parse(experiment *e) {
     char *line = next, *end = line + strcspn(line, "\r\n");
     next = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
     *end = '\0';
-    line = without_comment(line);
+    line = without_comment(line, where);
     if (*line == '[')
       inside = start_section(e, line, where);
     else if (*line)

@@ -61,6 +61,7 @@ static const char *const NAMES[] = {"op",
                                     "sm_mhz",
                                     "throttled",
                                     "family",
+                                    "input_column",
                                     NULL};
 
 const char *const *column_names(void) { return NAMES; }
@@ -91,6 +92,7 @@ void columns_add_row(text *to, const result_row *r, const char *backend_name) {
                {"status", TRIAL_STATUS_NAMES[r->status]},
                {"baseline", r->baseline ? r->baseline->label : ""},
                {"sweep", r->sweep},
+               {"input_column", data && data->options.column ? data->options.column : ""},
                {"family", r->family ? r->family : ""},
                {"dist", data ? "file" : ""},
                {"input", data ? data->name.chars : ""},
@@ -144,6 +146,6 @@ void columns_add_row(text *to, const result_row *r, const char *backend_name) {
 }
 
 const char *case_column(int i) {
-  static const char *const of_files[] = {"input", "shuffle", "input_sha256"};
+  static const char *const of_files[] = {"input", "input_column", "shuffle", "input_sha256"};
   return i < AXIS_COUNT ? AXES[i].column : of_files[i - AXIS_COUNT];
 }

@@ -38,12 +38,12 @@ static void require_same_run(const char *path, const description *stored, const 
       fail("cannot resume '%s': it was made with a different %s; start a new run", path, checks[i][1]);
 }
 
-// How many rows a case has, or 0 if the plan lacks it.
-static int rows_of_case(const plan *p, int64_t number) {
-  int rows = 0;
+// How many rows the plan's cases have, from the number `first` to `last`.
+static int64_t planned_rows(const plan *p, int64_t first, int64_t last) {
+  int64_t rows = 0;
   for (const stage *s = p->stages; s < p->stages + p->stage_count; ++s)
     for (const test_case *c = s->cases.cases; c < s->cases.cases + s->cases.count; ++c)
-      for (int i = 0; c->number == number && i < s->subjects.count; ++i)
+      for (int i = 0; first <= c->number && c->number <= last && i < s->subjects.count; ++i)
         rows += s->subjects.subjects[i].variant->op == c->at[AXIS_OP];
   return rows;
 }
@@ -64,7 +64,8 @@ static void find_whole_part(const char *path, const plan *p, run_mark *mark) {
       mark->last_case = number;
     }
   }
-  const bool last_is_whole = results.rows - first_of_last >= rows_of_case(p, mark->last_case);
+  const bool last_is_whole =
+      results.rows - first_of_last >= planned_rows(p, mark->last_case, mark->last_case);
   mark->rows = last_is_whole ? results.rows : first_of_last;
   mark->last_case = last_is_whole ? mark->last_case : before_last;
   while (kept_samples < samples.rows && strtoll(table_at(&samples, kept_samples, 0), NULL, 10) <= mark->rows)
@@ -101,6 +102,7 @@ static void carry_on(run_folder *folder, const plan *p) {
   description stored = description_read(folder->path);
   require_same_run(folder->path, &stored, &folder->about);
   const char *left_out = description_get(&stored, "left_out");
+  const bool same_cases = description_is(&folder->about, "left_out", left_out);
   if (p->left_out.length > 0 && !strstr(left_out, description_get(&folder->about, "left_out"))) {
     char *both = formatted("%s%s", left_out, p->left_out.chars);
     description_set_string(&stored, "left_out", both);
@@ -111,6 +113,9 @@ static void carry_on(run_folder *folder, const plan *p) {
   if (folder->mark->is_set)
     return;
   find_whole_part(folder->path, p, folder->mark);
+  if (same_cases && folder->mark->rows != planned_rows(p, 1, folder->mark->last_case))
+    fail("cannot resume '%s': results.csv lacks or repeats some of its earlier rows; was it edited?",
+         folder->path);
   folder->mark->started = seconds_now() - strtod(description_get(&stored, "seconds"), NULL);
   note("resuming after %" PRId64 " rows", folder->mark->rows);
 }

@@ -7,11 +7,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { FAILURES_SHOWN = 3 }; // of one subject's suite; more would scroll the shrunk one away
+
 typedef struct runner {
   const device *on;
   run_folder *folder;
   bookmark *mark;
   progress bar;
+  bool is_suite;
 } runner;
 
 static result_row row_of(const stage *s, const test_case *c, const trial *t, const timing *own,
@@ -84,7 +87,8 @@ static void report(runner *run, const stage *s, score *scores, const test_case *
                    int count) {
   text failures = {0};
   for (const trial *t = trials; t < trials + count; ++t)
-    if (trial_has_failed(t)) {
+    if (trial_has_failed(t) &&
+        !(run->is_suite && scores && scores[t->who - s->subjects.subjects].failed >= FAILURES_SHOWN)) {
       failure_describe(&failures, run->on, t, c);
       if (scores && scores[t->who - s->subjects.subjects].failed == 0 && t->status != TRIAL_TIMEOUT)
         shrink_and_describe(&failures, run->on, t, c);
@@ -141,7 +145,7 @@ static void run_case(runner *run, const stage *s, score *scores, const test_case
 
 void run_plan(const plan *p, const device *on, run_folder *folder, bookmark *mark, bool fail_fast) {
   int64_t *last_done = folder ? &mark->files.last_case : &mark->last_case;
-  runner run = {on, folder, mark, progress_start(p, *last_done)};
+  runner run = {on, folder, mark, progress_start(p, *last_done), p->is_suite};
   score *scores = folder ? NULL : mark->scores;
   mark->planned = true;
   mute_notes(false);
