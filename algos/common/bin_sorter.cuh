@@ -27,8 +27,9 @@ template <class Word_, int THREADS_, int ITEMS_>
 struct BinSorter {
   using Word = Word_;
   static constexpr int THREADS = THREADS_, ITEMS = ITEMS_, CAPACITY = THREADS * ITEMS;
-  static constexpr int BINS_EACH = 12; // an odd number of chunks, which a warp reads without bank conflicts
-  static constexpr int REACH = 4, CROWD = 64, MOST_INTERVALS = THREADS / 2, BINS_AN_INTERVAL = 16;
+  // An odd number of chunks, which a warp reads without bank conflicts.
+  static constexpr int BINS_EACH = sizeof(Word) == 4 ? 20 : 12;
+  static constexpr int REACH = 3, CROWD = 64, MOST_INTERVALS = THREADS / 2, BINS_AN_INTERVAL = 16;
 
   // The words in bin order, between fences of least and greatest words that a look at the neighbours may
   // reach.

@@ -68,7 +68,7 @@ DEVICE void place_buckets(const Job<Packing> &job, u32 *sizes, u32 (&warp_totals
     state.bucket_starts[bucket] = state.bucket_cursors[bucket] = start_of(bucket);
   const u32 start = start_of(threadIdx.x << job.low_bits),
             size = start_of((threadIdx.x + 1) << job.low_bits) - start;
-  const u32 tiles_before = wide_block_sums(ceil_div(size, job.TILE), warp_totals).before;
+  const u32 tiles_before = wide_block_sums(ceil_div(size, job.tile), warp_totals).before;
   if (threadIdx.x < MOST_DIGITS)
     state.group_cursors[threadIdx.x * CURSOR_STRIDE] = start;
   if (threadIdx.x <= MOST_DIGITS)

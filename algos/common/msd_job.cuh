@@ -2,11 +2,12 @@
 #pragma once
 
 #include "common/bucket_map.cuh"
+#include "common/interleaved.cuh"
 #include "common/values.cuh"
 
 namespace {
 
-constexpr int WIDE = 1024, SCATTER_THREADS = 512, RUN = WARP;
+constexpr int WIDE = 1024, RUN = WARP;
 constexpr int MOST_BUCKETS = 3 << 14, MOST_DIGITS = 256,
               CURSOR_STRIDE = 32; // a line each, or L2 would queue them
 constexpr int USUAL_BUCKET = 7168, LARGEST_USUAL_BUCKET = 8192;
@@ -30,10 +31,6 @@ template <class Packing>
 struct Job {
   using Key = typename Packing::Key;
   using Word = typename Packing::Word;
-  static constexpr int ITEMS = sizeof(Word) == 4   ? 20
-                               : sizeof(Word) == 8 ? 12
-                                                   : 8,
-                       TILE = SCATTER_THREADS * ITEMS;
   using Scattered = std::conditional_t<sizeof(Word) == 16, Key, Word>;
 
   Packing packing;
@@ -42,11 +39,12 @@ struct Job {
   u32 *values_out;
   int value_words; // of 32 bits
   ValueSource values;
-  Scattered *scattered; // by the first pass; the widest words leave their positions apart, to save scratch
+  Scattered *scattered; // by the second pass; the widest words leave their positions apart, to save scratch
   u32 *scattered_tags;
+  Interleaved pairs;
   State<typename Packing::Rank> *state;
-  u32 n, buckets, samples;
-  int low_bits; // of a bucket's number; the others name its group
+  u32 n, buckets, samples, tile; // the last is of the scatters
+  int low_bits;                  // of a bucket's number; the others name its group
 
   DEVICE u32 group_start(u32 group) const { return state->bucket_starts[lesser(group << low_bits, buckets)]; }
 
@@ -60,14 +58,22 @@ struct Job {
                               : (scattered + first)[i];
   }
 
-  // Between the second and the third pass, the outputs hold ranks and positions.
+  // Between the first and the second pass, the outputs hold the words: whole if they fit, for longer runs.
+  static constexpr bool IN_PAIRS = Packing::HAS_POSITIONS && sizeof(Word) == 8;
   DEVICE void put_in_outputs(u32 i, Word word) const {
-    keys_out[i] = packing.rank_of(word);
-    if constexpr (Packing::HAS_POSITIONS)
-      values_out[i * value_words] = packing.tag_of(word);
+    if constexpr (IN_PAIRS) {
+      pairs[i] = word;
+    } else {
+      keys_out[i] = packing.rank_of(word);
+      if (Packing::HAS_POSITIONS)
+        values_out[i] = packing.tag_of(word);
+    }
   }
-  DEVICE Word from_outputs(u32 i) const {
-    return packing.join(keys_out[i], Packing::HAS_POSITIONS ? values_out[i * value_words] : 0);
+  DEVICE Word from_outputs(u32 first, int i) const {
+    if constexpr (IN_PAIRS)
+      return pairs[first + i];
+    else
+      return packing.join((keys_out + first)[i], Packing::HAS_POSITIONS ? (values_out + first)[i] : 0);
   }
 
   // The three passes start with this.

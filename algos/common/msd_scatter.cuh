@@ -5,13 +5,17 @@
 
 namespace {
 
-template <class Packing>
+template <class Packing, int THREADS_>
 struct Scatterer {
   using Word = typename Packing::Word;
-  static constexpr int ITEMS = Job<Packing>::ITEMS, TILE = Job<Packing>::TILE;
+  static constexpr int THREADS = THREADS_;
+  static constexpr int ITEMS = sizeof(Word) == 4   ? (THREADS == WIDE ? 24 : 20)
+                               : sizeof(Word) == 8 ? (THREADS == WIDE ? 14 : 12)
+                                                   : 8;
+  static constexpr int TILE = THREADS * ITEMS;
 
   Word words[TILE];
-  u32 counts[MOST_DIGITS], starts[MOST_DIGITS], shifts[MOST_DIGITS], warp_totals[SCATTER_THREADS / WARP];
+  u32 counts[MOST_DIGITS], starts[MOST_DIGITS], shifts[MOST_DIGITS], warp_totals[THREADS / WARP];
   u32 tiles_before_group[MOST_DIGITS + 1], group_starts[MOST_DIGITS + 1], cell_starts[CELLS + 1];
   u32 next_index;
 
@@ -19,8 +23,8 @@ struct Scatterer {
   DEVICE static void for_own(int count, Visit visit) {
     UNROLL
     for (int i = 0; i < ITEMS; ++i)
-      if (FULL || i * SCATTER_THREADS + thread_index() < count)
-        visit(i, i * SCATTER_THREADS + thread_index());
+      if (FULL || i * THREADS + thread_index() < count)
+        visit(i, i * THREADS + thread_index());
   }
 
   // Groups one tile by digit, and reserves a run for each digit at its cursor. It finds `counts` zeroed, and
@@ -57,17 +61,17 @@ struct Scatterer {
 
 // The first pass moves the input into its groups, and the second each group into its buckets. Blocks stay for
 // many tiles: they load the next while they write one, read the map once, and cost nothing when turned off.
-template <class Packing, bool FIRST>
-__global__ void __launch_bounds__(SCATTER_THREADS, 2) scatter(Job<Packing> job) {
+template <class Packing, int THREADS, bool FIRST>
+__global__ void __launch_bounds__(THREADS, blocks_per_sm(THREADS, WIDE / THREADS)) scatter(Job<Packing> job) {
   using Word = typename Packing::Word;
-  using Tile = Scatterer<Packing>;
+  using Tile = Scatterer<Packing, THREADS>;
   constexpr u32 TILE = Tile::TILE;
   Tile &tile = dynamic_shared<Tile>();
   if (!job.goes_on())
     return;
   auto &state = *job.state;
   const auto map = state.map;
-  for (int cell = thread_index(); !map.is_flat && cell <= CELLS; cell += SCATTER_THREADS)
+  for (int cell = thread_index(); !map.is_flat && cell <= CELLS; cell += THREADS)
     tile.cell_starts[cell] = state.cell_starts[cell];
   if (threadIdx.x < MOST_DIGITS)
     tile.counts[threadIdx.x] = 0;
@@ -87,7 +91,7 @@ __global__ void __launch_bounds__(SCATTER_THREADS, 2) scatter(Job<Packing> job) 
         FIRST ? index * TILE : tile.group_starts[group] + (index - tile.tiles_before_group[group]) * TILE;
     const u32 count = lesser((FIRST ? job.n : tile.group_starts[group + 1]) - first, TILE);
     const auto get = [&](int i, int slot) {
-      own[i] = FIRST ? Word((job.keys_in + first)[slot]) : job.from_scratch(first, slot);
+      own[i] = FIRST ? Word((job.keys_in + first)[slot]) : job.from_outputs(first, slot);
     };
     if (count == TILE)
       Tile::template for_own<true>(TILE, get);
@@ -96,7 +100,7 @@ __global__ void __launch_bounds__(SCATTER_THREADS, 2) scatter(Job<Packing> job) 
     return {group, first, count};
   };
   const auto put = [&](u32 to, Word word) {
-    FIRST ? job.put_in_scratch(to, word) : job.put_in_outputs(to, word);
+    FIRST ? job.put_in_outputs(to, word) : job.put_in_scratch(to, word);
   };
   // Tiles go out in order, so that all blocks write to the same few groups, where L2 joins their runs.
   const auto take_ticket = [&] { return threadIdx.x == 0 ? atomicAdd(&state.tiles_taken[FIRST], 1U) : 0; };

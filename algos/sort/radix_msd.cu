@@ -13,6 +13,9 @@
 
 namespace {
 
+// With many buckets, the scatters need tiles twice as large to keep their runs long. The config forces those.
+constexpr i64 WIDE_ABOVE = 1 << 26;
+constexpr sortlab_config CONFIGS[] = {{"wide", 14 * WIDE, 0}, {}};
 constexpr int64_t EDGES[] = {USUAL_BUCKET, 8192, 4 * USUAL_BUCKET, 0};
 
 template <class Packing>
@@ -31,7 +34,7 @@ __global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, FINISHERS_PER_
   typename Packing::Word words[Sorter::ITEMS];
   const auto load = [&](Piece piece) {
     Sorter::for_own(int(piece.count),
-                    [&](int i, int slot) { words[i] = job.from_outputs(piece.first + slot); });
+                    [&](int i, int slot) { words[i] = job.from_scratch(piece.first, slot); });
   };
   Piece next = piece_of(blockIdx.x);
   load(next);
@@ -59,8 +62,8 @@ __global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, FINISHERS_PER_
 
 bool supports(const Problem *p) {
   const int key_bytes = sortlab_key_bytes(p->key);
-  return p->rows <= 1 && p->n <= MOST_ITEMS && p->config == 0 && (key_bytes == 4 || key_bytes == 8) &&
-         !p->has_bit_range && !sortlab_value_is_stored(p->value) && is_radix_problem(*p) &&
+  return p->rows <= 1 && p->n <= MOST_ITEMS && (key_bytes == 4 || key_bytes == 8) && !p->has_bit_range &&
+         !sortlab_value_is_stored(p->value) && is_radix_problem(*p) &&
          shared_memory_limit() >= sizeof(BucketSorter<Packing<Order<u64, Kind::EITHER>, true>>);
 }
 
@@ -71,11 +74,12 @@ size_t scratch_bytes(const Problem *p) {
   return sortlab_items(p) > 0 ? STATE_BYTES + OnePassScratch(*p, nullptr).bytes : 0;
 }
 
-template <class Packing>
+template <int THREADS, class Packing>
 void enqueue_passes(const Problem &p, const Buffers &b, const OnePassScratch &spare, Packing packing,
                     Stream stream) {
   using Job = ::Job<Packing>;
   using Key = typename Job::Key;
+  using Tile = Scatterer<Packing, THREADS>;
   const u32 buckets = u32(lesser(ceil_div(p.n, USUAL_BUCKET), MOST_BUCKETS));
   const u32 samples =
       1U << greater(lesser(log2_ceil(p.n), greater(log2_ceil(p.n) - 6, 19)), log2_ceil(8 * WIDE));
@@ -87,17 +91,19 @@ void enqueue_passes(const Problem &p, const Buffers &b, const OnePassScratch &sp
                    ValueSource::of(p, b),
                    static_cast<typename Job::Scattered *>(spare.keys),
                    static_cast<u32 *>(spare.values),
+                   Interleaved::in_two_arrays(b.keys_out, b.values_out, p.n, spare.spill),
                    static_cast<State<typename Packing::Rank> *>(b.scratch),
                    u32(p.n),
                    buckets,
                    samples,
+                   Tile::TILE,
                    log2_ceil(buckets) / 2};
-  const i64 sms = multiprocessors(), tiles = ceil_div(p.n, Job::TILE);
-  const Grid scattering = {lesser(2 * sms, tiles), SCATTER_THREADS, sizeof(Scatterer<Packing>), true};
+  const i64 sms = multiprocessors(), tiles = ceil_div(p.n, Tile::TILE);
+  const Grid scattering = {lesser(WIDE / THREADS * sms, tiles), THREADS, sizeof(Tile), true};
   launch(count_sample<Packing>, {lesser(sms, samples / (8 * WIDE)), WIDE}, stream, job);
   launch(count_buckets<Packing>, {lesser(sms, tiles), WIDE, buckets * sizeof(u32), true}, stream, job);
-  launch(scatter<Packing, true>, scattering, stream, job);
-  launch(scatter<Packing, false>, scattering, stream, job);
+  launch(scatter<Packing, THREADS, true>, scattering, stream, job);
+  launch(scatter<Packing, THREADS, false>, scattering, stream, job);
   launch(finish_buckets<Packing>,
          {lesser(FINISHERS_PER_SM<Packing> * sms, buckets), BucketSorter<Packing>::THREADS,
           sizeof(BucketSorter<Packing>), true},
@@ -107,8 +113,12 @@ void enqueue_passes(const Problem &p, const Buffers &b, const OnePassScratch &sp
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const OnePassScratch spare(p, static_cast<char *>(b.scratch) + STATE_BYTES);
   fill_bytes(b.scratch, 0, STATE_BYTES + spare.zeroed_bytes, stream);
-  with_packing(p, p.value != SORTLAB_VALUE_NONE,
-               [&](auto packing) { enqueue_passes(p, b, spare, packing, stream); });
+  with_packing(p, p.value != SORTLAB_VALUE_NONE, [&](auto packing) {
+    if (p.config == 1 || p.n > WIDE_ABOVE)
+      enqueue_passes<WIDE>(p, b, spare, packing, stream);
+    else
+      enqueue_passes<WIDE / 2>(p, b, spare, packing, stream);
+  });
   with_radix_tile(p, [&](auto tile, auto order) {
     if constexpr (sizeof(typename decltype(order)::Key) == 4 || sizeof(typename decltype(order)::Key) == 8)
       enqueue_one_pass_sort<typename decltype(tile)::type, true>(p, b, spare, order,
@@ -127,6 +137,7 @@ SORTLAB_VARIANT(sort, radix_msd) = {
     .serves = "one row of up to 3 * 2^27 keys of 32 or 64 bits, with generated values or none",
     .op = SORTLAB_SORT,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
+    .configs = CONFIGS,
     .edges = EDGES,
     .supports = supports,
     .scratch_bytes = scratch_bytes,
