@@ -235,7 +235,10 @@ def headline(runs: dict[str, Recorded]) -> Table:
             "2^24 f32 keys with indices, in rows of 8, 16, 32 … 4096",
             factor(rows, sweep="throughput", n=[2**k for k in range(3, 13)]),
         ],
-        ["The same over PyTorch, in rows of 2 to 256", factor(rows, sweep="torch", n=list(range(2, 257)))],
+        [
+            "The same over PyTorch's sort",
+            rows.span("speedup", "{:.1f}×", " to ", sweep="torch", n=[2**k for k in range(3, 13)]),
+        ],
         [
             "Sort of 2^28 uniform keys: u32; u64",
             "; ".join(factor(sorts, key=key, value="none", n=2**28) for key in ("u32", "u64")),

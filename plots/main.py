@@ -38,7 +38,7 @@ def compose(spec: Spec, rows: list[Row]) -> Figure:
     panels = group(rows, spec.panel)
     cells_across = max(len(group(panel, spec.x)) for panel in panels.values()) if heatmap else 0
     narrow = spec.width == ["column"] if spec.width else len(panels) == 1 and cells_across <= 6
-    most_across = 1 if narrow or cells_across > 9 else 2 if len(panels) == 4 or cells_across > 4 else 3
+    most_across = 1 if narrow or cells_across > 9 else 2 if len(panels) == 4 or heatmap else 3
     across = min(len(panels), most_across)
     down = math.ceil(len(panels) / across)
     lines_down = [*spec.y, *distinguishing_columns(rows, [*spec.x, *spec.y, *spec.panel])]

@@ -30,6 +30,12 @@ def latex(text: str) -> str:
     def spell(match: re.Match[str]) -> str:
         if match[1]:
             return f"$2^{{{match[1]}}}$"
+        if (
+            match[0] == "-"
+            and re.match(r"\d", text[match.end() :])
+            and not text[: match.start()][-1:].strip()
+        ):
+            return "$-$"
         if match[2]:
             return rf"\texttt{{{latex(match[2])}}}"
         return LATEX_SPELLINGS.get(match[0], match[0] if " " <= match[0] <= "~" else "?")

@@ -4,15 +4,21 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from os import cpu_count
 
+import pytest
+
 from conftest import BUILD, Sortlab
 
 
-def test_every_variant_conforms(either):
+@pytest.mark.parametrize(("build", "depth"), [("fast", ""), ("sortlab", "--quick"), ("gpu", "")])
+def test_every_variant_conforms(request, build, depth):
+    either = request.getfixturevalue(build)
     variants = re.findall(r"^(\w+) \((\w+)", either("list").stdout, re.MULTILINE)
     assert {("auto", "sort"), ("auto", "merge"), ("auto", "partition")} <= set(variants)
 
     def verify(variant):
-        return either("verify --variant {} --op {}".format(*variant), env={"OMP_NUM_THREADS": "1"}).stdout
+        return either(
+            "verify --variant {} --op {} {}".format(*variant, depth), env={"OMP_NUM_THREADS": "1"}
+        ).stdout
 
     with ThreadPoolExecutor(cpu_count() if either.backend == "emu" else 1) as pool:
         for report in pool.map(verify, reversed(variants)):
