@@ -19,7 +19,7 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all emu cuda experiment submit verify new-variant figures publish paper clean help FORCE
+.PHONY: all emu cuda experiment submit verify new-variant tune figures publish paper clean help FORCE
 
 SORTLAB = SORTLAB_HOME="$$PWD" $(BUILD)/sortlab
 # Users' text is passed on through the environment as it was typed, so that neither make nor the shell reads it
@@ -59,6 +59,12 @@ submit: $(BACKEND)
 
 verify: $(BACKEND)
 	@$(SORTLAB) verify $(CHOICES)
+
+tune: $(BACKEND)
+	@$(if $(filter cuda,$(BACKEND)),,$(error tuning needs a GPU and nvcc))
+	@out=$${OUT:-results/tune-$$(date +%Y%m%d-%H%M%S)} && \
+	  $(SORTLAB) experiment mk/tune.ini --backend cuda $(call flag,RESUME,--resume) --out "$$out" && $(SORTLAB) tune "$$out"
+	@$(MAKE)
 
 new-variant:
 	@mk/new-variant.sh "$$NAME" "$$OP"
@@ -100,6 +106,7 @@ help:
 	@echo 'make new-variant NAME=x OP=sort   write a working variant to start from'
 	@echo 'make verify [VARIANT=x]     build, and run the conformance suite [QUICK=1]'
 	@echo 'make races | make sanitize  the same under the race checker, or compute-sanitizer [VARIANT=x]'
+	@echo 'make tune                   measure which variant auto should take on this GPU'
 	@echo 'make figures                redraw paper/figures from paper/data, or a run of yours [RUN=dir]'
 	@echo 'make publish RUN=dir        make a verified GPU run the recorded one'
 	@echo 'make paper                  build the report'

@@ -23,7 +23,7 @@ install -d "$root/bin" "$root/lib/pkgconfig"
 ln -sf ../lib/sortlab/sortlab "$root/bin/sortlab"
 put 644 "$root/include" algos/sortlab.h
 put 644 "$root/include/sortlab" harness/backends/emu/emu.h harness/backends/emu/sortlab_emu.h
-put 644 "$root/include/sortlab/common" algos/common/*.cuh
+put 644 "$root/include/sortlab/common" algos/common/*.cuh algos/common/tuned.inc
 put 644 "$share/experiments" experiments/*.ini
 put 644 "$share/plots" plots/*.py
 put 755 "$share/plots" plots/draw plots/python-with

@@ -55,7 +55,8 @@ def test_bad_usage_exits_2_and_names_the_cause(sortlab, words, messages):
 
 
 @pytest.mark.parametrize(
-    "command", ["", "list", "verify", "run", "experiment", "plot", "apply", "compare", "join", "publish"]
+    "command",
+    ["", "list", "verify", "run", "experiment", "plot", "apply", "compare", "join", "publish", "tune"],
 )
 def test_help_has_examples(sortlab, command):
     assert f"Examples:\n  sortlab {command}" in sortlab(f"{command} --help").stdout

@@ -72,6 +72,15 @@ def test_a_spoilt_variant_is_told_what_is_wrong(prefix, tmp_path, old, new, stat
     )
 
 
+def test_a_variant_written_for_the_first_release_still_conforms(prefix, tmp_path):
+    shell("cp", ROOT / "tests/released/insertion.cu", tmp_path, cwd=ROOT)
+    outside(prefix, tmp_path, "insertion.emu.so")
+    sortlab = Sortlab(BUILD, "emu", tmp_path)
+    assert " 0 failed" in sortlab("verify --load insertion.emu.so --variant insertion").stdout
+    rows = sortlab.rows("--load insertion.emu.so --variant insertion --n 8 --dist sorted,reversed")
+    assert [row["comparisons"] for row in rows] == ["7", "28"]
+
+
 def test_in_the_checkout_a_variant_joins_by_existing(tmp_path):
     shell("cp", "-r", "Makefile", "mk", "algos", "ref", "harness", "templates", tmp_path, cwd=ROOT)
     for words, message in [

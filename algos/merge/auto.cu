@@ -1,9 +1,7 @@
-// The faster of our merges for the problem, by a threshold measured on an H100.
+// The faster of our merges for the problem, by the tuned table, or else by a threshold measured on an H100.
 //
 // Cost: that of the merge that `path` names, or for wide records the tile that they took.
-#include "common/variant.cuh"
-
-#include <cstring>
+#include "common/tuning.cuh"
 
 SORTLAB_USES(merge, merge_path);
 SORTLAB_USES(merge, merge_path_fused);
@@ -13,9 +11,13 @@ namespace {
 // The fused search is free while all blocks run at once, and costs bandwidth after that.
 constexpr i64 FUSED_UP_TO_BYTES = 32 << 20;
 
-const sortlab_variant &choose(const Problem &p) {
+const sortlab_variant &by_rule(const Problem &p) {
   return p.n * (sortlab_key_bytes(p.key) + sortlab_value_bytes(&p)) <= FUSED_UP_TO_BYTES ? merge_path_fused
                                                                                          : merge_path;
+}
+
+const sortlab_variant &choose(const Problem &p) {
+  return tuned_or(by_rule(p), p, {&merge_path, &merge_path_fused}).variant;
 }
 
 bool supports(const Problem *p) { return choose(*p).supports(p); }

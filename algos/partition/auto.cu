@@ -1,23 +1,24 @@
 // The fastest of our partitions into two outputs: one launch if the GPU can hold the input, else look-back.
 //
 // Cost: that of the partition that `path` names.
-#include "common/variant.cuh"
+#include "common/tuning.cuh"
 
 SORTLAB_USES(partition, partition_dual);
 SORTLAB_USES(partition, partition_resident);
 
 namespace {
 
-const sortlab_variant &choose(const Problem &p) {
-  return partition_resident.supports(&p) ? partition_resident : partition_dual;
+Choice choose(const Problem &p) {
+  return tuned_or(partition_resident.supports(&p) ? partition_resident : partition_dual, p,
+                  {&partition_resident, &partition_dual});
 }
 
 bool supports(const Problem *p) { return p->config == 0 && partition_dual.supports(p); }
 
-size_t scratch_bytes(const Problem *p) { return choose(*p).scratch_bytes(p); }
+size_t scratch_bytes(const Problem *p) { return choose(*p).scratch_bytes(*p); }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  return delegate(choose(p), p, b, stream);
+  return choose(p).run(p, b, stream);
 }
 
 } // namespace

@@ -1,17 +1,20 @@
-// The fastest of our stable sorts for the problem, by thresholds measured on an H100.
+// The fastest of our stable sorts for the problem, by the tuned table, or else by thresholds measured on an
+// H100.
 //
 // Cost: that of the sort that `path` names.
 #include "common/copy_rows.cuh"
 #include "common/order.cuh"
-#include "common/variant.cuh"
+#include "common/tuning.cuh"
 
 SORTLAB_USES(sort, bitonic_packed);
 SORTLAB_USES(sort, bitonic_prefix);
+SORTLAB_USES(sort, block_radix);
 SORTLAB_USES(sort, merge_sort_skip);
 SORTLAB_USES(sort, radix_msd);
 SORTLAB_USES(sort, radix_one_pass);
 SORTLAB_USES(sort, rank_sort);
 SORTLAB_USES(sort, sample_sort);
+SORTLAB_USES(sort, warp_merge_skip);
 
 namespace {
 
@@ -41,7 +44,7 @@ bool sampling_is_safe(const Problem &p) {
 }
 bool msd_is_safe(const Problem &p) { return p.n >= (sortlab_key_bytes(p.key) == 8 ? 1 << 19 : 1 << 22); }
 
-const sortlab_variant &choose(const Problem &p) {
+const sortlab_variant &by_rule(const Problem &p) {
   const struct {
     bool wanted;
     const sortlab_variant &variant;
@@ -58,12 +61,18 @@ const sortlab_variant &choose(const Problem &p) {
   return merge_sort_skip;
 }
 
-bool supports(const Problem *p) { return p->config == 0 && choose(*p).supports(p); }
+Choice choose(const Problem &p) {
+  return tuned_or(by_rule(p), p,
+                  {&bitonic_packed, &bitonic_prefix, &block_radix, &merge_sort_skip, &radix_msd,
+                   &radix_one_pass, &rank_sort, &sample_sort, &warp_merge_skip});
+}
 
-size_t scratch_bytes(const Problem *p) { return choose(*p).scratch_bytes(p); }
+bool supports(const Problem *p) { return p->config == 0 && choose(*p).supports(*p); }
+
+size_t scratch_bytes(const Problem *p) { return choose(*p).scratch_bytes(*p); }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  return p.n == 1 && !is_latency_bound(p) ? copy_rows(p, b, stream) : delegate(choose(p), p, b, stream);
+  return p.n == 1 && !is_latency_bound(p) ? copy_rows(p, b, stream) : choose(p).run(p, b, stream);
 }
 
 } // namespace

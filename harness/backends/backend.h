@@ -59,7 +59,7 @@ typedef struct sample {
 } sample;
 
 typedef struct device_info {
-  char name[256], driver[32], cuda[16], cub[16];
+  char name[256], driver[32], cuda[16], cub[16], architecture[8];
   const char *flags; // how the kernels were compiled
   size_t memory_bytes;
   size_t guard_bytes; // to put around each buffer

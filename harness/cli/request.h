@@ -31,6 +31,7 @@ int command_apply(request *r);
 int command_compare(request *r);
 int command_join(request *r);
 int command_publish(request *r);
+int command_tune(request *r);
 
 // Goes on in a supervised worker, inside Python if the request or its sweeps need that, and opens the device
 // with all their variants. `advice` is for when the command is cut short; `quiet` mutes notes while it is

@@ -56,6 +56,7 @@ description describe_run(const device *on, const plan *p, const char *experiment
   description_set_string(&d, "date", date);
   description_set_string(&d, "backend", on->api->name);
   description_set_string(&d, "gpu", device_keeps_time(on) ? on->info.name : NULL);
+  description_set_string(&d, "architecture", on->info.architecture);
   description_set_string(&d, "driver", on->info.driver);
   description_set_string(&d, "cuda", on->info.cuda);
   description_set_string(&d, "cub", on->info.cub);

@@ -53,6 +53,8 @@ static void describe(device_info *info) {
   snprintf(info->cuda, sizeof info->cuda, "%d.%d", runtime / 1000, runtime % 1000 / 10);
   snprintf(info->cub, sizeof info->cub, "%d.%d.%d", cub_version() / 100000, cub_version() / 100 % 1000,
            cub_version() % 100);
+  snprintf(info->architecture, sizeof info->architecture, "%d",
+           (10 * properties.major + properties.minor) % 1000);
   read_driver_version(info->driver, sizeof info->driver);
   info->flags = KERNEL_FLAGS;
   info->guard_bytes = info->bare ? 0 : 4096;

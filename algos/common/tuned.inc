@@ -1,0 +1,1 @@
+// Written by `make tune`, which replaces the lines of one architecture; see common/tuning.cuh.
