@@ -1,6 +1,6 @@
 // A rising map from ranks to buckets of about equal size, learnt from a sample. The ranks are cut into cells
 // of equal width, each cell gets buckets in proportion to its share of the sample, and within a cell the map
-// is a straight line. That suits any smooth density, which includes real floats, but not spikes.
+// is a straight line. That suits smooth densities, of floats too, but not spikes.
 #pragma once
 
 #include "common/bin_sorter.cuh"
