@@ -1,6 +1,6 @@
 # Tests and linters. They fetch what they lack into $(BUILD), without root.
 .PHONY: test run-tests test-builds sanitized race-builds races wrong-variants lint lint-format lint-tidy lint-python lint-warnings format
-.PHONY: mutants sanitize false-alarms fuzz test-slurm test-install
+.PHONY: mutants sanitize false-alarms fuzz test-slurm test-install cuda-compiles
 
 PYTHON_WITH = SORTLAB_VENV='$(abspath $(BUILD))/venv' plots/python-with
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard tests/unit/*.c))
@@ -67,10 +67,21 @@ test-install:
 	@$(PYTEST) tests/long/test_distribution.py $(PYTEST_ARGS)
 
 TESTED_BUILDS := emu $(BACKEND) $(if $(filter cuda,$(BACKEND)),$(BUILD)/libsortlab.so) sanitized race-builds wrong-variants
-test-builds: $(TESTED_BUILDS) $(if $(NVCC),cuda $(BUILD)/slowed.so $(BUILD)/libsortlab.so)
+test-builds: $(TESTED_BUILDS) cuda-compiles
 
-# Without a GPU no test needs the CUDA build, so it goes on beside them.
-test: run-tests test-builds
+# Without a GPU these kernels never run, so they need no optimising, which is most of nvcc's time.
+UNOPTIMISED = $(shell $(NVCC) --help | grep -q -- -Ofc && echo -Ofc max)
+ON_CUDA = cuda $(1)/slowed.so $(1)/libsortlab.so
+ifeq ($(BACKEND),cuda)
+cuda-compiles: $(call ON_CUDA,$(BUILD))
+else
+cuda-compiles:
+	+@$(if $(NVCC),$(MAKE) $(call ON_CUDA,$(BUILD)/compiles) BUILD=$(BUILD)/compiles NVCCFLAGS='$(NVCCFLAGS) $(UNOPTIMISED)')
+endif
+
+# The tests use one core, so the compiler check goes on beside them.
+test: $(TESTED_BUILDS)
+	@$(MAKE) run-tests cuda-compiles TESTED_BUILDS=
 	@echo 'make test: everything built and passed'
 
 run-tests: $(TESTED_BUILDS)
