@@ -12,7 +12,7 @@ from conftest import BUILD, ROOT, Sortlab, read_rows
 
 
 def shell(*command, cwd, status=0, **environment):
-    environment = {**os.environ, "MAKEFLAGS": "", "PYTHON": sys.executable, **environment}
+    environment = {**os.environ, "MAKEFLAGS": "", "MAKELEVEL": "0", "PYTHON": sys.executable, **environment}
     done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout + done.stderr
