@@ -1,11 +1,13 @@
 // A block's sort of words by distribution. It interpolates between the least and the greatest word to give
 // each a bin, about one word a bin, groups the bins by counting, and lets each word find its place among its
-// neighbours. If the words crowd into a few bins, it draws splitters from them and interpolates between
-// those.
+// neighbours. If the words crowd into a few bins, it falls back on a merge sort.
 //
-// Cost: about 13 accesses to shared memory a word, whatever its width; several times that with splitters.
+// Cost: about 13 accesses to shared memory a word, whatever its width; if they crowd, 3 for each of up to 10
+// merge rounds.
 #pragma once
 
+#include "common/merge_path.cuh"
+#include "common/networks.cuh"
 #include "common/splitters.cuh"
 #include "common/words.cuh"
 
@@ -29,19 +31,16 @@ struct BinSorter {
   static constexpr int THREADS = THREADS_, ITEMS = ITEMS_, CAPACITY = THREADS * ITEMS;
   // An odd number of chunks, which a warp reads without bank conflicts.
   static constexpr int BINS_EACH = sizeof(Word) == 4 ? 20 : 12;
-  static constexpr int REACH = 3, CROWD = 64, MOST_INTERVALS = THREADS / 2, BINS_AN_INTERVAL = 16;
+  static constexpr int REACH = 3, CROWD = 32;
+  static constexpr int RUN = ITEMS | 1; // what a thread merges; odd, to avoid bank conflicts
 
   // The words in bin order, between fences of least and greatest words that a look at the neighbours may
-  // reach.
-  Word fenced[REACH + CAPACITY + REACH];
+  // reach. A merge reaches further.
+  Word fenced[REACH + CAPACITY + greater(REACH, RUN + 1)];
   // For each bin: its count, then its cursor, which ends up at its end. Bin 0 stays empty.
   union {
     Chunk chunks[THREADS][BINS_EACH / 4];
     u32 ends[THREADS * BINS_EACH];
-    struct {
-      u32 in_use[THREADS * (BINS_EACH - 2)];
-      Word nodes[MOST_INTERVALS];
-    } rear;
   } bins;
   Extent<Word> extents[THREADS / WARP];
   u32 warp_totals[THREADS / WARP], waste[WARP];
@@ -102,10 +101,10 @@ struct BinSorter {
     return __syncthreads_or(any_bits >= CROWD);
   }
 
-  // A bin `is_level` if all its words are equal, so that they need no order. Words of other bins are never
+  // If `level`, the words of a bin are all equal, and need no order. Words of other bins are never
   // out of order with this one's, so looking too far does no harm, and most words need no loop.
-  template <class BinOf, class IsLevel, class Freed, class Emit>
-  DEVICE void finish(const Word (&words)[ITEMS], int count, BinOf bin_of, IsLevel is_level, Freed freed,
+  template <class BinOf, class Freed, class Emit>
+  DEVICE void finish(const Word (&words)[ITEMS], int count, BinOf bin_of, bool level, Freed freed,
                      Emit emit) {
     for_own(count, [&](int i, int) {
       const u32 slot = advance(bin_of(words[i]), is_real(i, count));
@@ -131,7 +130,7 @@ struct BinSorter {
       };
       look(0, -1);
       look(0, 1);
-      if (greater(left, right) > REACH && !is_level(bin)) {
+      if (greater(left, right) > REACH && !level) {
         NO_UNROLL
         for (int from = REACH; from < left; from += REACH)
           look(from, -1);
@@ -143,51 +142,43 @@ struct BinSorter {
     }
   }
 
-  // Two threads rank each sample among the others.
-  DEVICE SplitterTree<Word> draw_splitters(const Word (&words)[ITEMS], int count) {
-    const SplitterTree<Word> tree = {bins.rear.nodes,
-                                     lesser(bit_length(u32(count / 8)) - 1, log2_ceil(MOST_INTERVALS))};
-    const int samples = 1 << tree.levels, own = thread_index() / 2;
+  template <class Freed, class Emit>
+  DEVICE void sort_by_merging(const Word (&words)[ITEMS], int count, Freed freed, Emit emit) {
     for_own(count, [&](int i, int slot) {
       if (is_real(i, count))
         grouped()[slot] = words[i];
     });
     __syncthreads();
-    const Word sample = grouped()[own < samples ? sample_place(own, tree.levels, count) : 0];
-    __syncthreads();
-    if (own < samples && thread_index() % 2 == 0)
-      grouped()[own] = sample;
-    __syncthreads();
-    int place = 0;
-    for (int first = thread_index() % 2; own < samples && first < samples; first += 8) {
+    const int first = thread_index() * RUN;
+    Word own[RUN];
+    UNROLL
+    for (int i = 0; i < RUN; ++i)
+      own[i] = first + i < count ? grouped()[first + i] : ~Word(0);
+    if (first < count)
+      batcher_network<RUN>([&](int i, int j) {
+        const Word low = lesser(own[i], own[j]);
+        own[j] = greater(own[i], own[j]);
+        own[i] = low;
+      });
+    Counter uncounted(nullptr);
+    NO_UNROLL
+    for (int threads = 1;; threads *= 2) {
       UNROLL
-      for (int other = first; other < first + 8; other += 2)
-        place += grouped()[other] < sample || (grouped()[other] == sample && other < own);
+      for (int i = 0; i < RUN && first < count; ++i)
+        grouped()[first + i] = own[i];
+      __syncthreads();
+      if (threads * RUN >= count)
+        break;
+      const int left = (thread_index() & -(2 * threads)) * RUN, right = lesser(left + threads * RUN, count);
+      if (first < count)
+        merge_share<RUN>(grouped(), {left, right, right, lesser(right + threads * RUN, count)}, first - left,
+                         WordOrder<Word>{}, uncounted, count, [&](int i, Word word, int) { own[i] = word; });
+      __syncthreads();
     }
-    place += shuffle_xor(place, 1);
-    if (place > 0 && thread_index() % 2 == 0)
-      tree.splitter(place) = sample;
-    return tree;
-  }
-
-  // Words that equal a splitter get a bin of their own, so that no crowd of equal words is ever compared.
-  template <class Freed, class Emit>
-  DEVICE void sort_by_splitters(const Word (&words)[ITEMS], int count, Extent<Word> extent, Freed freed,
-                                Emit emit) {
-    const SplitterTree<Word> tree = draw_splitters(words, count);
-    const int bin_count = (BINS_AN_INTERVAL << tree.levels) + 1;
-    clear(bin_count);
-    __syncthreads();
-    const auto bin_of = [&](Word word) {
-      Extent<Word> bounds = extent;
-      const u32 interval = tree.interval_of(word, bounds);
-      const u32 within =
-          word == bounds.least ? 0 : 1 + times_fraction(Distance<Word>(bounds)(word), BINS_AN_INTERVAL - 1);
-      return 1 + interval * BINS_AN_INTERVAL + within;
-    };
-    count_bins(words, count, bin_count, bin_of);
-    finish(
-        words, count, bin_of, [](u32 bin) { return bin % BINS_AN_INTERVAL == 1; }, freed, emit);
+    freed();
+    NO_UNROLL
+    for (int slot = thread_index(); slot < count; slot += THREADS)
+      emit(slot, grouped()[slot]);
   }
 
   // Sorts the words that for_own has loaded, and calls emit(place, word) for each. Before that it calls
@@ -206,10 +197,9 @@ struct BinSorter {
     const bool level = distinct_bits < 32 && scale >> distinct_bits != 0;
     const auto bin_of = [&](Word word) { return 1 + times_fraction(distance(word), scale); };
     if (count_bins(words, count, bin_count, bin_of) && !level)
-      sort_by_splitters(words, count, extent, freed, emit);
+      sort_by_merging(words, count, freed, emit);
     else
-      finish(
-          words, count, bin_of, [&](u32) { return level; }, freed, emit);
+      finish(words, count, bin_of, level, freed, emit);
   }
 
   // The same for the items at position_at(0) to position_at(count - 1) of a job's keys.

@@ -14,6 +14,8 @@ struct DigitRanker {
 
   u32 words[GROUPS][DIGITS + 1]; // the odd stride keeps one digit of two groups in different banks
   u32 warp_totals[Shape::THREADS / WARP];
+  u32 waste[Shape::THREADS]; // where a lane meets nobody, which is cheaper than a branch
+  u32 majority; // the digit of more than half of the tile, or DIGITS
 
   // Where in the tile a thread's item i stands.
   DEVICE static int slot(int i) {
@@ -25,6 +27,8 @@ struct DigitRanker {
     UNROLL
     for (int digit = 0; digit < DIGITS; digit += GROUP)
       words[threadIdx.x / GROUP][digit + threadIdx.x % GROUP] = 0;
+    if (threadIdx.x == 0)
+      majority = DIGITS;
     __syncwarp();
   }
 
@@ -47,6 +51,8 @@ struct DigitRanker {
       for (int group = 0; group < GROUPS; ++group)
         size += words[group][threadIdx.x];
       sized(size);
+      if (size > Shape::TILE / 2)
+        majority = threadIdx.x;
     }
     const u32 start = block_sums(size, warp_totals).before;
     if (has_digit) {
@@ -63,8 +69,33 @@ struct DigitRanker {
   }
 
   // Step 4, by all threads for item 0, then item 1, and so on: the item's place in the tile.
-  DEVICE u32 place(u32 digit) {
-    u32 &word = words[threadIdx.x / GROUP][digit];
+  DEVICE u32 place(u32 digit) { return meet_in(words[threadIdx.x / GROUP][digit]); }
+
+  // Step 4 for all items: calls put(i, place). Lanes that meet in one word take turns there, so those with
+  // the majority's digit meet in a ballot instead, and keep their cursor in a register.
+  template <class Digit, class Put>
+  DEVICE void place_all(Digit digit, Put put) {
+    if (__all_sync(ALL_LANES, majority == DIGITS)) {
+      UNROLL
+      for (int i = 0; i < Shape::ITEMS; ++i)
+        put(i, place(digit(i)));
+      return;
+    }
+    const u32 group_lanes = 0xFFFFU << (lane_index() & GROUP), earlier_lanes = (1U << lane_index()) - 1;
+    u32 *group_words = words[threadIdx.x / GROUP], *common_word = group_words + majority;
+    u32 cursor = *common_word;
+    UNROLL
+    for (int i = 0; i < Shape::ITEMS; ++i) {
+      u32 *word = group_words + digit(i);
+      const bool is_common = word == common_word;
+      const u32 met = __ballot_sync(ALL_LANES, is_common) & group_lanes;
+      const u32 rare_place = meet_in(*(is_common ? &waste[threadIdx.x] : word));
+      put(i, is_common ? cursor + __popc(met & earlier_lanes) : rare_place);
+      cursor += __popc(met);
+    }
+  }
+
+  DEVICE static u32 meet_in(u32 &word) {
     const u32 own_bit = 0x10000U << threadIdx.x % GROUP;
     atomicOr(&word, own_bit);
     __syncwarp();

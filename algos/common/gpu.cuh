@@ -126,6 +126,9 @@ DEVICE void wait_for_previous_kernel() {
 // Keeps the compiler from moving a thread's loads and stores across it. It orders nothing between threads.
 DEVICE void keep_order() { __syncwarp(); }
 
+// A 1 that the compiler cannot fold away. Grids have one dimension.
+DEVICE u32 opaque_one() { return gridDim.y; }
+
 // From global to shared memory, without passing through registers. The data has arrived once the same
 // thread has waited.
 DEVICE void copy_async(Chunk *to, const Chunk *from) {

@@ -31,39 +31,63 @@ DEVICE void batcher_network(OrderPair order) {
     order(PAIRS.low[k], PAIRS.high[k]);
 }
 
-// Sorts LANES * ITEMS distinct words, leaving each lane a consecutive run of them. Each lane sorts its own,
-// then bitonic merges double the runs. Their first step mirrors one run, so all steps sort upward.
+// The same for items that rise and then fall, or a rotation of that: halving steps while the count is even,
+// then a sort of each odd piece.
+template <int ITEMS, class OrderPair>
+DEVICE void bitonic_merge(OrderPair order) {
+  constexpr int ODD = ITEMS / (ITEMS & -ITEMS);
+  UNROLL
+  for (int gap = ITEMS / 2; ODD < ITEMS && gap >= ODD; gap /= 2) {
+    UNROLL
+    for (int i = 0; i < ITEMS; ++i)
+      if (i / gap % 2 == 0)
+        order(i, i + gap);
+  }
+  UNROLL
+  for (int first = 0; ODD > 1 && first < ITEMS; first += ODD)
+    batcher_network<ODD>([&](int i, int j) { order(first + i, first + j); });
+}
+
+// Sorts LANES * ITEMS words, not stably, leaving each lane a consecutive run of them. Each lane sorts its
+// own, then bitonic merges double the runs. Their first step mirrors one run, so all steps sort upward.
 //
 // `lanes` names the lanes of the warp that take part. A row wider than a warp must be the whole block, and
 // trades through `spare`, which holds LANES * ITEMS words.
 template <int LANES, int ITEMS, class Word, class Less>
 DEVICE void bitonic_network(Word (&words)[ITEMS], u32 lanes, Word *spare, Less less) {
+  static_assert(ITEMS % 2 == 0);
   const int lane = int(threadIdx.x % LANES);
   const auto order_pair = [&](int i, int j) {
     const Word a = words[i], b = words[j];
     const bool swap = less(b, a);
     words[i] = swap ? b : a;
-    words[j] = swap ? a : b;
+    // Minima, maxima and selections share one pipe, while the multiplier idles. So it finds the greater word.
+    words[j] = sizeof(Word) == 4 ? (a - words[i]) * opaque_one() + b : swap ? a : b;
+  };
+  // Items go in pairs that mirror each other, so that few registers hold the other lane's.
+  const auto keep_half = [&](bool mirrored, bool keep_lesser, auto their_word) {
+    const auto keep = [&](Word &own, Word theirs) {
+      own = less(theirs, own) == keep_lesser ? theirs : own;
+    };
+    UNROLL
+    for (int i = 0; i < ITEMS / 2; ++i) {
+      const int j = ITEMS - 1 - i;
+      const Word front = their_word(i), back = their_word(j);
+      keep(words[i], mirrored ? back : front);
+      keep(words[j], mirrored ? front : back);
+    }
   };
   const auto trade = [&](int flip, bool mirrored, bool keep_lesser) {
-    Word theirs[ITEMS];
     if (LANES > WARP && flip >= WARP) {
       UNROLL
       for (int i = 0; i < ITEMS; ++i)
         spare[i * LANES + lane] = words[i];
       __syncthreads();
-      UNROLL
-      for (int i = 0; i < ITEMS; ++i)
-        theirs[i] = spare[(mirrored ? ITEMS - 1 - i : i) * LANES + (lane ^ flip)];
+      keep_half(mirrored, keep_lesser, [&](int i) { return spare[i * LANES + (lane ^ flip)]; });
       __syncthreads();
     } else {
-      UNROLL
-      for (int i = 0; i < ITEMS; ++i)
-        theirs[i] = shuffle_xor(words[mirrored ? ITEMS - 1 - i : i], flip, lanes);
+      keep_half(mirrored, keep_lesser, [&](int i) { return shuffle_xor(words[i], flip, lanes); });
     }
-    UNROLL
-    for (int i = 0; i < ITEMS; ++i)
-      words[i] = less(theirs[i], words[i]) == keep_lesser ? theirs[i] : words[i];
   };
 
   batcher_network<ITEMS>(order_pair);
@@ -73,12 +97,6 @@ DEVICE void bitonic_network(Word (&words)[ITEMS], u32 lanes, Word *spare, Less l
     NO_UNROLL
     for (int flip = half / 2; flip > 0; flip /= 2)
       trade(flip, false, !(lane & flip));
-    UNROLL
-    for (int gap = ITEMS / 2; gap > 0; gap /= 2) {
-      UNROLL
-      for (int i = 0; i < ITEMS; ++i)
-        if (!(i & gap))
-          order_pair(i, i + gap);
-    }
+    bitonic_merge<ITEMS>(order_pair);
   }
 }

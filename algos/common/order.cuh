@@ -34,10 +34,14 @@ struct Order {
     return order;
   }
 
+  HOST_DEVICE bool has_floats() const {
+    return KIND == Kind::FLOAT || (KIND == Kind::EITHER && infinity != 0);
+  }
+
   // Floats count away from the middle by magnitude, which makes -0 and +0 meet. All NaNs take the top.
   HOST_DEVICE Rank rank(Key key) const {
     Rank bits = key;
-    if (KIND == Kind::FLOAT || (KIND == Kind::EITHER && infinity != 0)) {
+    if (has_floats()) {
       const Rank magnitude = bits & (sign - 1);
       bits = magnitude > infinity ? ~Rank(0) : bits & sign ? sign - magnitude : sign + magnitude;
     }
@@ -53,8 +57,20 @@ struct Order {
     return {sign, 0, model & sign ? ~flip : flip, mask};
   }
 
-  // The way back, for integers sorted by all their bits.
-  HOST_DEVICE Key key_of(Rank rank) const { return Key(rank ^ flip); }
+  // The way back, for keys sorted by all their bits. Both zeros return as +0, and all NaNs as one.
+  HOST_DEVICE Key key_of(Rank rank) const {
+    const Rank bits = rank ^ flip;
+    return Key(!has_floats() ? bits : bits >= sign ? bits - sign : (sign - bits) | sign);
+  }
+
+  // Calls visit(order) with the kind settled, for a loop that should not ask at every key.
+  template <class Visit>
+  DEVICE void settled(Visit visit) const {
+    if (has_floats())
+      visit(Order<Key, Kind::FLOAT>{sign, infinity, flip, mask});
+    else
+      visit(Order<Key, Kind::INTEGER>{sign, infinity, flip, mask});
+  }
 
   HOST_DEVICE bool less(Rank a, Rank b) const { return a < b; }
 };

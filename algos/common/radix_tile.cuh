@@ -141,27 +141,33 @@ struct RadixTile {
     Value own_values[ITEMS];
     load_items(pass, row_start, first, count, own_keys, own_values);
 
-    // Padding has the last digit, so it ends up behind the data.
-    const int data = count - ranker.slot(0);
-    const auto digit = [&](int i) {
-      return ranker.slot(i) - ranker.slot(0) < data ? digit_of(pass.order, own_keys[i], pass.bit) : RADIX - 1;
-    };
+    // Digits are worked out once, and kept four to a register. Padding has the last, and so ends up behind.
+    u32 digits[ceil_div(ITEMS, 4)] = {};
+    UNROLL
+    for (int i = 0; i < ITEMS; ++i)
+      digits[i / 4] += digit_of(pass.order, own_keys[i], pass.bit) << i % 4 * RADIX_BITS;
+    if (count < TILE) {
+      UNROLL
+      for (int i = 0; i < ITEMS; ++i)
+        digits[i / 4] |= ranker.slot(i) < count ? 0 : (RADIX - 1U) << i % 4 * RADIX_BITS;
+    }
+    const auto digit = [&](int i) { return (digits[i / 4] >> i % 4 * RADIX_BITS) % RADIX; };
     const u32 padding = thread_index() == RADIX - 1 ? TILE - count : 0;
     ranker.clear();
     UNROLL
     for (int i = 0; i < ITEMS; ++i)
       ranker.count(digit(i));
     const auto bucket = ranker.scan([&](u32 size) { announce(size - padding); });
+    UNROLL
+    for (u32 &four : digits)
+      four *= opaque_one(); // or the compiler keeps every counter's address, and spills
 
-    if (warp_index() * WARP * ITEMS < count) {
-      UNROLL
-      for (int i = 0; i < ITEMS; ++i) {
-        const u32 place = ranker.place(digit(i));
+    if (warp_index() * WARP * ITEMS < count)
+      ranker.place_all(digit, [&](int i, u32 place) {
         keys[place] = own_keys[i];
         if constexpr (PAIRS)
           values[place] = own_values[i];
-      }
-    }
+      });
     const i64 destination = locate(bucket.size - padding);
     shifts[threadIdx.x] = row_start + destination - bucket.start;
     __syncthreads();

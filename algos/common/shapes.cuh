@@ -38,12 +38,14 @@ struct ShapeList {
   static constexpr int COUNT = sizeof...(Shapes);
   static constexpr sortlab_config CONFIGS[] = {{Shapes::NAME.chars, Shapes::TILE, 0}..., {}};
 
-  // For rows that must fit one tile: the config asked for, or else the first that is large enough; or 0.
+  // For rows that must fit one tile: the config asked for, or else the smallest that is large enough; or 0.
   static int config_for_row(const sortlab_problem &p) {
+    int best = 0;
     for (int config = 1; config <= COUNT; ++config)
-      if ((p.config == 0 || p.config == config) && p.n <= CONFIGS[config - 1].tile)
-        return config;
-    return 0;
+      if ((p.config == 0 || p.config == config) && p.n <= CONFIGS[config - 1].tile &&
+          (best == 0 || CONFIGS[config - 1].tile < CONFIGS[best - 1].tile))
+        best = config;
+    return best;
   }
 
   // Returns visit(shape) for the shape of a config, counted from 1.

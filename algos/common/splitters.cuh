@@ -25,16 +25,4 @@ struct SplitterTree {
 
   DEVICE u32 descend(u32 node, Word word) const { return 2 * node + (nodes[node] <= word); }
   DEVICE u32 interval_at(u32 leaf) const { return leaf - (1U << levels); }
-
-  // Also narrows `bounds` to the splitters on both sides.
-  DEVICE u32 interval_of(Word word, Extent<Word> &bounds) const {
-    u32 node = 1;
-    NO_UNROLL
-    for (int level = 0; level < levels; ++level) {
-      const Word met = nodes[node];
-      node = 2 * node + (met <= word);
-      bounds = met <= word ? Extent<Word>{met, bounds.most} : Extent<Word>{bounds.least, met};
-    }
-    return interval_at(node);
-  }
 };

@@ -27,7 +27,7 @@ template <int THREADS, class T>
 DEVICE T *stage_in(T *to, const T *from, int count, int edge_warp) {
   to += (uintptr_t(from) - uintptr_t(to)) % sizeof(Chunk) / sizeof(T);
   const ChunkedRun<T> run(from, count);
-  for (int c = thread_index(); c < run.chunks; c += THREADS)
+  for (int c = int(threadIdx.x % THREADS); c < run.chunks; c += THREADS)
     copy_async(reinterpret_cast<Chunk *>(to + run.head) + c,
                reinterpret_cast<const Chunk *>(from + run.head) + c);
   if (const int item = run.edge_item(edge_warp); item >= 0)
@@ -70,4 +70,30 @@ DEVICE void stage_out(T *to, const T *from, int count) {
   }
   if (const int item = run.edge_item(0); item >= 0)
     to[item] = from[item];
+}
+
+// Visits a run in global memory by a whole block, in any order, with enough loads in flight to fill the
+// memory's bandwidth.
+template <int THREADS, class Key, class Visit>
+DEVICE void for_each_key(const Key *keys, int count, Visit visit) {
+  constexpr int IN_FLIGHT = 4;
+  const ChunkedRun<Key> run(keys, count);
+  if (const int item = run.edge_item(0); item >= 0)
+    visit(keys[item]);
+  for (int c = thread_index(); c < run.chunks; c += IN_FLIGHT * THREADS) {
+    struct alignas(Chunk) {
+      Key keys[sizeof(Chunk) / sizeof(Key)];
+    } loaded[IN_FLIGHT];
+    UNROLL
+    for (int k = 0; k < IN_FLIGHT; ++k)
+      reinterpret_cast<Chunk &>(loaded[k]) =
+          reinterpret_cast<const Chunk *>(keys + run.head)[lesser(c + k * THREADS, run.chunks - 1)];
+    UNROLL
+    for (int k = 0; k < IN_FLIGHT; ++k)
+      if (c + k * THREADS < run.chunks) {
+        UNROLL
+        for (const Key key : loaded[k].keys)
+          visit(key);
+      }
+  }
 }

@@ -34,18 +34,23 @@ struct Packing {
 
   // The float keys that do not come back from their rank: -0 would return as +0, and all NaNs as one.
   DEVICE bool loses_bits(Key key) const {
-    return order.infinity != 0 && (key == order.sign || (key & (order.sign - 1)) > order.infinity);
+    return order.has_floats() && (key == order.sign || (key & (order.sign - 1)) > order.infinity);
   }
 
   // load(position) is asked only if the rank does not tell the key.
   template <class Load>
   DEVICE Key key_of(Word word, Load load) const {
     const Rank bits = rank_of(word) ^ order.flip;
-    const bool is_float = order.infinity != 0;
-    if (POSITIONS && (!keeps_all_bits || (is_float && (bits == order.sign || bits == order.mask))))
+    if (POSITIONS && (!keeps_all_bits || (order.has_floats() && (bits == order.sign || bits == order.mask))))
       return load(position_of(word));
-    return !is_float ? bits : bits >= order.sign ? bits - order.sign : (order.sign - bits) | order.sign;
+    return order.key_of(rank_of(word));
   }
+};
+
+template <class Word>
+struct WordOrder {
+  DEVICE Word rank(Word word) const { return word; }
+  DEVICE bool less(Word a, Word b) const { return a < b; }
 };
 
 // Whether equal ranks may belong to items that differ.

@@ -30,6 +30,7 @@ cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &by
   if (p.comparator == SORTLAB_COMPARE_TABLE)
     return sort_keys(TypeOf<u32>{}, TableLess{b.table, CountedLess(b)});
   switch (p.key) {
+  case SORTLAB_I8: return sort_keys(TypeOf<int8_t>{}, CountedLess(b));
   case SORTLAB_I32: return sort(TypeOf<int32_t>{});
   case SORTLAB_U32: return sort(TypeOf<u32>{});
   case SORTLAB_U64: return sort(TypeOf<u64>{});
@@ -38,8 +39,8 @@ cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &by
 }
 
 bool supports(const Problem *p) {
-  const bool known_key =
-      p->key == SORTLAB_I32 || p->key == SORTLAB_U32 || p->key == SORTLAB_U64 || p->key == SORTLAB_F32;
+  const bool known_key = p->key == SORTLAB_I32 || p->key == SORTLAB_U32 || p->key == SORTLAB_U64 ||
+                         p->key == SORTLAB_F32 || (p->key == SORTLAB_I8 && p->value == SORTLAB_VALUE_NONE);
   return known_key && !p->descending && !p->has_bit_range && p->rows <= 1 && p->n <= INT32_MAX &&
          (p->value == SORTLAB_VALUE_NONE || (p->value == SORTLAB_VALUE_INDEX && has_plain_order(*p)));
 }
@@ -56,7 +57,7 @@ SORTLAB_VARIANT(sort, cub_merge_sort) = {
     .name = "cub_merge_sort",
     .summary = "cub::DeviceMergeSort",
     .serves = "one ascending row of fewer than 2^31 i32, u32, u64 or f32 keys, alone or with index; keys "
-              "alone by table",
+              "alone of i8, or by table",
     .op = SORTLAB_SORT,
     .promises = SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_PEER,
     .float_order = SORTLAB_NANS_UNSUPPORTED,

@@ -18,13 +18,16 @@ namespace {
 using Shapes =
     ShapeList<Shape<2, 4>, Shape<4, 4>, Shape<4, 8>, Shape<8, 5>, Shape<8, 8>, Shape<8, 13>, Shape<16, 9>,
               Shape<16, 17>, Shape<32, 17>, Shape<32, 33>, Shape<128, 16>, Shape<128, 32>>;
-constexpr int THREADS = 128, DIGIT_BITS = 6;
+constexpr int THREADS = 128;
+// Bytes take two passes either way, and narrower digits make those cheaper.
+template <class Key>
+constexpr int DIGIT_BITS = sizeof(Key) == 1 ? 4 : 6;
 
 // Keys are XORed with `flip` on the way in and out. That turns signed into unsigned and descending into
 // ascending, and saves compiling every shape for each.
 template <class Key>
 struct Job {
-  using Bits = std::conditional_t<sizeof(Key) == 4, u32, u64>;
+  using Bits = std::conditional_t<std::is_same_v<Key, float>, u32, Key>;
   const Key *keys_in;
   const u32 *values_in; // null for indices
   Key *keys_out;
@@ -56,7 +59,7 @@ struct Collectives {
   template <class T>
   using Store = cub::WarpStore<T, ITEMS, cub::WARP_STORE_TRANSPOSE, lesser(LANES, WARP)>;
   using Sort = std::conditional_t<IN_WARP, cub::WarpMergeSort<Key, ITEMS, lesser(LANES, WARP), Value>,
-                                  cub::BlockRadixSort<Key, THREADS, ITEMS, Value, DIGIT_BITS>>;
+                                  cub::BlockRadixSort<Key, THREADS, ITEMS, Value, DIGIT_BITS<Key>>>;
 
   union {
     typename Load<Key>::TempStorage load_keys;
@@ -136,7 +139,8 @@ template <class Key>
 sortlab_result sort_as(const Problem &p, const Buffers &b, Stream stream, Key padding) {
   using Bits = typename Job<Key>::Bits;
   const Bits sign = Bits(1) << (8 * sizeof(Key) - 1);
-  const Bits flip = p.key == SORTLAB_F32 ? p.descending ? sign : 0 : Order<Bits, Kind::INTEGER>::of(p).flip;
+  const Bits flip =
+      p.key == SORTLAB_F32 ? p.descending ? sign : 0 : Bits(Order<Bits, Kind::INTEGER>::of(p).flip);
   const Job<Key> job = {static_cast<const Key *>(b.keys_in),
                         static_cast<const u32 *>(p.value == SORTLAB_VALUE_U32 ? b.values_in : nullptr),
                         static_cast<Key *>(b.keys_out),
@@ -158,7 +162,8 @@ sortlab_result sort_as(const Problem &p, const Buffers &b, Stream stream, Key pa
 }
 
 bool supports(const Problem *p) {
-  const bool known_key = (p->key >= SORTLAB_I32 && p->key <= SORTLAB_U64) || p->key == SORTLAB_F32;
+  const bool known_key = sortlab_key_bytes(p->key) == 1 || (p->key >= SORTLAB_I32 && p->key <= SORTLAB_U64) ||
+                         p->key == SORTLAB_F32;
   return known_key && has_plain_order(*p) && Shapes::config_for_row(*p) != 0 && p->rows <= INT32_MAX &&
          (p->value == SORTLAB_VALUE_NONE || p->value == SORTLAB_VALUE_INDEX64 || has_32_bit_values(*p));
 }
@@ -166,6 +171,8 @@ bool supports(const Problem *p) {
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   if (p.key == SORTLAB_F32)
     return sort_as(p, b, stream, INFINITY);
+  if (sortlab_key_bytes(p.key) == 1)
+    return sort_as(p, b, stream, u8(0xFF));
   return sortlab_key_bytes(p.key) == 4 ? sort_as(p, b, stream, ~u32(0)) : sort_as(p, b, stream, ~u64(0));
 }
 
@@ -176,8 +183,9 @@ SORTLAB_VARIANT(sort, cub_rows) = {
     .size = sizeof(sortlab_variant),
     .name = "cub_rows",
     .summary = "CUB's warp and block collectives, sized to the row",
-    .serves = "rows of up to 4096 or a config's tile, of 32- or 64-bit integers or f32, alone or with u32, "
-              "index or index64 values",
+    .serves =
+        "rows of up to 4096 or a config's tile, of 8-, 32- or 64-bit integers or f32, alone or with u32, "
+        "index or index64 values",
     .op = SORTLAB_SORT,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_PEER,
     .float_order = SORTLAB_NANS_UNSUPPORTED,

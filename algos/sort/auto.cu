@@ -9,6 +9,8 @@
 SORTLAB_USES(sort, bitonic_packed);
 SORTLAB_USES(sort, bitonic_prefix);
 SORTLAB_USES(sort, block_radix);
+SORTLAB_USES(sort, counting_sort);
+SORTLAB_USES(sort, merge_sort_multiway);
 SORTLAB_USES(sort, merge_sort_skip);
 SORTLAB_USES(sort, radix_msd);
 SORTLAB_USES(sort, radix_one_pass);
@@ -48,7 +50,8 @@ const sortlab_variant &by_rule(const Problem &p) {
   const struct {
     bool wanted;
     const sortlab_variant &variant;
-  } preferences[] = {{is_latency_bound(p), rank_sort},
+  } preferences[] = {{p.n > 512, counting_sort},
+                     {is_latency_bound(p), rank_sort},
                      {p.n <= PACKED_UP_TO, bitonic_packed},
                      {true, bitonic_prefix},
                      {sampling_is_safe(p), sample_sort},
@@ -63,8 +66,9 @@ const sortlab_variant &by_rule(const Problem &p) {
 
 Choice choose(const Problem &p) {
   return tuned_or(by_rule(p), p,
-                  {&bitonic_packed, &bitonic_prefix, &block_radix, &merge_sort_skip, &radix_msd,
-                   &radix_one_pass, &rank_sort, &sample_sort, &warp_merge_skip});
+                  {&bitonic_packed, &bitonic_prefix, &block_radix, &counting_sort, &merge_sort_multiway,
+                   &merge_sort_skip, &radix_msd, &radix_one_pass, &rank_sort, &sample_sort,
+                   &warp_merge_skip});
 }
 
 bool supports(const Problem *p) { return p->config == 0 && choose(*p).supports(*p); }

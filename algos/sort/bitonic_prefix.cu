@@ -1,18 +1,22 @@
 // A bitonic network on 32-bit words, whatever the key's width. A word packs the position under a prefix:
 // the leading bits of the key's distance from the least key of the tile. Minimum and maximum of such words
-// are single instructions. Keys that share a prefix are then put right by swapping neighbours; if that
-// takes too long, the same network sorts by all the bits, one prefix-sized digit at a time.
+// are single instructions. Keys that share a prefix are then put right by swapping neighbours. If a sample
+// shows many such keys, or the swapping takes too long, the same network sorts by all the bits, one
+// prefix-sized digit at a time.
 //
-// Cost: with n padded to 2^k, about k (k + 1) / 2 steps of one or two instructions per key. Tight clusters
-// of keys that lie far apart add a run of the network for every 32 - k bits of the key.
+// Cost: with n padded to a tile of at most 2^k, about k (k + 1) / 2 steps of one or two instructions per key.
+// Keys in tight clusters that lie far apart take a run of the network for every 32 - k of their bits.
 #include "common/networks.cuh"
 #include "common/row_tile.cuh"
 
 namespace {
 
-using Shapes = ShapeList<Shape<1, 4>, Shape<1, 8>, Shape<1, 16>, Shape<2, 16>, Shape<4, 16>, Shape<8, 16>,
-                         Shape<16, 16>, Shape<32, 16>, Shape<32, 32>, Shape<64, 32>, Shape<128, 32>>;
-constexpr int REPAIR_ROUNDS = 6;
+// The shapes after 128x32 spare rows just over a power of two most of their padding.
+using Shapes =
+    ShapeList<Shape<1, 4>, Shape<1, 8>, Shape<1, 16>, Shape<2, 16>, Shape<4, 16>, Shape<8, 16>, Shape<16, 16>,
+              Shape<32, 16>, Shape<32, 32>, Shape<64, 32>, Shape<128, 32>, Shape<2, 20>, Shape<4, 20>,
+              Shape<8, 20>, Shape<16, 20>, Shape<32, 18>, Shape<32, 24>, Shape<64, 20>, Shape<128, 20>>;
+constexpr int REPAIR_ROUNDS = 6, SAMPLED_PAIRS = 8, MANY_COLLISIONS = 3;
 
 template <class Rank>
 struct Range {
@@ -25,17 +29,25 @@ struct PrefixSorter {
   using Job = RowJob<Order>;
   static constexpr int ITEMS = Shape::ITEMS, THREADS = greater(Shape::THREADS, 2 * WARP);
   static constexpr int POSITION_BITS = log2_ceil(Shape::TILE), PREFIX_BITS = 32 - POSITION_BITS;
-  static constexpr u32 POSITION_MASK = Shape::TILE - 1;
+  static constexpr u32 POSITION_MASK = (1U << POSITION_BITS) - 1;
 
   RowTile<Shape, THREADS, typename Order::Key> tile;
   Range<Rank> warp_ranges[THREADS / WARP];
-  u16 earlier_order[THREADS * ITEMS]; // only for sorting digit by digit
+  u32 spare[Shape::THREADS > WARP ? Shape::TILE : 1];
 
   DEVICE int first_position() const { return tile.lane() * ITEMS; }
 
-  // Bits of `prefix` that do not fit fall off the top. Padding sorts last.
-  DEVICE u32 pack(const Job &job, Rank prefix, int i) const {
-    return (i < job.n - first_position() ? u32(prefix) : ~0U) * Shape::TILE + (first_position() + i);
+  // Bits of a prefix that do not fit fall off the top. Padding sorts last.
+  template <class Prefix>
+  DEVICE void pack(u32 (&words)[ITEMS], int data, Prefix prefix) const {
+    UNROLL
+    for (int i = 0; i < ITEMS; ++i)
+      words[i] = u32(prefix(i)) * (POSITION_MASK + 1) + (first_position() + i);
+    if (first_position() + ITEMS > data) {
+      UNROLL
+      for (int i = 0; i < ITEMS; ++i)
+        words[i] |= i < data - first_position() ? 0 : ~POSITION_MASK;
+    }
   }
 
   DEVICE Range<Rank> tile_range(const Rank (&ranks)[ITEMS]) {
@@ -101,18 +113,21 @@ struct PrefixSorter {
     return false;
   }
 
-  // Packs one digit of the keys, in the order that they have so far, and remembers that order.
-  DEVICE void pack_digit(const Job &job, Rank least, int shift, int data, u32 (&words)[ITEMS]) {
-    NO_UNROLL
-    for (int i = 0; data > 0 && i < ITEMS; ++i) {
-      const u32 entry = tile.own_order(i);
-      earlier_order[threadIdx.x * ITEMS + i] = u16(entry & POSITION_MASK);
-      tile.own_order(i) =
-          pack(job, (job.order.rank(tile.key_named_by(tile.row(), entry)) - least) >> shift, i);
-    }
+  // Whether some neighbours in the input are in the wrong order, and differ only in the dropped bits.
+  DEVICE bool prefixes_collide(const Rank (&distances)[ITEMS], int dropped, int data, Counter &count) const {
+    bool seen = false;
     UNROLL
-    for (int i = 0; i < ITEMS; ++i)
-      words[i] = tile.own_order(i);
+    for (int i = 1; i <= lesser(SAMPLED_PAIRS, ITEMS - 1); ++i)
+      seen |= (distances[i - 1] ^ distances[i]) < Rank(1) << dropped &&
+              count(distances[i] < distances[i - 1], first_position() + i >= data);
+    return __syncthreads_count(seen) >= MANY_COLLISIONS;
+  }
+
+  // The positions in the words count through the order that the tile has so far. This makes them the input's.
+  DEVICE void trace_back(u32 (&words)[ITEMS]) {
+    UNROLL
+    for (u32 &word : words)
+      word = tile.order[tile.row() * Shape::TILE + (word & POSITION_MASK)];
     __syncthreads();
   }
 
@@ -120,33 +135,41 @@ struct PrefixSorter {
     const int data = tile.row() < tile.rows_here(job) ? job.n : 0;
     const u32 lanes = __ballot_sync(ALL_LANES, data > 0);
     Rank ranks[ITEMS];
-    UNROLL
-    for (int i = 0; i < ITEMS; ++i)
-      ranks[i] = job.order.rank(tile.own_key(i));
+    job.order.settled([&](auto order) {
+      UNROLL
+      for (int i = 0; i < ITEMS; ++i)
+        ranks[i] = order.rank(tile.own_key(i));
+    });
     const Range<Rank> range = tile_range(ranks);
-    const int bits = bit_length(Rank(range.most - range.least)), dropped = greater(bits - PREFIX_BITS, 0);
-    u32 words[ITEMS];
     UNROLL
-    for (int i = 0; i < ITEMS; ++i)
-      words[i] = pack(job, (ranks[i] - range.least) >> dropped, i);
+    for (Rank &rank : ranks)
+      rank -= range.least;
+    const int bits = bit_length(Rank(range.most - range.least)), dropped = greater(bits - PREFIX_BITS, 0);
+    const bool by_digits =
+        dropped == 0 || (Shape::THREADS > 1 && prefixes_collide(ranks, dropped, data, count));
+    u32 words[ITEMS];
+    pack(words, data, [&](int i) { return ranks[i] >> (by_digits ? 0 : dropped); });
 
-    // The first trip sorts by prefix. Any further ones sort by digits, least significant first.
+    // Digits go least significant first. `sorted_bits` is 0 for the trip that sorts by prefix.
     NO_UNROLL
-    for (int sorted_bits = 0;; sorted_bits += PREFIX_BITS) {
+    for (int trip = 0, sorted_bits = by_digits ? PREFIX_BITS : 0;; ++trip, sorted_bits += PREFIX_BITS) {
       if (data > 0)
-        bitonic_network<Shape::THREADS>(words, lanes, tile.order.cells, [&](u32 a, u32 b) {
+        bitonic_network<Shape::THREADS>(words, lanes, spare, [&](u32 a, u32 b) {
           return count(a < b, int(greater(a & POSITION_MASK, b & POSITION_MASK)) >= data);
         });
+      if (trip > 0)
+        trace_back(words);
       UNROLL
       for (int i = 0; i < ITEMS; ++i)
         tile.own_order(i) = words[i];
-      NO_UNROLL
-      for (int i = 0; sorted_bits > 0 && data > 0 && i < ITEMS; ++i)
-        tile.own_order(i) = earlier_order[tile.row() * Shape::TILE + (tile.own_order(i) & POSITION_MASK)];
       __syncthreads();
-      if (sorted_bits == 0 ? dropped == 0 || repair(job, find_ties(words, data), count) : sorted_bits >= bits)
+      if (sorted_bits == 0 ? repair(job, find_ties(words, data), count) : sorted_bits >= bits)
         return;
-      pack_digit(job, range.least, sorted_bits, data, words);
+      job.order.settled([&](auto order) {
+        pack(words, data, [&](int i) {
+          return (order.rank(tile.key_named_by(tile.row(), tile.own_order(i))) - range.least) >> sorted_bits;
+        });
+      });
     }
   }
 };

@@ -3,7 +3,8 @@
 // predecessors, by look-back, where its keys of each digit go. The first pass takes values straight from
 // their source, so indices are never stored unsorted, and no pass writes to the input.
 //
-// Cost: one read of the keys, then one read and one write of keys and values for each 8 bits.
+// Cost: one read of the keys, then one read and one write of keys and values for each 8 bits in which
+// the keys differ.
 #include "common/copy_rows.cuh"
 #include "common/one_pass_radix.cuh"
 

@@ -158,6 +158,7 @@ inline void copy_bytes(void *to, const void *from, size_t bytes, Stream stream) 
 }
 
 inline void keep_order() {}
+inline u32 opaque_one() { return 1; }
 inline void let_next_kernel_start() {}
 inline void wait_for_previous_kernel() {}
 inline void copy_async(Chunk *to, const Chunk *from) { emu_copy_async(to, from); }
