@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
 from runs import Row, Spec, distinguishing_columns, group, is_number, number
 from style import GREY, INTERVALS, describe, label_of, literal, short_number, style_of
@@ -40,10 +41,18 @@ def draw_reference(axes: Axes, spec: Spec, rows: list[Row]) -> None:
         axes.plot(xs, ys, label=label_of(column), color=GREY, linewidth=2.2, alpha=0.45, zorder=1)
 
 
+def powers_of_two(low: float, high: float, most: int) -> list[float]:
+    """At most so many, evenly spaced; or the middle of a range that holds none."""
+    exponents = range(math.ceil(math.log2(low)), math.floor(math.log2(high)) + 1)
+    stride = math.ceil(len(exponents) / most)
+    return [2.0**k for k in exponents if k % stride == 0] or [round((low + high) / 2)]
+
+
 def set_scales(axes: Axes, spec: Spec, rows: list[Row], most_ticks: int) -> None:
     if spec.xscale != ["linear"]:
         axes.set_xscale("log", base=2)
-        axes.xaxis.set_major_locator(LogLocator(base=2, numticks=most_ticks))
+        axes.xaxis.set_major_locator(FixedLocator(powers_of_two(*axes.get_xlim(), most_ticks)))
+        axes.xaxis.set_minor_locator(NullLocator())
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: short_number(f"{value:.15g}")))
     if spec.yscale == ["linear"]:
         axes.set_ylim(0, 1.05 * axes.get_ylim()[1])

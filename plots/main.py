@@ -58,7 +58,7 @@ def compose(spec: Spec, rows: list[Row]) -> Figure:
                 spec,
                 panel_rows,
                 series_columns(spec, rows),
-                most_ticks=14 // across // (1 + narrow) + 2,
+                most_ticks=12 // across // (1 + narrow) + 1,
             )
         axes.set_title(describe(spec.panel, values))
 

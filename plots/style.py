@@ -40,6 +40,8 @@ STYLES = {
     "radix_one_pass": Style(BLUE, "s"),
     "radix_one_pass_materialized": Style(SKY, "D"),
     "radix_msd": Style(ORANGE, "D"),
+    "counting_sort": Style(SKY, "v"),
+    "merge_sort_multiway": Style(PINK, "D"),
     "sample_sort": Style(OLIVE, "<"),
     "radix_double_buffer": Style(GREEN, "P"),
     "merge_sort_padded": Style(ORANGE, "v"),

@@ -9,7 +9,7 @@ import pytest
 
 from conftest import ROOT, read_rows
 
-EXPERIMENTS = sorted(path.stem for path in (ROOT / "experiments").glob("*.ini"))
+EXPERIMENTS = sorted(path.stem for path in (ROOT / "experiments").glob("*.ini") if not path.is_symlink())
 SMALL = """\
 [rows]
 variant = warp_merge, bitonic  # a comment
@@ -54,6 +54,15 @@ def test_runs_share_a_figure_at_column_width_with_its_fonts(sortlab):
     assert lines[0] == "variant,n,run,comparisons" and len(lines) == 17 and ",b/out," in lines[-1]
     pdf = (sortlab.folder / "both/counts.pdf").read_bytes()
     assert b"/FontFile2" in pdf and b"/MediaBox [ 0 0 241.2 " in pdf
+
+
+def test_a_logarithmic_axis_has_no_more_labels_than_fit(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "plots")
+    from lines import powers_of_two
+
+    assert powers_of_two(2**9.1, 2**28.9, 5) == [2**12, 2**16, 2**20, 2**24, 2**28]
+    assert all(1 <= len(powers_of_two(1.1, 2**k, 5)) <= 5 for k in range(1, 40))
+    assert powers_of_two(33, 47, 5) == [40]
 
 
 def test_figures_overwrite_no_other_file_and_one_bad_figure_spares_the_rest(sortlab):

@@ -132,3 +132,32 @@ def test_auto_copies_rows_of_one_and_sorts_small_arrays_in_two_launches(either):
 def test_the_msd_sort_on_many_buckets_of_smooth_spiky_and_special_keys(fast):
     axes = "--key f32,i64 --value none,index --n 100001 --dist normal,zipf,extremes --misalign 1"
     assert "12 verified, 0 failed" in fast(f"verify --variant radix_msd {axes}").stdout
+
+
+def test_the_msd_fallback_with_no_some_and_only_heavy_keys(fast):
+    """root_dup has more heavy keys than classes, and an odd number of digits that vary."""
+    for axes in ["--key u32,f64 --value index", "--key f32,i64 --value none,index64 --order desc"]:
+        dists = "and3,and5,few_unique,root_dup,clustered"
+        assert " 0 failed" in fast(f"verify --variant radix_msd --n 80001 {axes} --dist {dists}").stdout
+
+
+def test_the_one_pass_sort_ends_in_the_output_whichever_digits_it_skips(either):
+    axes = "--key u32,i64 --value none,index --n 200,9000 --rows 1,2 --dist constant,reversed,clustered"
+    assert "48 verified, 0 failed" in either(f"verify --variant radix_one_pass {axes}").stdout
+
+
+@pytest.mark.parametrize("config", ["small", "large"])
+def test_the_multiway_sort_over_several_passes_keeps_tied_floats_in_order(fast, config):
+    axes = "--key f32,f64 --n 70001 --dist extremes,and5 --order asc,desc"
+    assert "8 verified, 0 failed" in fast(f"verify --variant merge_sort_multiway@{config} {axes}").stdout
+
+
+def test_counting_needs_scratch_only_for_several_blocks(either):
+    rows = either.rows("--variant counting_sort --key i8 --n 2^15,2^15+1,200001 --misalign 1")
+    assert column(rows, "path") == ["one_block", "two_launches", "two_launches"]
+    assert counts(rows, "scratch_bytes")[:2] == [0, 2048]
+
+
+def test_rows_take_the_smallest_shape_that_holds_them(either):
+    rows = either.rows("--variant bitonic_prefix --n 32,33,41,513,577,769")
+    assert column(rows, "path") == ["2x16", "2x20", "4x16", "32x18", "32x24", "32x32"]

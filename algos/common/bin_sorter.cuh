@@ -32,11 +32,11 @@ struct BinSorter {
   // An odd number of chunks, which a warp reads without bank conflicts.
   static constexpr int BINS_EACH = sizeof(Word) == 4 ? 20 : 12;
   static constexpr int REACH = 3, CROWD = 32;
-  static constexpr int RUN = ITEMS | 1; // what a thread merges; odd, to avoid bank conflicts
+  static constexpr int LONG_RUN = ITEMS | 1, SHORT_RUN = lesser(LONG_RUN, 9);
 
   // The words in bin order, between fences of least and greatest words that a look at the neighbours may
   // reach. A merge reaches further.
-  Word fenced[REACH + CAPACITY + greater(REACH, RUN + 1)];
+  Word fenced[REACH + CAPACITY + greater(REACH, LONG_RUN + 1)];
   // For each bin: its count, then its cursor, which ends up at its end. Bin 0 stays empty.
   union {
     Chunk chunks[THREADS][BINS_EACH / 4];
@@ -142,13 +142,9 @@ struct BinSorter {
     }
   }
 
-  template <class Freed, class Emit>
-  DEVICE void sort_by_merging(const Word (&words)[ITEMS], int count, Freed freed, Emit emit) {
-    for_own(count, [&](int i, int slot) {
-      if (is_real(i, count))
-        grouped()[slot] = words[i];
-    });
-    __syncthreads();
+  // Sorts the words in shared memory. An odd RUN for each thread avoids bank conflicts.
+  template <int RUN>
+  DEVICE void merge_sort(int count) {
     const int first = thread_index() * RUN;
     Word own[RUN];
     UNROLL
@@ -168,13 +164,26 @@ struct BinSorter {
         grouped()[first + i] = own[i];
       __syncthreads();
       if (threads * RUN >= count)
-        break;
+        return;
       const int left = (thread_index() & -(2 * threads)) * RUN, right = lesser(left + threads * RUN, count);
       if (first < count)
         merge_share<RUN>(grouped(), {left, right, right, lesser(right + threads * RUN, count)}, first - left,
                          WordOrder<Word>{}, uncounted, count, [&](int i, Word word, int) { own[i] = word; });
       __syncthreads();
     }
+  }
+
+  template <class Freed, class Emit>
+  DEVICE void sort_by_merging(Word (&words)[ITEMS], int count, Freed freed, Emit emit) {
+    for_own(count, [&](int i, int slot) {
+      if (is_real(i, count))
+        grouped()[slot] = words[i];
+    });
+    UNROLL
+    for (Word &word : words)
+      word = 0; // frees their registers
+    __syncthreads();
+    count <= SHORT_RUN *THREADS ? merge_sort<SHORT_RUN>(count) : merge_sort<LONG_RUN>(count);
     freed();
     NO_UNROLL
     for (int slot = thread_index(); slot < count; slot += THREADS)
@@ -184,7 +193,7 @@ struct BinSorter {
   // Sorts the words that for_own has loaded, and calls emit(place, word) for each. Before that it calls
   // freed(), which may load the next. A barrier must pass before the sorter is used again.
   template <class Freed, class Emit>
-  DEVICE void sort(const Word (&words)[ITEMS], int count, Freed freed, Emit emit) {
+  DEVICE void sort(Word (&words)[ITEMS], int count, Freed freed, Emit emit) {
     const int bin_count = lesser(round_up(2 * count, BINS_EACH), THREADS * BINS_EACH);
     clear(bin_count);
     Extent<Word> own = {words[0], words[0]};

@@ -10,12 +10,13 @@
 template <class Shape, int BITS>
 struct DigitRanker {
   static constexpr int DIGITS = 1 << BITS, GROUP = 16, GROUPS = Shape::THREADS / GROUP;
+  static constexpr u32 NO_DIGIT = DIGITS, ONLY_DIGIT = DIGITS + 1;
   static_assert(DIGITS <= Shape::THREADS && Shape::TILE < 1 << 16);
 
   u32 words[GROUPS][DIGITS + 1]; // the odd stride keeps one digit of two groups in different banks
   u32 warp_totals[Shape::THREADS / WARP];
   u32 waste[Shape::THREADS]; // where a lane meets nobody, which is cheaper than a branch
-  u32 majority; // the digit of more than half of the tile, or DIGITS
+  u32 majority;              // the digit of more than half of the tile, NO_DIGIT or ONLY_DIGIT
 
   // Where in the tile a thread's item i stands.
   DEVICE static int slot(int i) {
@@ -28,7 +29,7 @@ struct DigitRanker {
     for (int digit = 0; digit < DIGITS; digit += GROUP)
       words[threadIdx.x / GROUP][digit + threadIdx.x % GROUP] = 0;
     if (threadIdx.x == 0)
-      majority = DIGITS;
+      majority = NO_DIGIT;
     __syncwarp();
   }
 
@@ -52,7 +53,7 @@ struct DigitRanker {
         size += words[group][threadIdx.x];
       sized(size);
       if (size > Shape::TILE / 2)
-        majority = threadIdx.x;
+        majority = size == Shape::TILE ? ONLY_DIGIT : threadIdx.x;
     }
     const u32 start = block_sums(size, warp_totals).before;
     if (has_digit) {
@@ -72,13 +73,20 @@ struct DigitRanker {
   DEVICE u32 place(u32 digit) { return meet_in(words[threadIdx.x / GROUP][digit]); }
 
   // Step 4 for all items: calls put(i, place). Lanes that meet in one word take turns there, so those with
-  // the majority's digit meet in a ballot instead, and keep their cursor in a register.
+  // the majority's digit meet in a ballot instead, and keep their cursor in a register. The votes tell
+  // the compiler that a warp takes one branch.
   template <class Digit, class Put>
   DEVICE void place_all(Digit digit, Put put) {
-    if (__all_sync(ALL_LANES, majority == DIGITS)) {
+    if (__all_sync(ALL_LANES, majority == NO_DIGIT)) {
       UNROLL
       for (int i = 0; i < Shape::ITEMS; ++i)
         put(i, place(digit(i)));
+      return;
+    }
+    if (__all_sync(ALL_LANES, majority == ONLY_DIGIT)) {
+      UNROLL
+      for (int i = 0; i < Shape::ITEMS; ++i)
+        put(i, slot(i));
       return;
     }
     const u32 group_lanes = 0xFFFFU << (lane_index() & GROUP), earlier_lanes = (1U << lane_index()) - 1;

@@ -59,10 +59,8 @@ DEVICE void copy_tied(const Order &order, typename Order::Rank rank, const Key *
 
 // A block takes neighbouring tiles, and reads only those that hold ties.
 template <class Shape, class Order, class Key = typename Order::Key>
-__global__ void __launch_bounds__(Shape::THREADS)
-    restore_ties(Order order, const Key *in, Key *out, i64 n, const TieCensus *censuses) {
+DEVICE void restore_ties(Order order, const Key *in, Key *out, i64 n, const TieCensus *censuses) {
   SHARED(u32[Shape::THREADS / WARP], warp_totals);
-  wait_for_previous_kernel();
   const u32 tiles = u32(ceil_div(n, Shape::TILE)), each = ceil_div(tiles, gridDim.x);
   const u32 first = blockIdx.x * each, end = lesser(first + each, tiles);
   NO_UNROLL
@@ -83,6 +81,13 @@ __global__ void __launch_bounds__(Shape::THREADS)
                          int(lesser(n - i64(tile) * Shape::TILE, Shape::TILE)), to, warp_totals);
       }
   }
+}
+
+template <class Shape, class Order, class Key = typename Order::Key>
+__global__ void __launch_bounds__(Shape::THREADS)
+    restore_all_ties(Order order, const Key *in, Key *out, i64 n, const TieCensus *censuses) {
+  wait_for_previous_kernel();
+  restore_ties<Shape>(order, in, out, n, censuses);
 }
 
 } // namespace

@@ -142,11 +142,13 @@ __global__ void __launch_bounds__(Pass::Shape::THREADS) merge_four_ways(Pass pas
   static_assert(ITEMS <= STAGERS && STAGERS % WARP == 0);
   const int own_way = thread_index() / STAGERS;
   const u32 *cut = pass.cuts + blockIdx.x * WAYS + lane_index() % WAYS;
-  const u32 start = cut[0], length = (ends_group ? pass.run_length(group, lane_index() % WAYS) : cut[WAYS]) - start;
+  const u32 start = cut[0],
+            length = (ends_group ? pass.run_length(group, lane_index() % WAYS) : cut[WAYS]) - start;
   const i64 out = pass.run_start(group, 0) + warp_total(lane_index() < WAYS ? start : 0);
   Key *room = ranks + warp_total(lane_index() < own_way ? length + GAP : 0);
   const int own_length = int(__shfl_sync(ALL_LANES, length, own_way));
-  const Key *from = pass.in + lesser(pass.run_start(group, own_way), pass.n) + __shfl_sync(ALL_LANES, start, own_way);
+  const Key *from =
+      pass.in + lesser(pass.run_start(group, own_way), pass.n) + __shfl_sync(ALL_LANES, start, own_way);
   Key *staged = stage_in<STAGERS>(room, from, own_length, own_way * STAGERS / WARP);
   if (thread_index() % STAGERS < ITEMS)
     staged[own_length + thread_index() % STAGERS] = Key(~Key(0));
@@ -168,8 +170,8 @@ __global__ void __launch_bounds__(Pass::Shape::THREADS) merge_four_ways(Pass pas
       ranks[first + i] = Key(own[i]);
     __syncthreads();
   };
-  merge_marked(ranks, runs[2 * is_high], runs[2 * is_high + 1],
-               first - (is_high ? high.first : 0), own, count);
+  merge_marked(ranks, runs[2 * is_high], runs[2 * is_high + 1], first - (is_high ? high.first : 0), own,
+               count);
   share();
   merge_marked(ranks, low, high, first, own, count);
   if (pass.is_last)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/msd_job.cuh"
-#include "common/one_pass_radix.cuh"
+#include "common/staging.cuh"
 
 namespace {
 

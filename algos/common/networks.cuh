@@ -31,21 +31,19 @@ DEVICE void batcher_network(OrderPair order) {
     order(PAIRS.low[k], PAIRS.high[k]);
 }
 
-// The same for items that rise and then fall, or a rotation of that: halving steps while the count is even,
-// then a sort of each odd piece.
-template <int ITEMS, class OrderPair>
-DEVICE void bitonic_merge(OrderPair order) {
-  constexpr int ODD = ITEMS / (ITEMS & -ITEMS);
+// The same for COUNT items from `first` on that rise and then fall, or a rotation of that. Written as a few
+// rows, they need their columns sorted, and then each row is such a sequence of its own.
+template <int COUNT, class OrderPair>
+DEVICE void bitonic_merge(OrderPair order, int first = 0) {
+  constexpr int ROWS = COUNT % 2 == 0 ? 2 : COUNT % 3 == 0 ? 3 : COUNT, WIDTH = COUNT / ROWS;
   UNROLL
-  for (int gap = ITEMS / 2; ODD < ITEMS && gap >= ODD; gap /= 2) {
+  for (int top = 0; top < WIDTH; ++top)
+    batcher_network<ROWS>([&](int i, int j) { order(first + top + i * WIDTH, first + top + j * WIDTH); });
+  if constexpr (WIDTH > 1) {
     UNROLL
-    for (int i = 0; i < ITEMS; ++i)
-      if (i / gap % 2 == 0)
-        order(i, i + gap);
+    for (int row = 0; row < ROWS; ++row)
+      bitonic_merge<WIDTH>(order, first + row * WIDTH);
   }
-  UNROLL
-  for (int first = 0; ODD > 1 && first < ITEMS; first += ODD)
-    batcher_network<ODD>([&](int i, int j) { order(first + i, first + j); });
 }
 
 // Sorts LANES * ITEMS words, not stably, leaving each lane a consecutive run of them. Each lane sorts its
@@ -66,9 +64,7 @@ DEVICE void bitonic_network(Word (&words)[ITEMS], u32 lanes, Word *spare, Less l
   };
   // Items go in pairs that mirror each other, so that few registers hold the other lane's.
   const auto keep_half = [&](bool mirrored, bool keep_lesser, auto their_word) {
-    const auto keep = [&](Word &own, Word theirs) {
-      own = less(theirs, own) == keep_lesser ? theirs : own;
-    };
+    const auto keep = [&](Word &own, Word theirs) { own = less(theirs, own) == keep_lesser ? theirs : own; };
     UNROLL
     for (int i = 0; i < ITEMS / 2; ++i) {
       const int j = ITEMS - 1 - i;

@@ -1,5 +1,4 @@
-// The kernels of radix_one_pass. A GATED sort runs only if a word on the device is set by then. Its blocks
-// stay for many tiles, because even blocks that leave at once would cost too much at one a tile.
+// The pieces of a one-pass radix sort, for radix_one_pass and the fallback of radix_msd.
 #pragma once
 
 #include "common/look_back.cuh"
@@ -12,12 +11,10 @@ constexpr int COUNT_THREADS = 512, MOST_COUNTED_AT_ONCE = 1 << 28;
 constexpr int COUNT_BLOCKS_PER_SM = blocks_per_sm(COUNT_THREADS, 3);
 constexpr int PREFETCH_TILES = 64; // a few microseconds ahead, and a small part of L2
 
-constexpr u32 COUNTED = 1U << 31;
-
 struct OnePassScratch {
   u64 *histograms; // [row][pass][digit]
   u32 *tickets;    // [pass]: tiles are handed out in the order that blocks start
-  u32 *varying;    // a bit for each digit that differs within a row, and COUNTED
+  u32 *varying;    // a bit for each digit that differs within a row
   size_t zeroed_bytes;
   Offsets statuses;                        // [tile][digit]
   void *keys = nullptr, *values = nullptr; // adjacent, so that they can also hold pairs
@@ -38,6 +35,9 @@ struct OnePassScratch {
     }
     bytes = cutter.used;
   }
+
+  // A bit for each pass that must run. If all keys are equal, one still has to copy them.
+  DEVICE u32 wanted_passes() const { return greater(*varying, 1); }
 };
 
 struct Rows {
@@ -46,54 +46,75 @@ struct Rows {
   int passes;
 };
 
-// Each block counts every digit of a slice of one row. On the side, the grid clears the statuses.
-// Lanes spread over several copies of the counters, since bank conflicts would cost more than the read.
-template <class Order>
-__global__ void __launch_bounds__(COUNT_THREADS, COUNT_BLOCKS_PER_SM)
-    count_digits(RadixPass<Order> first, Rows rows, int copies, u64 *histograms, Chunk *statuses,
-                 i64 status_chunks, u32 *varying, const u32 *gate) {
-  using Key = typename Order::Key;
-  u32 *counts = &dynamic_shared<u32>(); // [pass][digit][copy]
-  u32 *own_copy = counts + (threadIdx.x & (copies - 1));
-  let_next_kernel_start();
-  wait_for_previous_kernel();
-  if (gate && *gate == 0)
-    return;
-  for (int i = thread_index(); i < rows.passes * RADIX * copies; i += COUNT_THREADS)
-    counts[i] = 0;
-  for (i64 i = i64(blockIdx.x) * COUNT_THREADS + threadIdx.x; i < status_chunks;
-       i += i64(gridDim.x) * COUNT_THREADS)
-    statuses[i] = {};
-  __syncthreads();
+struct DigitCount {
+  Rows rows;
+  int copies; // of the counters; lanes spread over them, since bank conflicts would cost more than the read
+  i64 status_chunks;
 
-  const auto count_key = [&](Key key) {
-    const auto rank = first.order.rank(key) >> first.bit;
-    UNROLL
-    for (int pass = 0; pass < int(sizeof(Key)); ++pass)
-      if (pass < rows.passes)
-        atomicAdd(&own_copy[(pass * RADIX + u32(rank >> pass * RADIX_BITS) % RADIX) * copies], 1U);
-  };
-  const i64 row = blockIdx.x / rows.blocks_per_row, part = blockIdx.x % rows.blocks_per_row;
-  const i64 slice = round_up(ceil_div(rows.n, rows.blocks_per_row), 128),
-            begin = lesser(part * slice, rows.n);
-  const Key *keys = first.keys_in + row * rows.n + begin;
-  for_each_key<COUNT_THREADS>(keys, int(lesser(rows.n - begin, slice)), count_key);
-  const auto model = first.order.rank(first.keys_in[row * rows.n]) >> first.bit;
-  u32 differing = COUNTED;
-  __syncthreads();
-  for (int i = thread_index(); i < rows.passes * RADIX; i += COUNT_THREADS) {
-    u32 sum = 0;
-    for (int copy = 0; copy < copies; ++copy)
-      sum += counts[i * copies + ((i + copy) & (copies - 1))];
-    if (sum != 0)
-      atomicAdd(&histograms[row * rows.passes * RADIX + i], u64(sum));
-    if (sum != 0 && u32(model >> i / RADIX * RADIX_BITS) % RADIX != u32(i % RADIX))
-      differing |= 1U << i / RADIX;
+  // Enough blocks to fill the GPU once, but none with less than a tile or more than it can count. As many
+  // copies as fit in 64 KB, if a block has enough keys to pay for clearing them.
+  DigitCount(const Problem &p, const OnePassScratch &scratch) {
+    const i64 tiles = radix_tiles_per_row(p);
+    const i64 to_fill = lesser(ceil_div(i64(COUNT_BLOCKS_PER_SM) * multiprocessors(), p.rows), tiles);
+    rows = {p.n, u32(greater(to_fill, ceil_div(p.n, MOST_COUNTED_AT_ONCE))), radix_passes(p)};
+    copies = p.n / rows.blocks_per_row < 1 << 15 ? 1 : 64 / greater(sortlab_key_bytes(p.key), 4);
+    status_chunks = scratch.statuses.bytes(p.rows * tiles * RADIX) / i64(sizeof(Chunk));
   }
-  differing = warp_reduce(differing, [](u32 a, u32 b) { return a | b; });
-  if (lane_index() == 0 && (differing & ~observe(varying)) != 0)
-    atomicOr(varying, differing);
-}
+
+  Grid grid(const Problem &p, bool overlaps) const {
+    return {p.rows * rows.blocks_per_row, COUNT_THREADS, sizeof(u32) * rows.passes * RADIX * copies,
+            overlaps};
+  }
+
+  // Each block counts every digit of the keys in a slice of one row, if takes_part(rank). On the side, the
+  // grid clears the statuses.
+  template <class Order, class TakesPart>
+  DEVICE void run(const RadixPass<Order> &first, const OnePassScratch &scratch, TakesPart takes_part) const {
+    using Key = typename Order::Key;
+    SHARED(u32, differing);
+    u32 *counts = &dynamic_shared<u32>(); // [pass][digit][copy]
+    u32 *own_copy = counts + (threadIdx.x & (copies - 1));
+    for (int i = thread_index(); i < rows.passes * RADIX * copies; i += COUNT_THREADS)
+      counts[i] = 0;
+    if (threadIdx.x == 0)
+      differing = 0;
+    for (i64 i = i64(blockIdx.x) * COUNT_THREADS + threadIdx.x; i < status_chunks;
+         i += i64(gridDim.x) * COUNT_THREADS)
+      static_cast<Chunk *>(scratch.statuses.memory)[i] = {};
+    __syncthreads();
+
+    const i64 row = blockIdx.x / rows.blocks_per_row, part = blockIdx.x % rows.blocks_per_row;
+    const i64 slice = round_up(ceil_div(rows.n, rows.blocks_per_row), 128),
+              begin = lesser(part * slice, rows.n);
+    const Key *keys = first.keys_in + row * rows.n;
+    const auto digit = [&](auto rank, int pass) {
+      return u32(rank >> first.bit >> pass * RADIX_BITS) % RADIX;
+    };
+    const auto model = first.order.rank(keys[0]);
+    for_each_key<COUNT_THREADS>(keys + begin, int(lesser(rows.n - begin, slice)), [&](Key key) {
+      const auto rank = first.order.rank(key);
+      if (!takes_part(rank))
+        return;
+      UNROLL
+      for (int pass = 0; pass < int(sizeof(Key)); ++pass)
+        if (pass < rows.passes)
+          atomicAdd(&own_copy[(pass * RADIX + digit(rank, pass)) * copies], 1U);
+    });
+    __syncthreads();
+    for (int i = thread_index(); i < rows.passes * RADIX; i += COUNT_THREADS) {
+      u32 sum = 0;
+      for (int copy = 0; copy < copies; ++copy)
+        sum += counts[i * copies + ((i + copy) & (copies - 1))];
+      if (sum != 0)
+        atomicAdd(&scratch.histograms[row * rows.passes * RADIX + i], u64(sum));
+      if (sum != 0 && digit(model, i / RADIX) != u32(i % RADIX))
+        atomicOr(&differing, 1U << i / RADIX);
+    }
+    __syncthreads();
+    if (threadIdx.x == 0)
+      atomicOr(scratch.varying, differing);
+  }
+};
 
 // A digit that all keys of each row share needs no pass, and only the device knows which those are. So a pass
 // is given every way between the buffers, and picks the one from which the last will reach the output.
@@ -102,10 +123,12 @@ struct Routes {
   enum { LAST, TO_OUTPUT, TO_SCRATCH, KINDS };
   RadixPass<Order> ways[2][KINDS]; // from the input, or from an earlier pass
 
-  DEVICE RadixPass<Order> pick(int done, int left) const {
+  // For the pass over the digit at `bit`, after `done` passes, with `left` to go including this one.
+  DEVICE RadixPass<Order> pick(int bit, int done, int left) const {
     const int kind = left == 1 ? LAST : left % 2 == 1 ? TO_OUTPUT : TO_SCRATCH;
     RadixPass<Order> pass = ways[done > 0][kind];
     pass.order = ways[0][0].order; // at a fixed place, so that it needs no registers
+    pass.bit = bit;
     return pass;
   }
 };
@@ -121,9 +144,10 @@ DEVICE void prefetch_tile(const RadixPass<typename Tile::Order> &pass, i64 first
     prefetch(&pass.pairs_in[first], Tile::TILE * sizeof(u64));
 }
 
-template <class Tile, class Located>
-DEVICE void scatter_tile(const RadixPass<typename Tile::Order> &pass, Rows rows, int index, u32 epoch,
-                         const OnePassScratch &scratch, u32 ticket, Located located) {
+// `histograms` starts at this pass's of the first row. `epoch` counts the passes that have run.
+template <class Tile>
+DEVICE void scatter_tile(const RadixPass<typename Tile::Order> &pass, Rows rows, const u64 *histograms,
+                         Offsets all_statuses, u32 epoch, u32 ticket) {
   SHARED(u64[Tile::THREADS / WARP], warp_totals);
   const i64 row = ticket / rows.blocks_per_row, tile = ticket % rows.blocks_per_row;
   if (threadIdx.x == 0 && (tile + PREFETCH_TILES + 1) * Tile::TILE <= rows.n)
@@ -133,53 +157,20 @@ DEVICE void scatter_tile(const RadixPass<typename Tile::Order> &pass, Rows rows,
   // The first tile of a row starts the scan from the histogram, so totals are places in the row.
   u64 before = 0;
   if (tile == 0)
-    before =
-        block_sums(scratch.histograms[(row * rows.passes + index) * RADIX + threadIdx.x], warp_totals).before;
+    before = block_sums(histograms[row * rows.passes * RADIX + threadIdx.x], warp_totals).before;
   const auto announce = [&](u32 size) {
-    with_statuses(scratch.statuses, epoch,
+    with_statuses(all_statuses, epoch,
                   [&](auto statuses) { statuses.announce(status, before + size, tile == 0); });
   };
   const auto locate = [&](u32 size) {
     if (tile > 0)
-      with_statuses(scratch.statuses, epoch, [&](auto statuses) {
+      with_statuses(all_statuses, epoch, [&](auto statuses) {
         before = statuses.sum_before(status, RADIX, tile);
         statuses.announce(status, before + size, true);
       });
-    located();
     return i64(before);
   };
   dynamic_shared<Tile>().scatter(pass, row * rows.n, rows.n, tile, announce, locate);
-}
-
-template <class Tile, bool GATED>
-__global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
-    scatter_digit(Routes<typename Tile::Order> routes, int bit, Rows rows, int index,
-                  OnePassScratch scratch) {
-  SHARED(u32, ticket);
-  const auto take_ticket = [&] {
-    if (threadIdx.x == 0)
-      ticket = atomicAdd(&scratch.tickets[index], 1U);
-  };
-  let_next_kernel_start();
-  wait_for_previous_kernel();
-  const u32 varying = *scratch.varying;
-  if (!GATED)
-    take_ticket();
-  const u32 wanted = varying == COUNTED ? 1 : varying & ~COUNTED; // equal keys still need a copy
-  if ((wanted >> index & 1) == 0)
-    return;
-  if (GATED)
-    take_ticket();
-  const int left = __popc(wanted >> index), done = __popc(wanted) - left;
-  auto pass = routes.pick(done, left);
-  pass.bit = bit;
-  __syncthreads();
-  if (GATED) {
-    while (ticket < rows.blocks_per_row) // the next is taken as late as a barrier still follows
-      scatter_tile<Tile>(pass, rows, index, done, scratch, ticket, take_ticket);
-  } else {
-    scatter_tile<Tile>(pass, rows, index, done, scratch, ticket, [] {});
-  }
 }
 
 template <class Tile>
@@ -209,36 +200,6 @@ Routes<typename Tile::Order> plan_routes(const Problem &p, const Buffers &b, con
   };
   return {{{last, to_output, to_scratch},
            {after(to_scratch, last), after(to_scratch, to_output), after(to_output, to_scratch)}}};
-}
-
-// Enough blocks to fill the GPU once, but none with less than a tile or more than it can count.
-inline u32 count_blocks_per_row(const Problem &p) {
-  const i64 to_fill =
-      lesser(ceil_div(i64(COUNT_BLOCKS_PER_SM) * multiprocessors(), p.rows), radix_tiles_per_row(p));
-  return u32(greater(to_fill, ceil_div(p.n, MOST_COUNTED_AT_ONCE)));
-}
-
-// The scratch's first bytes must have been zeroed. A gated sort takes one row.
-template <class Tile, bool GATED>
-void enqueue_one_pass_sort(const Problem &p, const Buffers &b, const OnePassScratch &scratch,
-                           typename Tile::Order order, const u32 *gate, Stream stream) {
-  const int passes = radix_passes(p);
-  using Key = typename Tile::Key;
-  const auto routes = plan_routes<Tile>(p, b, scratch, order);
-  const Rows counted = {p.n, count_blocks_per_row(p), passes},
-             tiled = {p.n, u32(radix_tiles_per_row(p)), passes};
-  const i64 tiles = p.rows * tiled.blocks_per_row;
-  // As many copies as fit in 64 KB, if a block has enough keys to pay for clearing them.
-  const int copies = p.n / counted.blocks_per_row < 1 << 15 ? 1 : 64 / greater(int(sizeof(Key)), 4);
-  launch(count_digits<decltype(order)>,
-         {p.rows * counted.blocks_per_row, COUNT_THREADS, sizeof(u32) * passes * RADIX * copies, GATED},
-         stream, routes.ways[0][0], counted, copies, scratch.histograms,
-         static_cast<Chunk *>(scratch.statuses.memory),
-         scratch.statuses.bytes(tiles * RADIX) / i64(sizeof(Chunk)), scratch.varying, gate);
-  const i64 blocks = GATED ? lesser(tiles, Tile::BLOCKS_PER_SM * multiprocessors()) : tiles;
-  for (int index = 0; index < passes; ++index)
-    launch(scatter_digit<Tile, GATED>, {blocks, Tile::THREADS, sizeof(Tile), true}, stream, routes,
-           first_sorted_bit(p) + index * RADIX_BITS, tiled, index, scratch);
 }
 
 } // namespace

@@ -29,9 +29,10 @@ struct RadixPass {
 };
 
 // Value is NoValue, u32 or u64. Records go through the tile as their u32 positions.
-template <class Order_, class Value>
+template <class Order_, class Value_>
 struct RadixTile {
   using Order = Order_;
+  using Value = Value_;
   using Key = typename Order::Key;
   static constexpr bool PAIRS = !std::is_same_v<Value, NoValue>;
   static constexpr bool CAN_INTERLEAVE = sizeof(Key) == 4 && std::is_same_v<Value, u32>;
@@ -46,17 +47,18 @@ struct RadixTile {
   DigitRanker<Shape<THREADS, ITEMS>, RADIX_BITS> ranker;
   i64 shifts[RADIX]; // from a digit's place in the tile to its place in the output
 
-  // Items past the end repeat the last one; they are never written.
+  // Items past the end are never written.
   template <class T>
   DEVICE void load(const T *from, int count, T (&items)[ITEMS]) const {
+    const T *own = from + ranker.slot(0);
     if (count == TILE) {
       UNROLL
       for (int i = 0; i < ITEMS; ++i)
-        items[i] = (from + ranker.slot(0))[ranker.slot(i) - ranker.slot(0)];
+        items[i] = own[i * ranker.GROUP];
     } else {
       UNROLL
       for (int i = 0; i < ITEMS; ++i)
-        items[i] = from[lesser(ranker.slot(i), count - 1)];
+        items[i] = i * ranker.GROUP < count - ranker.slot(0) ? own[i * ranker.GROUP] : T();
     }
   }
 
@@ -140,6 +142,7 @@ struct RadixTile {
     Key own_keys[ITEMS];
     Value own_values[ITEMS];
     load_items(pass, row_start, first, count, own_keys, own_values);
+    ranker.clear();
 
     // Digits are worked out once, and kept four to a register. Padding has the last, and so ends up behind.
     u32 digits[ceil_div(ITEMS, 4)] = {};
@@ -153,7 +156,6 @@ struct RadixTile {
     }
     const auto digit = [&](int i) { return (digits[i / 4] >> i % 4 * RADIX_BITS) % RADIX; };
     const u32 padding = thread_index() == RADIX - 1 ? TILE - count : 0;
-    ranker.clear();
     UNROLL
     for (int i = 0; i < ITEMS; ++i)
       ranker.count(digit(i));

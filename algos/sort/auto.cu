@@ -20,7 +20,7 @@ SORTLAB_USES(sort, warp_merge_skip);
 
 namespace {
 
-constexpr int64_t PACKED_UP_TO = 16, MERGE_TILE = 4352;
+constexpr int64_t PACKED_UP_TO = 16, COUNTING_ABOVE = 1024, MERGE_TILE = 4352;
 constexpr int64_t EDGES[] = {PACKED_UP_TO, 4096, 2 * MERGE_TILE, 0};
 
 // Counting pays while all its blocks run at once and none runs for long.
@@ -39,23 +39,23 @@ bool merging_is_cheaper(const Problem &p) {
   return p.value == SORTLAB_VALUE_NONE && !sortlab_key_is_float(p.key) && p.n <= 16 * MERGE_TILE;
 }
 
-// The sorts by distribution are two to three times as fast as one-pass radix on smooth keys, but slower on
-// spiky ones. They get the sizes at which those keys still lose little or nothing against CUB.
-bool sampling_is_safe(const Problem &p) {
-  return radix_passes(p) > 2 && p.n <= (sortlab_key_bytes(p.key) == 8 ? 1 << 19 : 1 << 17);
-}
-bool msd_is_safe(const Problem &p) { return p.n >= (sortlab_key_bytes(p.key) == 8 ? 1 << 19 : 1 << 22); }
+// One pass in a block beats the longest networks.
+bool is_long_row_of_one_digit(const Problem &p) { return radix_passes(p) == 1 && p.n > 2048; }
+
+// Below this, keys with spikes would lose too much to the detour through radix_msd's launches.
+bool msd_pays(const Problem &p) { return p.n >= (sortlab_key_bytes(p.key) == 8 ? 1 << 20 : 1 << 22); }
 
 const sortlab_variant &by_rule(const Problem &p) {
   const struct {
     bool wanted;
     const sortlab_variant &variant;
-  } preferences[] = {{p.n > 512, counting_sort},
+  } preferences[] = {{p.n > COUNTING_ABOVE, counting_sort},
                      {is_latency_bound(p), rank_sort},
                      {p.n <= PACKED_UP_TO, bitonic_packed},
+                     {is_long_row_of_one_digit(p), block_radix},
                      {true, bitonic_prefix},
-                     {sampling_is_safe(p), sample_sort},
-                     {msd_is_safe(p), radix_msd},
+                     {radix_passes(p) > 2, sample_sort},
+                     {msd_pays(p), radix_msd},
                      {merging_is_cheaper(p), merge_sort_skip},
                      {true, radix_one_pass}};
   for (const auto &preference : preferences)

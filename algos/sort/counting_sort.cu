@@ -62,18 +62,20 @@ DEVICE void write_slice(const Job &job, u32 count) {
   const ChunkedRun<u8> run(out, job.count());
   if (const int item = run.edge_item(THREADS / WARP - 1); item >= 0)
     out[item] = job.order.key_of(rank_at(job.first() + item));
+
+  // Each chunk is filled with its first key. Thread r then mends the one in which the run of rank r starts.
+  const u32 chunked = job.first() + run.head;
+  NO_UNROLL
   for (int c = thread_index(); c < run.chunks; c += THREADS) {
-    const u32 place = job.first() + run.head + c * run.PER_CHUNK, rank = rank_at(place);
-    const u32 four = job.order.key_of(rank) * 0x01010101U;
-    Chunk chunk = {{four, four, four, four}};
-    if (ends[rank] < place + run.PER_CHUNK) {
-      chunk = {};
-      UNROLL
-      for (int i = 0; i < run.PER_CHUNK; ++i)
-        chunk.words[i / 4] |= u32(job.order.key_of(rank_at(place + i))) << i % 4 * 8;
-    }
-    reinterpret_cast<Chunk *>(out + run.head)[c] = chunk;
+    const u32 four = job.order.key_of(rank_at(chunked + c * run.PER_CHUNK)) * 0x01010101U;
+    reinterpret_cast<Chunk *>(out + run.head)[c] = {{four, four, four, four}};
   }
+  __syncthreads();
+  NO_UNROLL
+  for (u32 place = end - count; place < end && place - chunked < u32(run.chunks * run.PER_CHUNK) &&
+                                (place - chunked) % run.PER_CHUNK != 0;
+       ++place)
+    job.keys_out[place] = job.order.key_of(threadIdx.x);
 }
 
 __global__ void __launch_bounds__(THREADS) count_and_write(Job job) { write_slice(job, count_slice(job)); }

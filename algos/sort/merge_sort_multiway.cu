@@ -24,6 +24,7 @@ struct Plan {
   using Pass = std::conditional_t<LARGE, FourWayPass<Shape<256, sizeof(Key) == 8 ? 17 : 31>, 128, Key>,
                                   FourWayPass<Shape<256, 9>, 32, Key>>;
   using Sorted = SkewedArray<typename Order<Key, Kind::EITHER>::Rank, Tile::TILE, Tile::ITEMS>;
+  static constexpr bool FINISHES_ONE_TILE = !LARGE && sizeof(Key) > 1; // with its ties, to save a launch
 
   i64 tiles;
   int passes;
@@ -85,8 +86,14 @@ __global__ void __launch_bounds__(Plan::Tile::THREADS, 2)
     write([](Rank rank) { return Key(rank); });
   if (!pass.is_last && thread_index() * STRIDE < data)
     pass.samples[first / STRIDE + threadIdx.x] = Key(sorted[threadIdx.x * STRIDE]);
-  if (pass.order.has_floats())
-    take_census(pass.order, sorted, data, censuses[blockIdx.x]);
+  if (!pass.order.has_floats())
+    return;
+  take_census(pass.order, sorted, data, censuses[blockIdx.x]);
+  if constexpr (Plan::FINISHES_ONE_TILE)
+    if (pass.is_last) {
+      __syncthreads();
+      restore_ties<typename Plan::Tile>(pass.order, pass.in, pass.out, pass.n, censuses);
+    }
 }
 
 template <class Visit>
@@ -131,8 +138,8 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
     for (int done = 0; done < plan.passes; ++done)
       enqueue_four_way_pass(pass(done + 1, after(done), i64(Tile::TILE) << 2 * done), stream);
     if constexpr (sizeof(Key) > 1)
-      if (order.has_floats())
-        launch(restore_ties<Tile, std::decay_t<decltype(order)>>,
+      if (order.has_floats() && !(Plan::FINISHES_ONE_TILE && plan.passes == 0))
+        launch(restore_all_ties<Tile, std::decay_t<decltype(order)>>,
                {lesser(plan.tiles, 2 * multiprocessors()), Tile::THREADS, 0, true}, stream, order, in, out,
                p.n, plan.censuses);
     return took(plan.passes == 0 ? "one_tile" : "tiles_then_merges", SORTLAB_PADDING_UNCOUNTED);

@@ -4,12 +4,12 @@
 // are either identical or carry their position, so they place items with plain atomics and no look-back.
 //
 // Keys with spikes in their density overflow a bucket. So do -0 and NaNs without values, which need a stable
-// sort. The device then turns the remaining kernels off, and those of the one-pass radix sort on.
+// sort. The device then turns the remaining kernels off, and those of a stable fallback on.
 //
 // Cost: one read of the keys, then three reads and writes of keys and positions.
 #include "common/msd_count.cuh"
+#include "common/msd_fallback.cuh"
 #include "common/msd_scatter.cuh"
-#include "common/one_pass_radix.cuh"
 
 namespace {
 
@@ -67,8 +67,9 @@ bool supports(const Problem *p) {
          shared_memory_limit() >= sizeof(BucketSorter<Packing<Order<u64, Kind::EITHER>, true>>);
 }
 
-// The one-pass sort's scratch follows the state. Only one of the two sorts uses its keys and values.
-constexpr size_t STATE_BYTES = round_up(sizeof(State<u64>), 256);
+// The fallback's scratch follows the state. Only one of the two sorts uses its keys and values.
+constexpr size_t HEAVY_KEYS_AT = round_up(sizeof(State<u64>), 256),
+                 STATE_BYTES = HEAVY_KEYS_AT + round_up(sizeof(Peel<u64>), 256);
 
 size_t scratch_bytes(const Problem *p) {
   return sortlab_items(p) > 0 ? STATE_BYTES + OnePassScratch(*p, nullptr).bytes : 0;
@@ -121,8 +122,8 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   });
   with_radix_tile(p, [&](auto tile, auto order) {
     if constexpr (sizeof(typename decltype(order)::Key) == 4 || sizeof(typename decltype(order)::Key) == 8)
-      enqueue_one_pass_sort<typename decltype(tile)::type, true>(p, b, spare, order,
-                                                                 static_cast<const u32 *>(b.scratch), stream);
+      enqueue_fallback<typename decltype(tile)::type>(p, b, spare, order, static_cast<const u32 *>(b.scratch),
+                                                      static_cast<char *>(b.scratch) + HEAVY_KEYS_AT, stream);
   });
   return took("msd_or_one_pass");
 }
