@@ -35,9 +35,10 @@ struct BucketMap {
       visit([&](Rank rank) { return bucket(rank, starts); });
   }
 
-  // From the extent of a small sample, with room on both sides for the tails that it missed.
+  // From the extent of a small sample, with room on both sides for the tails that it missed. Ranks thin out
+  // exponentially in many, as do those of floats toward zero, and what lies beyond must fit one bucket.
   DEVICE static BucketMap around(Extent<Rank> seen, u32 buckets) {
-    const Rank room = (seen.most - seen.least) / 4;
+    const Rank room = seen.most - seen.least;
     Extent<Rank> wider = {seen.least - lesser(room, seen.least), seen.most + lesser(room, Rank(~seen.most))};
     // Cells then start at round numbers, as the binades of floats do, where the density of ranks doubles.
     wider.least &= ~Rank(0) << greater(bit_length(Rank(wider.most - wider.least)) - CELL_BITS + 1, 0);

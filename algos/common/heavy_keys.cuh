@@ -9,6 +9,7 @@ template <class Rank>
 struct alignas(Chunk) HeavyKeys {
   static constexpr int SLOT_BITS = 12, SLOTS = 1 << SLOT_BITS;
 
+  u32 count;         // 0 if they are too rare to be worth setting aside
   Rank ranks[RADIX]; // by class
   u8 classes[SLOTS]; // a hash table with no probing: of two keys that collide, only one is heavy
 
@@ -57,14 +58,9 @@ struct HeavyKeyFinder {
       visit(i + thread_index());
   }
 
-  struct Found {
-    u32 keys, hits; // heavy keys, and the samples that are one of them
-    int digits;     // that vary in the sample
-  };
-
   // Fills `heavy`, which starts as zeros.
   template <class RankAt>
-  DEVICE Found find(u32 n, RankAt rank_at, HeavyKeys<Rank> &heavy) {
+  DEVICE void find(u32 n, RankAt rank_at, HeavyKeys<Rank> &heavy) {
     for_own<SAMPLES>([&](int i) { sample[i] = rank_at(sample_place(i, SAMPLE_BITS, n)); });
     for_own<SLOTS>([&](int slot) { owners[slot] = hits[slot] = 0; });
     if (threadIdx.x == 0)
@@ -111,6 +107,8 @@ struct HeavyKeyFinder {
       heavy.ranks[own_class] = own;
       heavy.classes[heavy.slot_of(own)] = u8(own_class);
     }
-    return {keys, sums.total % A_KEY, __popc(varying)};
+    // Setting them aside costs over two passes, and spares them one for each digit that varies.
+    if (threadIdx.x == 0 && 2 * (sums.total % A_KEY) * __popc(varying) > 5 * SAMPLES)
+      heavy.count = keys;
   }
 };

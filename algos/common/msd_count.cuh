@@ -6,15 +6,19 @@
 
 namespace {
 
-// All blocks take the extent of the same few keys. Then each counts its share of the sample's runs into
-// cells.
+// The blocks take the extent of the same few keys. Then each counts its share of the sample's runs into
+// cells. Meanwhile one more block looks for heavy keys, in case the fallback will want them.
 template <class Packing>
 __global__ void __launch_bounds__(WIDE) count_sample(Job<Packing> job) {
   using Rank = typename Packing::Rank;
+  static_assert(HeavyKeyFinder<Rank>::THREADS == WIDE);
   SHARED(u32[CELLS], counts);
   SHARED(Extent<Rank>[WIDE / WARP], extents);
   let_next_kernel_start();
   const auto rank_at = [&](u32 i) { return job.packing.order.rank(job.keys_in[lesser(i, job.n - 1)]); };
+  const u32 counters = gridDim.x - 1;
+  if (blockIdx.x == counters)
+    return dynamic_shared<HeavyKeyFinder<Rank>>().find(job.n, rank_at, job.state->heavy);
   const Rank own = rank_at(sample_place(threadIdx.x, log2_ceil(WIDE), job.n));
   for (int cell = thread_index(); cell < CELLS; cell += WIDE)
     counts[cell] = 0;
@@ -22,7 +26,7 @@ __global__ void __launch_bounds__(WIDE) count_sample(Job<Packing> job) {
   constexpr int IN_FLIGHT = 8;
   const int run_bits = bit_length(job.samples / RUN) - 1;
   for (u32 first = blockIdx.x * IN_FLIGHT * WIDE + threadIdx.x; first < job.samples;
-       first += gridDim.x * IN_FLIGHT * WIDE) {
+       first += counters * IN_FLIGHT * WIDE) {
     Rank ranks[IN_FLIGHT];
     UNROLL
     for (int i = 0; i < IN_FLIGHT; ++i)

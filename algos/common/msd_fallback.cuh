@@ -3,53 +3,32 @@
 // ones, the digit passes sort the light ones alone, and a last pass copies the two into each other. With few
 // heavy keys, all are light.
 //
-// The kernels run only if a word on the device is set by then. Their blocks stay for many tiles, because even
+// The kernels run only if radix_msd has given up by then. Their blocks stay for many tiles, because even
 // blocks that leave at once would cost too much at one a tile.
 #pragma once
 
-#include "common/heavy_keys.cuh"
 #include "common/merge_path.cuh"
+#include "common/msd_job.cuh"
 #include "common/one_pass_radix.cuh"
 
 namespace {
-
-// In scratch memory, and zeroed.
-template <class Rank>
-struct Peel {
-  HeavyKeys<Rank> heavy;
-  u64 class_sizes[RADIX];
-  u32 heavy_keys; // 0 if none are peeled off
-  u32 tickets;
-};
 
 template <class Order>
 struct Fallback {
   Routes<Order> routes;
   OnePassScratch scratch;
   u32 n;
-  const u32 *gate;
-  Peel<typename Order::Rank> *peel;
+  State<typename Order::Rank> *state;
 
   DEVICE bool is_on() const {
     let_next_kernel_start();
     wait_for_previous_kernel();
-    return *gate != 0;
+    return state->gave_up != 0;
   }
   DEVICE const RadixPass<Order> &input() const { return routes.ways[0][0]; }
-  DEVICE bool peels() const { return peel->heavy_keys > 0; }
-  DEVICE u32 light_count() const { return u32(peel->class_sizes[0]); }
+  DEVICE bool peels() const { return state->heavy.count > 0; }
+  DEVICE u32 light_count() const { return u32(state->class_sizes[0]); }
 };
-
-template <class Order, class Finder = HeavyKeyFinder<typename Order::Rank>>
-__global__ void __launch_bounds__(Finder::THREADS) find_heavy_keys(Fallback<Order> job) {
-  if (!job.is_on())
-    return;
-  const auto found = dynamic_shared<Finder>().find(
-      job.n, [&](u32 i) { return job.input().order.rank(job.input().keys_in[i]); }, job.peel->heavy);
-  // Peeling costs a little over two passes, and spares the heavy keys one for each digit.
-  if (threadIdx.x == 0 && 2 * found.hits * found.digits > 5 * Finder::SAMPLES)
-    job.peel->heavy_keys = found.keys;
-}
 
 template <class Order>
 __global__ void __launch_bounds__(COUNT_THREADS, COUNT_BLOCKS_PER_SM)
@@ -60,7 +39,7 @@ __global__ void __launch_bounds__(COUNT_THREADS, COUNT_BLOCKS_PER_SM)
     return;
   if (!job.peels())
     return count.run(job.input(), job.scratch, [](auto) { return true; });
-  heavy.copy_from(job.peel->heavy);
+  heavy.copy_from(job.state->heavy);
   if (threadIdx.x < RADIX)
     sizes[threadIdx.x] = 0;
   count.run(job.input(), job.scratch, [&](auto rank) {
@@ -69,7 +48,7 @@ __global__ void __launch_bounds__(COUNT_THREADS, COUNT_BLOCKS_PER_SM)
     return own_class == 0;
   });
   if (threadIdx.x < RADIX && sizes[threadIdx.x] != 0)
-    atomicAdd(&job.peel->class_sizes[threadIdx.x], u64(sizes[threadIdx.x]));
+    atomicAdd(&job.state->class_sizes[threadIdx.x], u64(sizes[threadIdx.x]));
 }
 
 // A ticket is taken only when the block is free, since the tiles after it wait for its counts.
@@ -94,11 +73,11 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM) scatter_cl
   SHARED(HeavyKeys<typename Order::Rank>, heavy);
   if (!job.is_on() || !job.peels())
     return;
-  heavy.copy_from(job.peel->heavy);
+  heavy.copy_from(job.state->heavy);
   const auto way = job.routes.pick(0, 0, job.light_count() == 0 ? 1 : 2);
   scatter_tiles<Tile>(
       {way.keys_in, way.keys_out, way.values, way.values_out, {way.order, &heavy}, 0, {}, way.pairs_out},
-      job.n, job.peel->class_sizes, job.scratch.statuses, 0, &job.peel->tickets);
+      job.n, job.state->class_sizes, job.scratch.statuses, 0, &job.state->class_tickets);
 }
 
 template <class Tile>
@@ -118,10 +97,14 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
                       job.scratch.statuses, done, &job.scratch.tickets[index]);
 }
 
+template <class Tile>
+constexpr int DOVETAILS_PER_SM = Tile::ITEM_BYTES <= 8 ? 6 : 4;
+
 // The scratch holds 2 * RADIX pieces, each of which moves as a whole: the light keys between one heavy key
 // and the next, and then the heavy keys. Thread c places the two pieces that belong to class c.
 template <class Tile>
-__global__ void __launch_bounds__(RADIX) dovetail(Fallback<typename Tile::Order> job) {
+__global__ void __launch_bounds__(RADIX, blocks_per_sm(RADIX, DOVETAILS_PER_SM<Tile>))
+    dovetail(Fallback<typename Tile::Order> job) {
   SHARED(u32[2 * RADIX], starts);
   SHARED(u32[2 * RADIX], shifts);
   SHARED(u32[RADIX / WARP], warp_totals);
@@ -142,13 +125,13 @@ __global__ void __launch_bounds__(RADIX) dovetail(Fallback<typename Tile::Order>
     }
   };
   const u32 lighter = own == 0 ? 0
-                      : own > job.peel->heavy_keys
+                      : own > job.state->heavy.count
                           ? light
                           : first_where(0U, light, [&](u32 i) {
                               Value unused;
-                              return pass.order.rank(item_at(i, unused)) > job.peel->heavy.ranks[own];
+                              return pass.order.rank(item_at(i, unused)) > job.state->heavy.ranks[own];
                             });
-  const u32 size = own > 0 ? u32(job.peel->class_sizes[own]) : 0,
+  const u32 size = own > 0 ? u32(job.state->class_sizes[own]) : 0,
             heavy_before = block_sums(size, warp_totals).before;
   starts[own] = lighter;
   shifts[own] = heavy_before + size;
@@ -178,24 +161,22 @@ __global__ void __launch_bounds__(RADIX) dovetail(Fallback<typename Tile::Order>
   }
 }
 
-// For one row of whole keys with generated values or none. `peel` and the scratch's first bytes are zeroed.
+// For one row of whole keys with generated values or none. The state starts the scratch memory.
 template <class Tile>
 void enqueue_fallback(const Problem &p, const Buffers &b, const OnePassScratch &scratch,
-                      typename Tile::Order order, const u32 *gate, void *peel, Stream stream) {
+                      typename Tile::Order order, Stream stream) {
   using Order = decltype(order);
-  using Finder = HeavyKeyFinder<typename Order::Rank>;
   using ClassTile = RadixTile<ByClass<Order>, typename Tile::Value>;
   const DigitCount count(p, scratch);
-  const Fallback<Order> job = {plan_routes<Tile>(p, b, scratch, order), scratch, u32(p.n), gate,
-                               static_cast<Peel<typename Order::Rank> *>(peel)};
+  const Fallback<Order> job = {plan_routes<Tile>(p, b, scratch, order), scratch, u32(p.n),
+                               static_cast<State<typename Order::Rank> *>(b.scratch)};
   const i64 tiles = radix_tiles_per_row(p), sms = multiprocessors();
   const Grid scattering = {lesser(tiles, Tile::BLOCKS_PER_SM * sms), Tile::THREADS, sizeof(Tile), true};
-  launch(find_heavy_keys<Order>, {1, Finder::THREADS, sizeof(Finder), true}, stream, job);
   launch(count_classes_and_digits<Order>, count.grid(p, true), stream, job, count);
   launch(scatter_classes<ClassTile, Order>, scattering, stream, job);
   for (int index = 0; index < radix_passes(p); ++index)
     launch(scatter_light_digit<Tile>, scattering, stream, job, index);
-  launch(dovetail<Tile>, {lesser(2 * tiles, 4 * sms), RADIX, 0, true}, stream, job);
+  launch(dovetail<Tile>, {lesser(2 * tiles, DOVETAILS_PER_SM<Tile> * sms), RADIX, 0, true}, stream, job);
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/bucket_map.cuh"
+#include "common/heavy_keys.cuh"
 #include "common/interleaved.cuh"
 #include "common/values.cuh"
 
@@ -22,6 +23,9 @@ template <class Rank>
 struct State {
   u32 gave_up, blocks_counted, tiles_taken[2];
   u32 cell_counts[CELLS], bucket_cursors[MOST_BUCKETS + 1]; // the second holds sizes first
+  HeavyKeys<Rank> heavy;                                    // these three are the fallback's
+  u64 class_sizes[RADIX];
+  u32 class_tickets;
   BucketMap<Rank> map;
   u32 cell_starts[CELLS + 1], bucket_starts[MOST_BUCKETS + 1];
   u32 group_cursors[MOST_DIGITS * CURSOR_STRIDE], tiles_before_group[MOST_DIGITS + 1];

@@ -32,10 +32,24 @@ struct Scatterer {
   template <bool FULL, class DigitOf>
   DEVICE void group(const Word (&own)[ITEMS], int count, DigitOf digit_of, u32 *cursors, int stride) {
     u32 tickets[ITEMS]; // the digit, below the order of arrival
-    for_own<FULL>(count, [&](int i, int) {
-      const u32 digit = digit_of(own[i]);
-      tickets[i] = atomicAdd(&counts[digit], 1U) * MOST_DIGITS + digit;
-    });
+    const auto take_tickets = [&](auto arrive) {
+      for_own<FULL>(count, [&](int i, int) {
+        const u32 digit = digit_of(own[i]);
+        tickets[i] = arrive(digit) * MOST_DIGITS + digit;
+      });
+    };
+    const auto alone = [&](u32 digit) { return atomicAdd(&counts[digit], 1U); };
+    // In nearly sorted input, the lanes would all take turns at one counter.
+    const auto together = [&](u32 digit) {
+      if (!is_same_in_warp(digit))
+        return alone(digit);
+      return __shfl_sync(ALL_LANES, lane_index() == 0 ? atomicAdd(&counts[digit], u32(WARP)) : 0, 0) +
+             lane_index();
+    };
+    if (FULL && is_same_in_warp(digit_of(own[0])))
+      take_tickets(together);
+    else
+      take_tickets(alone);
     __syncthreads();
     const bool has_digit = threadIdx.x < MOST_DIGITS;
     const u32 size = has_digit ? counts[threadIdx.x] : 0;

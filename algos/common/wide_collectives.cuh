@@ -22,6 +22,8 @@ DEVICE Word warp_most(Word x) {
   return Word(high) << BITS | warp_most(Half(x >> BITS) == high ? Half(x) : Half(0));
 }
 
+DEVICE bool is_same_in_warp(u32 x) { return __all_sync(ALL_LANES, x == __shfl_sync(ALL_LANES, x, 0)); }
+
 // As block_sums, with one read of shared memory a thread where that has one for each warp.
 template <int WARPS>
 DEVICE Sums<u32> wide_block_sums(u32 value, u32 (&warp_totals)[WARPS]) {

@@ -68,8 +68,7 @@ bool supports(const Problem *p) {
 }
 
 // The fallback's scratch follows the state. Only one of the two sorts uses its keys and values.
-constexpr size_t HEAVY_KEYS_AT = round_up(sizeof(State<u64>), 256),
-                 STATE_BYTES = HEAVY_KEYS_AT + round_up(sizeof(Peel<u64>), 256);
+constexpr size_t STATE_BYTES = round_up(sizeof(State<u64>), 256);
 
 size_t scratch_bytes(const Problem *p) {
   return sortlab_items(p) > 0 ? STATE_BYTES + OnePassScratch(*p, nullptr).bytes : 0;
@@ -101,7 +100,10 @@ void enqueue_passes(const Problem &p, const Buffers &b, const OnePassScratch &sp
                    log2_ceil(buckets) / 2};
   const i64 sms = multiprocessors(), tiles = ceil_div(p.n, Tile::TILE);
   const Grid scattering = {lesser(WIDE / THREADS * sms, tiles), THREADS, sizeof(Tile), true};
-  launch(count_sample<Packing>, {lesser(sms, samples / (8 * WIDE)), WIDE}, stream, job);
+  launch(count_sample<Packing>,
+         {greater(lesser(sms, samples / (8 * WIDE) + 1), 2), WIDE,
+          sizeof(HeavyKeyFinder<typename Packing::Rank>)},
+         stream, job);
   launch(count_buckets<Packing>, {lesser(sms, tiles), WIDE, buckets * sizeof(u32), true}, stream, job);
   launch(scatter<Packing, THREADS, true>, scattering, stream, job);
   launch(scatter<Packing, THREADS, false>, scattering, stream, job);
@@ -122,8 +124,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   });
   with_radix_tile(p, [&](auto tile, auto order) {
     if constexpr (sizeof(typename decltype(order)::Key) == 4 || sizeof(typename decltype(order)::Key) == 8)
-      enqueue_fallback<typename decltype(tile)::type>(p, b, spare, order, static_cast<const u32 *>(b.scratch),
-                                                      static_cast<char *>(b.scratch) + HEAVY_KEYS_AT, stream);
+      enqueue_fallback<typename decltype(tile)::type>(p, b, spare, order, stream);
   });
   return took("msd_or_one_pass");
 }
