@@ -2,7 +2,8 @@
 // are equal, so the unstable network gives a stable sort, and the sorted words are the indices. Each lane
 // holds many items, so most steps need no shuffle.
 //
-// Cost: with n padded to 2^k, about k (k + 1) / 2 steps, each a 64-bit compare and select per key.
+// Cost: with n padded to a tile of at most 2^k, about k (k + 1) / 2 steps, each a 64-bit compare and select
+// per key.
 #include "common/networks.cuh"
 #include "common/row_tile.cuh"
 
@@ -10,8 +11,9 @@
 
 namespace {
 
-using Shapes = ShapeList<Shape<1, 4>, Shape<1, 8>, Shape<1, 16>, Shape<2, 16>, Shape<4, 16>, Shape<8, 16>,
-                         Shape<16, 16>, Shape<32, 16>, Shape<32, 32>>;
+using Shapes =
+    ShapeList<Shape<1, 4>, Shape<1, 8>, Shape<1, 16>, Shape<2, 16>, Shape<4, 16>, Shape<8, 16>, Shape<16, 16>,
+              Shape<32, 16>, Shape<32, 32>, Shape<2, 20>, Shape<4, 20>, Shape<8, 14>>;
 using KeyOrder = Order<u32, Kind::EITHER>;
 constexpr int THREADS = 128;
 

@@ -12,10 +12,10 @@
 namespace {
 
 // The shapes after 128x32 spare rows just over a power of two most of their padding.
-using Shapes =
-    ShapeList<Shape<1, 4>, Shape<1, 8>, Shape<1, 16>, Shape<2, 16>, Shape<4, 16>, Shape<8, 16>, Shape<16, 16>,
-              Shape<32, 16>, Shape<32, 32>, Shape<64, 32>, Shape<128, 32>, Shape<2, 20>, Shape<4, 20>,
-              Shape<8, 20>, Shape<16, 20>, Shape<32, 18>, Shape<32, 24>, Shape<64, 20>, Shape<128, 20>>;
+using Shapes = ShapeList<Shape<1, 4>, Shape<1, 8>, Shape<1, 16>, Shape<2, 16>, Shape<4, 16>, Shape<8, 16>,
+                         Shape<16, 16>, Shape<32, 16>, Shape<32, 32>, Shape<64, 32>, Shape<128, 32>,
+                         Shape<2, 20>, Shape<4, 20>, Shape<8, 14>, Shape<8, 20>, Shape<16, 20>, Shape<32, 18>,
+                         Shape<32, 24>, Shape<64, 20>, Shape<128, 20>>;
 constexpr int REPAIR_ROUNDS = 6, SAMPLED_PAIRS = 8, MANY_COLLISIONS = 3;
 
 template <class Rank>

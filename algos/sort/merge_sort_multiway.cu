@@ -88,12 +88,14 @@ __global__ void __launch_bounds__(Plan::Tile::THREADS, 2)
     pass.samples[first / STRIDE + threadIdx.x] = Key(sorted[threadIdx.x * STRIDE]);
   if (!pass.order.has_floats())
     return;
-  take_census(pass.order, sorted, data, censuses[blockIdx.x]);
   if constexpr (Plan::FINISHES_ONE_TILE)
     if (pass.is_last) {
+      SHARED(TieCensus, census);
+      take_census(pass.order, sorted, data, census);
       __syncthreads();
-      restore_ties<typename Plan::Tile>(pass.order, pass.in, pass.out, pass.n, censuses);
+      return restore_ties<typename Plan::Tile>(pass.order, pass.in, pass.out, pass.n, &census);
     }
+  take_census(pass.order, sorted, data, censuses[blockIdx.x]);
 }
 
 template <class Visit>
