@@ -218,24 +218,24 @@ struct alignas(Chunk) PartitionTile {
   }
 };
 
-enum class TileSize { SMALL, MEDIUM, LARGE };
+enum class TileSize { SMALL, LARGE };
 
 // A thread's piece is an odd number of words or keys, which keeps the pieces in different banks. The large
 // tiles, with their flags, just fit four to a multiprocessor.
 template <class Key>
 constexpr int piece_items(TileSize size) {
-  constexpr int ITEMS[][3] = {{20, 60, 92}, {10, 30, 62}, {7, 31, 43}, {5, 15, 21}, {3, 7, 11}};
+  constexpr int ITEMS[][2] = {{20, 92}, {10, 62}, {7, 43}, {5, 21}, {3, 11}};
   return ITEMS[log2_ceil(sizeof(Key))][int(size)];
 }
 
 // Calls visit(TypeOf<PartitionTile<...>>). Small inputs take small tiles, to spread over the GPU.
-template <TileSize OTHERWISE = TileSize::LARGE, class Visit>
+template <class Visit>
 auto with_partition_tile(const Problem &p, Visit visit) {
   return with_exact_order(p, [&](auto order) {
     using Key = typename decltype(order)::Key;
     if (p.n <= 1 << 18)
       return visit(TypeOf<PartitionTile<Shape<256, piece_items<Key>(TileSize::SMALL)>, Key>>{});
-    return visit(TypeOf<PartitionTile<Shape<256, piece_items<Key>(OTHERWISE)>, Key>>{});
+    return visit(TypeOf<PartitionTile<Shape<256, piece_items<Key>(TileSize::LARGE)>, Key>>{});
   });
 }
 

@@ -31,18 +31,39 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
   });
 }
 
+// The time is a chain of waits, so threads take as few items as will let the grid fit. But the barrier slows
+// as blocks multiply, so the smallest tiles serve small inputs only.
+constexpr int ITEMS[][3] = {
+    {20, 36, 60}, {10, 18, 30}, {5, 17, 31}, {5, 9, 15}, {3, 5, 7}}; // by log2 of key bytes
+constexpr i64 SMALL_UP_TO = 1 << 18;
+constexpr int64_t EDGES[] = {384, 640, 1280, 2560, 0};
+
+template <class Key, int WIDTH = log2_ceil(sizeof(Key))>
+using Shapes =
+    ShapeList<Shape<128, ITEMS[WIDTH][0]>, Shape<256, ITEMS[WIDTH][1]>, Shape<256, ITEMS[WIDTH][2]>>;
+
+constexpr auto FITS = [](auto kernel, Grid grid, auto) { return can_be_resident(kernel, grid); };
+
 // Calls visit(kernel, grid, job).
 template <class Visit>
 auto with_kernel(const Problem &p, const Buffers &b, Visit visit) {
-  return with_partition_tile<TileSize::MEDIUM>(p, [&](auto tile_type) {
-    using Tile = typename decltype(tile_type)::type;
-    return visit(partition_at_once<Tile>, Tile::grid(p, false), typename Tile::Job(p, b));
+  return with_exact_order(p, [&](auto order) {
+    using Key = typename decltype(order)::Key;
+    const auto with_shape = [&](int config, auto use) {
+      return Shapes<Key>::with(config, [&](auto shape) {
+        using Tile = PartitionTile<decltype(shape), Key>;
+        return use(partition_at_once<Tile>, Tile::grid(p, false), typename Tile::Job(p, b));
+      });
+    };
+    int config = p.n <= SMALL_UP_TO ? 1 : 2;
+    while (config < Shapes<Key>::COUNT && !with_shape(config, FITS))
+      ++config;
+    return with_shape(config, visit);
   });
 }
 
 bool supports(const Problem *p) {
-  return p->config == 0 && is_partition_problem(*p) &&
-         with_kernel(*p, {}, [](auto kernel, Grid grid, auto) { return can_be_resident(kernel, grid); });
+  return p->config == 0 && is_partition_problem(*p) && with_kernel(*p, {}, FITS);
 }
 
 size_t scratch_bytes(const Problem *p) {
@@ -67,7 +88,7 @@ SORTLAB_VARIANT(partition, partition_resident) = {
     .serves = "partitions whose tiles can all run at once: 10 to 20 MB on an H100",
     .op = SORTLAB_PARTITION,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
-    .edges = PARTITION_EDGES,
+    .edges = EDGES,
     .supports = supports,
     .scratch_bytes = scratch_bytes,
     .run = checked<supports, scratch_bytes, enqueue>,
