@@ -7,6 +7,8 @@ SORTLAB_SHARE := $(dir $(lastword $(MAKEFILE_LIST)))..
 SORTLAB_INCLUDES := -I$(SORTLAB_SHARE)/../../include -I$(SORTLAB_SHARE)/../../include/sortlab
 NVCC ?= nvcc
 ARCH ?= @ARCH@
+# Otherwise the loader gives all libraries one copy of each inline constant of a name, even if they differ.
+OWN_CONSTANTS := -fno-gnu-unique
 export NAME OP
 .DELETE_ON_ERROR:
 .PHONY: all new-variant
@@ -17,11 +19,11 @@ new-variant:
 	@$(SORTLAB_SHARE)/mk/new-variant.sh "$$NAME" "$$OP" .
 
 %.emu.so: %.cu $(wildcard *.cuh)
-	$(CXX) -std=c++17 -O1 -g1 -fno-strict-aliasing -fPIC -shared -Wl,-Bsymbolic $(SORTLAB_INCLUDES) $(CXXFLAGS) -o $@ -x c++ $<
+	$(CXX) -std=c++17 -O1 -g1 -fno-strict-aliasing -fPIC $(OWN_CONSTANTS) -shared -Wl,-Bsymbolic $(SORTLAB_INCLUDES) $(CXXFLAGS) -o $@ -x c++ $<
 
 # Twice: the second build counts comparisons.
 %.cuda.so: %.cu $(wildcard *.cuh)
-	$(NVCC) -std=c++17 -O3 -arch=$(ARCH) -Xcompiler=-fPIC $(SORTLAB_INCLUDES) $(NVCCFLAGS) -c -o $*.timed.o $<
-	$(NVCC) -std=c++17 -O3 -arch=$(ARCH) -Xcompiler=-fPIC $(SORTLAB_INCLUDES) $(NVCCFLAGS) -DSORTLAB_COUNTING -c -o $*.counting.o $<
+	$(NVCC) -std=c++17 -O3 -arch=$(ARCH) -Xcompiler=-fPIC,$(OWN_CONSTANTS) $(SORTLAB_INCLUDES) $(NVCCFLAGS) -c -o $*.timed.o $<
+	$(NVCC) -std=c++17 -O3 -arch=$(ARCH) -Xcompiler=-fPIC,$(OWN_CONSTANTS) $(SORTLAB_INCLUDES) $(NVCCFLAGS) -DSORTLAB_COUNTING -c -o $*.counting.o $<
 	$(NVCC) -arch=$(ARCH) -shared -Xlinker=-Bsymbolic -o $@ $*.timed.o $*.counting.o
 	@rm $*.timed.o $*.counting.o

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -70,6 +71,18 @@ def test_a_spoilt_variant_is_told_what_is_wrong(prefix, tmp_path, old, new, stat
             "verify --load mine.emu.so --variant mine --fail-fast", status=status
         ).stderr
     )
+
+
+def test_loaded_variants_keep_their_own_inline_constants(prefix, tmp_path):
+    for name in ("first", "second"):
+        source = (ROOT / "templates/sort.cu").read_text().replace("new_variant", name)
+        source = re.sub(r'took\("\w+"', "took(PATH", source)
+        (tmp_path / f"{name}.cu").write_text(f'inline constexpr char PATH[] = "{name}";\n{source}')
+    outside(prefix, tmp_path, "first.emu.so", "second.emu.so")
+    rows = Sortlab(BUILD, "emu", tmp_path).rows(
+        "--load first.emu.so --load second.emu.so --variant first,second --n 8"
+    )
+    assert [row["path"] for row in rows] == ["first", "second"]
 
 
 def test_a_variant_written_for_the_first_release_still_conforms(prefix, tmp_path):

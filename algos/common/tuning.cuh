@@ -68,9 +68,10 @@ inline int config_named(const sortlab_variant &variant, const char *name) {
   return *name ? -1 : 0;
 }
 
-// Only the `candidates` can be chosen, since they keep what `auto` promises.
-inline Choice tuned_or(const sortlab_variant &by_rule, const Problem &p,
-                       std::initializer_list<const sortlab_variant *> candidates) {
+// Only the `candidates` can be chosen, since they keep what `auto` promises. It is static so that a loaded
+// variant with a table of its own does not get ours.
+static inline Choice tuned_or(const sortlab_variant &by_rule, const Problem &p,
+                              std::initializer_list<const sortlab_variant *> candidates) {
   static constexpr Tuned TABLE[] = {
 #include "common/tuned.inc"
       {}};
