@@ -183,7 +183,10 @@ struct BinSorter {
     for (Word &word : words)
       word = 0; // frees their registers
     __syncthreads();
-    count <= SHORT_RUN *THREADS ? merge_sort<SHORT_RUN>(count) : merge_sort<LONG_RUN>(count);
+    if (count <= SHORT_RUN * THREADS)
+      merge_sort<SHORT_RUN>(count);
+    else if constexpr (LONG_RUN > SHORT_RUN)
+      merge_sort<LONG_RUN>(count);
     freed();
     NO_UNROLL
     for (int slot = thread_index(); slot < count; slot += THREADS)

@@ -31,11 +31,18 @@ DEVICE void batcher_network(OrderPair order) {
     order(PAIRS.low[k], PAIRS.high[k]);
 }
 
-// The same for COUNT items from `first` on that rise and then fall, or a rotation of that. Written as a few
+HOST_DEVICE constexpr int least_factor(int number) {
+  for (int factor = 2; factor < number; ++factor)
+    if (number % factor == 0)
+      return factor;
+  return number;
+}
+
+// A network for COUNT items from `first` on that rise and then fall, or a rotation of that. Written as a few
 // rows, they need their columns sorted, and then each row is such a sequence of its own.
 template <int COUNT, class OrderPair>
 DEVICE void bitonic_merge(OrderPair order, int first = 0) {
-  constexpr int ROWS = COUNT % 2 == 0 ? 2 : COUNT % 3 == 0 ? 3 : COUNT, WIDTH = COUNT / ROWS;
+  constexpr int ROWS = least_factor(COUNT), WIDTH = COUNT / ROWS;
   UNROLL
   for (int top = 0; top < WIDTH; ++top)
     batcher_network<ROWS>([&](int i, int j) { order(first + top + i * WIDTH, first + top + j * WIDTH); });

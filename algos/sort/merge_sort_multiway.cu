@@ -105,8 +105,11 @@ auto with_plan(const Problem &p, void *scratch, Visit visit) {
     return large ? visit(Plan<decltype(key), true>(p, scratch))
                  : visit(Plan<decltype(key), false>(p, scratch));
   };
-  const int bytes = sortlab_key_bytes(p.key);
-  return bytes == 1 ? with_key(u8()) : bytes == 4 ? with_key(u32()) : with_key(u64());
+  switch (sortlab_key_bytes(p.key)) {
+  case 1: return with_key(u8(0));
+  case 4: return with_key(u32(0));
+  default: return with_key(u64(0));
+  }
 }
 
 bool supports(const Problem *p) {
