@@ -92,7 +92,7 @@ __global__ void __launch_bounds__(Plan::Tile::THREADS, 2)
     if (pass.is_last) {
       SHARED(TieCensus, census);
       take_census(pass.order, sorted, data, census);
-      __syncthreads();
+      // Before its first barrier, restore_ties reads only the zeros' counts, in the thread that wrote them.
       return restore_ties<typename Plan::Tile>(pass.order, pass.in, pass.out, pass.n, &census);
     }
   take_census(pass.order, sorted, data, censuses[blockIdx.x]);
