@@ -9,7 +9,8 @@ from conftest import ROOT
 TIMES = {
     100: {"rank_sort": [1, 9], "block_radix@32x4": [2, 2], "cub_rows": [1, 1]},
     128: {"rank_sort": [1.99, 1.99], "block_radix@32x4": [2, 2], "sample_sort": [0.1]},
-    300: {"rank_sort": [3, 3], "sample_sort": [2, 2]},
+    300: {"rank_sort": [3, 3], "bitonic_prefix": [2, 2]},
+    8000: {"sample_sort": [2, 2]},
 }
 
 
@@ -34,7 +35,8 @@ def test_a_tuned_table_steers_auto_and_spares_other_architectures(sortlab, fast)
     sortlab("tune run --out common")
     assert (folder / "common/tuned.inc").read_text() == other + (
         '{90, SORTLAB_SORT, 4, false, false, false, 50, 128, "block_radix", "32x4"},\n'
-        '{90, SORTLAB_SORT, 4, false, false, false, 128, 300, "sample_sort", ""},\n'
+        '{90, SORTLAB_SORT, 4, false, false, false, 128, 300, "bitonic_prefix", ""},\n'
+        '{90, SORTLAB_SORT, 4, false, false, false, 300, 8000, "sample_sort", ""},\n'
     )
 
     source = (ROOT / "algos/sort/auto.cu").read_text()
@@ -51,9 +53,15 @@ def test_a_tuned_table_steers_auto_and_spares_other_architectures(sortlab, fast)
     paths = [
         row["path"] for row in fast.rows("--load tuned.so --variant tuned --key i32,f32 --n 50,51,129,301")
     ]
-    assert paths == ["rank_sort", "block_radix", "sample_sort", *["rank_sort"] * 5]
+    assert paths == ["rank_sort", "block_radix", "bitonic_prefix", *["rank_sort"] * 5]
 
 
 def test_tuning_needs_a_gpu_run_and_its_sweeps_are_sound(fast):
     fast("experiment", ROOT / "mk/tune.ini", "--quick", "--shard", "1/20", "--out", "out")
     assert "needs a finished run on a GPU" in fast("tune out", status=2).stderr
+
+
+def test_auto_takes_no_scratch_for_short_rows_whatever_the_table_says(fast):
+    rows = fast.rows("--variant auto --key i8,u32,f32,u64 --value none,index --n 4001")
+    assert [row["scratch_bytes"] for row in rows] == ["0"] * 8
+    assert [row["path"] for row in rows] == ["counting_sort", *["rank_sort"] * 7]

@@ -20,8 +20,8 @@ SORTLAB_USES(sort, warp_merge_skip);
 
 namespace {
 
-constexpr int64_t PACKED_UP_TO = 16, COUNTING_ABOVE = 1024, MERGE_TILE = 4352;
-constexpr int64_t EDGES[] = {PACKED_UP_TO, 4096, 2 * MERGE_TILE, 0};
+constexpr int64_t PACKED_UP_TO = 16, COUNTING_ABOVE = 1024, LONGEST_SHORT_ROW = 4096, MERGE_TILE = 4352;
+constexpr int64_t EDGES[] = {PACKED_UP_TO, LONGEST_SHORT_ROW, 2 * MERGE_TILE, 0};
 
 // Counting pays while all its blocks run at once and none runs for long.
 bool is_latency_bound(const Problem &p) {
@@ -64,11 +64,15 @@ const sortlab_variant &by_rule(const Problem &p) {
   return merge_sort_skip;
 }
 
+// A line of the table reaches below the size that it was measured at, but short rows must need no scratch.
 Choice choose(const Problem &p) {
-  return tuned_or(by_rule(p), p,
-                  {&bitonic_packed, &bitonic_prefix, &block_radix, &counting_sort, &merge_sort_multiway,
-                   &merge_sort_skip, &radix_msd, &radix_one_pass, &rank_sort, &sample_sort,
-                   &warp_merge_skip});
+  const sortlab_variant &ruled = by_rule(p);
+  const Choice tuned =
+      tuned_or(ruled, p,
+               {&bitonic_packed, &bitonic_prefix, &block_radix, &counting_sort, &merge_sort_multiway,
+                &merge_sort_skip, &radix_msd, &radix_one_pass, &rank_sort, &sample_sort, &warp_merge_skip});
+  const bool overreaches = &tuned.variant != &ruled && p.n <= LONGEST_SHORT_ROW && tuned.scratch_bytes(p) > 0;
+  return overreaches ? Choice{ruled} : tuned;
 }
 
 bool supports(const Problem *p) { return p->config == 0 && choose(*p).supports(*p); }
