@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Callable, Union
 
 from recorded import Recorded
+from runs import group, number
 from style import short_number
 
 Table = list[list[str]]
@@ -38,6 +39,7 @@ def short_rows(run: Recorded) -> Findings:
     variants = ["block_radix@32x4", "size_dispatch@no_warp_merge", "warp_merge", "auto"]
     cold, graph = (guard.only("speedup", variant="warp_merge", mode=mode) for mode in ("cold", "graph"))
     torch = run.where(sweep="torch")
+    one_row, counted = run.where(sweep="latency", key="f32", mode="cold"), [8, 32, 40, 128]
     return {
         "gpu": str(run.description["gpu"]),
         "cuda": str(run.description["cuda"]),
@@ -69,6 +71,17 @@ def short_rows(run: Recorded) -> Findings:
             ],
             ["`auto` over `torch_sort`", *(torch.span(form="{:.1f}", variant="auto", n=n) for n in lengths)],
         ],
+        "row-comparisons": [
+            headings("One row of f32", counted),
+            [
+                "log₂(n!)",
+                *(one_row.span("comparison_bound", "{:.0f}", variant="rank_sort", n=n) for n in counted),
+            ],
+            *(
+                [f"`{name}`", *(one_row.span("comparisons", "{:.0f}", variant=name, n=n) for n in counted)]
+                for name in ("warp_merge", "warp_merge_skip", "bitonic", "bitonic_prefix", "rank_sort")
+            ),
+        ],
     }
 
 
@@ -83,12 +96,25 @@ def padding(run: Recorded) -> Findings:
     )
     timed = run.where(sweep="time_512x15", variant="merge_sort_skip@512x15")
     beyond = timed.where(n=[2**k for k in range(13, 21)])
+    timed_sizes = [2, 1024, 2**16, 2**20]
+
+    def padded_and_skip(**conditions: object) -> str:
+        both = run.where(sweep="time_512x15", **conditions)
+        return " / ".join(both.span("time_us", "{:.1f}", variant=name) for name in variants[:2])
+
     return {
         "padding-saved": f"{saved:.0f}×",
         "padding-count-verdict": verdict(round(saved) >= 507),
         "padding-time-beyond": factor(beyond),
         "padding-time-within": factor(timed, n=[2**k for k in range(1, 13)]),
         "padding-time-verdict": verdict(all(abs(speedup - 1) < 0.05 for speedup in beyond.values("speedup"))),
+        "padding-times": [
+            headings("Time of padded / skip, 512x15, u32", timed_sizes),
+            *(
+                [f"{kind} comparator", *(padded_and_skip(comparator=kind, n=n) for n in timed_sizes)]
+                for kind in ("plain", "table")
+            ),
+        ],
         "padding": [
             headings("Comparisons, i32", sizes),
             *(
@@ -156,16 +182,14 @@ def whole_arrays(run: Recorded) -> Findings:
             ),
         ],
         "merge-sorts": [
-            headings("`merge_sort_skip` over `cub_merge_sort`", SIZES[2:]),
+            headings("Over `cub_merge_sort`", SIZES[2:]),
             *(
                 [
-                    key,
-                    *(
-                        run.span(sweep="merge_sorts", variant="merge_sort_skip", key=key, n=n)
-                        for n in SIZES[2:]
-                    ),
+                    f"`{name}`, {key}",
+                    *(run.span(sweep="merge_sorts", variant=name, key=key, n=n) for n in SIZES[2:]),
                 ]
-                for key in ("u32", "u64")
+                for name in ("merge_sort_multiway", "merge_sort_skip")
+                for key in ("u32", "f32", "u64")
             ),
         ],
     }
@@ -201,15 +225,25 @@ def partition(run: Recorded) -> Findings:
         ]
 
     cub, ours = costs("cub_partition", "cub_partition_dual"), costs("partition_single", "partition_dual")
+    half, sizes = run.where(sweep="grid", key="i32", select=54.4, by="predicate"), [2**16, 2**20, 2**28]
+    kinds = ("resident", "dual", "dual@64", "single", "in_place", "two_pass")
     return {
         "partition": speedups_by_width(run),
+        "partition-times": [
+            headings("i32, 54.4% selected by the predicate", sizes),
+            ["copy floor", *(half.span("floor_us", "{:.1f}", variant="auto", n=n) for n in sizes)],
+            *(
+                [f"`{name}`", *(half.span("time_us", "{:.1f}", variant=name, n=n) for n in sizes)]
+                for name in [*(f"partition_{kind}" for kind in kinds), "cub_partition", "cub_partition_dual"]
+            ),
+        ],
         "second-output-cub": f"{min(cub):+.1%} to {max(cub):+.1%}",
         "second-output-ours": f"{min(ours):+.1%} to {max(ours):+.1%}",
         "partition-verdict": verdict(max(cub + ours) < 0.05),
     }
 
 
-def scoreboard(run: Recorded) -> Findings:
+def families(run: Recorded) -> Table:
     lines = [
         [
             row["family"],
@@ -221,7 +255,28 @@ def scoreboard(run: Recorded) -> Findings:
         ]
         for row in run.families()
     ]
-    return {"families": [["Family", "Cases", "Geometric mean", "Under 1", "Worst", "At"], *lines]}
+    return [["Family", "Cases", "Geometric mean", "Under 1", "Worst", "At"], *lines]
+
+
+def losses(run: Recorded) -> Table:
+    """Every case under 1, with those that differ only in distribution on one line."""
+    lost = [row for row in run.where(peer="no").rows if row["speedup"] and number(row, "speedup") < 1]
+    return [
+        ["Family", "Keys", "n", "Speedup"],
+        *(
+            [
+                family,
+                key if value == "none" else f"{key}, {value}",
+                short_number(n),
+                ", ".join(f"`{row['dist']}` {number(row, 'speedup'):.3f}" for row in rows),
+            ]
+            for (family, key, value, n), rows in group(lost, ["family", "key", "value", "n"]).items()
+        ),
+    ]
+
+
+def scoreboard(run: Recorded) -> Findings:
+    return {"families": families(run), "losses": losses(run)}
 
 
 def headline(runs: dict[str, Recorded]) -> Table:
@@ -229,8 +284,13 @@ def headline(runs: dict[str, Recorded]) -> Table:
     sorts = runs["large_sorts"].where(sweep="types", variant="auto")
     merges, partitions = (runs[name].where(sweep="grid", variant="auto") for name in ("merge", "partition"))
     narrow, wide = ["i8", "i16"], [key for keys in WIDTHS[2:] for key in keys]
+    board = runs["scoreboard"].families()[-1]
     return [
         ["Problem", "Speedup"],
+        [
+            f"The scoreboard's {board['cases']} cases, geometric mean",
+            f"{number(board, 'geometric_mean'):.2f}×",
+        ],
         [
             "2^24 f32 keys with indices, in rows of 8, 16, 32 … 4096",
             factor(rows, sweep="throughput", n=[2**k for k in range(3, 13)]),
@@ -243,7 +303,11 @@ def headline(runs: dict[str, Recorded]) -> Table:
             "Sort of 2^28 uniform keys: u32; u64",
             "; ".join(factor(sorts, key=key, value="none", n=2**28) for key in ("u32", "u64")),
         ],
-        ["Sort of 2^16 uniform keys", factor(sorts, n=2**16)],
+        ["Sort of 2^16; 2^20 uniform keys", "; ".join(factor(sorts, n=n) for n in SIZES[:2])],
+        [
+            "Comparison sort of 2^24 or 2^28 keys",
+            factor(runs["large_sorts"], sweep="merge_sorts", variant="merge_sort_multiway"),
+        ],
         [
             "Merge of 2^28 keys: 1 or 2 bytes; wider",
             "; ".join(factor(merges, key=keys, n=2**28) for keys in (narrow, wide)),
