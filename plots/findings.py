@@ -289,7 +289,7 @@ def headline(runs: dict[str, Recorded]) -> Table:
         ["Problem", "Speedup"],
         [
             f"The scoreboard's {board['cases']} cases, geometric mean",
-            f"{number(board, 'geometric_mean'):.2f}×",
+            f"{float(board['geometric_mean']):.2f}×",
         ],
         [
             "2^24 f32 keys with indices, in rows of 8, 16, 32 … 4096",
