@@ -40,6 +40,7 @@ STYLES = {
     "radix_one_pass": Style(BLUE, "s"),
     "radix_one_pass_materialized": Style(SKY, "D"),
     "radix_msd": Style(ORANGE, "D"),
+    "byte_radix": Style(WINE, "P"),
     "counting_sort": Style(SKY, "v"),
     "merge_sort_multiway": Style(PINK, "D"),
     "sample_sort": Style(OLIVE, "<"),

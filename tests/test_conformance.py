@@ -55,5 +55,5 @@ def test_no_kernel_races_on_shared_memory(tmp_path):
         in checker("verify --value index --n 100,2049 --dist clustered --variant bitonic_prefix").stdout
     )
     assert " 0 failed" in checker("verify --key u8 --n 100 --rows 5").stdout
-    skewed = "--variant counting_sort,merge_sort_multiway,radix_msd,sample_sort --dist and5"
+    skewed = "--variant byte_radix,counting_sort,merge_sort_multiway,radix_msd,sample_sort --dist and5"
     assert " 0 failed" in checker(f"verify {skewed} --key u8,f32 --n 33001").stdout

@@ -158,6 +158,38 @@ def test_counting_needs_scratch_only_for_several_blocks(either):
     assert counts(rows, "scratch_bytes")[:2] == [0, 2048]
 
 
+def test_the_byte_sort_keeps_ties_in_order_across_tiles(either):
+    axes = "--key i8 --value index,u64 --n 4096,4097,70001 --order asc,desc --bits all,2:5 --dist and2"
+    rows = either.rows(f"--variant byte_radix {axes} --misalign 1")
+    assert set(column(rows, "status")) == {"ok"} and len(rows) == 24
+    assert {(row["n"], row["path"], row["scratch_bytes"]) for row in rows} == {
+        ("4096", "512x16", "0"),
+        ("4097", "two_launches", "1536"),
+        ("70001", "two_launches", "17920"),
+    }
+
+
+def test_the_byte_sort_adds_up_more_tiles_than_it_reads_at_once(fast):
+    report = fast("verify --variant byte_radix --key u8 --value index --n 2^20+1,2^21+1").stdout
+    assert "1 verified, 0 failed, 1 unsupported" in report
+
+
+def test_auto_gives_long_rows_of_bytes_one_pass_at_the_edges_of_its_shapes_too(fast):
+    rows = fast.rows("--variant auto --key i8 --value index --n 1024,2048,4096 --total 2^20")
+    assert column(rows, "path") == ["byte_radix"] * 3
+
+
+def test_the_sample_sort_on_floats_around_zero_with_and_without_positions(either):
+    """Above 2^17 keys without values, only the buckets with a -0 or a NaN carry positions."""
+    axes = "--key f32,f64 --n 5000,2^17+1 --dist normal,sorted,and5,extremes --order asc,desc"
+    assert "32 verified, 0 failed" in either(f"verify --variant sample_sort {axes}").stdout
+
+
+def test_one_tile_of_the_multiway_sort_restores_floats_only_if_it_must(either):
+    axes = "--key f32,f64 --n 4096 --dist sorted,and5,extremes --order asc,desc"
+    assert "12 verified, 0 failed" in either(f"verify --variant merge_sort_multiway {axes}").stdout
+
+
 def test_rows_take_the_smallest_shape_that_holds_them(either):
     rows = either.rows("--variant bitonic_prefix --n 32,33,41,513,577,769")
     assert column(rows, "path") == ["2x16", "2x20", "4x16", "32x18", "32x24", "32x32"]

@@ -193,15 +193,23 @@ struct BinSorter {
       emit(slot, grouped()[slot]);
   }
 
-  // Sorts the words that for_own has loaded, and calls emit(place, word) for each. Before that it calls
-  // freed(), which may load the next. A barrier must pass before the sorter is used again.
-  template <class Freed, class Emit>
-  DEVICE void sort(Word (&words)[ITEMS], int count, Freed freed, Emit emit) {
-    const int bin_count = lesser(round_up(2 * count, BINS_EACH), THREADS * BINS_EACH);
-    clear(bin_count);
+  DEVICE static int bins_for(int count) {
+    return lesser(round_up(2 * count, BINS_EACH), THREADS * BINS_EACH);
+  }
+
+  // The first step for the words that for_own has loaded.
+  DEVICE Extent<Word> prepare(const Word (&words)[ITEMS], int count) {
+    clear(bins_for(count));
     Extent<Word> own = {words[0], words[0]};
     for_own(count, [&](int i, int) { own = {lesser(own.least, words[i]), greater(own.most, words[i])}; });
-    const Extent<Word> extent = block_extent(own, extents);
+    return block_extent(own, extents);
+  }
+
+  // The second: calls emit(place, word) for each word. Before that it calls freed(), which may load the next.
+  // A barrier must pass before the sorter is used again.
+  template <class Freed, class Emit>
+  DEVICE void sort(Word (&words)[ITEMS], int count, Extent<Word> extent, Freed freed, Emit emit) {
+    const int bin_count = bins_for(count);
     const Distance<Word> distance(extent);
     // Rounded down with room to spare, so that the greatest word stays inside the last bin.
     const u32 scale = u32(float(bin_count - 2) * 4294967296.0F / float(distance(extent.most) | 1U << 31));
@@ -212,18 +220,5 @@ struct BinSorter {
       sort_by_merging(words, count, freed, emit);
     else
       finish(words, count, bin_of, level, freed, emit);
-  }
-
-  // The same for the items at position_at(0) to position_at(count - 1) of a job's keys.
-  template <class Packing, class Load, class PositionAt, class Emit>
-  DEVICE void sort_items(const Packing &packing, int count, Load load, PositionAt position_at, Emit emit) {
-    u32 positions[ITEMS];
-    Word words[ITEMS];
-    for_own(count, [&](int i, int slot) { positions[i] = position_at(slot); });
-    for_own(count, [&](int i, int) { words[i] = load(positions[i]); });
-    for_own(count,
-            [&](int i, int) { words[i] = packing.pack(typename Packing::Key(words[i]), positions[i]); });
-    sort(
-        words, count, [] {}, emit);
   }
 };

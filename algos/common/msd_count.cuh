@@ -99,7 +99,7 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
       const u32 slice = round_up(ceil_div(job.n, gridDim.x), 128), begin = lesser(blockIdx.x * slice, job.n);
       for_each_key<WIDE>(job.keys_in + begin, int(lesser(job.n - begin, slice)), [&](Key key) {
         atomicAdd(&counts[bucket_of(job.packing.order.rank(key))], 1U);
-        gives_up |= !Packing::HAS_POSITIONS && job.packing.loses_bits(key);
+        gives_up |= !Packing::HAS_POSITIONS && job.packing.order.loses_bits(key);
       });
     });
   __syncthreads();

@@ -63,6 +63,11 @@ struct Order {
     return Key(!has_floats() ? bits : bits >= sign ? bits - sign : (sign - bits) | sign);
   }
 
+  // The keys that may not come back that way: -0 and the NaNs.
+  DEVICE bool loses_bits(Key key) const {
+    return has_floats() && (key == sign || (key & (sign - 1)) > infinity);
+  }
+
   // Calls visit(order) with the kind settled, for a loop that should not ask at every key.
   template <class Visit>
   DEVICE void settled(Visit visit) const {

@@ -22,6 +22,20 @@ DEVICE Word warp_most(Word x) {
   return Word(high) << BITS | warp_most(Half(x >> BITS) == high ? Half(x) : Half(0));
 }
 
+// The lanes whose x has this bit as this lane's does. From the plain form, nvcc makes twice the instructions.
+DEVICE u32 lanes_agreeing_on(u32 x, u32 bit) {
+#ifdef __CUDA_ARCH__
+  u32 lanes;
+  asm volatile("{ .reg .pred is_set; setp.ne.u32 is_set, %1, 0;"
+               "vote.sync.ballot.b32 %0, is_set, -1; @!is_set mad.lo.u32 %0, %0, %2, %2; }"
+               : "=&r"(lanes)
+               : "r"(x & bit), "r"(-opaque_one()));
+  return lanes;
+#else
+  return __ballot_sync(ALL_LANES, x & bit) ^ (x & bit ? 0 : ALL_LANES);
+#endif
+}
+
 DEVICE bool is_same_in_warp(u32 x) { return __all_sync(ALL_LANES, x == __shfl_sync(ALL_LANES, x, 0)); }
 
 // As block_sums, with one read of shared memory a thread where that has one for each warp.
@@ -33,6 +47,16 @@ DEVICE Sums<u32> wide_block_sums(u32 value, u32 (&warp_totals)[WARPS]) {
   __syncthreads();
   const u32 of_warp = lane_index() < WARPS ? warp_totals[lane_index()] : 0;
   return {through_me - value + warp_total(lane_index() < warp_index() ? of_warp : 0), warp_total(of_warp)};
+}
+
+// It holds one barrier; another must pass before `of_warps` is reused.
+template <class Word, int WARPS>
+DEVICE Word block_least(Word own, Word (&of_warps)[WARPS]) {
+  own = warp_most(Word(~own));
+  if (lane_index() == 0)
+    of_warps[warp_index()] = own;
+  __syncthreads();
+  return ~warp_most(of_warps[lane_index() % WARPS]);
 }
 
 template <class Word>

@@ -20,6 +20,8 @@ struct Packing {
 
   Packing(const sortlab_problem &p, Order order)
       : order(order), position_shift(32 - greater(log2_ceil(p.n), 1)), keeps_all_bits(!p.has_bit_range) {}
+  DEVICE explicit Packing(const Packing<Order, !POSITIONS> &other)
+      : order(other.order), position_shift(other.position_shift), keeps_all_bits(other.keeps_all_bits) {}
 
   DEVICE Word join(Rank rank, u32 tag) const {
     if constexpr (POSITIONS)
@@ -31,11 +33,6 @@ struct Packing {
   DEVICE static Rank rank_of(Word word) { return Rank(word >> (POSITIONS ? RANK_BITS : 0)); }
   DEVICE static u32 tag_of(Word word) { return POSITIONS ? u32(Rank(word) >> (RANK_BITS - 32)) : 0; }
   DEVICE u32 position_of(Word word) const { return tag_of(word) >> position_shift; }
-
-  // The float keys that do not come back from their rank: -0 would return as +0, and all NaNs as one.
-  DEVICE bool loses_bits(Key key) const {
-    return order.has_floats() && (key == order.sign || (key & (order.sign - 1)) > order.infinity);
-  }
 
   // load(position) is asked only if the rank does not tell the key.
   template <class Load>

@@ -9,6 +9,7 @@
 SORTLAB_USES(sort, bitonic_packed);
 SORTLAB_USES(sort, bitonic_prefix);
 SORTLAB_USES(sort, block_radix);
+SORTLAB_USES(sort, byte_radix);
 SORTLAB_USES(sort, counting_sort);
 SORTLAB_USES(sort, merge_sort_multiway);
 SORTLAB_USES(sort, merge_sort_skip);
@@ -21,6 +22,7 @@ SORTLAB_USES(sort, warp_merge_skip);
 namespace {
 
 constexpr int64_t PACKED_UP_TO = 16, COUNTING_ABOVE = 1024, LONGEST_SHORT_ROW = 4096, MERGE_TILE = 4352;
+constexpr int64_t BYTE_RADIX_ABOVE = 160;
 constexpr int64_t EDGES[] = {PACKED_UP_TO, LONGEST_SHORT_ROW, 2 * MERGE_TILE, 0};
 
 // Counting pays while all its blocks run at once and none runs for long.
@@ -49,15 +51,18 @@ const sortlab_variant &by_rule(const Problem &p) {
   const struct {
     bool wanted;
     const sortlab_variant &variant;
-  } preferences[] = {{p.n > COUNTING_ABOVE, counting_sort},
-                     {is_latency_bound(p), rank_sort},
-                     {p.n <= PACKED_UP_TO, bitonic_packed},
-                     {is_long_row_of_one_digit(p), block_radix},
-                     {true, bitonic_prefix},
-                     {radix_passes(p) > 2, sample_sort},
-                     {msd_pays(p), radix_msd},
-                     {merging_is_cheaper(p), merge_sort_skip},
-                     {true, radix_one_pass}};
+  } preferences[] = {
+      {p.n > COUNTING_ABOVE, counting_sort}, // the first that is wanted and can serve
+      {p.n > BYTE_RADIX_ABOVE, byte_radix},
+      {is_latency_bound(p), rank_sort},
+      {p.n <= PACKED_UP_TO, bitonic_packed},
+      {is_long_row_of_one_digit(p), block_radix},
+      {true, bitonic_prefix},
+      {radix_passes(p) > 2, sample_sort},
+      {msd_pays(p), radix_msd},
+      {merging_is_cheaper(p), merge_sort_skip},
+      {true, radix_one_pass},
+  };
   for (const auto &preference : preferences)
     if (preference.wanted && preference.variant.supports(&p))
       return preference.variant;
@@ -67,10 +72,10 @@ const sortlab_variant &by_rule(const Problem &p) {
 // A line of the table reaches below the size that it was measured at, but short rows must need no scratch.
 Choice choose(const Problem &p) {
   const sortlab_variant &ruled = by_rule(p);
-  const Choice tuned =
-      tuned_or(ruled, p,
-               {&bitonic_packed, &bitonic_prefix, &block_radix, &counting_sort, &merge_sort_multiway,
-                &merge_sort_skip, &radix_msd, &radix_one_pass, &rank_sort, &sample_sort, &warp_merge_skip});
+  const Choice tuned = tuned_or(ruled, p,
+                                {&bitonic_packed, &bitonic_prefix, &block_radix, &byte_radix, &counting_sort,
+                                 &merge_sort_multiway, &merge_sort_skip, &radix_msd, &radix_one_pass,
+                                 &rank_sort, &sample_sort, &warp_merge_skip});
   const bool overreaches = &tuned.variant != &ruled && p.n <= LONGEST_SHORT_ROW && tuned.scratch_bytes(p) > 0;
   return overreaches ? Choice{ruled} : tuned;
 }

@@ -61,10 +61,13 @@ __global__ void __launch_bounds__(Plan::Tile::THREADS, 2)
   UNROLL
   for (int i = 0; i < ITEMS; ++i)
     ranks[i] = (pass.in + first)[lesser(i * THREADS + thread_index(), data - 1)];
+  bool lost_bits = false;
   pass.order.settled([&](auto order) {
     UNROLL
-    for (Rank &rank : ranks)
+    for (Rank &rank : ranks) {
+      lost_bits |= order.loses_bits(Key(rank));
       rank = order.rank(Key(rank));
+    }
   });
   UNROLL
   for (int i = 0; i < ITEMS && data < Plan::Tile::TILE; ++i)
@@ -90,6 +93,8 @@ __global__ void __launch_bounds__(Plan::Tile::THREADS, 2)
     return;
   if constexpr (Plan::FINISHES_ONE_TILE)
     if (pass.is_last) {
+      if (!__syncthreads_or(lost_bits))
+        return;
       SHARED(TieCensus, census);
       take_census(pass.order, sorted, data, census);
       // Before its first barrier, restore_ties reads only the zeros' counts, in the thread that wrote them.

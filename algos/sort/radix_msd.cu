@@ -45,8 +45,9 @@ __global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, FINISHERS_PER_
       load(next);
       continue;
     }
-    dynamic_shared<Sorter>().sort(
-        words, int(now.count), [&] { load(next); },
+    Sorter &sorter = dynamic_shared<Sorter>();
+    sorter.sort(
+        words, int(now.count), sorter.prepare(words, int(now.count)), [&] { load(next); },
         [&](int place, auto word) {
           job.keys_out[now.first + place] =
               job.packing.key_of(word, [&](u32 position) { return job.keys_in[position]; });

@@ -5,7 +5,7 @@
 // block waits.
 //
 // Cost: two reads of the keys, the second scattered but from L2, and 4 bytes of scratch a key.
-#include "common/bin_sorter.cuh"
+#include "common/gathered_items.cuh"
 #include "common/row_job.cuh"
 
 namespace {
@@ -13,6 +13,7 @@ namespace {
 constexpr int LIST_THREADS = 1024, LIST_ITEMS = 8, MOST_TILES = 160, USUAL_TILES = 128;
 constexpr int MOST_BUCKET_BITS = 8, MOST_BUCKETS = 1 << MOST_BUCKET_BITS, OVERSAMPLING_BITS = 4;
 constexpr int64_t MOST_ITEMS = i64(MOST_TILES) * LIST_THREADS * LIST_ITEMS;
+constexpr int SHORT_WORDS_ABOVE = 1 << 17; // in smaller arrays, looking costs more than they save
 constexpr int64_t EDGES[] = {LIST_THREADS, 0};
 // Buckets overflow about once in a thousand sorts of the largest size. This makes them all do so, to test
 // that.
@@ -66,12 +67,12 @@ __global__ void __launch_bounds__(LIST_THREADS)
   const SplitterTree<typename Packing::Word> tree = {shared.nodes, lists.bucket_bits};
   if (thread_index() < buckets)
     shared.counts[threadIdx.x] = 0;
-  shared.sorter.sort_items(
-      packing, 1 << sample_bits, load, [&](int i) { return sample_place(i, sample_bits, job.n); },
-      [&](int place, auto word) {
-        if (place > 0 && place % (1 << OVERSAMPLING_BITS) == 0)
-          tree.splitter(place >> OVERSAMPLING_BITS) = word;
-      });
+  const GatheredItems<decltype(shared.sorter), typename Packing::Key> sample(
+      1 << sample_bits, [&](int i) { return sample_place(i, sample_bits, job.n); }, load);
+  sample.sort(shared.sorter, packing, [&](int place, auto word) {
+    if (place > 0 && place % (1 << OVERSAMPLING_BITS) == 0)
+      tree.splitter(place >> OVERSAMPLING_BITS) = word;
+  });
   __syncthreads();
 
   u32 bucket[LIST_ITEMS], arrival[LIST_ITEMS] = {};
@@ -145,16 +146,28 @@ __global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, sizeof(typenam
   };
   const auto load = [&](u32 position) { return job.load(position); };
   const auto word_of = [&](u32 position) { return packing.pack(load(position), position); };
-  const auto emit = [&](int place, auto word) {
-    job.store(0, first + place, packing.position_of(word), packing.key_of(word, load));
+  const auto emit = [&](const auto &packed_by, int place, auto word) {
+    job.store(0, first + place, packed_by.position_of(word), packed_by.key_of(word, load));
   };
   if (count > capacity) {
     sort_in_place(count, position_at, [&](u32 a, u32 b) { return word_of(a) < word_of(b); });
     for (int i = thread_index(); i < count; i += THREADS)
-      emit(i, word_of(position_at(i)));
-  } else if (count > 0) {
-    dynamic_shared<BucketSorter<Packing>>().sort_items(packing, count, load, position_at, emit);
+      emit(packing, i, word_of(position_at(i)));
   }
+  if (count > capacity || count == 0)
+    return;
+
+  const GatheredItems<BucketSorter<Packing>, typename Packing::Key> items(count, position_at, load);
+  const auto sort_by = [&](auto chosen) {
+    items.sort(dynamic_shared<BucketSorter<decltype(chosen)>>(), chosen,
+               [&](int place, auto word) { emit(chosen, place, word); });
+  };
+  // Floats without values need their positions only beside a -0 or a NaN.
+  if constexpr (Packing::HAS_POSITIONS)
+    if (job.n > SHORT_WORDS_ABOVE && job.values.bytes == 0 && packing.keeps_all_bits &&
+        !items.any_loses_bits(packing.order))
+      return sort_by(::Packing<typename Packing::Order, false>(packing));
+  sort_by(packing);
 }
 
 bool supports(const Problem *p) {
