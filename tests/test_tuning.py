@@ -64,4 +64,4 @@ def test_tuning_needs_a_gpu_run_and_its_sweeps_are_sound(fast):
 def test_auto_takes_no_scratch_for_short_rows_whatever_the_table_says(fast):
     rows = fast.rows("--variant auto --key i8,u32,f32,u64 --value none,index --n 4001")
     assert [row["scratch_bytes"] for row in rows] == ["0"] * 8
-    assert [row["path"] for row in rows] == ["counting_sort", *["rank_sort"] * 7]
+    assert [row["path"] for row in rows] == ["counting_sort", "byte_radix", *["rank_sort"] * 6]
