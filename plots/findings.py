@@ -168,6 +168,7 @@ def radix(run: Recorded) -> Findings:
 
 def whole_arrays(run: Recorded) -> Findings:
     auto, torch = run.where(sweep="types", variant="auto"), run.where(sweep="torch", variant="auto")
+    past, just_past = run.where(sweep="past_short_rows", variant="auto"), [4097, 6000, 8192]
     return {
         "sorts": [
             headings("Speedup of `auto`, uniform keys", SIZES),
@@ -179,6 +180,13 @@ def whole_arrays(run: Recorded) -> Findings:
             *(
                 [f"{key} with indices over `torch_sort`", *(torch.span(key=key, n=n) for n in SIZES)]
                 for key in ("f32", "i64")
+            ),
+        ],
+        "past-short-rows": [
+            headings("`auto` over CUB, u32 and f32", just_past),
+            *(
+                [f"`{dist}`", *(past.span(dist=dist, n=n) for n in just_past)]
+                for dist in ("uniform", "few_unique")
             ),
         ],
         "merge-sorts": [
@@ -279,17 +287,29 @@ def scoreboard(run: Recorded) -> Findings:
     return {"families": families(run), "losses": losses(run)}
 
 
+def newest_scoreboard(run: Recorded) -> Findings:
+    return {
+        "newest-cub": str(run.description["cub"]),
+        "newest-families": families(run),
+        "newest-losses": losses(run),
+    }
+
+
 def headline(runs: dict[str, Recorded]) -> Table:
     rows = runs["small_sizes"].where(variant="auto", key="f32")
     sorts = runs["large_sorts"].where(sweep="types", variant="auto")
     merges, partitions = (runs[name].where(sweep="grid", variant="auto") for name in ("merge", "partition"))
     narrow, wide = ["i8", "i16"], [key for keys in WIDTHS[2:] for key in keys]
-    board = runs["scoreboard"].families()[-1]
+    board, newest = (runs[name].families()[-1] for name in ("scoreboard", "scoreboard_newest_cub"))
     return [
         ["Problem", "Speedup"],
         [
             f"The scoreboard's {board['cases']} cases, geometric mean",
             f"{float(board['geometric_mean']):.2f}×",
+        ],
+        [
+            f"The same against CUB {runs['scoreboard_newest_cub'].description['cub']}",
+            f"{float(newest['geometric_mean']):.2f}×",
         ],
         [
             "2^24 f32 keys with indices, in rows of 8, 16, 32 … 4096",
@@ -332,6 +352,7 @@ def all_findings(read: Callable[[str], Recorded]) -> Findings:
         "merge": merge,
         "partition": partition,
         "scoreboard": scoreboard,
+        "scoreboard_newest_cub": newest_scoreboard,
     }
     runs = {name: read(name) for name in readers}
     findings: Findings = {"headline": headline(runs)}
