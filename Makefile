@@ -1,8 +1,7 @@
 # `make help` lists the targets.
 BUILD = build
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
-GPU_ARCH := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | \
-                    sed -n '1s/^\([0-9]*\)\.\([0-9]\)$$/sm_\1\2/p')
+GPU_ARCH := $(shell mk/gpu-arch.sh)
 ARCH ?= $(or $(GPU_ARCH),sm_90)
 # The backend that this machine runs experiments on.
 BACKEND ?= $(if $(and $(NVCC),$(GPU_ARCH)),cuda,emu)
@@ -19,7 +18,7 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all emu cuda experiment submit verify new-variant tune figures publish paper clean help FORCE
+.PHONY: all emu cuda experiment submit verify new-variant tune tune-peers figures publish paper clean help FORCE
 
 SORTLAB = SORTLAB_HOME="$$PWD" $(BUILD)/sortlab
 # Users' text is passed on through the environment as it was typed, so that neither make nor the shell reads it
@@ -66,6 +65,15 @@ tune: $(BACKEND)
 	  $(SORTLAB) experiment mk/tune.ini --backend cuda $(call flag,RESUME,--resume) --out "$$out" && $(SORTLAB) tune "$$out"
 	@$(MAKE)
 
+# The sweep needs every candidate compiled, which is slow, so it has a build of its own.
+tune-peers:
+	@$(if $(filter cuda,$(BACKEND)),,$(error tuning needs a GPU and nvcc))
+	@$(MAKE) cuda BUILD=$(BUILD)/sweep NVCCFLAGS='$(NVCCFLAGS) -DSORTLAB_PEER_SWEEP' OUR_VARIANTS= SHARED_KERNELS= \
+	  PEERS='$(addprefix algos/peers/,cub_radix.cu cub_rows.cu cub_merge_sort.cu)'
+	@out=$${OUT:-results/tune-peers-$$(date +%Y%m%d-%H%M%S)} && \
+	  mk/tune-peers.py sweep $(BUILD)/sweep/sortlab "$$out" && mk/tune-peers.py choose "$$out"
+	@$(MAKE)
+
 new-variant:
 	@mk/new-variant.sh "$$NAME" "$$OP"
 
@@ -75,7 +83,7 @@ ifneq ($(RUN),)
 else
 	@set -e; for name in $(notdir $(wildcard paper/data/*)); do \
 	  $(SORTLAB) plot paper/data/$$name --experiment $$name --out paper/figures/$$name; done
-	@plots/report paper/data $(BUILD)/paper README.md docs/*.md
+	@plots/report paper/data $(BUILD)/paper README.md docs/*.md docs/measurements/*.md
 endif
 
 publish: $(BUILD)/sortlab
@@ -107,6 +115,7 @@ help:
 	@echo 'make verify [VARIANT=x]     build, and run the conformance suite [QUICK=1]'
 	@echo 'make races | make sanitize  the same under the race checker, or compute-sanitizer [VARIANT=x]'
 	@echo 'make tune                   measure which variant auto should take on this GPU'
+	@echo 'make tune-peers             measure which of their forms the CUB peers should take'
 	@echo 'make figures                redraw paper/figures from paper/data, or a run of yours [RUN=dir]'
 	@echo 'make publish RUN=dir        make a verified GPU run the recorded one'
 	@echo 'make paper                  build the report'

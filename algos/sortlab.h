@@ -1,7 +1,8 @@
 // The contract between sortlab and a variant, for C11 and C++17.
 //
-// This is a released interface. Enumerators and fields are only ever appended, structs carry their size,
-// and a zeroed field always means the default.
+// This is a released interface. Enumerators and fields are only ever appended, and a zeroed field always
+// means the default. A struct is read only as far as its `size`, and the rest counts as zero. A `size` of 0
+// stands for that of the first release.
 #ifndef SORTLAB_H
 #define SORTLAB_H
 
@@ -84,6 +85,10 @@ typedef struct sortlab_problem {
   sortlab_select_by select_by;
   bool unbounded;        // the threshold lies above every key
   uint8_t threshold[16]; // a key, in the first bytes
+
+  // A bit for each addition to the contract that changes what this call means. A variant serves the problem
+  // only if it lists all of them in its own `features`. No bit is assigned yet.
+  uint32_t features;
 } sortlab_problem;
 
 #define SORTLAB_TALLY_SLOTS 256
@@ -111,24 +116,30 @@ typedef struct sortlab_buffers {
 typedef enum sortlab_status {
   SORTLAB_OK,
   SORTLAB_UNSUPPORTED,
-  SORTLAB_BAD_BUFFERS, // null, misaligned or overlapping; nothing was written
-  SORTLAB_BAD_SCRATCH, // null, misaligned or too short; nothing was written
-  SORTLAB_LAUNCH_FAILED
+  SORTLAB_BAD_BUFFERS,  // null, misaligned or overlapping; nothing was written
+  SORTLAB_BAD_SCRATCH,  // null, misaligned or too short; nothing was written
+  SORTLAB_LAUNCH_FAILED // CUDA refused a call, and nothing was enqueued after it; the outputs are undefined
 } sortlab_status;
 
 // Bits of sortlab_result.notes.
 enum {
-  SORTLAB_KEYS_IN_INPUT = 1,    // the keys ended in keys_in; needs SORTLAB_OVERWRITES_INPUT
-  SORTLAB_VALUES_IN_INPUT = 2,  // the values ended in values_in; likewise
-  SORTLAB_NO_COMPARATOR = 4,    // a variant that compares took a radix path, so no count applies
-  SORTLAB_PADDING_UNCOUNTED = 8 // the comparator cannot tell padding from data
+  SORTLAB_KEYS_IN_INPUT = 1,     // the keys ended in keys_in; needs SORTLAB_OVERWRITES_INPUT
+  SORTLAB_VALUES_IN_INPUT = 2,   // the values ended in values_in; likewise
+  SORTLAB_NO_COMPARATOR = 4,     // a variant that compares took a radix path, so no count applies
+  SORTLAB_PADDING_UNCOUNTED = 8, // the comparator cannot tell padding from data
+  SORTLAB_CUDA_ERROR_SHIFT = 16  // the bits from here up hold sortlab_cuda_error()
 };
 
 typedef struct sortlab_result {
   sortlab_status status;
   uint32_t notes;
-  const char *path; // a static string: the route that this call took
+  const char *path; // a static string: the route that this call took, or CUDA's reason for refusing it
 } sortlab_result;
+
+// After SORTLAB_LAUNCH_FAILED: the cudaError_t that `path` puts into words, or 0 if the variant gave none.
+static inline int sortlab_cuda_error(sortlab_result result) {
+  return (int)(result.notes >> SORTLAB_CUDA_ERROR_SHIFT);
+}
 
 // What a variant declares. The harness checks each promise, and asks for nothing else.
 enum {
@@ -143,9 +154,10 @@ enum {
 
 // In every order -0 ties with +0, and key bits come out unchanged.
 typedef enum sortlab_float_order {
-  SORTLAB_NANS_LAST,    // all NaNs tie, above +inf
+  SORTLAB_NANS_LAST,    // all NaNs tie, above +inf: last in ascending order, and first in descending
   SORTLAB_NANS_BY_BITS, // by sign and payload: negative NaNs below -inf, positive ones above +inf
-  SORTLAB_NANS_UNSUPPORTED
+  SORTLAB_NANS_UNSUPPORTED,
+  SORTLAB_NANS_ALWAYS_LAST // all NaNs tie, after every number in either direction
 } sortlab_float_order;
 
 // Where a partition leaves its items.
@@ -181,6 +193,8 @@ typedef struct sortlab_variant {
   size_t (*scratch_bytes)(const sortlab_problem *problem);
   // Enqueues the work on a cudaStream_t. It does not allocate, wait, or keep state between calls.
   sortlab_result (*run)(const sortlab_problem *problem, const sortlab_buffers *buffers, void *stream);
+
+  uint32_t features; // the bits of sortlab_problem.features that it understands
 } sortlab_variant;
 
 #ifdef __cplusplus

@@ -11,11 +11,12 @@ endif
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 C_INCLUDES = -Ialgos -Iref -Iharness -I$(BUILD)
 C_FLAGS = -std=c11 -D_GNU_SOURCE $(or $(OPTIMIZE),-O2 -g) -fopenmp -fPIC $(WARNINGS) -Wshadow $(if $(RACES),-DCHECK_RACES) $(CFLAGS)
-EMU_INCLUDES := -Ialgos -Iharness/backends/emu
+KERNEL_INCLUDES = -Ialgos -I$(BUILD)/include
+EMU_INCLUDES = $(KERNEL_INCLUDES) -Iharness/backends/emu
 # Kernels reinterpret shared memory freely, as CUDA allows. -O1 runs them as fast as -O2, and builds faster.
 EMU_FLAGS = -std=c++17 $(or $(OPTIMIZE),-O1 -g1) -fno-strict-aliasing -fno-exceptions -fPIC $(CXXFLAGS)
 CUDA_FLAGS = -std=c++17 -O3 -arch=$(ARCH) $(NVCCFLAGS)
-CUDA_OPTIONS = $(CUDA_FLAGS) -Ialgos -Xcompiler=-fPIC -Xfatbin=-compress-all $(if $(WERROR),-Werror=all-warnings)
+CUDA_OPTIONS = $(CUDA_FLAGS) $(KERNEL_INCLUDES) -Xcompiler=-fPIC -Xfatbin=-compress-all $(if $(WERROR),-Werror=all-warnings)
 
 # CCCL may be a checkout of the repository, an install prefix, or the folder that holds cub/.
 ifdef CCCL
@@ -27,18 +28,20 @@ endif
 CUB_INCLUDES := -I$(CUB_FOLDER) $(addprefix -I,$(if $(wildcard $(CCCL)/libcudacxx),$(CCCL)/thrust $(CCCL)/libcudacxx/include))
 endif
 
-OUR_VARIANTS := $(sort $(wildcard algos/sort/*.cu algos/merge/*.cu algos/partition/*.cu)) $(EXTRA_VARIANTS)
-PEERS := $(sort $(wildcard algos/peers/*.cu))
+# $(call below,FOLDERS,PATTERN) lists the files at any depth, less the hidden ones that editors leave.
+below = $(sort $(shell find -L $(wildcard $1) /dev/null -name '.*' -prune -o -name '$2' -print))
+OPERATIONS := $(basename $(notdir $(wildcard harness/ops/*.c)))
+SHARED_KERNELS := algos/merge/merge_kernels.cu algos/compat/merge_symbols.cu
+OUR_VARIANTS := $(filter-out algos/merge/merge_kernels.cu,$(call below,$(OPERATIONS:%=algos/%),*.cu)) $(EXTRA_VARIANTS)
+PEERS := $(call below,algos/peers,*.cu)
 PYTHON_PEERS := torch_sort
-SCRIPTED := harness/backends/scripted.cu
-SHARED_KERNELS := $(wildcard algos/common/*.cu)
 COMPARING := $(shell grep -l SORTLAB_COMPARES $(OUR_VARIANTS) $(PEERS)) $(SHARED_KERNELS)
-HARNESS_SOURCES := $(wildcard ref/*.c harness/*/*.c)
+HARNESS_SOURCES := $(wildcard ref/*.c harness/*/*.c) $(BUILD)/operations.c
 
 HARNESS_OBJECTS := $(HARNESS_SOURCES:%.c=$(BUILD)/c/%.o)
-EMU_OBJECTS := $(patsubst %.cu,$(BUILD)/emu/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS) $(SCRIPTED)) $(BUILD)/emu/registry.o \
-               $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/emu/*.c))
-CUDA_OBJECTS := $(patsubst %.cu,$(BUILD)/cuda/%.o,$(PEERS) $(SHARED_KERNELS) $(OUR_VARIANTS) $(SCRIPTED) harness/backends/cuda/kernels.cu) \
+EMU_OBJECTS := $(patsubst %.cu,$(BUILD)/emu/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS)) $(BUILD)/emu/registry.o \
+               $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/emu/*.c) $(EXTRA_EMU_SOURCES))
+CUDA_OBJECTS := $(patsubst %.cu,$(BUILD)/cuda/%.o,$(PEERS) $(SHARED_KERNELS) $(OUR_VARIANTS) harness/backends/cuda/kernels.cu) \
                 $(COMPARING:%.cu=$(BUILD)/cuda/%.counting.o) $(BUILD)/cuda/registry.o $(BUILD)/cuda/backend.o
 
 $(BUILD)/sortlab: $(HARNESS_OBJECTS)
@@ -62,15 +65,19 @@ $(BUILD)/c/%.o: %.c $(BUILD)/c/flags
 	@mkdir -p $(@D)
 	$(call show,CC) $(CC) $(C_FLAGS) $(C_INCLUDES) $(DEFINES) -MMD -MP -c -o $@ $<
 
-$(BUILD)/emu/%.o: %.cu $(BUILD)/emu/flags
+RELEASED_HEADERS := $(BUILD)/include/common/tuned.inc
+$(RELEASED_HEADERS): algos/compat/released_headers.txt mk/released-headers.sh
+	@mk/released-headers.sh $(BUILD)/include
+
+$(BUILD)/emu/%.o: %.cu $(BUILD)/emu/flags | $(RELEASED_HEADERS)
 	@mkdir -p $(@D)
 	$(call show,EMU) $(CXX) $(EMU_FLAGS) $(INSTRUMENT) $(WARNINGS) -Wno-unknown-pragmas $(EMU_INCLUDES) -MMD -MP -c -o $@ -x c++ $<
 
-$(BUILD)/cuda/%.o: %.cu $(BUILD)/cuda/flags
+$(BUILD)/cuda/%.o: %.cu $(BUILD)/cuda/flags | $(RELEASED_HEADERS)
 	@mkdir -p $(@D)
 	$(call show,NVCC) $(NVCC) $(CUDA_OPTIONS) $(INCLUDES) -MMD -MP -c -o $@ $<
 
-$(BUILD)/cuda/%.counting.o: %.cu $(BUILD)/cuda/flags
+$(BUILD)/cuda/%.counting.o: %.cu $(BUILD)/cuda/flags | $(RELEASED_HEADERS)
 	@mkdir -p $(@D)
 	$(call show,NVCC,$< (counting)) $(NVCC) $(CUDA_OPTIONS) $(INCLUDES) -DSORTLAB_COUNTING -MMD -MP -c -o $@ $<
 
@@ -91,6 +98,8 @@ $(filter $(BUILD)/cuda/algos/peers/% $(BUILD)/cuda/harness/%,$(CUDA_OBJECTS)): $
 # Generated files are rewritten only when their text changes, so they rebuild no more than they must.
 refresh = @mkdir -p $(@D); { $1; } > $@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
+$(BUILD)/operations.c: FORCE
+	$(call refresh,mk/operations.sh $(OPERATIONS))
 $(BUILD)/emu/registry.c: FORCE
 	$(call refresh,mk/registry.sh '$(OUR_VARIANTS)' '$(PEERS)' '$(PYTHON_PEERS)')
 $(BUILD)/cuda/registry.c: FORCE

@@ -88,8 +88,8 @@ run-tests: $(TESTED_BUILDS)
 	$(BUILD)/sanitized/unit-tests
 	@$(PYTEST) $(PYTEST_ARGS)
 
-C_SOURCES := $(wildcard ref/*.[ch] harness/*/*.[ch] harness/*/*/*.[ch] tests/*/*.[ch] algos/*.h examples/*.c)
-KERNEL_SOURCES := $(wildcard algos/*/*.cu algos/*/*.cuh harness/*/*.cu harness/*/*/*.cu templates/*.cu tests/*.cu)
+C_SOURCES := $(call below,ref harness tests algos examples,*.[ch])
+KERNEL_SOURCES := $(filter-out tests/released/%,$(call below,algos harness templates tests,*.cu) $(call below,algos tests,*.cuh))
 # Each release of clang-format lays code out a little differently.
 CLANG_FORMAT ?= $(firstword $(shell command -v clang-format-14) clang-format)
 CLANG_TIDY ?= $(firstword $(shell command -v clang-tidy-14) clang-tidy)
@@ -102,7 +102,7 @@ lint-format:
 
 # Kernels are read as the emulator compiles them. Code that needs CUB is left to nvcc's warnings.
 TIDIED := $(filter %.c,$(filter-out $(if $(CUDA_HEADERS),,harness/backends/cuda/% examples/%),$(C_SOURCES))) \
-          $(SHARED_KERNELS) $(OUR_VARIANTS) $(SCRIPTED) $(wildcard templates/*.cu) tests/wrong_variants.cu
+          $(SHARED_KERNELS) $(OUR_VARIANTS) $(wildcard templates/*.cu) tests/wrong_variants.cu
 lint-tidy: $(addprefix tidy/,$(TIDIED))
 tidy/%.c: $(BUILD)/version.h $(CUNIT)/ready
 	$(call show,TIDY,$*.c) $(CLANG_TIDY) --quiet $*.c -- -std=c11 -D_GNU_SOURCE -DKERNEL_FLAGS='""' $(C_INCLUDES) \

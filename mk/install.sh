@@ -23,7 +23,14 @@ install -d "$root/bin" "$root/lib/pkgconfig"
 ln -sf ../lib/sortlab/sortlab "$root/bin/sortlab"
 put 644 "$root/include" algos/sortlab.h
 put 644 "$root/include/sortlab" harness/backends/emu/emu.h harness/backends/emu/sortlab_emu.h
-put 644 "$root/include/sortlab/common" algos/common/*.cuh algos/common/tuned.inc
+put 644 "$root/include/sortlab/core" algos/core/*
+put 644 "$root/include/sortlab/primitives" algos/primitives/*
+# A family's headers are private, unless release 1 installed them.
+for header in $(grep -v '^#' algos/compat/released_headers.txt | cut -d'|' -f2); do
+  put 644 "$root/include/sortlab/$(dirname "$header")" "algos/$header"
+done
+mk/released-headers.sh "$root/include/sortlab"
+chmod -R a+rX "$root/include/sortlab/common"
 put 644 "$share/experiments" experiments/*.ini
 put 644 "$share/plots" plots/*.py
 put 755 "$share/plots" plots/draw plots/python-with
@@ -31,6 +38,7 @@ put 644 "$share/python" python/*.py
 put 644 "$share/templates" templates/*.cu
 put 644 "$share/examples" examples/*.c
 put 644 "$share/docs" docs/*.md LICENSE
+put 644 "$share/docs/measurements" docs/measurements/*.md
 put 755 "$share/mk" mk/new-variant.sh mk/submit.sh
 sed "s/@ARCH@/$arch/" mk/variant.mk >"$share/mk/variant.mk"
 

@@ -5,12 +5,12 @@
 set -euo pipefail
 build=$1
 shift
-[ $# -gt 0 ] || set -- $(ls algos/*/*.cu algos/*/*.cuh | grep -v -e /peers/ -e /gpu.cuh)
+[ $# -gt 0 ] || set -- $(find algos -name '*.cu' -o -name '*.cuh' | grep -v -e /peers/ -e /gpu.cuh | sort)
 
 # Prints "OP NAME" for each variant that was compiled from a file; for a shared module, from its header.
 variants_using() {
   local source
-  for source in algos/{sort,merge,partition}/*.cu; do
+  for source in $(grep -rl --include='*.cu' '^SORTLAB_VARIANT(' algos | grep -v /peers/); do
     if grep -qF "${1%.cu}" "$build/emu/${source%.cu}.d"; then
       sed -n 's/^SORTLAB_VARIANT(\([a-z]*\), \([a-z0-9_]*\)).*/\1 \2/p' "$source"
     fi
@@ -20,7 +20,7 @@ variants_using() {
 users_of() {
   local module
   variants_using "$1"
-  for module in algos/common/*.cu; do
+  for module in $(grep -rL --include='*.cu' '^SORTLAB_VARIANT(' algos); do
     if grep -qF "$1" "$build/emu/${module%.cu}.d"; then variants_using "$module"; fi
   done
 }

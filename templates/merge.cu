@@ -2,10 +2,12 @@
 // that go before it.
 //
 // Cost: a binary search in global memory for each item.
-#include "common/order.cuh"
-#include "common/values.cuh"
-#include "common/variant.cuh"
+#include "core/counting.cuh"
+#include "core/order.cuh"
+#include "core/values.cuh"
+#include "core/variant.cuh"
 
+namespace sortlab {
 namespace { // or kernels of the same name in two variants would merge at link time
 
 constexpr int THREADS = 256;
@@ -45,7 +47,7 @@ bool supports(const Problem *p) {
          !p->right_value && p->n / THREADS < INT32_MAX;
 }
 
-// `checked` has already answered empty ranges and bad buffers.
+// make_variant has already answered empty ranges and bad buffers.
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   return with_exact_order(p, [&](auto order) {
     ValueSource values = ValueSource::of(p, b);
@@ -59,16 +61,12 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-SORTLAB_VARIANT(merge, new_variant) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
+SORTLAB_VARIANT(merge, new_variant) = make_variant<SORTLAB_MERGE, supports, no_scratch, enqueue>({
     .name = "new_variant",
     .summary = "each item searches the other input",
     .serves = "merges of one key and value type, with both outputs",
-    .op = SORTLAB_MERGE,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
     .edges = EDGES,
-    .supports = supports,
-    .scratch_bytes = no_scratch,
-    .run = checked<supports, no_scratch, enqueue>,
-};
+});
+
+} // namespace sortlab

@@ -1,13 +1,14 @@
 // A partition on one block, as a start: it walks the input a tile at a time, and scans each tile's choices.
 //
 // Cost: one read and one write of the data, at the speed of one multiprocessor.
-#include "common/collectives.cuh"
-#include "common/order.cuh"
-#include "common/values.cuh"
-#include "common/variant.cuh"
+#include "core/order.cuh"
+#include "core/values.cuh"
+#include "core/variant.cuh"
+#include "primitives/collectives.cuh"
 
 #include <cstring>
 
+namespace sortlab {
 namespace { // or kernels of the same name in two variants would merge at link time
 
 constexpr int THREADS = 256;
@@ -46,7 +47,7 @@ __global__ void partition(Problem p, Buffers b, Order order, typename Order::Key
 // The conformance suite tries all that this accepts.
 bool supports(const Problem *p) { return p->n <= MOST_ITEMS && p->discard == SORTLAB_DISCARD_NOTHING; }
 
-// `checked` has already answered empty ranges and bad buffers.
+// make_variant has already answered empty ranges and bad buffers.
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   return with_exact_order(p, [&](auto order) {
     typename decltype(order)::Key threshold;
@@ -58,16 +59,12 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-SORTLAB_VARIANT(partition, new_variant) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
+SORTLAB_VARIANT(partition, new_variant) = make_variant<SORTLAB_PARTITION, supports, no_scratch, enqueue>({
     .name = "new_variant",
     .summary = "one block scans tile after tile",
     .serves = "partitions of up to 2^16 items, with both outputs",
-    .op = SORTLAB_PARTITION,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .edges = EDGES,
-    .supports = supports,
-    .scratch_bytes = no_scratch,
-    .run = checked<supports, no_scratch, enqueue>,
-};
+});
+
+} // namespace sortlab

@@ -1,8 +1,10 @@
 // Sorting by counting, as a start: a key's place is the number of keys in its row that go before it.
 //
 // Cost: n (n - 1) comparisons a row, on one block.
-#include "common/row_job.cuh"
+#include "core/counting.cuh"
+#include "core/row_job.cuh"
 
+namespace sortlab {
 namespace { // or kernels of the same name in two variants would merge at link time
 
 constexpr int THREADS = 128;
@@ -32,7 +34,7 @@ __global__ void sort_rows(RowJob<Order> job) {
 // The conformance suite tries all that this accepts.
 bool supports(const Problem *p) { return p->n <= LONGEST_ROW && is_row_problem(*p); }
 
-// `checked` has already answered empty ranges and bad buffers.
+// make_variant has already answered empty ranges and bad buffers.
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   return with_widened_order(p, [&](auto order) {
     launch(sort_rows<decltype(order)>, {p.rows, THREADS}, stream, {p, b, order});
@@ -42,16 +44,12 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-SORTLAB_VARIANT(sort, new_variant) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
+SORTLAB_VARIANT(sort, new_variant) = make_variant<SORTLAB_SORT, supports, no_scratch, enqueue>({
     .name = "new_variant",
     .summary = "each key counts the keys before it",
     .serves = "rows of up to 512, every key and value type",
-    .op = SORTLAB_SORT,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
     .edges = EDGES,
-    .supports = supports,
-    .scratch_bytes = no_scratch,
-    .run = checked<supports, no_scratch, enqueue>,
-};
+});
+
+} // namespace sortlab

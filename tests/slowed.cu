@@ -1,9 +1,10 @@
 // `auto`, and then a wait of SORTLAB_SLOWDOWN per cent of the time that it took: a regression of known size,
 // for `make false-alarms`. At 0 it launches the same kernels.
-#include "common/variant.cuh"
+#include "core/variant.cuh"
 
 #include <cstdlib>
 
+namespace sortlab {
 namespace {
 
 constexpr size_t STAMP_BYTES = 256;
@@ -20,7 +21,7 @@ __global__ void linger(const u64 *start, int per_cent) {
   constexpr u64 LONGEST_NS = 10'000'000;
   constexpr u64 UNSTAMPED_NS = 5000; // the events and these two launches, which the harness times too
   const u64 now = nanoseconds(),
-            end = now + lesser((now - *start + UNSTAMPED_NS) * per_cent / 100, LONGEST_NS);
+            end = now + minimum((now - *start + UNSTAMPED_NS) * per_cent / 100, LONGEST_NS);
   while (nanoseconds() < end) {
   }
 }
@@ -46,21 +47,17 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   return result;
 }
 
-constexpr sortlab_variant slowed(sortlab_op op) {
-  return {.abi_version = SORTLAB_ABI_VERSION,
-          .size = sizeof(sortlab_variant),
-          .name = "slowed",
-          .summary = "auto, and then a wait",
-          .serves = "what auto serves",
-          .op = op,
-          .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
-          .supports = supports,
-          .scratch_bytes = scratch_bytes,
-          .run = checked<supports, scratch_bytes, enqueue>};
-}
+template <sortlab_op OP>
+constexpr sortlab_variant SLOWED =
+    make_variant<OP, supports, scratch_bytes, enqueue>({.name = "slowed",
+                                                        .summary = "auto, and then a wait",
+                                                        .serves = "what auto serves",
+                                                        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE});
 
 } // namespace
 
-SORTLAB_VARIANT(sort, slowed) = slowed(SORTLAB_SORT);
-SORTLAB_VARIANT(merge, slowed) = slowed(SORTLAB_MERGE);
-SORTLAB_VARIANT(partition, slowed) = slowed(SORTLAB_PARTITION);
+SORTLAB_VARIANT(sort, slowed) = SLOWED<SORTLAB_SORT>;
+SORTLAB_VARIANT(merge, slowed) = SLOWED<SORTLAB_MERGE>;
+SORTLAB_VARIANT(partition, slowed) = SLOWED<SORTLAB_PARTITION>;
+
+} // namespace sortlab

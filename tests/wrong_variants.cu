@@ -1,11 +1,12 @@
 // One small sort of u32 keys, and a variant of it for each way of being wrong. They show that the harness
 // can fail, and that it says why.
-#include "common/look_back.cuh"
-#include "common/variant.cuh"
+#include "core/variant.cuh"
+#include "primitives/look_back.cuh"
 
 #include <cstdlib>
 #include <unistd.h>
 
+namespace sortlab {
 namespace {
 
 enum class Fault {
@@ -135,27 +136,22 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 sortlab_result run_unchecked(const Problem *p, const Buffers *b, void *stream) {
   Buffers believed = *b;
   believed.scratch_bytes = scratch_bytes(p);
-  return checked<supports, scratch_bytes, enqueue<Fault::NONE>>(p, &believed, stream);
+  return run_checked<supports, scratch_bytes, enqueue<Fault::NONE>>(*p, believed, SORTLAB_TWO_OUTPUTS,
+                                                                    Stream(stream));
 }
 
 template <Fault FAULT>
-constexpr sortlab_variant
-sort_with(const char *name, u32 promises = SORTLAB_STABLE,
-          decltype(sortlab_variant::run) run = checked<supports, scratch_bytes, enqueue<FAULT>>) {
-  return {SORTLAB_ABI_VERSION,
-          sizeof(sortlab_variant),
-          name,
-          "a test of the harness",
-          "one short row of u32 with index",
-          SORTLAB_SORT,
-          promises | SORTLAB_CAPTURABLE,
-          SORTLAB_NANS_LAST,
-          SORTLAB_TWO_OUTPUTS,
-          nullptr,
-          nullptr,
-          supports,
-          scratch_bytes,
-          run};
+constexpr sortlab_variant sort_with(const char *name, u32 promises = SORTLAB_STABLE) {
+  return make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue<FAULT>>(
+      {.name = name,
+       .summary = "a test of the harness",
+       .serves = "one short row of u32 with index",
+       .promises = promises | SORTLAB_CAPTURABLE});
+}
+
+constexpr sortlab_variant with_run(sortlab_variant v, decltype(v.run) run) {
+  v.run = run;
+  return v;
 }
 
 size_t divides_by_zero(const Problem *p) { return size_t(400 / (p->n - 100)) % 8 + sizeof(u32); }
@@ -205,19 +201,14 @@ constexpr sortlab_config ONE_WARP[] = {{"32", WARP, 0}, {}};
 
 } // namespace
 
-SORTLAB_VARIANT(partition, short_look_back) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
-    .name = "short_look_back",
-    .summary = "a test of the harness",
-    .serves = "u32 keys by flags",
-    .op = SORTLAB_PARTITION,
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS,
-    .configs = ONE_WARP,
-    .supports = supports_partition,
-    .scratch_bytes = status_bytes,
-    .run = checked<supports_partition, status_bytes, enqueue_partition>,
-};
+SORTLAB_VARIANT(partition, short_look_back) =
+    make_variant<SORTLAB_PARTITION, supports_partition, status_bytes, enqueue_partition>({
+        .name = "short_look_back",
+        .summary = "a test of the harness",
+        .serves = "u32 keys by flags",
+        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS,
+        .configs = ONE_WARP,
+    });
 
 SORTLAB_VARIANT(sort, writes_nothing) = sort_with<Fault::WRITES_NOTHING>("writes_nothing");
 SORTLAB_VARIANT(sort, writes_zeros) = sort_with<Fault::WRITES_ZEROS>("writes_zeros");
@@ -236,8 +227,8 @@ SORTLAB_VARIANT(sort, splits_barrier) = sort_with<Fault::SPLITS_BARRIER>("splits
 SORTLAB_VARIANT(sort, waits_for_ever) = sort_with<Fault::WAITS_FOR_EVER>("waits_for_ever");
 SORTLAB_VARIANT(sort, stray_pointer) = sort_with<Fault::STRAY_POINTER>("stray_pointer");
 SORTLAB_VARIANT(sort, unstable_and_detached) = sort_with<Fault::DETACHES_VALUES>("unstable_and_detached", 0);
-SORTLAB_VARIANT(sort, takes_short_scratch) = sort_with<Fault::NONE>("takes_short_scratch", SORTLAB_STABLE,
-                                                                    run_unchecked);
+SORTLAB_VARIANT(sort, takes_short_scratch) = with_run(sort_with<Fault::NONE>("takes_short_scratch"),
+                                                      run_unchecked);
 SORTLAB_VARIANT(sort, diverges) = sort_with<Fault::DIVERGES>("diverges");
 SORTLAB_VARIANT(sort, loops_for_ever) = sort_with<Fault::LOOPS_FOR_EVER>("loops_for_ever");
 SORTLAB_VARIANT(sort, less_or_equal) = sort_with<Fault::LESS_OR_EQUAL>("less_or_equal",
@@ -254,3 +245,5 @@ SORTLAB_VARIANT(sort, dies_when_asked) = with_scratch(sort_with<Fault::NONE>("di
 // These two are right.
 SORTLAB_VARIANT(sort, right) = sort_with<Fault::NONE>("right");
 SORTLAB_VARIANT(sort, honestly_unstable) = sort_with<Fault::UNSTABLE>("honestly_unstable", 0);
+
+} // namespace sortlab

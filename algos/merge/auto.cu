@@ -1,7 +1,9 @@
 // The faster of our merges for the problem, by the tuned table, or else by a threshold measured on an H100.
 //
 // Cost: that of the merge that `path` names, or for wide records the tile that they took.
-#include "common/tuning.cuh"
+#include "core/tuning.cuh"
+
+namespace sortlab {
 
 SORTLAB_USES(merge, merge_path);
 SORTLAB_USES(merge, merge_path_fused);
@@ -16,32 +18,30 @@ const sortlab_variant &by_rule(const Problem &p) {
                                                                                          : merge_path;
 }
 
-const sortlab_variant &choose(const Problem &p) {
-  return tuned_or(by_rule(p), p, {&merge_path, &merge_path_fused}).variant;
+Delegate choose(const Problem &p) {
+  return choose_from(TUNED_TABLE, by_rule(p), p, {&merge_path, &merge_path_fused});
 }
 
-bool supports(const Problem *p) { return choose(*p).supports(p); }
+bool supports(const Problem *p) { return p->config == 0 && choose(*p).supports(*p); }
 
-size_t scratch_bytes(const Problem *p) { return choose(*p).scratch_bytes(p); }
+size_t scratch_bytes(const Problem *p) { return choose(*p).scratch_bytes(*p); }
 
+// Wide records need a smaller tile than the usual "shared" one, which matters more than the variant's name.
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  sortlab_result result = choose(p).run(&p, &b, stream);
-  if (strcmp(result.path, "shared") == 0)
-    result.path = choose(p).name;
+  const char *tile = "shared";
+  sortlab_result result = choose(p).run(p, b, stream, &tile);
+  if (strcmp(tile, "shared") != 0)
+    result.path = tile;
   return result;
 }
 
 } // namespace
 
-SORTLAB_VARIANT(merge, auto) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
+SORTLAB_VARIANT(merge, auto) = make_variant<SORTLAB_MERGE, supports, scratch_bytes, enqueue>({
     .name = "auto",
     .summary = "the faster of our merges for the case",
     .serves = "every merge",
-    .op = SORTLAB_MERGE,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
-    .supports = supports,
-    .scratch_bytes = scratch_bytes,
-    .run = checked<supports, scratch_bytes, enqueue>,
-};
+});
+
+} // namespace sortlab

@@ -2,18 +2,17 @@
 // at a time. Small merges are bound by trips to memory, and this makes a fifth as many.
 //
 // Cost: one read and one write of the data, plus 64 log33(n) scattered reads of each input a tile.
-#include "common/merge_op.cuh"
+#include "merge/merge_op.cuh"
 
-SORTLAB_VARIANT(merge, merge_path_fused) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
-    .name = "merge_path_fused",
-    .summary = "merge path in one launch, with a warp-wide split search",
-    .serves = "every merge",
-    .op = SORTLAB_MERGE,
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
-    .edges = EDGES,
-    .supports = supports,
-    .scratch_bytes = scratch_bytes<SplitSearch::FUSED>,
-    .run = checked<supports, scratch_bytes<SplitSearch::FUSED>, enqueue<SplitSearch::FUSED>>,
-};
+namespace sortlab {
+
+SORTLAB_VARIANT(merge, merge_path_fused) =
+    make_variant<SORTLAB_MERGE, supports, scratch_bytes<SplitSearch::FUSED>, enqueue<SplitSearch::FUSED>>({
+        .name = "merge_path_fused",
+        .summary = "merge path in one launch, with a warp-wide split search",
+        .serves = "every merge",
+        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+        .edges = EDGES,
+    });
+
+} // namespace sortlab

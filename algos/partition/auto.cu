@@ -1,37 +1,42 @@
 // The fastest of our partitions into two outputs: one launch if the GPU can hold the input, else look-back.
 //
 // Cost: that of the partition that `path` names.
-#include "common/tuning.cuh"
+#include "core/tuning.cuh"
+
+namespace sortlab {
 
 SORTLAB_USES(partition, partition_dual);
 SORTLAB_USES(partition, partition_resident);
 
 namespace {
 
-Choice choose(const Problem &p) {
-  return tuned_or(partition_resident.supports(&p) ? partition_resident : partition_dual, p,
-                  {&partition_resident, &partition_dual});
+const Delegate RESIDENT = {partition_resident}, LOOK_BACK = {partition_dual};
+
+Delegate choose(const Problem &p) {
+  return choose_from(TUNED_TABLE, RESIDENT.supports(p) ? partition_resident : partition_dual, p,
+                     {&partition_resident, &partition_dual});
 }
 
-bool supports(const Problem *p) { return p->config == 0 && partition_dual.supports(p); }
+bool supports(const Problem *p) { return p->config == 0 && LOOK_BACK.supports(*p); }
 
-size_t scratch_bytes(const Problem *p) { return choose(*p).scratch_bytes(*p); }
+// The stream is not known yet, so there must be enough for either.
+size_t scratch_bytes(const Problem *p) {
+  return maximum(choose(*p).scratch_bytes(*p), LOOK_BACK.scratch_bytes(*p));
+}
 
+// partition_resident declines, with nothing enqueued, if the stream has too small a part of the GPU.
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  return choose(p).run(p, b, stream);
+  const sortlab_result result = choose(p).run(p, b, stream);
+  return result.status == SORTLAB_UNSUPPORTED ? LOOK_BACK.run(p, b, stream) : result;
 }
 
 } // namespace
 
-SORTLAB_VARIANT(partition, auto) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
+SORTLAB_VARIANT(partition, auto) = make_variant<SORTLAB_PARTITION, supports, scratch_bytes, enqueue>({
     .name = "auto",
     .summary = "the fastest of our partitions into two outputs",
     .serves = "every partition",
-    .op = SORTLAB_PARTITION,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS,
-    .supports = supports,
-    .scratch_bytes = scratch_bytes,
-    .run = checked<supports, scratch_bytes, enqueue>,
-};
+});
+
+} // namespace sortlab

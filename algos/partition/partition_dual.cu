@@ -2,8 +2,9 @@
 // the number selected before it, so one scan serves both sides.
 //
 // Cost: one read and one write of the data, and one status word of scratch a tile.
-#include "common/partition_look_back.cuh"
+#include "partition/partition_look_back.cuh"
 
+namespace sortlab {
 namespace {
 
 bool supports(const Problem *p) { return is_partition_problem(*p); }
@@ -14,17 +15,14 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-SORTLAB_VARIANT(partition, partition_dual) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
+SORTLAB_VARIANT(partition,
+                partition_dual) = make_variant<SORTLAB_PARTITION, supports, status_bytes, enqueue>({
     .name = "partition_dual",
     .summary = "one pass with look-back, into two outputs",
     .serves = "every partition",
-    .op = SORTLAB_PARTITION,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS,
     .configs = Offsets::CONFIGS,
     .edges = PARTITION_EDGES,
-    .supports = supports,
-    .scratch_bytes = status_bytes,
-    .run = checked<supports, status_bytes, enqueue>,
-};
+});
+
+} // namespace sortlab

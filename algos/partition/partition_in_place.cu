@@ -3,8 +3,9 @@
 // wait in scratch, and a second kernel puts them behind.
 //
 // Cost: one read and one write of the data, another of the rejected part, and scratch for a whole copy.
-#include "common/partition_look_back.cuh"
+#include "partition/partition_look_back.cuh"
 
+namespace sortlab {
 namespace {
 
 constexpr int APPEND_THREADS = 256, APPEND_BYTES = 16 << 10;
@@ -14,7 +15,7 @@ __global__ void __launch_bounds__(APPEND_THREADS)
     append_rejected(u8 *array, const u8 *rejected, const i64 *selected_count, i64 n, int key_bytes) {
   SHARED(Chunk[APPEND_BYTES / sizeof(Chunk) + 1], chunks);
   const i64 first = i64(blockIdx.x) * APPEND_BYTES, selected_bytes = *selected_count * key_bytes;
-  const int bytes = int(lesser(greater(n * key_bytes - selected_bytes - first, 0), APPEND_BYTES));
+  const int bytes = int(minimum(maximum(n * key_bytes - selected_bytes - first, 0), APPEND_BYTES));
   if (bytes == 0)
     return;
   const u8 *staged = stage_in<APPEND_THREADS>(reinterpret_cast<u8 *>(chunks), rejected + first, bytes, 0);
@@ -46,18 +47,14 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-SORTLAB_VARIANT(partition, partition_in_place) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
-    .name = "partition_in_place",
-    .summary = "a stable partition in place, as thrust::stable_partition",
-    .serves = "every key type, without values and with nothing discarded",
-    .op = SORTLAB_PARTITION,
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS | SORTLAB_OVERWRITES_INPUT,
-    .layout = SORTLAB_IN_PLACE,
-    .configs = Offsets::CONFIGS,
-    .edges = PARTITION_EDGES,
-    .supports = supports,
-    .scratch_bytes = scratch_bytes,
-    .run = checked<supports, scratch_bytes, enqueue, SORTLAB_IN_PLACE>,
-};
+SORTLAB_VARIANT(partition, partition_in_place) =
+    make_variant<SORTLAB_PARTITION, supports, scratch_bytes, enqueue, SORTLAB_IN_PLACE>({
+        .name = "partition_in_place",
+        .summary = "a stable partition in place, as thrust::stable_partition",
+        .serves = "every key type, without values and with nothing discarded",
+        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS | SORTLAB_OVERWRITES_INPUT,
+        .configs = Offsets::CONFIGS,
+        .edges = PARTITION_EDGES,
+    });
+
+} // namespace sortlab

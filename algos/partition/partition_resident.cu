@@ -3,9 +3,10 @@
 // its statuses cleared first, and at these sizes that extra launch is a sixth of the time.
 //
 // Cost: one read and one write of the data, and a count of scratch a tile.
-#include "common/partition_tile.cuh"
-#include "common/resident_grid.cuh"
+#include "core/resident_grid.cuh"
+#include "partition/partition_tile.cuh"
 
+namespace sortlab {
 namespace {
 
 template <class Tile>
@@ -68,11 +69,14 @@ bool supports(const Problem *p) {
 
 size_t scratch_bytes(const Problem *p) {
   return with_kernel(*p, {},
-                     [](auto, Grid grid, auto) { return size_t(greater(grid.blocks, 0)) * sizeof(u32); });
+                     [](auto, Grid grid, auto) { return size_t(maximum(grid.blocks, 0)) * sizeof(u32); });
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   return with_kernel(p, b, [&](auto kernel, Grid grid, auto job) {
+    const int available = multiprocessors_of(stream);
+    if (available < multiprocessors() && !can_be_resident(kernel, grid, available))
+      return refused(SORTLAB_UNSUPPORTED);
     launch_resident(kernel, grid, stream, job, static_cast<u32 *>(b.scratch));
     return took("grid_barrier");
   });
@@ -80,16 +84,13 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-SORTLAB_VARIANT(partition, partition_resident) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
+SORTLAB_VARIANT(partition,
+                partition_resident) = make_variant<SORTLAB_PARTITION, supports, scratch_bytes, enqueue>({
     .name = "partition_resident",
     .summary = "one launch with a grid barrier, into two outputs",
-    .serves = "partitions whose tiles can all run at once: 10 to 20 MB on an H100",
-    .op = SORTLAB_PARTITION,
+    .serves = "partitions whose tiles can all run at once on the stream: 10 to 20 MB on an H100",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .edges = EDGES,
-    .supports = supports,
-    .scratch_bytes = scratch_bytes,
-    .run = checked<supports, scratch_bytes, enqueue>,
-};
+});
+
+} // namespace sortlab

@@ -2,9 +2,10 @@
 // scatter. No block ever waits for another.
 //
 // Cost: two reads and one write of the data, and one offset of scratch a tile.
-#include "common/partition_tile.cuh"
-#include "common/scan_offsets.cuh"
+#include "partition/partition_tile.cuh"
+#include "primitives/scan_offsets.cuh"
 
+namespace sortlab {
 namespace {
 
 template <class Tile>
@@ -41,17 +42,14 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-SORTLAB_VARIANT(partition, partition_two_pass) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
+SORTLAB_VARIANT(partition,
+                partition_two_pass) = make_variant<SORTLAB_PARTITION, supports, scratch_bytes, enqueue>({
     .name = "partition_two_pass",
     .summary = "count, then scatter, into two outputs",
     .serves = "every partition",
-    .op = SORTLAB_PARTITION,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .configs = Offsets::CONFIGS,
     .edges = PARTITION_EDGES,
-    .supports = supports,
-    .scratch_bytes = scratch_bytes,
-    .run = checked<supports, scratch_bytes, enqueue>,
-};
+});
+
+} // namespace sortlab

@@ -2,9 +2,12 @@
 // H100.
 //
 // Cost: that of the sort that `path` names.
-#include "common/copy_rows.cuh"
-#include "common/order.cuh"
-#include "common/tuning.cuh"
+#include "core/digits.cuh"
+#include "core/order.cuh"
+#include "core/tuning.cuh"
+#include "primitives/copy_rows.cuh"
+
+namespace sortlab {
 
 SORTLAB_USES(sort, bitonic_packed);
 SORTLAB_USES(sort, bitonic_prefix);
@@ -64,20 +67,20 @@ const sortlab_variant &by_rule(const Problem &p) {
       {true, radix_one_pass},
   };
   for (const auto &preference : preferences)
-    if (preference.wanted && preference.variant.supports(&p))
+    if (preference.wanted && Delegate{preference.variant}.supports(p))
       return preference.variant;
   return merge_sort_skip;
 }
 
 // A line of the table reaches below the size that it was measured at, but short rows must need no scratch.
-Choice choose(const Problem &p) {
+Delegate choose(const Problem &p) {
   const sortlab_variant &ruled = by_rule(p);
-  const Choice tuned = tuned_or(ruled, p,
-                                {&bitonic_packed, &bitonic_prefix, &block_radix, &byte_radix, &counting_sort,
-                                 &merge_sort_multiway, &merge_sort_skip, &radix_msd, &radix_one_pass,
-                                 &rank_sort, &sample_sort, &warp_merge_skip});
+  const Delegate tuned = choose_from(TUNED_TABLE, ruled, p,
+                                     {&bitonic_packed, &bitonic_prefix, &block_radix, &byte_radix,
+                                      &counting_sort, &merge_sort_multiway, &merge_sort_skip, &radix_msd,
+                                      &radix_one_pass, &rank_sort, &sample_sort, &warp_merge_skip});
   const bool overreaches = &tuned.variant != &ruled && p.n <= LONGEST_SHORT_ROW && tuned.scratch_bytes(p) > 0;
-  return overreaches ? Choice{ruled} : tuned;
+  return overreaches ? Delegate{ruled} : tuned;
 }
 
 bool supports(const Problem *p) { return p->config == 0 && choose(*p).supports(*p); }
@@ -90,16 +93,12 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-SORTLAB_VARIANT(sort, auto) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
+SORTLAB_VARIANT(sort, auto) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
     .name = "auto",
     .summary = "the fastest of our stable sorts for the case",
     .serves = "every sort",
-    .op = SORTLAB_SORT,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
     .edges = EDGES,
-    .supports = supports,
-    .scratch_bytes = scratch_bytes,
-    .run = checked<supports, scratch_bytes, enqueue>,
-};
+});
+
+} // namespace sortlab

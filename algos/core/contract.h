@@ -1,0 +1,214 @@
+// The rules of sortlab.h as code, in C: which buffers a problem has, and which calls are valid. The variants,
+// the harness and the Python peers all take them from here.
+#ifndef SORTLAB_CORE_CONTRACT_H
+#define SORTLAB_CORE_CONTRACT_H
+
+#include "sortlab.h"
+
+#include <string.h>
+
+enum {
+  // The sizes of the structs in the first release.
+  SORTLAB_FIRST_PROBLEM_SIZE = 120,
+  SORTLAB_FIRST_BUFFERS_SIZE = 120,
+  SORTLAB_FIRST_VARIANT_SIZE = 88,
+  SORTLAB_SCRATCH_ALIGNMENT = 256,
+  SORTLAB_RECORD_ALIGNMENT = 4
+};
+
+// Copies as much of a caller's struct as both sides know, and zeroes the rest. The copy gets its own size.
+static inline void sortlab_read_struct(void *to, uint32_t own_size, const void *from, uint32_t size) {
+  memset(to, 0, own_size);
+  memcpy(to, from, size < own_size ? size : own_size);
+  memcpy(to, &own_size, sizeof own_size);
+}
+
+static inline sortlab_problem sortlab_read_problem(const sortlab_problem *given) {
+  sortlab_problem problem;
+  sortlab_read_struct(&problem, sizeof problem, given,
+                      given->size ? given->size : (uint32_t)SORTLAB_FIRST_PROBLEM_SIZE);
+  return problem;
+}
+
+static inline sortlab_buffers sortlab_read_buffers(const sortlab_buffers *given) {
+  sortlab_buffers buffers;
+  sortlab_read_struct(&buffers, sizeof buffers, given,
+                      given->size ? given->size : (uint32_t)SORTLAB_FIRST_BUFFERS_SIZE);
+  return buffers;
+}
+
+// The arrays of sortlab_buffers: the inputs, then the outputs.
+typedef enum sortlab_role {
+  SORTLAB_KEYS_IN,
+  SORTLAB_VALUES_IN,
+  SORTLAB_RIGHT_KEYS,
+  SORTLAB_RIGHT_VALUES,
+  SORTLAB_FLAGS,
+  SORTLAB_TABLE,
+  SORTLAB_KEYS_OUT,
+  SORTLAB_VALUES_OUT,
+  SORTLAB_REJECTED_KEYS,
+  SORTLAB_REJECTED_VALUES,
+  SORTLAB_SELECTED_COUNT,
+  SORTLAB_ROLE_COUNT,
+  SORTLAB_FIRST_OUTPUT = SORTLAB_KEYS_OUT
+} sortlab_role;
+
+typedef enum sortlab_content {
+  SORTLAB_HOLDS_KEYS,
+  SORTLAB_HOLDS_VALUES,
+  SORTLAB_HOLDS_INTEGERS // flags, table entries or a count
+} sortlab_content;
+
+typedef struct sortlab_role_info {
+  size_t offset;             // in sortlab_buffers
+  const char *field, *words; // its name in that struct, and in messages
+  sortlab_content content;
+} sortlab_role_info;
+
+static inline const sortlab_role_info *sortlab_about(sortlab_role role) {
+#define SORTLAB_FIELD(name) offsetof(sortlab_buffers, name), #name
+  static const sortlab_role_info roles[SORTLAB_ROLE_COUNT] = {
+      {SORTLAB_FIELD(keys_in), "the input keys", SORTLAB_HOLDS_KEYS},
+      {SORTLAB_FIELD(values_in), "the input values", SORTLAB_HOLDS_VALUES},
+      {SORTLAB_FIELD(right_keys), "the right keys", SORTLAB_HOLDS_KEYS},
+      {SORTLAB_FIELD(right_values), "the right values", SORTLAB_HOLDS_VALUES},
+      {SORTLAB_FIELD(flags), "the flags", SORTLAB_HOLDS_INTEGERS},
+      {SORTLAB_FIELD(table), "the table", SORTLAB_HOLDS_INTEGERS},
+      {SORTLAB_FIELD(keys_out), "the keys", SORTLAB_HOLDS_KEYS},
+      {SORTLAB_FIELD(values_out), "the values", SORTLAB_HOLDS_VALUES},
+      {SORTLAB_FIELD(rejected_keys), "the rejected keys", SORTLAB_HOLDS_KEYS},
+      {SORTLAB_FIELD(rejected_values), "the rejected values", SORTLAB_HOLDS_VALUES},
+      {SORTLAB_FIELD(selected_count), "the selected count", SORTLAB_HOLDS_INTEGERS}};
+#undef SORTLAB_FIELD
+  return &roles[role];
+}
+
+static inline void *sortlab_get_buffer(const sortlab_buffers *buffers, sortlab_role role) {
+  void *at;
+  memcpy(&at, (const char *)buffers + sortlab_about(role)->offset, sizeof at);
+  return at;
+}
+
+static inline void sortlab_set_buffer(sortlab_buffers *buffers, sortlab_role role, const void *at) {
+  memcpy((char *)buffers + sortlab_about(role)->offset, &at, sizeof at);
+}
+
+// One array of a call.
+typedef struct sortlab_array {
+  int64_t count;   // the items that it has room for
+  int width;       // of an item; 0 if the call has no such array
+  sortlab_key key; // the type of its items, unless they are values
+} sortlab_array;
+
+static inline sortlab_array sortlab_array_of_keys(int64_t count, sortlab_key key, bool present) {
+  const sortlab_array keys = {count, present ? sortlab_key_bytes(key) : 0, key};
+  return keys;
+}
+
+static inline sortlab_array sortlab_array_of_values(int64_t count, int width, bool present) {
+  const sortlab_array values = {count, present ? width : 0, SORTLAB_SAME_KEY};
+  return values;
+}
+
+static inline sortlab_array sortlab_describe(const sortlab_problem *p, sortlab_layout layout,
+                                             sortlab_role role) {
+  const bool merge = p->op == SORTLAB_MERGE, partition = p->op == SORTLAB_PARTITION;
+  const bool has_front = layout != SORTLAB_IN_PLACE && p->discard != SORTLAB_DISCARD_SELECTED;
+  const bool has_rejected =
+      partition && layout == SORTLAB_TWO_OUTPUTS && p->discard != SORTLAB_DISCARD_REJECTED;
+  const int64_t items = sortlab_items(p);
+  const sortlab_side side = sortlab_input_side(p, role == SORTLAB_RIGHT_KEYS || role == SORTLAB_RIGHT_VALUES);
+  switch (role) {
+  case SORTLAB_KEYS_IN: return sortlab_array_of_keys(side.count, side.key, true);
+  case SORTLAB_VALUES_IN: return sortlab_array_of_values(side.count, side.value_bytes, true);
+  case SORTLAB_RIGHT_KEYS: return sortlab_array_of_keys(side.count, side.key, merge);
+  case SORTLAB_RIGHT_VALUES: return sortlab_array_of_values(side.count, side.value_bytes, merge);
+  case SORTLAB_FLAGS:
+    return sortlab_array_of_keys(items, SORTLAB_U8, partition && p->select_by == SORTLAB_BY_FLAGS);
+  case SORTLAB_TABLE: // only the caller knows its length
+    return sortlab_array_of_keys(1, SORTLAB_U32, p->comparator == SORTLAB_COMPARE_TABLE);
+  case SORTLAB_KEYS_OUT:
+    return sortlab_array_of_keys(items, p->key, has_front && p->discard != SORTLAB_DISCARD_KEYS);
+  case SORTLAB_VALUES_OUT:
+    return sortlab_array_of_values(items, sortlab_value_bytes(p),
+                                   has_front && p->discard != SORTLAB_DISCARD_VALUES);
+  case SORTLAB_REJECTED_KEYS: return sortlab_array_of_keys(items, p->key, has_rejected);
+  case SORTLAB_REJECTED_VALUES: return sortlab_array_of_values(items, sortlab_value_bytes(p), has_rejected);
+  default: return sortlab_array_of_keys(1, SORTLAB_I64, partition);
+  }
+}
+
+static inline int sortlab_alignment(const sortlab_problem *p, sortlab_role role, int width) {
+  const bool records =
+      p->value == SORTLAB_VALUE_RECORD && sortlab_about(role)->content == SORTLAB_HOLDS_VALUES;
+  return records ? (int)SORTLAB_RECORD_ALIGNMENT : width;
+}
+
+// Whether every array that the problem needs is there and aligned, and no written one overlaps another.
+static inline bool sortlab_buffers_are_valid(const sortlab_problem *p, const sortlab_buffers *buffers,
+                                             sortlab_layout layout, size_t scratch_bytes) {
+  struct {
+    uintptr_t begin, end;
+    bool written;
+  } used[SORTLAB_ROLE_COUNT + 1] = {
+      {(uintptr_t)buffers->scratch, (uintptr_t)buffers->scratch + scratch_bytes, true}};
+  int count = scratch_bytes > 0;
+  for (int i = 0; i < SORTLAB_ROLE_COUNT; ++i) {
+    const sortlab_role role = (sortlab_role)i;
+    const sortlab_array items = sortlab_describe(p, layout, role);
+    if (items.count == 0 || items.width == 0)
+      continue;
+    const uintptr_t begin = (uintptr_t)sortlab_get_buffer(buffers, role);
+    const uintptr_t end = begin + (uintptr_t)items.count * (uintptr_t)items.width;
+    const bool written =
+        role >= SORTLAB_FIRST_OUTPUT || (layout == SORTLAB_IN_PLACE && role <= SORTLAB_VALUES_IN);
+    if (begin == 0 || begin % (uintptr_t)sortlab_alignment(p, role, items.width) != 0)
+      return false;
+    for (int other = 0; other < count; ++other)
+      if ((written || used[other].written) && begin < used[other].end && used[other].begin < end)
+        return false;
+    used[count].begin = begin;
+    used[count].end = end;
+    used[count++].written = written;
+  }
+  return true;
+}
+
+static inline bool sortlab_is_empty(const sortlab_problem *p) { return p->rows <= 0 || p->n <= 0; }
+
+// Whether the types are ones that sortlab.h defines.
+static inline bool sortlab_types_are_known(const sortlab_problem *p) {
+  return p->key >= SORTLAB_I8 && p->key <= SORTLAB_F64 && (uint32_t)p->value <= SORTLAB_VALUE_RECORD &&
+         (uint32_t)p->left_key <= SORTLAB_F64 && (uint32_t)p->right_key <= SORTLAB_F64;
+}
+
+// Whether the fields of a problem that is not empty make sense together.
+static inline bool sortlab_problem_is_valid(const sortlab_problem *p) {
+  int64_t items = 0;
+  if (!sortlab_types_are_known(p) || p->config < 0 || __builtin_mul_overflow(p->rows, p->n, &items))
+    return false;
+  const sortlab_side left = sortlab_input_side(p, false), right = sortlab_input_side(p, true);
+  const bool sides_fit = left.count >= 0 && right.count >= 0 && sortlab_key_widens(left.key, p->key) &&
+                         sortlab_key_widens(right.key, p->key);
+  const bool values_fit = (p->value != SORTLAB_VALUE_INDEX || p->n <= (int64_t)1 << 32) &&
+                          (p->value != SORTLAB_VALUE_RECORD ||
+                           (p->record_bytes > 0 && p->record_bytes % SORTLAB_RECORD_ALIGNMENT == 0));
+  const bool bits_fit =
+      !p->has_bit_range || (!sortlab_key_is_float(p->key) && 0 <= p->begin_bit &&
+                            p->begin_bit <= p->end_bit && p->end_bit <= 8 * sortlab_key_bytes(p->key));
+  return sides_fit && values_fit && bits_fit && (p->op == SORTLAB_SORT || p->rows == 1) &&
+         (p->comparator == SORTLAB_COMPARE_KEYS || (p->key == SORTLAB_U32 && !p->has_bit_range));
+}
+
+// The status that a valid problem's buffers deserve, if it needs so much scratch.
+static inline sortlab_status sortlab_check_buffers(const sortlab_problem *p, const sortlab_buffers *buffers,
+                                                   sortlab_layout layout, size_t scratch_bytes) {
+  if (scratch_bytes > 0 &&
+      (!buffers->scratch || (uintptr_t)buffers->scratch % SORTLAB_SCRATCH_ALIGNMENT != 0 ||
+       buffers->scratch_bytes < scratch_bytes))
+    return SORTLAB_BAD_SCRATCH;
+  return sortlab_buffers_are_valid(p, buffers, layout, scratch_bytes) ? SORTLAB_OK : SORTLAB_BAD_BUFFERS;
+}
+
+#endif

@@ -1,0 +1,171 @@
+// One tile of a merge: both runs' shares are staged in shared memory, each thread merges a consecutive
+// piece in registers, and the tile leaves in order. Values follow by position.
+#pragma once
+
+#include "core/counting.cuh"
+#include "merge/merge_kernels.cuh"
+#include "primitives/merge_path.cuh"
+#include "primitives/staging.cuh"
+
+#include <cstring>
+
+namespace sortlab {
+
+// f32 to f64 on the bits. A NaN keeps its sign and payload and turns quiet, as it does on a CPU.
+DEVICE u64 widen_float(u32 bits) {
+  float narrow;
+  memcpy(&narrow, &bits, sizeof narrow);
+  const double wide = narrow;
+  u64 wide_bits;
+  memcpy(&wide_bits, &wide, sizeof wide);
+  return narrow == narrow ? wide_bits : u64(bits >> 31) << 63 | u64(0xFFF) << 51 | u64(bits & 0x7FFFFF) << 29;
+}
+
+// Key i of an input whose type is `output` or narrower.
+template <class Key>
+DEVICE Key read_key(const MergeInput &in, sortlab_key output, i64 i) {
+  if (in.key == output)
+    return static_cast<const Key *>(in.keys)[i];
+  switch (in.key) {
+  case SORTLAB_I8: return Key(static_cast<const int8_t *>(in.keys)[i]);
+  case SORTLAB_U8: return Key(static_cast<const u8 *>(in.keys)[i]);
+  case SORTLAB_I16: return Key(static_cast<const int16_t *>(in.keys)[i]);
+  case SORTLAB_U16: return Key(static_cast<const u16 *>(in.keys)[i]);
+  case SORTLAB_I32: return Key(static_cast<const int32_t *>(in.keys)[i]);
+  case SORTLAB_U32: return Key(static_cast<const u32 *>(in.keys)[i]);
+  case SORTLAB_I64: return Key(static_cast<const i64 *>(in.keys)[i]);
+  case SORTLAB_U64: return Key(static_cast<const u64 *>(in.keys)[i]);
+  default: return Key(widen_float(static_cast<const u32 *>(in.keys)[i]));
+  }
+}
+
+// What a tile takes from one input.
+struct Share {
+  i64 first; // in the input's arrays
+  int count;
+};
+
+struct TileJob {
+  Share left, right;
+  i64 out;         // where the tile starts in the output
+  sortlab_key key; // of the output
+  int value_bytes; // likewise
+  u32 *value_tile; // room for the tile's stored values
+  bool value_tile_is_shared;
+};
+
+template <class Shape, class Order, bool VALUES>
+struct alignas(Chunk) MergeTile {
+  using Key = typename Order::Key;
+  static constexpr int THREADS = Shape::THREADS, ITEMS = Shape::ITEMS, TILE = Shape::TILE;
+  static constexpr int SLACK =
+      3 * sizeof(Chunk) / sizeof(Key); // two runs are aligned, and one chunk is read whole
+
+  Key keys[TILE + ITEMS + SLACK];
+  u16 origins[VALUES ? TILE : 1]; // counted through the left share, then the right
+  i64 splits[2];
+
+  DEVICE static Key *stage_keys(Key *to, const MergeInput &in, Share share, sortlab_key output,
+                                int edge_warp) {
+    if (in.key == output)
+      return stage_in<THREADS>(to, static_cast<const Key *>(in.keys) + share.first, share.count, edge_warp);
+    NO_UNROLL
+    for (int i = thread_index(); i < share.count; i += THREADS)
+      to[i] = read_key<Key>(in, output, share.first + i);
+    return to;
+  }
+
+  DEVICE static u32 *stage_values(u32 *to, ValueSource from, Share share, bool shared, int edge_warp) {
+    const int words = from.bytes / 4;
+    const u32 *first = static_cast<const u32 *>(from.stored) + share.first * words;
+    if (shared)
+      return stage_in<THREADS>(to, first, share.count * words, edge_warp);
+    for (int i = thread_index(); i < share.count * words; i += THREADS)
+      to[i] = first[i];
+    return to;
+  }
+
+  // Word by word, so that the writes are coalesced however wide a value is. A u32 widens with a zero.
+  DEVICE void write_stored_values(const MergeJob &job, const TileJob &tile, const u32 *left,
+                                  const u32 *right) const {
+    const unsigned words = tile.value_bytes / 4, total = (tile.left.count + tile.right.count) * words;
+    u32 *out = static_cast<u32 *>(job.values_out) + tile.out * words;
+    for (unsigned i = threadIdx.x; i < total; i += THREADS) {
+      const unsigned item = words <= 2 ? i >> (words - 1) : i / words, word = i - item * words;
+      const bool from_right = origins[item] >= tile.left.count;
+      const unsigned own_words = (from_right ? job.right : job.left).values.bytes / 4;
+      const u32 *value = from_right ? right + (origins[item] - tile.left.count) * own_words
+                                    : left + origins[item] * own_words;
+      out[i] = word < own_words ? value[word] : 0;
+    }
+  }
+
+  DEVICE void write_counted_values(const MergeJob &job, const TileJob &tile) const {
+    for (int i = thread_index(); i < tile.left.count + tile.right.count; i += THREADS) {
+      const int past_left = origins[i] - tile.left.count;
+      job.left.values.move(job.values_out, tile.out + i, 0,
+                           past_left < 0 ? tile.left.first + origins[i]
+                                         : job.run + tile.right.first + past_left);
+    }
+  }
+
+  // The runs are sorted, so their four ends tell whether their floats can be compared as integers.
+  template <class Visit>
+  DEVICE void with_cheapest_order(const Order &order, Runs runs, Visit visit) const {
+    if constexpr (Order::IS_FLOAT && !VALUES) {
+      const Key model = keys[runs.left];
+      if (order.is_plain_like(model, model) && order.is_plain_like(keys[runs.left_end - 1], model) &&
+          order.is_plain_like(keys[runs.right], model) &&
+          order.is_plain_like(keys[runs.right_end - 1], model))
+        return visit(order.for_keys_like(model));
+    }
+    visit(order);
+  }
+
+  DEVICE void merge(const MergeJob &job, const TileJob &tile, const Order &order, Counter &count) {
+    const int items = tile.left.count + tile.right.count, first = thread_index() * ITEMS;
+    const bool stored_values = VALUES && tile.value_tile;
+    Key *left = stage_keys(keys, job.left, tile.left, tile.key, 0);
+    Key *right = stage_keys(left + tile.left.count, job.right, tile.right, tile.key, 1);
+    u32 *left_values = nullptr, *right_values = nullptr;
+    if (stored_values) {
+      left_values = stage_values(tile.value_tile, job.left.values, tile.left, tile.value_tile_is_shared, 2);
+      right_values = stage_values(left_values + tile.left.count * (job.left.values.bytes / 4),
+                                  job.right.values, tile.right, tile.value_tile_is_shared, 3);
+    }
+    wait_for_async_copies();
+    __syncthreads();
+
+    // Long runs of equal keys, which narrow types cannot avoid, leave most tiles with one side only.
+    const Key *merged = tile.left.count > 0 ? left : right;
+    if (VALUES || (tile.left.count > 0 && tile.right.count > 0)) {
+      const Runs runs = {int(left - keys), int(left - keys) + tile.left.count, int(right - keys),
+                         int(right - keys) + tile.right.count};
+      Key own[ITEMS] = {};
+      if (first < items)
+        with_cheapest_order(order, runs, [&](const auto &cheapest) {
+          merge_share<ITEMS>(keys, runs, first, cheapest, count, INT32_MAX, [&](int i, Key key, int from) {
+            own[i] = key;
+            if constexpr (VALUES)
+              origins[first + i] =
+                  u16(from < runs.right ? from - runs.left : from - runs.right + tile.left.count);
+          });
+        });
+      __syncthreads();
+      UNROLL
+      for (int i = 0; i < ITEMS; ++i)
+        keys[first + i] = own[i];
+      __syncthreads();
+      merged = keys;
+    }
+
+    if (job.keys_out)
+      stage_out<THREADS>(static_cast<Key *>(job.keys_out) + tile.out, merged, items);
+    if (stored_values)
+      write_stored_values(job, tile, left_values, right_values);
+    else if (VALUES && job.values_out)
+      write_counted_values(job, tile);
+  }
+};
+
+} // namespace sortlab

@@ -1,0 +1,63 @@
+// Shuffles, scans and reductions over a warp or a block.
+#pragma once
+
+#include "core/gpu.cuh"
+
+namespace sortlab {
+
+// The value held by lane (this lane ^ flip), for integers of any width.
+template <class T>
+DEVICE T shuffle_xor(T value, int flip, u32 lanes = ALL_LANES) {
+  if constexpr (sizeof(T) == 16)
+    return T(shuffle_xor(u64(value >> 64), flip, lanes)) << 64 | shuffle_xor(u64(value), flip, lanes);
+  else
+    return __shfl_xor_sync(lanes, value, flip);
+}
+
+template <class T>
+DEVICE T warp_inclusive_sum(T value) {
+  UNROLL
+  for (int distance = 1; distance < WARP; distance *= 2) {
+    const T earlier = __shfl_up_sync(ALL_LANES, value, distance);
+    if (lane_index() >= distance)
+      value += earlier;
+  }
+  return value;
+}
+
+// Every lane gets the result.
+template <class T, class Combine>
+DEVICE T warp_reduce(T value, Combine combine) {
+  UNROLL
+  for (int flip = WARP / 2; flip > 0; flip /= 2)
+    value = combine(value, shuffle_xor(value, flip));
+  return value;
+}
+
+template <class T>
+DEVICE T warp_sum(T value) {
+  return warp_reduce(value, [](T a, T b) { return a + b; });
+}
+
+template <class T>
+struct Sums {
+  T before, total;
+};
+
+// Sums over the threads of a block. It holds one barrier; another must pass before `warp_totals` is reused.
+template <class T, int WARPS>
+DEVICE Sums<T> block_sums(T value, T (&warp_totals)[WARPS]) {
+  const T through_me = warp_inclusive_sum(value);
+  if (lane_index() == WARP - 1)
+    warp_totals[warp_index()] = through_me;
+  __syncthreads();
+  Sums<T> sums = {through_me - value, 0};
+  UNROLL
+  for (int warp = 0; warp < WARPS; ++warp) {
+    sums.before += warp < warp_index() ? warp_totals[warp] : 0;
+    sums.total += warp_totals[warp];
+  }
+  return sums;
+}
+
+} // namespace sortlab

@@ -1,0 +1,82 @@
+// Decoupled look-back (Merrill and Garland): a scan across running blocks. Each tile publishes its own
+// count at once, then adds up its predecessors' until it meets one that knows its running total.
+#pragma once
+
+#include "primitives/collectives.cuh"
+#include "primitives/offsets.cuh"
+
+namespace sortlab {
+
+// A status is a count above a 2-bit tag. Every status ends an epoch as a total, and that tag means "not
+// ready" in the next, so the array is zeroed once however many scans it serves.
+template <class Word>
+struct Statuses {
+  Word *words;
+  u32 epoch;
+
+  DEVICE Word stage(Word word) const { return (word - 2 * epoch) % (1 << Offsets::TAG_BITS); }
+  DEVICE bool is_ready(Word word) const { return stage(word) != 0; }
+  DEVICE bool is_total(Word word) const { return stage(word) == 2; }
+  DEVICE Word encode(u64 count, bool total) const {
+    return Word(count) << Offsets::TAG_BITS | (2 * epoch + 1 + total) % (1 << Offsets::TAG_BITS);
+  }
+
+  DEVICE void announce(i64 i, u64 count, bool total) const { publish(words + i, encode(count, total)); }
+
+  // By one thread: the sum over the `earlier` statuses that lie at multiples of `stride` before status i.
+  // Reading a few at a time saves trips to L2; reading many costs more traffic than it saves.
+  DEVICE u64 sum_before(i64 i, int stride, i64 earlier) const {
+    constexpr int WINDOW = 2;
+    Word sum = 0;
+    SpinWait wait;
+    for (const Word *at = words + i;; at -= WINDOW * stride, earlier -= WINDOW) {
+      Word window[WINDOW];
+      UNROLL
+      for (int k = 0; k < WINDOW; ++k)
+        window[k] = k < earlier ? observe(at - (k + 1) * stride) : encode(0, true);
+      UNROLL
+      for (int k = 0; k < WINDOW; ++k) {
+        for (; !is_ready(window[k]); window[k] = observe(at - (k + 1) * stride))
+          wait.pause();
+        sum += window[k] >> Offsets::TAG_BITS;
+        if (is_total(window[k]))
+          return sum;
+      }
+    }
+  }
+
+  // By a whole warp: the sum over all statuses before status i.
+  DEVICE u64 warp_sum_before(i64 i) const {
+    constexpr int WINDOW = 4;
+    Word sum = 0;
+    SpinWait wait;
+    for (i64 nearest = i - 1 - lane_index();; nearest -= WINDOW * WARP) {
+      Word window[WINDOW];
+      UNROLL
+      for (int k = 0; k < WINDOW; ++k)
+        window[k] = nearest >= k * WARP ? observe(words + nearest - k * WARP) : encode(0, true);
+      UNROLL
+      for (int k = 0; k < WINDOW; ++k) {
+        while (__any_sync(ALL_LANES, !is_ready(window[k]))) {
+          wait.pause();
+          if (!is_ready(window[k]))
+            window[k] = observe(words + nearest - k * WARP);
+        }
+        const u32 totals = __ballot_sync(ALL_LANES, is_total(window[k]));
+        if (totals == 0 || lane_index() < __ffs(totals))
+          sum += window[k] >> Offsets::TAG_BITS;
+        if (totals != 0)
+          return warp_sum(sum);
+      }
+    }
+  }
+};
+
+// Calls visit(statuses) in the width of the offsets.
+template <class Visit>
+DEVICE auto with_statuses(Offsets offsets, u32 epoch, Visit visit) {
+  return offsets.wide ? visit(Statuses<u64>{static_cast<u64 *>(offsets.memory), epoch})
+                      : visit(Statuses<u32>{static_cast<u32 *>(offsets.memory), epoch});
+}
+
+} // namespace sortlab

@@ -1,0 +1,82 @@
+// Reductions and scans for blocks of many warps. As in gpu.cuh, what differs between chips stays in
+// here.
+#pragma once
+
+#include "primitives/collectives.cuh"
+
+namespace sortlab {
+
+#if __CUDA_ARCH__ >= 800
+DEVICE u32 warp_total(u32 x) { return __reduce_add_sync(ALL_LANES, x); }
+DEVICE u32 warp_most(u32 x) { return __reduce_max_sync(ALL_LANES, x); }
+#else
+DEVICE u32 warp_total(u32 x) { return warp_sum(x); }
+DEVICE u32 warp_most(u32 x) {
+  return warp_reduce(x, [](u32 a, u32 b) { return maximum(a, b); });
+}
+#endif
+
+// The high half first, then the low half among the lanes that had it.
+template <class Word, class Half = std::conditional_t<sizeof(Word) == 8, u32, u64>>
+DEVICE Word warp_most(Word x) {
+  constexpr int BITS = 8 * sizeof(Half);
+  const Half high = warp_most(Half(x >> BITS));
+  return Word(high) << BITS | warp_most(Half(x >> BITS) == high ? Half(x) : Half(0));
+}
+
+// The lanes whose x has this bit as this lane's does. From the plain form, nvcc makes twice the instructions.
+DEVICE u32 lanes_agreeing_on(u32 x, u32 bit) {
+#ifdef __CUDA_ARCH__
+  u32 lanes;
+  asm volatile("{ .reg .pred is_set; setp.ne.u32 is_set, %1, 0;"
+               "vote.sync.ballot.b32 %0, is_set, -1; @!is_set mad.lo.u32 %0, %0, %2, %2; }"
+               : "=&r"(lanes)
+               : "r"(x & bit), "r"(-opaque_one()));
+  return lanes;
+#else
+  return __ballot_sync(ALL_LANES, x & bit) ^ (x & bit ? 0 : ALL_LANES);
+#endif
+}
+
+DEVICE bool is_same_in_warp(u32 x) { return __all_sync(ALL_LANES, x == __shfl_sync(ALL_LANES, x, 0)); }
+
+// As block_sums, with one read of shared memory a thread where that has one for each warp.
+template <int WARPS>
+DEVICE Sums<u32> wide_block_sums(u32 value, u32 (&warp_totals)[WARPS]) {
+  const u32 through_me = warp_inclusive_sum(value);
+  if (lane_index() == WARP - 1)
+    warp_totals[warp_index()] = through_me;
+  __syncthreads();
+  const u32 of_warp = lane_index() < WARPS ? warp_totals[lane_index()] : 0;
+  return {through_me - value + warp_total(lane_index() < warp_index() ? of_warp : 0), warp_total(of_warp)};
+}
+
+// It holds one barrier; another must pass before `of_warps` is reused.
+template <class Word, int WARPS>
+DEVICE Word block_least(Word own, Word (&of_warps)[WARPS]) {
+  own = warp_most(Word(~own));
+  if (lane_index() == 0)
+    of_warps[warp_index()] = own;
+  __syncthreads();
+  return ~warp_most(of_warps[lane_index() % WARPS]);
+}
+
+template <class Word>
+struct Extent {
+  Word least, most;
+};
+
+// Over a block. It holds one barrier; another must pass before `of_warps` is reused.
+template <class Word, int WARPS>
+DEVICE Extent<Word> block_extent(Extent<Word> own, Extent<Word> (&of_warps)[WARPS]) {
+  const auto over_warp = [](Extent<Word> e) {
+    return Extent<Word>{~warp_most(Word(~e.least)), warp_most(e.most)};
+  };
+  own = over_warp(own);
+  if (lane_index() == 0)
+    of_warps[warp_index()] = own;
+  __syncthreads();
+  return over_warp(of_warps[lane_index() % WARPS]);
+}
+
+} // namespace sortlab

@@ -1,0 +1,71 @@
+// Items as single unsigned words, for sorts that are not stable by themselves. A word is the key's rank, and
+// where ties could be told apart, the item's position below that. No two such words are equal, so any order
+// of words is the stable order of items.
+#pragma once
+
+#include "core/order.cuh"
+
+namespace sortlab {
+
+template <class Order_, bool POSITIONS>
+struct Packing {
+  using Order = Order_;
+  using Key = typename Order::Key;
+  using Rank = typename Order::Rank;
+  using Word = std::conditional_t<!POSITIONS, Rank, std::conditional_t<sizeof(Rank) == 4, u64, u128>>;
+  static constexpr bool HAS_POSITIONS = POSITIONS;
+  static constexpr int RANK_BITS = 8 * sizeof(Rank);
+
+  Order order;
+  int position_shift; // to the top of a tag, so that words spread evenly among equal keys
+  bool keeps_all_bits;
+
+  Packing(const sortlab_problem &p, Order order)
+      : order(order), position_shift(32 - maximum(log2_ceil(p.n), 1)), keeps_all_bits(!p.has_bit_range) {}
+  DEVICE explicit Packing(const Packing<Order, !POSITIONS> &other)
+      : order(other.order), position_shift(other.position_shift), keeps_all_bits(other.keeps_all_bits) {}
+
+  DEVICE Word join(Rank rank, u32 tag) const {
+    if constexpr (POSITIONS)
+      return Word(rank) << RANK_BITS | Rank(tag) << (RANK_BITS - 32);
+    else
+      return rank;
+  }
+  DEVICE Word pack(Key key, u32 position) const { return join(order.rank(key), position << position_shift); }
+  DEVICE static Rank rank_of(Word word) { return Rank(word >> (POSITIONS ? RANK_BITS : 0)); }
+  DEVICE static u32 tag_of(Word word) { return POSITIONS ? u32(Rank(word) >> (RANK_BITS - 32)) : 0; }
+  DEVICE u32 position_of(Word word) const { return tag_of(word) >> position_shift; }
+
+  // load(position) is asked only if the rank does not tell the key.
+  template <class Load>
+  DEVICE Key key_of(Word word, Load load) const {
+    const Rank bits = rank_of(word) ^ order.flip;
+    if (POSITIONS && (!keeps_all_bits || (order.has_floats() && (bits == order.sign || bits == order.mask))))
+      return load(position_of(word));
+    return order.key_of(rank_of(word));
+  }
+};
+
+template <class Word>
+struct WordOrder {
+  DEVICE Word rank(Word word) const { return word; }
+  DEVICE bool less(Word a, Word b) const { return a < b; }
+};
+
+// Whether equal ranks may belong to items that differ.
+inline bool ties_can_differ(const sortlab_problem &p) {
+  return p.value != SORTLAB_VALUE_NONE || p.has_bit_range || sortlab_key_is_float(p.key);
+}
+
+// Calls visit(packing) for keys of up to 64 bits. Those of up to 32 are widened.
+template <class Visit>
+auto with_packing(const sortlab_problem &p, bool positions, Visit visit) {
+  const auto with_order = [&](auto order) {
+    return positions ? visit(Packing<decltype(order), true>(p, order))
+                     : visit(Packing<decltype(order), false>(p, order));
+  };
+  return sortlab_key_bytes(p.key) <= 4 ? with_order(Order<u32, Kind::EITHER>::of(p))
+                                       : with_order(Order<u64, Kind::EITHER>::of(p));
+}
+
+} // namespace sortlab

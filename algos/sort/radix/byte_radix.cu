@@ -1,0 +1,146 @@
+// A stable counting sort of one-byte keys, with any values. A warp ranks 32 keys at a step: ballots on the
+// eight bits tell each lane which others hold its key, so no distribution makes lanes wait for each other.
+// A row that fits a block takes one launch. For a longer one, a first launch counts each tile while the
+// second already sorts it, and every block then adds up all the counts. Nothing is zeroed and no block waits.
+//
+// Cost: one read and one write of a row that fits a block, and about 80 instructions a key. A longer row is
+// read twice, and each of its tiles reads 512 bytes for every tile.
+#include "core/digits.cuh"
+#include "core/shapes.cuh"
+#include "primitives/staging.cuh"
+#include "sort/radix/byte_tile.cuh"
+
+namespace sortlab {
+namespace {
+
+using Widest = Shape<512, 16>;
+using Shapes = ShapeList<Shape<32, 16>, Shape<64, 16>, Shape<128, 16>, Shape<256, 16>, Widest>;
+using LongRowShape = Shape<1024, 8>;
+constexpr int64_t ONE_BLOCK_UP_TO = 4096, LEAST_TILE = 2048, USUAL_TILES = 128, MOST_TILES = 256;
+constexpr int64_t EDGES[] = {ONE_BLOCK_UP_TO, 3 * LEAST_TILE, 0};
+
+template <class Shape>
+__global__ void __launch_bounds__(Shape::THREADS) sort_byte_rows(ByteJob job) {
+  auto &tile = dynamic_shared<ByteTile<Shape>>();
+  const i64 row_start = i64(blockIdx.x) * job.n;
+  tile.sort(job, row_start, job.n);
+  tile.store(job, row_start, 0, job.n, [](u8) { return 0; });
+}
+
+// A tile's counts are a chunk for each lane, whose i-th 16 bits count the digit i * WARP + lane.
+constexpr int DIGITS_A_LANE = RADIX / WARP;
+
+__global__ void __launch_bounds__(LongRowShape::THREADS)
+    count_tiles(ByteJob job, int size, Chunk *tile_counts) {
+  SHARED(u32[RADIX], counts);
+  const int first = int(blockIdx.x) * size;
+  let_next_kernel_start();
+  if (threadIdx.x < RADIX)
+    counts[threadIdx.x] = 0;
+  __syncthreads();
+  for_each_key<LongRowShape::THREADS>(static_cast<const u8 *>(job.keys_in) + first,
+                                      minimum(job.n - first, size),
+                                      [&](u8 key) { atomicAdd(&counts[job.order.rank(key)], 1U); });
+  __syncthreads();
+  if (warp_index() < DIGITS_A_LANE / 2) {
+    const u32 *low = counts + 2 * warp_index() * WARP + lane_index();
+    tile_counts[blockIdx.x * WARP + lane_index()].words[warp_index()] = low[0] | low[WARP] << 16;
+  }
+}
+
+// Adds each digit's count in all tiles to `in_row`, and that in the tiles before this block's to `before`.
+DEVICE void add_up(const Chunk *tile_counts, u32 (&in_row)[RADIX], u32 (&before)[RADIX]) {
+  constexpr int WARPS = LongRowShape::THREADS / WARP, IN_FLIGHT = USUAL_TILES / WARPS;
+  u32 own_in_row[DIGITS_A_LANE] = {}, own_before[DIGITS_A_LANE] = {};
+  for (u32 first = warp_index(); first < gridDim.x; first += USUAL_TILES) {
+    Chunk loaded[IN_FLIGHT] = {};
+    UNROLL
+    for (int k = 0; k < IN_FLIGHT; ++k)
+      if (first + k * WARPS < gridDim.x)
+        loaded[k] = tile_counts[(first + k * WARPS) * WARP + lane_index()];
+    keep_order(); // or the compiler waits for each load before it issues the next
+    UNROLL
+    for (int k = 0; k < IN_FLIGHT; ++k) {
+      UNROLL
+      for (int i = 0; i < DIGITS_A_LANE; ++i) {
+        const u32 count = u16(loaded[k].words[i / 2] >> i % 2 * 16);
+        own_in_row[i] += count;
+        own_before[i] += first + k * WARPS < blockIdx.x ? count : 0;
+      }
+    }
+  }
+  UNROLL
+  for (int i = 0; i < DIGITS_A_LANE; ++i) {
+    atomicAdd(&in_row[i * WARP + lane_index()], own_in_row[i]);
+    atomicAdd(&before[i * WARP + lane_index()], own_before[i]);
+  }
+}
+
+__global__ void __launch_bounds__(LongRowShape::THREADS)
+    sort_tiles(ByteJob job, int size, const Chunk *tile_counts) {
+  auto &tile = dynamic_shared<ByteTile<LongRowShape>>();
+  SHARED(u32[RADIX], in_row);
+  SHARED(u32[RADIX], shifts); // from a digit's slots in the tile to its places in the row
+  const int first = int(blockIdx.x) * size, count = minimum(job.n - first, size), digit = thread_index();
+  if (digit < RADIX)
+    in_row[digit] = shifts[digit] = 0;
+  tile.sort(job, first, count);
+  wait_for_previous_kernel();
+  add_up(tile_counts, in_row, shifts);
+  __syncthreads();
+  const u32 start = wide_block_sums(digit < RADIX ? in_row[digit] : 0, tile.warp_totals).before;
+  if (digit < RADIX)
+    shifts[digit] += start - tile.first_slot_of(digit);
+  __syncthreads();
+  tile.store(job, 0, first, count, [&](u8 key) { return int(shifts[job.order.rank(key)]); });
+}
+
+bool is_long_row(const Problem &p) { return p.rows == 1 && p.n > ONE_BLOCK_UP_TO && p.config == 0; }
+
+int tile_size(const Problem &p) {
+  return int(minimum(maximum(round_up(ceil_div(p.n, USUAL_TILES), LongRowShape::THREADS), LEAST_TILE),
+                     LongRowShape::TILE));
+}
+
+bool supports(const Problem *p) {
+  const bool fits = is_long_row(*p) ? p->n <= MOST_TILES * LongRowShape::TILE && ROOMY_SHARED_MEMORY
+                                    : Shapes::config_for_row(*p) != 0;
+  return fits && sortlab_key_bytes(p->key) == 1 && is_row_problem(*p);
+}
+
+size_t scratch_bytes(const Problem *p) {
+  return is_long_row(*p) ? ceil_div(p->n, tile_size(*p)) * WARP * sizeof(Chunk) : 0;
+}
+
+sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  const ByteJob job = {p, b, decltype(ByteJob::order)::of(p)};
+  if (is_long_row(p)) {
+    const int size = tile_size(p);
+    auto *counts = static_cast<Chunk *>(b.scratch);
+    launch(count_tiles, {ceil_div(p.n, size), LongRowShape::THREADS}, stream, job, size, counts);
+    launch(sort_tiles, {ceil_div(p.n, size), LongRowShape::THREADS, sizeof(ByteTile<LongRowShape>), true},
+           stream, job, size, counts);
+    return took("two_launches");
+  }
+  // While the GPU has room, more threads mean fewer steps.
+  const bool has_room = p.config == 0 && p.rows <= multiprocessors();
+  return Shapes::with(has_room ? Shapes::COUNT : Shapes::config_for_row(p), [&](auto shape) {
+    using Shape = decltype(shape);
+    launch(sort_byte_rows<Shape>, {p.rows, Shape::THREADS, sizeof(ByteTile<Shape>)}, stream, job);
+    return took(Shape::NAME.chars);
+  });
+}
+
+} // namespace
+
+SORTLAB_VARIANT(sort, byte_radix) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
+    .name = "byte_radix",
+    .summary = "one stable counting pass over one-byte keys, ranked by ballots",
+    .serves =
+        "one-byte keys with any values, in rows of up to 8192 or a config's tile, or one row of up to 2^21",
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
+    .configs = Shapes::CONFIGS,
+    .edges = EDGES,
+});
+
+} // namespace sortlab

@@ -1,0 +1,139 @@
+// A counting sort of one-byte keys without values. Equal keys cannot be told apart, so none is moved: the
+// output is written from the histogram. One block does both for a short array. For a long one each block
+// leaves its counts in scratch, and a second launch adds them up, so nothing needs zeroing.
+//
+// Cost: one read and one write of the keys, and 1 KB of scratch a block.
+#include "core/digits.cuh"
+#include "core/order.cuh"
+#include "core/variant.cuh"
+#include "primitives/staging.cuh"
+#include "primitives/wide_collectives.cuh"
+
+namespace sortlab {
+namespace {
+
+using KeyOrder = Order<u8, Kind::INTEGER>;
+constexpr int THREADS = 1024;
+constexpr int64_t LEAST_SLICE = 1 << 15;
+constexpr int64_t EDGES[] = {LEAST_SLICE, 0};
+
+struct Job {
+  const u8 *keys_in;
+  u8 *keys_out;
+  u32 *block_counts; // [block][rank]
+  u32 n;
+  KeyOrder order;
+
+  DEVICE u32 slice() const { return round_up(ceil_div(n, gridDim.x), 128); }
+  DEVICE u32 first() const { return minimum(blockIdx.x * slice(), n); }
+  DEVICE int count() const { return int(minimum(n - first(), slice())); }
+};
+
+// Thread r gets the count of rank r in the block's slice. A counter for each lane avoids all bank conflicts.
+DEVICE u32 count_slice(const Job &job) {
+  SHARED(u32[RADIX * WARP], counts);
+  for (int i = thread_index(); i < RADIX * WARP; i += THREADS)
+    counts[i] = 0;
+  __syncthreads();
+  for_each_key<THREADS>(job.keys_in + job.first(), job.count(),
+                        [&](u8 key) { atomicAdd(&counts[key * WARP + lane_index()], 1U); });
+  __syncthreads();
+  u32 sum = 0;
+  UNROLL
+  for (int lane = 0; lane < WARP && threadIdx.x < RADIX; ++lane)
+    sum += counts[job.order.key_of(threadIdx.x) * WARP + (lane ^ lane_index())];
+  return sum;
+}
+
+// Thread r brings the count of rank r in the whole array; the other threads bring 0.
+DEVICE void write_slice(const Job &job, u32 count) {
+  SHARED(u32[RADIX], ends);
+  SHARED(u32[THREADS / WARP], warp_totals);
+  const u32 end = wide_block_sums(count, warp_totals).before + count;
+  if (threadIdx.x < RADIX)
+    ends[threadIdx.x] = end;
+  __syncthreads();
+  const auto rank_at = [&](u32 place) {
+    u32 rank = 0;
+    UNROLL
+    for (int step = RADIX / 2; step > 0; step /= 2)
+      rank += ends[rank + step - 1] <= place ? step : 0;
+    return rank;
+  };
+  u8 *out = job.keys_out + job.first();
+  const ChunkedRun<u8> run(out, job.count());
+  if (const int item = run.edge_item(THREADS / WARP - 1); item >= 0)
+    out[item] = job.order.key_of(rank_at(job.first() + item));
+
+  // Each chunk is filled with its first key. Thread r then mends the one in which the run of rank r starts.
+  const u32 chunked = job.first() + run.head;
+  NO_UNROLL
+  for (int c = thread_index(); c < run.chunks; c += THREADS) {
+    const u32 four = job.order.key_of(rank_at(chunked + c * run.PER_CHUNK)) * 0x01010101U;
+    reinterpret_cast<Chunk *>(out + run.head)[c] = {{four, four, four, four}};
+  }
+  __syncthreads();
+  NO_UNROLL
+  for (u32 place = end - count; place < end && place - chunked < u32(run.chunks * run.PER_CHUNK) &&
+                                (place - chunked) % run.PER_CHUNK != 0;
+       ++place)
+    job.keys_out[place] = job.order.key_of(threadIdx.x);
+}
+
+__global__ void __launch_bounds__(THREADS) count_and_write(Job job) { write_slice(job, count_slice(job)); }
+
+__global__ void __launch_bounds__(THREADS) count_keys(Job job) {
+  let_next_kernel_start();
+  const u32 count = count_slice(job);
+  if (threadIdx.x < RADIX)
+    job.block_counts[blockIdx.x * RADIX + threadIdx.x] = count;
+}
+
+__global__ void __launch_bounds__(THREADS) write_keys(Job job) {
+  SHARED(u32[THREADS], sums);
+  wait_for_previous_kernel();
+  u32 sum = 0;
+  for (u32 i = threadIdx.x; i < gridDim.x * RADIX; i += THREADS)
+    sum += job.block_counts[i];
+  sums[threadIdx.x] = sum;
+  __syncthreads();
+  for (u32 i = threadIdx.x + RADIX; i < THREADS; i += RADIX)
+    sum += sums[i];
+  write_slice(job, threadIdx.x < RADIX ? sum : 0);
+}
+
+bool supports(const Problem *p) {
+  return p->rows <= 1 && p->n <= INT32_MAX && p->config == 0 && sortlab_key_bytes(p->key) == 1 &&
+         p->value == SORTLAB_VALUE_NONE && !p->has_bit_range;
+}
+
+i64 blocks_for(const Problem &p) { return minimum(ceil_div(p.n, LEAST_SLICE), multiprocessors()); }
+
+size_t scratch_bytes(const Problem *p) {
+  return blocks_for(*p) > 1 ? blocks_for(*p) * RADIX * sizeof(u32) : 0;
+}
+
+sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  const Job job = {static_cast<const u8 *>(b.keys_in), static_cast<u8 *>(b.keys_out),
+                   static_cast<u32 *>(b.scratch), u32(p.n), KeyOrder::of(p)};
+  const i64 blocks = blocks_for(p);
+  if (blocks == 1) {
+    launch(count_and_write, {1, THREADS}, stream, job);
+    return took("one_block");
+  }
+  launch(count_keys, {blocks, THREADS}, stream, job);
+  launch(write_keys, {blocks, THREADS, 0, true}, stream, job);
+  return took("two_launches");
+}
+
+} // namespace
+
+SORTLAB_VARIANT(sort, counting_sort) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
+    .name = "counting_sort",
+    .summary = "counts the keys, and writes the output from the counts",
+    .serves = "one row of fewer than 2^31 one-byte keys without values",
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
+    .edges = EDGES,
+});
+
+} // namespace sortlab

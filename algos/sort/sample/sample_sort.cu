@@ -1,0 +1,211 @@
+// A sample sort in two launches, for arrays so small that a radix sort spends its time on launches. In the
+// first, every block sorts the same sample, takes splitters from it, and lists its tile's positions bucket by
+// bucket. In the second, a block gathers one bucket from all the lists and sorts it in shared memory.
+// Splitters carry a position, so equal keys spread over buckets like any others. Nothing is zeroed and no
+// block waits.
+//
+// Cost: two reads of the keys, the second scattered but from L2, and 4 bytes of scratch a key.
+#include "core/row_job.cuh"
+#include "sort/sample/gathered_items.cuh"
+
+namespace sortlab {
+namespace {
+
+constexpr int LIST_THREADS = 1024, LIST_ITEMS = 8, MOST_TILES = 160, USUAL_TILES = 128;
+constexpr int MOST_BUCKET_BITS = 8, MOST_BUCKETS = 1 << MOST_BUCKET_BITS, OVERSAMPLING_BITS = 4;
+constexpr int64_t MOST_ITEMS = i64(MOST_TILES) * LIST_THREADS * LIST_ITEMS;
+constexpr int SHORT_WORDS_ABOVE = 1 << 17; // in smaller arrays, looking costs more than they save
+constexpr int64_t EDGES[] = {LIST_THREADS, 0};
+// Buckets overflow about once in a thousand sorts of the largest size. This makes them all do so, to test
+// that.
+constexpr sortlab_config CONFIGS[] = {{"overflow", LIST_THREADS, 0}, {}};
+
+struct Lists {
+  int tile, tiles, bucket_bits;
+  u32 *positions; // [tile][slot]
+  u16 *starts;    // [bucket][tile]: where a bucket starts in a tile's list; one more row holds the ends
+  size_t bytes;
+
+  Lists(const Problem &p, void *scratch)
+      : tile(int(minimum(round_up(ceil_div(p.n, USUAL_TILES), LIST_THREADS), LIST_THREADS * LIST_ITEMS))),
+        tiles(int(ceil_div(p.n, tile))),
+        bucket_bits(maximum(minimum(log2_ceil(p.n) / 2 - 2, MOST_BUCKET_BITS), 1)) {
+    ScratchCutter cutter = {scratch};
+    positions = cutter.take<u32>(p.n);
+    starts = cutter.take<u16>(((1 << bucket_bits) + 1) * tiles);
+    bytes = cutter.used;
+  }
+};
+
+template <class Packing>
+struct Lister {
+  using Word = typename Packing::Word;
+
+  union {
+    BinSorter<Word, LIST_THREADS, (MOST_BUCKETS << OVERSAMPLING_BITS) / LIST_THREADS> sorter;
+    u32 list[LIST_THREADS * LIST_ITEMS];
+  };
+  Word nodes[MOST_BUCKETS];
+  u32 counts[MOST_BUCKETS], warp_totals[LIST_THREADS / WARP];
+};
+
+template <class Packing>
+__global__ void __launch_bounds__(LIST_THREADS)
+    list_by_bucket(RowJob<typename Packing::Order> job, Packing packing, Lists lists) {
+  auto &shared = dynamic_shared<Lister<Packing>>();
+  const int first = int(blockIdx.x) * lists.tile, count = minimum(job.n - first, lists.tile);
+  const int buckets = 1 << lists.bucket_bits, sample_bits = lists.bucket_bits + OVERSAMPLING_BITS;
+  const auto for_own = [&](auto visit) {
+    UNROLL
+    for (int i = 0; i < LIST_ITEMS; ++i)
+      if (i * LIST_THREADS + thread_index() < count)
+        visit(i, first + i * LIST_THREADS + thread_index());
+  };
+  let_next_kernel_start();
+  typename Packing::Key keys[LIST_ITEMS] = {};
+  const auto load = [&](u32 position) { return job.load(position); };
+  for_own([&](int i, int position) { keys[i] = load(position); });
+  const SplitterTree<typename Packing::Word> tree = {shared.nodes, lists.bucket_bits};
+  if (thread_index() < buckets)
+    shared.counts[threadIdx.x] = 0;
+  const GatheredItems<decltype(shared.sorter), typename Packing::Key> sample(
+      1 << sample_bits, [&](int i) { return sample_place(i, sample_bits, job.n); }, load);
+  sample.sort(shared.sorter, packing, [&](int place, auto word) {
+    if (place > 0 && place % (1 << OVERSAMPLING_BITS) == 0)
+      tree.splitter(place >> OVERSAMPLING_BITS) = word;
+  });
+  __syncthreads();
+
+  u32 bucket[LIST_ITEMS], arrival[LIST_ITEMS] = {};
+  typename Packing::Word words[LIST_ITEMS];
+  UNROLL
+  for (int i = 0; i < LIST_ITEMS; ++i) {
+    words[i] = packing.pack(keys[i], first + i * LIST_THREADS + thread_index());
+    bucket[i] = 1;
+  }
+  for (int level = 0; level < tree.levels; ++level)
+    for_own([&](int i, int) { bucket[i] = tree.descend(bucket[i], words[i]); });
+  for_own([&](int i, int) { bucket[i] = tree.interval_at(bucket[i]); });
+  for_own([&](int i, int) { arrival[i] = atomicAdd(&shared.counts[bucket[i]], 1U); });
+  __syncthreads();
+  const u32 start =
+      wide_block_sums(thread_index() < buckets ? shared.counts[threadIdx.x] : 0, shared.warp_totals).before;
+  if (thread_index() < buckets)
+    shared.counts[threadIdx.x] = start;
+  if (thread_index() <= buckets)
+    lists.starts[threadIdx.x * lists.tiles + blockIdx.x] = u16(start);
+  __syncthreads();
+  for_own([&](int i, int position) { shared.list[shared.counts[bucket[i]] + arrival[i]] = position; });
+  __syncthreads();
+  for_own([&](int, int position) { lists.positions[position] = shared.list[position - first]; });
+}
+
+template <class Packing>
+using BucketSorter = BinSorter<typename Packing::Word, 512, 20>;
+
+// For a bucket too large for shared memory: a bitonic network on its positions, where they lie. All its steps
+// sort upward, so the items that would pad it to a power of two never move, and need not exist.
+template <class PositionAt, class Less>
+DEVICE void sort_in_place(int count, PositionAt position_at, Less less) {
+  for (int run = 1; run < count; run *= 2)
+    for (int gap = run; gap > 0; gap /= 2) {
+      for (int low = thread_index(); low < count; low += int(blockDim.x)) {
+        const int high = low ^ (gap == run ? 2 * run - 1 : gap);
+        if (low < high && high < count && less(position_at(high), position_at(low)))
+          exchange(position_at(low), position_at(high));
+      }
+      __syncthreads();
+    }
+}
+
+template <class Packing>
+__global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, sizeof(typename Packing::Word) <= 8 ? 2 : 1)
+    sort_bucket(RowJob<typename Packing::Order> job, Packing packing, Lists lists, int capacity) {
+  constexpr int THREADS = BucketSorter<Packing>::THREADS, SEARCHED_TILES = 1 << log2_ceil(MOST_TILES);
+  SHARED(int[SEARCHED_TILES], items_before); // of this bucket, in the tiles before
+  SHARED(int[SEARCHED_TILES], list_shift);
+  SHARED(u32[2][THREADS / WARP], warp_totals);
+  wait_for_previous_kernel();
+  const int tile = thread_index();
+  const u16 *starts = lists.starts + blockIdx.x * lists.tiles + tile;
+  const u32 start = tile < lists.tiles ? starts[0] : 0,
+            size = tile < lists.tiles ? starts[lists.tiles] - start : 0;
+  const Sums<u32> sizes = wide_block_sums(size, warp_totals[0]);
+  const int first = int(wide_block_sums(start, warp_totals[1]).total), count = int(sizes.total);
+  if (tile < SEARCHED_TILES) {
+    items_before[tile] = int(sizes.before);
+    list_shift[tile] = tile * lists.tile + int(start - sizes.before);
+  }
+  __syncthreads();
+
+  const auto position_at = [&](int i) -> u32 & {
+    int holder = 0;
+    UNROLL
+    for (int step = SEARCHED_TILES / 2; step > 0; step /= 2)
+      holder += items_before[holder + step] <= i ? step : 0;
+    return lists.positions[list_shift[holder] + i];
+  };
+  const auto load = [&](u32 position) { return job.load(position); };
+  const auto word_of = [&](u32 position) { return packing.pack(load(position), position); };
+  const auto emit = [&](const auto &packed_by, int place, auto word) {
+    job.store(0, first + place, packed_by.position_of(word), packed_by.key_of(word, load));
+  };
+  if (count > capacity) {
+    sort_in_place(count, position_at, [&](u32 a, u32 b) { return word_of(a) < word_of(b); });
+    for (int i = thread_index(); i < count; i += THREADS)
+      emit(packing, i, word_of(position_at(i)));
+  }
+  if (count > capacity || count == 0)
+    return;
+
+  const GatheredItems<BucketSorter<Packing>, typename Packing::Key> items(count, position_at, load);
+  const auto sort_by = [&](auto chosen) {
+    items.sort(dynamic_shared<BucketSorter<decltype(chosen)>>(), chosen,
+               [&](int place, auto word) { emit(chosen, place, word); });
+  };
+  // Floats without values need their positions only beside a -0 or a NaN.
+  if constexpr (Packing::HAS_POSITIONS)
+    if (job.n > SHORT_WORDS_ABOVE && job.values.bytes == 0 && packing.keeps_all_bits &&
+        !items.any_loses_bits(packing.order))
+      return sort_by(sortlab::Packing<typename Packing::Order, false>(packing));
+  sort_by(packing);
+}
+
+bool supports(const Problem *p) {
+  constexpr size_t STATIC_BYTES = 4 << 10;
+  return p->rows <= 1 && p->n <= MOST_ITEMS && p->config <= 1 && p->key != SORTLAB_I128 &&
+         is_row_problem(*p) && with_packing(*p, ties_can_differ(*p), [](auto packing) {
+           using Packing = decltype(packing);
+           return maximum(sizeof(BucketSorter<Packing>) + STATIC_BYTES,
+                          sizeof(Lister<sortlab::Packing<typename Packing::Order, true>>)) <=
+                  shared_memory_limit();
+         });
+}
+
+size_t scratch_bytes(const Problem *p) { return sortlab_items(p) > 0 ? Lists(*p, nullptr).bytes : 0; }
+
+sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  const Lists lists(p, b.scratch);
+  return with_packing(p, ties_can_differ(p), [&](auto packing) {
+    using Sorter = BucketSorter<decltype(packing)>;
+    using Splitting = Packing<decltype(packing.order), true>;
+    launch(list_by_bucket<Splitting>, {lists.tiles, LIST_THREADS, sizeof(Lister<Splitting>)}, stream,
+           {p, b, packing.order}, {p, packing.order}, lists);
+    launch(sort_bucket<decltype(packing)>, {1 << lists.bucket_bits, Sorter::THREADS, sizeof(Sorter), true},
+           stream, {p, b, packing.order}, packing, lists, p.config ? 0 : Sorter::CAPACITY);
+    return took("two_launches");
+  });
+}
+
+} // namespace
+
+SORTLAB_VARIANT(sort, sample_sort) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
+    .name = "sample_sort",
+    .summary = "splitters from a sample, then a block for each bucket: two launches",
+    .serves = "one row of up to 1310720, keys of up to 64 bits, every value type",
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
+    .configs = CONFIGS,
+    .edges = EDGES,
+});
+
+} // namespace sortlab
