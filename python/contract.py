@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ctypes import Structure, c_bool, c_int, c_int64, c_uint8, c_uint32, c_void_p
+from collections.abc import Sequence
+from ctypes import Structure, c_bool, c_char_p, c_int, c_int64, c_uint8, c_uint32, c_void_p
 from typing import Any
 
 from sortlab import KEYS, OPS, VALUES, Array, Call, Problem
@@ -26,11 +27,14 @@ class RawProblem(Structure):
     ]
 
 
-class RawBuffers(Structure):
+class RawArray(Structure):
+    """script_array of harness/backends/calls.h."""
+
     _fields_ = [
-        *fields(c_uint32, "size"),
-        *fields(c_void_p, "keys_in values_in right_keys right_values flags table"),
-        *fields(c_void_p, "keys_out values_out rejected_keys rejected_values selected_count"),
+        *fields(c_char_p, "field"),
+        *fields(c_void_p, "at"),
+        *fields(c_int64, "count rows"),
+        *fields(c_int, "key"),
     ]
 
 
@@ -55,31 +59,15 @@ def typestr_of(key: str) -> str:
     return {"i128": "|V16", "bf16": "<i2"}.get(key) or f"<{key[0]}{int(key[1:]) // 8}"
 
 
-def call_of(problem: Problem, raw: RawProblem, buffers: RawBuffers, stream: int, on_gpu: bool) -> Call:
-    key = typestr_of(problem.key)
+def array_of(raw: RawArray, problem: Problem, on_gpu: bool) -> Array:
     # Indices are signed, since that is what the libraries make.
     value = {"u32": "<u4", "u64": "<u8", "index": "<i4"}.get(problem.value, "<i8")
-    whole = (problem.rows, problem.n) if problem.op == "sort" else (problem.n,)
-    left = (problem.left_n,) if problem.op == "merge" else whole
-    right = (problem.n - problem.left_n,)
-    layouts = {
-        "keys_in": (left, key),
-        "values_in": (left, value),
-        "right_keys": (right, key),
-        "right_values": (right, value),
-        "flags": (whole, "<u1"),
-        "keys_out": (whole, key),
-        "values_out": (whole, value),
-        "rejected_keys": (whole, key),
-        "rejected_values": (whole, value),
-        "selected_count": ((1,), "<i8"),
-    }
-    arrays: dict[str, Any] = {
-        name: Array(getattr(buffers, name), *layout, on_gpu)
-        for name, layout in layouts.items()
-        if getattr(buffers, name)
-    }
+    shape = (raw.rows, raw.count // raw.rows) if raw.rows else (raw.count,)
+    return Array(raw.at, shape, typestr_of(KEYS[raw.key]) if raw.key else value, on_gpu)
+
+
+def call_of(problem: Problem, raw: RawProblem, arrays: Sequence[RawArray], stream: int, on_gpu: bool) -> Call:
+    named: dict[str, Any] = {array.field.decode(): array_of(array, problem, on_gpu) for array in arrays}
     has_threshold = problem.op == "partition" and not problem.by_flags and not raw.unbounded
-    return Call(
-        problem, stream, threshold=bytes(raw.threshold)[: int(key[2:])] if has_threshold else None, **arrays
-    )
+    key_bytes = int(typestr_of(problem.key)[2:])
+    return Call(problem, stream, threshold=bytes(raw.threshold)[:key_bytes] if has_threshold else None, **named)

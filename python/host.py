@@ -25,22 +25,26 @@ from ctypes import (
     c_int,
     c_void_p,
     create_string_buffer,
+    py_object,
 )
 from typing import Any
 
 import sortlab
-from contract import RawBuffers, RawProblem, call_of, fields, problem_of
+from contract import RawArray, RawProblem, call_of, fields, problem_of
 from kernel_names import kernels_of
 
 STABLE, OVERWRITES_INPUT, PEER, NEVER_WAITS = 1, 2, 32, 64
-Supports = CFUNCTYPE(c_bool, POINTER(RawProblem))
-Run = CFUNCTYPE(c_void_p, POINTER(RawProblem), POINTER(RawBuffers), c_void_p)
+Supports = CFUNCTYPE(c_bool, py_object, POINTER(RawProblem))
+Run = CFUNCTYPE(c_void_p, py_object, POINTER(RawProblem), POINTER(RawArray), c_int, c_void_p)
 
 
 class ScriptedVariant(Structure):
+    """script of harness/backends/calls.h."""
+
     _fields_ = [
         *fields(c_char_p, "name summary serves library"),
         *fields(c_int, "op promises float_order"),
+        *fields(py_object, "context"),
         *fields(Supports, "supports"),
         *fields(Run, "run"),
     ]
@@ -59,7 +63,7 @@ def lasting_string(text: str) -> int:
 
 
 class Adapter:
-    """A peer as the two functions that the harness calls."""
+    """The context of a peer, which the harness passes as `self` to the two functions."""
 
     def __init__(self, peer: sortlab.Peer, on_gpu: bool) -> None:
         self.peer, self.on_gpu = peer, on_gpu
@@ -78,10 +82,10 @@ class Adapter:
             traceback.print_exc()
             os._exit(1)  # the supervisor records the crash
 
-    def run(self, raw: Any, buffers: Any, stream: int) -> int | None:
+    def run(self, raw: Any, arrays: Any, count: int, stream: int) -> int | None:
         problem = problem_of(raw.contents)
         assert problem
-        call = call_of(problem, raw.contents, buffers.contents, stream, self.on_gpu)
+        call = call_of(problem, raw.contents, arrays[:count], stream, self.on_gpu)
         try:
             self.peer.function(call)
             if problem not in self.paths:
@@ -95,7 +99,6 @@ class Adapter:
 
 
 def variant_of(peer: sortlab.Peer, on_gpu: bool) -> ScriptedVariant:
-    adapter = Adapter(peer, on_gpu)
     return ScriptedVariant(
         peer.function.__name__.encode(),
         (peer.function.__doc__ or "a Python peer").strip().split("\n")[0].encode(),
@@ -107,8 +110,9 @@ def variant_of(peer: sortlab.Peer, on_gpu: bool) -> ScriptedVariant:
         + OVERWRITES_INPUT * peer.overwrites_input
         + NEVER_WAITS * peer.never_waits,
         sortlab.FLOAT_ORDERS.index(peer.float_order),
-        Supports(adapter.supports),
-        Run(adapter.run),
+        Adapter(peer, on_gpu),
+        Supports(Adapter.supports),
+        Run(Adapter.run),
     )
 
 

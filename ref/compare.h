@@ -74,6 +74,9 @@ REF_INLINE int compare_ascending(const ref_order *order, const void *a, const vo
 }
 
 REF_INLINE int compare(const ref_order *order, const void *a, const void *b) {
+  if (order->nans_always_last && order->type >= REF_F16 &&
+      (isnan(float_value(order->type, a)) || isnan(float_value(order->type, b))))
+    return compare_floats(order, a, b);
   return compare_ascending(order, order->descending ? b : a, order->descending ? a : b);
 }
 

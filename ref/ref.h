@@ -13,7 +13,8 @@ typedef struct ref_order {
   int width; // bytes in a key
   bool descending;
   bool nans_by_bits;
-  bool has_bit_range; // integers only
+  bool nans_always_last; // in descending order too
+  bool has_bit_range;    // integers only
   int begin_bit, end_bit;
   const uint32_t *table; // if set, u32 keys stand for its entries
 } ref_order;

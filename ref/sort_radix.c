@@ -24,7 +24,7 @@ REF_INLINE u128 ordinal(const sorter *s, const void *key, int width) {
     const uint64_t negative = -(bits >> (8 * width - 1));
     bits = zero + ((magnitude ^ negative) - negative);
     if (magnitude > s->infinity && !s->order.nans_by_bits)
-      bits = UINT64_MAX;
+      bits = s->order.nans_always_last && s->order.descending ? 0 : UINT64_MAX;
   }
   return (bits ^ (uint64_t)s->invert) & (uint64_t)s->keep;
 }

@@ -60,13 +60,16 @@ void device_close(device *on) {
   for (int i = 0; i < on->build_file_count; ++i)
     free(on->build_files[i]);
   free(on->build_files);
+  for (const registry_entry *entry = on->api->variants; entry->timed; ++entry)
+    if (entry->script)
+      free((void *)entry->timed);
   free(on->extended_variants);
   free(on->api);
   text_free(&on->libraries);
 }
 
 double device_time_limit(const device *on, int64_t items) {
-  return on->timeout >= 0 ? on->timeout : 60 + (double)items * (device_keeps_time(on) ? 1e-7 : 1e-3);
+  return on->timeout >= 0 ? on->timeout : 60 + (double)items * (on->api->is_gpu ? 1e-7 : 1e-3);
 }
 
 void device_add_to_build(device *on, const char *path) {

@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "case/operation.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -31,25 +32,33 @@ static bool is_plain_name(const char *name) {
   return plain;
 }
 
-static void check_vtable(const sortlab_variant *v, const char *symbol) {
+static bool is_operation(sortlab_op op) {
+  unsigned count = 0;
+  while (OPERATIONS[count])
+    ++count;
+  return (unsigned)op < count;
+}
+
+static void check_vtable(const registry_entry *entry, const char *symbol) {
+  const sortlab_variant *v = entry->timed;
   if (v->abi_version != SORTLAB_ABI_VERSION)
     fail("%s in '%s' has ABI version %u, but this sortlab has %d; rebuild it against this sortlab.h", symbol,
          loading.path, v->abi_version, SORTLAB_ABI_VERSION);
-  if (v->size < offsetof(sortlab_variant, run) + sizeof v->run)
+  if (v->size < SORTLAB_FIRST_VARIANT_SIZE)
     fail("%s in '%s' gives its size as %u bytes; set .size to sizeof(sortlab_variant)", symbol, loading.path,
          v->size);
   if (!is_plain_name(v->name))
     fail("%s in '%s' needs a name of up to %d letters, digits and _, other than 'all'", symbol, loading.path,
          LONGEST_NAME);
-  if (!v->summary || !v->serves || !v->supports || !v->scratch_bytes || !v->run)
+  if (!v->summary || !v->serves || !(entry->script || (v->supports && v->scratch_bytes && v->run)))
     fail("%s in '%s' must set summary, serves, supports, scratch_bytes and run", symbol, loading.path);
-  if ((unsigned)v->op > SORTLAB_PARTITION || (unsigned)v->float_order > SORTLAB_NANS_UNSUPPORTED ||
+  if (!is_operation(v->op) || (unsigned)v->float_order > SORTLAB_NANS_ALWAYS_LAST ||
       (unsigned)v->layout > SORTLAB_IN_PLACE)
     fail("%s in '%s' declares an unknown op, float order or layout", symbol, loading.path);
 }
 
 static void add_entry(registry_entry fresh, const char *symbol) {
-  check_vtable(fresh.timed, symbol);
+  check_vtable(&fresh, symbol);
   backend *api = loading.on->api;
   size_t count = 0;
   for (; api->variants[count].timed; ++count) {
@@ -66,14 +75,20 @@ static void add_entry(registry_entry fresh, const char *symbol) {
   loading.added++;
 }
 
-static void add_scripted(const scripted_variant *script) {
-  const sortlab_variant *wrapped = loading.on->api->wrap_script(script);
-  if (!wrapped)
-    fail("'%s' brings the Python peers above the limit of %d", loading.path, MAX_SCRIPTED_VARIANTS);
-  add_entry((registry_entry){wrapped, wrapped}, "a peer");
+static void add_scripted(const script *peer) {
+  sortlab_variant *declared = allocate_zeroed(1, sizeof *declared);
+  *declared = (sortlab_variant){.abi_version = SORTLAB_ABI_VERSION,
+                                .size = sizeof *declared,
+                                .name = peer->name,
+                                .summary = peer->summary,
+                                .serves = peer->serves,
+                                .op = peer->op,
+                                .promises = peer->promises,
+                                .float_order = peer->float_order};
+  add_entry((registry_entry){declared, declared, peer}, "a peer");
   text *libraries = &loading.on->libraries;
-  if (script->library)
-    text_add(libraries, "%s%s", libraries->length ? ", " : "", script->library);
+  if (peer->library)
+    text_add(libraries, "%s%s", libraries->length ? ", " : "", peer->library);
 }
 
 // The section headers of a shared object that the dynamic loader has accepted.
@@ -84,11 +99,13 @@ static const Elf64_Shdr *sections_of(file_view file, int *count) {
 }
 
 static bool names_variant(const char *symbol) {
-  static const char *const prefixes[] = {"sortlab_sort_", "sortlab_merge_", "sortlab_partition_"};
-  for (int i = 0; i < COUNT_OF(prefixes); ++i)
-    if (strncmp(symbol, prefixes[i], strlen(prefixes[i])) == 0)
-      return true;
-  return false;
+  bool found = false;
+  for (const char *const *op = OPERATION_NAMES; *op && !found; ++op) {
+    char *prefix = formatted("sortlab_%s_", *op);
+    found = strncmp(symbol, prefix, strlen(prefix)) == 0;
+    free(prefix);
+  }
+  return found;
 }
 
 static void add_symbol(void *library, const char *symbol) {
@@ -98,7 +115,7 @@ static void add_symbol(void *library, const char *symbol) {
   const sortlab_variant *timed = dlsym(library, symbol), *counting = dlsym(library, longer);
   if (!has_extension(symbol, COUNTING) || !dlsym(library, shorter)) {
     // On a GPU the timed build counts nothing, so without a second build there is no count.
-    const bool can_count = counting != timed || !device_keeps_time(loading.on);
+    const bool can_count = counting != timed || !loading.on->api->is_gpu;
     add_entry((registry_entry){timed, can_count ? counting : NULL}, symbol);
   }
   free(shorter);
@@ -107,7 +124,7 @@ static void add_symbol(void *library, const char *symbol) {
 
 static void load_library(file_view file) {
   static const char FATBIN[] = ".nv_fatbin", EMULATED[] = "emu_launch";
-  const bool on_gpu = device_keeps_time(loading.on);
+  const bool on_gpu = loading.on->api->is_gpu;
   if (file.bytes < sizeof(Elf64_Ehdr) || memcmp(file.at, ELFMAG, SELFMAG) != 0)
     fail("--load takes a shared object or a .py file, and '%s' is neither; build a .cu with variant.mk",
          file.path);
@@ -139,7 +156,7 @@ static const char *load(device *on, const char *path) {
   file_view file = file_open(path, MAX_PROGRAM_BYTES);
   const char *problem = NULL;
   if (is_script(path))
-    problem = load_script(path, device_keeps_time(on), add_scripted);
+    problem = load_script(path, on->api->is_gpu, add_scripted);
   else
     load_library(file);
   file_close(&file);

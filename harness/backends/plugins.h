@@ -2,10 +2,10 @@
 #ifndef BACKENDS_PLUGINS_H
 #define BACKENDS_PLUGINS_H
 
-#include "backends/device.h"
+#include "backends/calls.h"
 
 // Runs a Python file, which calls `add` for each of its peers. Returns null, or what went wrong.
-typedef const char *(*script_loader)(const char *path, bool on_gpu, void (*add)(const scripted_variant *));
+typedef const char *(*script_loader)(const char *path, bool on_gpu, void (*add)(const script *));
 
 // Null unless the harness runs inside Python.
 extern script_loader load_script;

@@ -131,15 +131,40 @@ void out_close(out_file *file) {
   *file = (out_file){0};
 }
 
+static const char DRAFT_SUFFIX[] = ".part";
+static char **drafts;
+static int draft_count;
+
+static void remove_drafts(void) {
+  for (int i = 0; i < draft_count; ++i)
+    unlink(drafts[i]);
+}
+
+out_file draft_open(const char *folder, const char *name) {
+  static bool registered;
+  if (!registered)
+    registered = atexit(remove_drafts) == 0;
+  char *draft_name = formatted("%s%s", name, DRAFT_SUFFIX);
+  APPEND(drafts, draft_count, formatted("%s/%s", folder, draft_name));
+  const out_file file = out_open(folder, draft_name, 0);
+  free(draft_name);
+  return file;
+}
+
+void drafts_commit(void) {
+  for (; draft_count > 0; --draft_count) {
+    char *draft = drafts[draft_count - 1];
+    char *final = formatted("%.*s", (int)(strlen(draft) - strlen(DRAFT_SUFFIX)), draft);
+    if (rename(draft, final) != 0)
+      fail_to_write(final);
+    free(draft);
+    free(final);
+  }
+}
+
 void write_file(const char *folder, const char *name, const char *contents) {
-  char *draft_name = formatted("%s.part", name);
-  char *draft = formatted("%s/%s", folder, draft_name), *final = formatted("%s/%s", folder, name);
-  out_file file = out_open(folder, draft_name, 0);
+  out_file file = draft_open(folder, name);
   out_write(&file, contents, strlen(contents));
   out_close(&file);
-  if (rename(draft, final) != 0)
-    fail_to_write(final);
-  free(draft_name);
-  free(draft);
-  free(final);
+  drafts_commit();
 }

@@ -44,6 +44,11 @@ void out_write(out_file *file, const void *bytes, size_t count);
 void out_sync(const out_file *file);
 void out_close(out_file *file);
 
+// Opens a file under a temporary name. drafts_commit gives all such files their own names, and if the program
+// ends before that, they are removed.
+out_file draft_open(const char *folder, const char *name);
+void drafts_commit(void);
+
 // Replaces a file in one step, so that a reader never sees half of it.
 void write_file(const char *folder, const char *name, const char *contents);
 

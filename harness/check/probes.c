@@ -3,8 +3,8 @@
 
 static bool expect_nothing_written(trial *t, const char *situation, sortlab_problem problem,
                                    sortlab_buffers buffers, sortlab_status expected) {
-  trial_reset(t, 0x5A, 1);
-  const sortlab_result result = t->who->variant->run(&problem, &buffers, t->space->on->info.stream);
+  trial_reset(t, 0, 0x5A, 1);
+  const sortlab_result result = trial_call(t, problem, buffers, t->space->on->info.stream);
   if (trial_inspect_untouched(t, expected == SORTLAB_OK) && result.status != expected)
     trial_fail(t, TRIAL_WRONG, "it returned status %d, not %d,", (int)result.status, (int)expected);
   return t->status == TRIAL_OK || trial_fail(t, t->status, "when given %s", situation);
@@ -31,9 +31,9 @@ static bool probe_scratch(trial *t) {
 static bool probe_buffers(trial *t) {
   sortlab_buffers overlapping = trial_buffers(t, 0), missing = overlapping;
   const int width = sortlab_key_bytes(t->problem.key);
-  if (!overlapping.keys_out || t->space->inputs[IN_KEYS].bytes < 2 * (size_t)width)
+  if (!overlapping.keys_out || t->space->regions[SORTLAB_KEYS_IN].bytes < 2 * (size_t)width)
     return true;
-  overlapping.keys_out = region_data(&t->space->inputs[IN_KEYS], 0) + width;
+  overlapping.keys_out = region_data(&t->space->regions[SORTLAB_KEYS_IN], 0) + width;
   missing.keys_out = NULL;
   return expect_nothing_written(t, "an output that overlaps its input", t->problem, overlapping,
                                 SORTLAB_BAD_BUFFERS) &&
@@ -47,41 +47,37 @@ typedef struct replica_run {
 
 static void enqueue_replica(void *context, void *stream) {
   const replica_run *run = context;
-  const sortlab_buffers buffers = trial_buffers(run->t, run->replica);
-  const sortlab_result result = run->t->who->variant->run(&run->t->problem, &buffers, stream);
+  const sortlab_result result =
+      trial_call(run->t, run->t->problem, trial_buffers(run->t, run->replica), stream);
   if (run->t->result.status == SORTLAB_OK)
     run->t->result = result;
 }
 
 int probe_replicas(const test_case *c, const device *on) {
-  return on->api->run_concurrently && !on->info.bare && case_items(c) <= 1 << 20 ? CONCURRENT_STREAMS : 1;
+  return on->api->run_concurrently && !on->info.bare && c->effort == EFFORT_FULL && case_items(c) <= 1 << 20
+             ? CONCURRENT_STREAMS
+             : 1;
 }
 
-// Half of the streams get the decoy, so that state which the calls share gives one half the other's answer.
+// The streams get the two inputs in turn, so that state which the calls share gives one the other's answer.
 static bool probe_streams(trial *t) {
-  enum { CHECKED = CONCURRENT_STREAMS / 2 };
   if (t->space->replicas < CONCURRENT_STREAMS)
     return true;
   replica_run runs[CONCURRENT_STREAMS];
   task tasks[CONCURRENT_STREAMS];
-  trial_reset(t, 0xFF, CONCURRENT_STREAMS);
+  trial_reset(t, 0, 0xFF, CONCURRENT_STREAMS);
   for (int i = 0; i < CONCURRENT_STREAMS; ++i) {
-    runs[i] = (replica_run){t, i / 2 + i % 2 * CHECKED};
+    runs[i] = (replica_run){t, i};
     tasks[i] = (task){enqueue_replica, &runs[i]};
-    if (runs[i].replica >= CHECKED)
-      trial_plant_decoy(t, runs[i].replica);
   }
   t->space->on->api->run_concurrently(tasks);
-  t->replicas = CHECKED;
-  bool right = trial_inspect(t);
-  for (int replica = CHECKED; right && replica < CONCURRENT_STREAMS; ++replica)
-    right = trial_inspect_decoy(t, replica);
-  return right || trial_fail(t, t->status, "(on %d streams at once; does it keep state outside its scratch?)",
-                             CONCURRENT_STREAMS);
+  return trial_inspect(t) ||
+         trial_fail(t, t->status, "(on %d streams at once; does it keep state outside its scratch?)",
+                    CONCURRENT_STREAMS);
 }
 
 bool trial_probe(trial *t) {
-  if (t->status != TRIAL_OK || sortlab_items(&t->problem) == 0 || t->space->on->info.bare)
+  if (t->status != TRIAL_OK || sortlab_items(&t->problem) == 0)
     return t->status == TRIAL_OK;
   return probe_streams(t) && probe_empty_ranges(t) && probe_scratch(t) && probe_buffers(t);
 }

@@ -28,8 +28,8 @@ static bool same_bytes(array actual, array wanted, int64_t begin, int64_t end) {
 }
 
 static bool same_multiset(const answer *right, array keys, array values, int64_t begin, int64_t end) {
-  const array right_keys = keys.width ? right->arrays[OUT_KEYS] : keys;
-  const array right_values = values.width ? right->arrays[OUT_VALUES] : values;
+  const array right_keys = keys.width ? right->arrays[SORTLAB_KEYS_OUT] : keys;
+  const array right_values = values.width ? right->arrays[SORTLAB_VALUES_OUT] : values;
   if (same_bytes(keys, right_keys, begin, end) && same_bytes(values, right_values, begin, end))
     return true;
   array actual = sorted_records(keys, values, begin, end);
@@ -41,12 +41,12 @@ static bool same_multiset(const answer *right, array keys, array values, int64_t
 }
 
 static bool starts_run(const answer *right, int64_t n, int64_t i) {
-  const array keys = right->arrays[OUT_KEYS];
+  const array keys = right->arrays[SORTLAB_KEYS_OUT];
   return i % n == 0 || ref_compare(&right->order, array_at(keys, i - 1), array_at(keys, i)) != 0;
 }
 
 int64_t answer_first_wrong_run(const answer *right, int64_t n, array keys, array values) {
-  const int64_t count = right->arrays[OUT_KEYS].count;
+  const int64_t count = right->arrays[SORTLAB_KEYS_OUT].count;
   int64_t first = INT64_MAX;
 #pragma omp parallel for reduction(min : first) if (count >= PARALLEL_FROM)
   for (int64_t begin = 0; begin < count; ++begin) {

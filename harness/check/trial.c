@@ -33,8 +33,9 @@ void trial_watch(const trial *t) {
 }
 
 void trial_free(trial *t) {
-  for (int i = 0; t->space && i < COUNT_OF(t->accepted); ++i)
-    t->space->on->api->release(t->accepted[i]);
+  for (int which = 0; t->space && which < DRAWS; ++which)
+    for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_ROLE_COUNT; ++role)
+      t->space->on->api->release(t->accepted[which][role]);
   text_free(&t->finding);
 }
 
@@ -53,103 +54,44 @@ sortlab_buffers trial_buffers(const trial *t, int replica) {
   return workspace_buffers(t->space, t->who->variant->layout, t->scratch_bytes, replica);
 }
 
+sortlab_result trial_call(const trial *t, sortlab_problem problem, sortlab_buffers buffers, void *stream) {
+  return call_run(t->space->on, &t->who->entry, t->who->variant, problem, buffers, stream);
+}
+
 void trial_enqueue(void *context, void *stream) {
   trial *t = context;
   for (int replica = 0; replica < t->replicas; ++replica) {
-    const sortlab_buffers buffers = trial_buffers(t, replica);
-    t->result = t->who->variant->run(&t->problem, &buffers, stream);
+    t->result = trial_call(t, t->problem, trial_buffers(t, replica), stream);
     if (t->result.status != SORTLAB_OK)
       return;
   }
 }
 
-// Capturing runs nothing, so whatever has changed after it was done on another stream.
-static bool verify_capture(trial *t) {
-  const device *on = t->space->on;
-  trial_reset(t, 0x5A, 1);
-  void *graph = on->api->capture((task){trial_enqueue, t});
-  on->api->drain();
-  if (!trial_inspect_untouched(t, false))
-    trial_fail(t, t->status, "while its stream was being captured, so it does its work on another stream");
+bool trial_check_status(trial *t) {
+  static const char *const statuses[] = {"OK", "UNSUPPORTED", "BAD_BUFFERS", "BAD_SCRATCH"};
+  const sortlab_result r = t->result;
+  if (r.status == SORTLAB_OK)
+    return true;
+  t->result.path = "none";
+  if (r.status != SORTLAB_LAUNCH_FAILED)
+    return trial_fail(t, TRIAL_WRONG, "it returned SORTLAB_%s for a problem that it supports",
+                      (unsigned)r.status < COUNT_OF(statuses) ? statuses[r.status] : "?");
+  const bool has_reason = r.path && (sortlab_cuda_error(r) != 0 || t->who->entry.script);
+  trial_fail(t, TRIAL_CRASHED, "it returned SORTLAB_LAUNCH_FAILED: %s",
+             has_reason ? r.path : "it gave no reason");
+  return sortlab_cuda_error(r) != 0 && trial_fail(t, TRIAL_CRASHED, "(CUDA error %d)", sortlab_cuda_error(r));
+}
+
+void *trial_capture(trial *t) {
+  const backend *api = t->space->on->api;
+  void *graph = api->capture((task){trial_enqueue, t});
+  if (!trial_check_status(t))
+    trial_fail(t, t->status, "while it was being captured in a graph");
   else if (!graph)
     trial_fail(
         t, TRIAL_WRONG,
         "it declares that it can be captured in a graph, but capturing failed; does it wait or allocate?");
-  if (graph)
-    on->api->release_graph(graph);
-  return t->status == TRIAL_OK;
-}
-
-// The graph is made and first run on the decoy, so the real input is new to it.
-static bool verify_replay(trial *t) {
-  const device *on = t->space->on;
-  trial_reset(t, 0xFF, 1);
-  trial_plant_decoy(t, 0);
-  void *graph = on->api->capture((task){trial_enqueue, t});
-  if (!graph)
-    return trial_wait(t) && trial_fail(t, TRIAL_WRONG, "it could be captured in a graph once, but not again");
-  on->api->launch_graph(graph, on->info.stream);
-  trial_reset(t, 0x00, 1);
-  on->api->launch_graph(graph, on->info.stream);
-  if (!trial_inspect(t))
-    trial_fail(t, t->status, "(replayed from a graph on new data)");
-  on->api->release_graph(graph);
-  return t->status == TRIAL_OK;
-}
-
-static bool run_once(trial *t, uint8_t poison, uint64_t schedule, bool decoy) {
-  const device *on = t->space->on;
-  if (on->api->schedule)
-    on->api->schedule(schedule, t->who->promises & SORTLAB_ORDERED_BLOCKS);
-  if (on->api->delay && !(t->who->promises & SORTLAB_CAPTURABLE))
-    on->api->delay();
-  trial_reset(t, poison, 1);
-  if (decoy)
-    trial_plant_decoy(t, 0);
-  trial_enqueue(t, on->info.stream);
-  return decoy ? trial_inspect_decoy(t, 0) : trial_inspect(t);
-}
-
-bool trial_verify(trial *t, uint64_t seed) {
-  enum { EMULATED_DECOY_ITEMS = 1024 }; // a third run of every large case would cost the emulator too much
-  const device *on = t->space->on;
-  const int64_t items = sortlab_items(&t->problem);
-  const bool graphs =
-      on->api->capture && t->who->promises & SORTLAB_CAPTURABLE && items > 0 && !on->info.bare;
-  const bool decoy = items > 1 && !on->info.bare && (device_keeps_time(on) || items <= EMULATED_DECOY_ITEMS);
-  if (t->status == TRIAL_OK && t->space->has_nan && t->who->variant->float_order == SORTLAB_NANS_UNSUPPORTED)
-    trial_fail(t, TRIAL_UNSUPPORTED, "it declares no order for NaNs, and the input has some");
-  if (t->status != TRIAL_OK || (graphs && !verify_capture(t)) || !run_once(t, 0xFF, 2 * seed, false) ||
-      (decoy && !run_once(t, 0xFF, 2 * seed, true)))
-    return false;
-  if (!on->info.bare && !run_once(t, 0x00, 2 * seed + 1, false))
-    return trial_fail(t, t->status, "(though its first call on this input was right)");
-  return !graphs || verify_replay(t);
-}
-
-bool trial_count(trial *t) {
-  if (t->status != TRIAL_OK || !(t->who->promises & SORTLAB_COMPARES) || !t->who->counting ||
-      t->result.notes & SORTLAB_NO_COMPARATOR)
-    return t->status == TRIAL_OK;
-  const device *on = t->space->on;
-  sortlab_tally tallies[SORTLAB_TALLY_SLOTS] = {0};
-  sortlab_buffers buffers = trial_buffers(t, 0);
-  buffers.tally = (sortlab_tally *)device_allocate(on, sizeof tallies);
-  on->api->transfer(buffers.tally, tallies, sizeof tallies);
-  trial_reset(t, 0xA5, 1);
-  t->result = t->who->counting->run(&t->problem, &buffers, on->info.stream);
-  if (trial_inspect(t)) {
-    on->api->transfer(tallies, buffers.tally, sizeof tallies);
-    t->comparisons = t->padding_comparisons = 0;
-    for (int i = 0; i < SORTLAB_TALLY_SLOTS; ++i) {
-      t->comparisons += (int64_t)tallies[i].comparisons;
-      t->padding_comparisons += (int64_t)tallies[i].padding_comparisons;
-    }
-    if (t->result.notes & SORTLAB_PADDING_UNCOUNTED)
-      t->padding_comparisons = NOT_COUNTED;
-  } else {
-    trial_fail(t, t->status, "(in the counting build)");
-  }
-  on->api->release(buffers.tally);
-  return t->status == TRIAL_OK;
+  if (graph && t->status != TRIAL_OK)
+    api->release_graph(graph);
+  return t->status == TRIAL_OK ? graph : NULL;
 }

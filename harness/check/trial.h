@@ -2,9 +2,9 @@
 #ifndef CHECK_TRIAL_H
 #define CHECK_TRIAL_H
 
+#include "check/subject.h"
 #include "check/watch.h"
 #include "check/workspace.h"
-#include "plan/subjects.h"
 
 extern const char *const TRIAL_STATUS_NAMES[];
 
@@ -17,12 +17,13 @@ typedef struct trial {
   sortlab_problem problem;
   size_t scratch_bytes;
   trial_status status;
-  text finding;          // why the status is not TRIAL_OK
-  bool harmful;          // its failure may have damaged what other trials use
-  sortlab_result result; // of the latest run
-  uint8_t poison;        // what the latest reset put in outputs, scratch and guards
-  int replicas;          // how many of them it reset
-  char *accepted[2];     // an unstable variant's own keys and values, once the CPU has passed them
+  text finding;                              // why the status is not TRIAL_OK
+  bool harmful;                              // its failure may have damaged what other trials use
+  sortlab_result result;                     // of the latest run
+  uint8_t poison;                            // what the latest reset put in outputs, scratch and guards
+  int replicas;                              // how many of them it reset
+  int draw;                                  // the input that it gave the first of them; the rest alternate
+  char *accepted[DRAWS][SORTLAB_ROLE_COUNT]; // an unstable variant's own output, once the CPU has passed it
   int64_t comparisons, padding_comparisons;
 } trial;
 
@@ -44,23 +45,26 @@ void trial_contain(const trial *t);
 // Puts the variant under the watch until the next inspection.
 void trial_watch(const trial *t);
 
-// Restores the inputs of the first replicas, poisons everything else, and starts the watch.
-void trial_reset(trial *t, uint8_t poison, int replicas);
-
-// Changes the keys of a replica to a decoy: the real ones moved down one place, so that the first is lost and
-// the last doubled. That is a valid input wherever the real one is, and needs no reference of its own.
-void trial_plant_decoy(const trial *t, int replica);
+// Gives the first replicas the two inputs in turn, starting with `draw`, poisons everything else, and starts
+// the watch.
+void trial_reset(trial *t, int draw, uint8_t poison, int replicas);
 
 sortlab_buffers trial_buffers(const trial *t, int replica);
+
+// One call of the timed build.
+sortlab_result trial_call(const trial *t, sortlab_problem problem, sortlab_buffers buffers, void *stream);
 
 // Runs the timed build on each replica that was reset. The signature is that of a task.
 void trial_enqueue(void *t, void *stream);
 
+// Records the task as a graph. If that fails, so does the trial, and this returns null.
+void *trial_capture(trial *t);
+
 // Waits for the device, and checks the status, the outputs, the const inputs and the guards.
 bool trial_inspect(trial *t);
 
-// The same after a replica's run on the decoy, whose output must differ from the real answer.
-bool trial_inspect_decoy(trial *t, int replica);
+// Fails the trial if its latest call did not return SORTLAB_OK, with CUDA's reason if there is one.
+bool trial_check_status(trial *t);
 
 // Waits for the device, ends the watch, and checks only that the device saw no fault.
 bool trial_wait(trial *t);
@@ -69,17 +73,20 @@ bool trial_wait(trial *t);
 bool trial_inspect_untouched(trial *t, bool zero_count);
 
 // A copy of an output of the latest run.
-array trial_download(const trial *t, output_role role, int replica);
+array trial_download(const trial *t, sortlab_role role, int replica);
 
 // The checks, in rising order of cost. Each returns whether the trial is still TRIAL_OK.
 
-// Runs on scratch full of ones, on the decoy, and on scratch full of zeros; on the emulator under different
+// Runs on both inputs, with scratch full of ones and full of zeros; on the emulator under different
 // schedules, and on a GPU also from a graph.
-bool trial_verify(trial *t, uint64_t seed);
-// Runs the counting build, whose output is checked as well.
+bool trial_verify(trial *t, const test_case *c);
+// Runs the counting build on the first input. Its output is checked, and so is that its count is possible.
 bool trial_count(trial *t);
 // Tries empty ranges, bad buffers and several streams against what the contract says of them.
 bool trial_probe(trial *t);
+
+// All three, as far as the case asks for them.
+bool trial_check_fully(trial *t, const test_case *c);
 
 // How many copies of the buffers the probes need.
 int probe_replicas(const test_case *c, const device *on);

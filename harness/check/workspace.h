@@ -1,5 +1,5 @@
-// The device memory of one case, shared by all its variants: fenced buffers, the pristine input to
-// restore them from, and the right answers to compare them with.
+// The device memory of one case, shared by all its variants: fenced buffers, two pristine inputs to fill them
+// from, and the right answers to compare them with.
 #ifndef CHECK_WORKSPACE_H
 #define CHECK_WORKSPACE_H
 
@@ -16,28 +16,42 @@ typedef struct region {
 typedef struct expectation {
   answer_form form;
   answer host;
-  char *on_device[OUTPUT_COUNT];
+  char *on_device[SORTLAB_ROLE_COUNT];
 } expectation;
 
-enum { ANSWER_FORMS = 6 };
+enum {
+  DRAWS = 2,
+  ANSWER_FORMS = 9 // three orders for NaNs in three layouts
+};
+
+// One of the inputs, with its answers.
+typedef struct drawn_input {
+  bool is_ready;
+  input in;
+  char *pristine[SORTLAB_FIRST_OUTPUT];
+  expectation expectations[ANSWER_FORMS];
+  int expectation_count;
+} drawn_input;
 
 typedef struct workspace {
   const device *on;
-  const input *in;
+  const test_case *origin; // of the inputs; null if they are a user's
+  sortlab_problem problem;
   bool has_nan;
   int replicas;
-  char *pristine[INPUT_COUNT];
-  region inputs[INPUT_COUNT], outputs[OUTPUT_COUNT], scratch;
-  expectation expectations[ANSWER_FORMS];
-  int expectation_count;
+  drawn_input draws[DRAWS];
+  region regions[SORTLAB_ROLE_COUNT], scratch;
 } workspace;
 
-// `misalign` shifts each array by that many items.
-workspace workspace_new(const device *on, const input *in, size_t scratch_bytes, int replicas, int misalign);
+// Takes over `first`, which was generated from `generated`, or read from files if that is null. `misalign`
+// shifts each array by that many items.
+workspace workspace_new(const device *on, input first, const test_case *generated, size_t scratch_bytes,
+                        int replicas, int misalign);
 void workspace_free(workspace *w);
 
-// The answer that this variant owes, computed when it is first needed.
-const expectation *workspace_expectation(workspace *w, const sortlab_variant *variant);
+// These two are made when they are first needed: an input, and the answer to it that a variant owes.
+drawn_input *workspace_draw(workspace *w, int which);
+const expectation *workspace_expectation(workspace *w, int which, const sortlab_variant *variant);
 
 // The buffers of one replica. Those that the variant's layout does not use are null.
 sortlab_buffers workspace_buffers(const workspace *w, sortlab_layout layout, size_t scratch_bytes,

@@ -20,44 +20,38 @@ static test_case chosen_axes(const sweep *s) {
   return c;
 }
 
-static void save(const char *folder, const char *name, const user_input *u, bool keys, array items) {
-  if (items.width == 0)
-    return;
-  const npy_array file = {items, (char)(keys ? u->key_kind : u->value_kind), u->has_rows, u->in.problem.rows,
-                          u->in.problem.n};
-  npy_write(folder, name, file);
-  printf("wrote %s/%s (%" PRId64 " items)\n", folder, name, items.count);
-}
-
-// Whatever the layout, the rejected items get a file of their own, in input order.
-static void save_partition(const char *folder, const user_input *u, const trial *t, output_role role) {
-  const bool keys = role == OUT_KEYS;
-  const sortlab_layout layout = t->who->variant->layout;
-  array front = trial_download(t, role, 0), count = trial_download(t, OUT_SELECTED_COUNT, 0);
-  array rejected = trial_download(t, keys ? OUT_REJECTED_KEYS : OUT_REJECTED_VALUES, 0), selected = front;
-  if (layout != SORTLAB_TWO_OUTPUTS && front.width > 0) {
-    selected.count = *(const int64_t *)count.data;
-    rejected = array_copy(array_view(front, selected.count, front.count));
-    if (layout == SORTLAB_REVERSED_REAR)
-      array_reverse(rejected);
-  }
-  save(folder, keys ? "selected.npy" : "selected_values.npy", u, keys, selected);
-  save(folder, keys ? "rejected.npy" : "rejected_values.npy", u, keys, rejected);
-  array_free(&front);
-  array_free(&rejected);
-  array_free(&count);
-}
-
+// The files get their names only once all of them are whole.
 static void save_outputs(const char *folder, const user_input *u, const trial *t) {
+  array outputs[SORTLAB_ROLE_COUNT] = {0};
+  for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_ROLE_COUNT; ++role)
+    outputs[role] = trial_download(t, role, 0);
+  output_file files[MOST_OUTPUT_FILES];
+  const int count = OPERATIONS[t->problem.op]->output_files(outputs, t->who->variant->layout, files);
   make_folders(folder);
-  for (output_role role = OUT_KEYS; role <= OUT_VALUES; ++role)
-    if (t->problem.op == SORTLAB_PARTITION) {
-      save_partition(folder, u, t, role);
-    } else {
-      array items = trial_download(t, role, 0);
-      save(folder, role == OUT_KEYS ? "keys.npy" : "values.npy", u, role == OUT_KEYS, items);
-      array_free(&items);
-    }
+  for (const output_file *file = files; file < files + count; ++file) {
+    const npy_array contents = {.items = file->items,
+                                .kind = (char)(file->holds_keys ? u->key_kind : u->value_kind),
+                                .has_rows = u->has_rows,
+                                .rows = t->problem.rows,
+                                .n = t->problem.n};
+    if (file->items.width > 0)
+      npy_write(draft_open(folder, file->name), contents);
+  }
+  drafts_commit();
+  for (const output_file *file = files; file < files + count; ++file)
+    if (file->items.width > 0)
+      printf("wrote %s/%s (%" PRId64 " items)\n", folder, file->name, file->items.count);
+  for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_ROLE_COUNT; ++role)
+    array_free(&outputs[role]);
+}
+
+// The output of a run on the user's own input, after the variant has passed its checks.
+static bool verify_and_run(trial *t, const test_case *c) {
+  if (!trial_verify(t, c))
+    return false;
+  trial_reset(t, 0, 0, 1);
+  trial_enqueue(t, t->space->on->info.stream);
+  return trial_inspect(t);
 }
 
 int command_apply(request *r) {
@@ -87,11 +81,11 @@ int command_apply(request *r) {
       r->threshold,
       data->options,
       data->shuffle};
-  user_input u = user_input_load(files, chosen);
+  const user_input u = user_input_load(files, chosen);
   trial t = trial_new(&subjects.subjects[0], u.in.problem, &u.as_case);
-  workspace w = workspace_new(&on, &u.in, t.scratch_bytes, 1, (int)case_value(&chosen, AXIS_MISALIGN));
+  workspace w = workspace_new(&on, u.in, NULL, t.scratch_bytes, 1, (int)case_value(&chosen, AXIS_MISALIGN));
   t.space = &w;
-  const bool verified = trial_verify(&t, (uint64_t)case_value(&chosen, AXIS_SEED));
+  const bool verified = verify_and_run(&t, &u.as_case);
   if (t.status == TRIAL_UNSUPPORTED)
     fail("%s cannot run on this input: %s", t.who->label, t.finding.chars);
   if (verified) {
@@ -103,7 +97,6 @@ int command_apply(request *r) {
   }
   trial_free(&t);
   workspace_free(&w);
-  input_free(&u.in);
   subjects_free(&subjects);
   device_close(&on);
   return verified ? EXIT_VERIFIED : EXIT_VARIANT_FAILED;

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 static void print_variant(const sortlab_variant *v) {
-  static const char *const float_orders[] = {"NaNs last", "NaNs by their bits", "no order for NaNs"};
+  static const char *const float_orders[] = {"NaNs above +inf", "NaNs by their bits", "no order for NaNs",
+                                             "NaNs last in both directions"};
   static const char *const layouts[] = {", two outputs", ", rejected reversed at the rear", ", in place"};
   const uint32_t has = v->promises;
   printf("\n%s (%s%s): %s\n", v->name, axis_name(AXIS_OP, v->op), has & SORTLAB_PEER ? ", peer" : "",
@@ -16,7 +17,7 @@ static void print_variant(const sortlab_variant *v) {
          has & SORTLAB_CAPTURABLE ? "capturable" : "not capturable",
          has & SORTLAB_COMPARES ? "compares keys" : "no comparator",
          has & SORTLAB_ORDERED_BLOCKS ? ", needs blocks to start in order" : "",
-         v->op == SORTLAB_PARTITION ? layouts[v->layout] : "");
+         OPERATIONS[v->op]->has_layouts ? layouts[v->layout] : "");
   if (!v->configs)
     return;
   printf("  configs  ");
@@ -30,8 +31,7 @@ int command_list(request *r) {
   for (const registry_entry *entry = on.api->variants; entry->timed; ++entry)
     print_variant(entry->timed);
   if (on.api->absent_variants[0]) {
-    printf(device_keeps_time(&on) ? "\nLoaded when named, if PyTorch is installed:"
-                                  : "\nOnly on the cuda backend:");
+    printf(on.api->is_gpu ? "\nLoaded when named, if PyTorch is installed:" : "\nOnly on the cuda backend:");
     for (const char *const *name = on.api->absent_variants; *name; ++name)
       printf(" %s", *name);
     putchar('\n');

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -171,6 +172,9 @@ static int dispatch(int argc, char **argv) {
 // python/host.py enters here, with a way to load Python peers.
 int sortlab_main(int argc, char **argv, script_loader loader) {
   load_script = loader;
+  // A Python peer may call setlocale, and results must keep their decimal points.
+  if (loader)
+    uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
   signal(SIGXFSZ, SIG_IGN); // a file that may not grow is then an error like a full disk
   const int status = dispatch(argc, argv);
   if (fflush(stdout) != 0 || ferror(stdout))

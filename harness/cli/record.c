@@ -80,7 +80,7 @@ static int record(request *r, experiment *e, const char *out) {
     if (r->quick)
       sweep_make_quick(s);
   }
-  plan p = plan_sweeps(sweeps, count, &on, e && !device_keeps_time(&on) ? EMULATED_ITEMS : MAX_ITEMS);
+  plan p = plan_sweeps(sweeps, count, &on, e && !on.api->is_gpu ? EMULATED_ITEMS : MAX_ITEMS);
   description about = describe_run(&on, &p, e ? e->name : NULL, r->arguments);
   describe_request(&about, r, e != NULL);
   if (r->shard.count > 0)

@@ -2,7 +2,7 @@
 #ifndef CLI_REQUEST_H
 #define CLI_REQUEST_H
 
-#include "plan/experiment.h"
+#include "experiment/experiment.h"
 #include "plan/plan.h"
 
 typedef struct paths {

@@ -20,15 +20,17 @@ typedef struct entrant {
 } entrant;
 
 static char *kind_of(const stored_run *run, int64_t row) {
-  static const char *const ops[] = {"SORTLAB_SORT", "SORTLAB_MERGE", "SORTLAB_PARTITION"};
   const table *t = &run->results;
   const sortlab_key key =
       (sortlab_key)axis_parse_one(&AXES[AXIS_KEY], table_cell(t, row, "key"), (origin){0});
-  return formatted("%s, %d, %s, %s, %s",
-                   ops[axis_parse_one(&AXES[AXIS_OP], table_cell(t, row, "op"), (origin){0})],
-                   sortlab_key_bytes(key), sortlab_key_is_float(key) ? "true" : "false",
-                   strcmp(table_cell(t, row, "value"), "none") ? "true" : "false",
-                   stored_number(run, row, "rows", 1) > 1 ? "true" : "false");
+  const char *op = OPERATION_NAMES[axis_parse_one(&AXES[AXIS_OP], table_cell(t, row, "op"), (origin){0})];
+  char *kind = formatted("sortlab_%s, %d, %s, %s, %s", op, sortlab_key_bytes(key),
+                         sortlab_key_is_float(key) ? "true" : "false",
+                         strcmp(table_cell(t, row, "value"), "none") ? "true" : "false",
+                         stored_number(run, row, "rows", 1) > 1 ? "true" : "false");
+  for (char *c = kind; *c != ','; ++c) // the operation's enumerator
+    *c = (char)toupper(*c);
+  return kind;
 }
 
 static int compare_entrants(const void *a, const void *b) {
@@ -112,7 +114,7 @@ int command_tune(request *r) {
   const char *arch = description_get(&run.about, "architecture");
   if (!stored_run_is_complete(&run) || !*arch || arch[strspn(arch, "0123456789")])
     fail("tuning needs a finished run on a GPU, and '%s' is none", run.path);
-  char *folder = r->out ? copy_string(r->out) : formatted("%s/algos/common", home_folder());
+  char *folder = r->out ? copy_string(r->out) : formatted("%s/algos/core", home_folder());
   char *path = formatted("%s/tuned.inc", folder), *own = formatted("{%s,", arch);
   array old = read_file(path, 1 << 24);
   text lines = {0};

@@ -2,6 +2,8 @@
 #include "results/table.h"
 #include "run/runner.h"
 
+#include <stdio.h>
+
 static score print_scores(const plan *p, const score *scores) {
   score total = {0};
   text lines = {0};
@@ -22,6 +24,16 @@ static score print_scores(const plan *p, const score *scores) {
   return total;
 }
 
+// Configs share most of their code with their variant, so they are described only when no default is.
+static void print_coverage(const plan *p) {
+  bool has_default = false;
+  for (const stage *s = p->stages; s < p->stages + p->stage_count; ++s)
+    has_default |= s->coverage.length > 0 && s->subjects.subjects[0].config == 0;
+  for (const stage *s = p->stages; s < p->stages + p->stage_count; ++s)
+    if (s->coverage.length > 0 && (s->subjects.subjects[0].config == 0 || !has_default))
+      printf("%s\n", s->coverage.chars);
+}
+
 int command_verify(request *r) {
   bookmark *mark = lasting_memory(sizeof *mark);
   device on = start_worker(r, &r->sweep, 1, NULL, &mark->planned);
@@ -33,6 +45,7 @@ int command_verify(request *r) {
     sweep_make_quick(&r->sweep);
   plan p = suite ? plan_conformance(&r->sweep, &on, r->quick) : plan_sweeps(&r->sweep, 1, &on, MAX_ITEMS);
   run_plan(&p, &on, NULL, mark, r->fail_fast);
+  print_coverage(&p);
   const int status = conclude(print_scores(&p, mark->scores), false);
   plan_free(&p);
   device_close(&on);

@@ -45,9 +45,9 @@ static void move_into_python(const request *r) {
   free(arguments);
 }
 
-static bool is_loaded_already(const request *r, const char *script) {
+static bool is_loaded_already(const request *r, const char *path) {
   for (int i = 0; i < r->loads.count; ++i)
-    if (strcmp(basename(r->loads.at[i]), basename(script)) == 0)
+    if (strcmp(basename(r->loads.at[i]), basename(path)) == 0)
       return true;
   return false;
 }
@@ -70,7 +70,7 @@ device start_worker(const request *r, const sweep *sweeps, int count, const char
   for (int i = 0; i < r->loads.count; ++i)
     device_load(&on, r->loads.at[i]);
   for (int i = 0; i < scripts.count; ++i) {
-    if (load_script && device_keeps_time(&on) && !is_loaded_already(r, scripts.at[i]))
+    if (load_script && on.api->is_gpu && !is_loaded_already(r, scripts.at[i]))
       device_load_if_possible(&on, scripts.at[i]);
     free((void *)scripts.at[i]);
   }

@@ -2,17 +2,12 @@
 #include "inputs/distributions.h"
 
 #include "base/random.h"
-#include "inputs/keys.h"
+#include "data/keys.h"
 
 #include <math.h>
 #include <string.h>
 
-const char *const DISTRIBUTION_NAMES[DIST_COUNT + 1] = {
-    "uniform",    "normal",   "and2",          "and3",       "and4",     "and5",     "constant",
-    "sorted",     "reversed", "almost_sorted", "few_unique", "zipf",     "root_dup", "staggered",
-    "organ_pipe", "extremes", "zero_one",      "clustered",  "seed_bits"};
-
-enum { FEW = 20, STAGGERED_BLOCKS = 16, CLUSTERS = 3 };
+enum { FEW = 20, STAGGERED_BLOCKS = 16, CLUSTERS = 3, TIED_RUN = 3, DENSE_STRIDE = 7919 };
 
 typedef struct generator {
   distribution dist;
@@ -20,7 +15,7 @@ typedef struct generator {
   int width;
   int64_t n, root;
   key_pattern sign, infinity; // `infinity` is 0 for integers
-  uint64_t largest_ordinal, first_row;
+  uint64_t largest_ordinal, first_row, seed;
   key_pattern palette[FEW];
 } generator;
 
@@ -90,19 +85,93 @@ static key_pattern extreme(const generator *g, random_stream *random) {
   return magnitude | (random_word(random) % 2 ? g->sign : 0);
 }
 
+// For floats, a NaN.
+static key_pattern greatest_key(const generator *g) {
+  return sortlab_key_is_unsigned(g->type) ? 2 * g->sign - 1 : g->sign - 1;
+}
+
+// No NaNs, so that every variant can take it.
+static key_pattern mixed(const generator *g, random_stream *random) {
+  const int64_t kind = random_below(random, 4);
+  if (kind > 1)
+    return and_of_words(g, random, 1);
+  const key_pattern key = kind == 0 ? g->palette[random_below(random, FEW)] : extreme(g, random);
+  return g->infinity && (key & (g->sign - 1)) > g->infinity ? key & g->sign : key;
+}
+
+// n neighbouring bit patterns in a scrambled order. Floats start at 3, and wrap before they reach infinity.
+static key_pattern dense(const generator *g, int64_t row, int64_t i) {
+  const uint64_t shift = random_at(g->seed, (uint64_t)row) % (uint64_t)g->n;
+  const uint64_t offset = ((uint64_t)i * DENSE_STRIDE + shift) % (uint64_t)g->n;
+  if (!g->infinity)
+    return (g->palette[0] & ~(key_pattern)0xFFFF) + offset;
+  return (key_from_double(g->type, 3) + offset) % g->infinity;
+}
+
+// Keys that differ in one byte alone, which depends on the seed.
+static key_pattern one_byte(const generator *g, random_stream *random) {
+  const int shift = 8 * (int)((uint64_t)g->palette[1] % (uint64_t)g->width);
+  for (;;) {
+    const key_pattern key = g->palette[0] ^ (key_pattern)random_below(random, 256) << shift;
+    if (!g->infinity || (key & g->infinity) != g->infinity)
+      return key;
+  }
+}
+
+// The place in a row of its one odd key: the last, the first, or any, each about as often.
+static int64_t odd_place(const generator *g, int64_t row) {
+  random_stream random = {random_at(~g->seed, (uint64_t)row)};
+  const int64_t kind = random_below(&random, 3);
+  return kind == 0 ? g->n - 1 : kind == 1 ? 0 : random_below(&random, g->n);
+}
+
+// Counts up from 0, except that items `second - 1` and `second` have changed places. If the type is too
+// narrow to tell those two apart, the one nearer the end of the row takes the other end's number.
+static int64_t rising_but_for(const generator *g, int64_t i, int64_t second) {
+  if (g->n < 2 || (i != second && i != second - 1))
+    return i;
+  const uint64_t swapped = (uint64_t)(ordinal(g, second) ^ ordinal(g, second - 1));
+  const uint64_t mirrored = (uint64_t)(ordinal(g, g->n - 1 - second) ^ ordinal(g, g->n - second));
+  if (swapped && mirrored)
+    return i == second ? second - 1 : second;
+  if (second == 1)
+    return i == 0 ? g->n - 1 : i;
+  return i == second ? 0 : i;
+}
+
+// The largest power of two below n, which is on the border between two tiles of any smaller power of two.
+static int64_t middle_seam(int64_t n) {
+  return n < 2 ? 1 : (int64_t)1 << (63 - __builtin_clzll((uint64_t)n - 1));
+}
+
 static key_pattern key_at(const generator *g, int64_t row, int64_t i, random_stream *random) {
+  const int64_t last = g->n - 1;
   switch (g->dist) {
   case DIST_NORMAL: return normal(g, random);
   case DIST_CONSTANT: return g->palette[0];
   case DIST_SORTED:
   case DIST_ALMOST_SORTED: return ordinal(g, i);
-  case DIST_REVERSED: return ordinal(g, g->n - 1 - i);
+  case DIST_REVERSED: return ordinal(g, last - i);
   case DIST_FEW_UNIQUE: return g->palette[random_below(random, FEW)];
   case DIST_ZIPF: return ordinal(g, zipf(g->n, random));
   case DIST_ROOT_DUP: return ordinal(g, i % g->root);
   case DIST_STAGGERED: return ordinal(g, staggered(g->n, i, random));
-  case DIST_ORGAN_PIPE: return ordinal(g, i < g->n - 1 - i ? i : g->n - 1 - i);
+  case DIST_ORGAN_PIPE: return ordinal(g, i < last - i ? i : last - i);
   case DIST_EXTREMES: return extreme(g, random);
+  case DIST_MIXED: return mixed(g, random);
+  case DIST_DENSE: return dense(g, row, i);
+  case DIST_ONE_BYTE: return one_byte(g, random);
+  case DIST_HEAVY: return random_word(random) % 2 ? g->palette[0] : and_of_words(g, random, 1);
+  case DIST_OUTLIER: return i == odd_place(g, row) ? and_of_words(g, random, 1) : g->palette[0];
+  case DIST_ONE_EXTREME: return i == odd_place(g, row) ? greatest_key(g) : normal(g, random);
+  case DIST_SORTED_TIES: return ordinal(g, i / TIED_RUN);
+  case DIST_REVERSED_TIES: return ordinal(g, (last - i) / TIED_RUN);
+  case DIST_SORTED_BUT_FIRST: return ordinal(g, rising_but_for(g, i, 1));
+  case DIST_SORTED_BUT_MIDDLE: return ordinal(g, rising_but_for(g, i, middle_seam(g->n)));
+  case DIST_SORTED_BUT_LAST: return ordinal(g, rising_but_for(g, i, last));
+  case DIST_REVERSED_BUT_FIRST: return ordinal(g, last - rising_but_for(g, i, 1));
+  case DIST_REVERSED_BUT_MIDDLE: return ordinal(g, last - rising_but_for(g, i, middle_seam(g->n)));
+  case DIST_REVERSED_BUT_LAST: return ordinal(g, last - rising_but_for(g, i, last));
   case DIST_SEED_BITS:
   case DIST_ZERO_ONE:
     return (g->first_row + (uint64_t)row) >> i % 63 & 1 ? g->infinity ? key_from_double(g->type, 1) : 1 : 0;
@@ -135,8 +204,13 @@ static void fill(const generator *g, array keys, int64_t begin, int64_t end, uin
     fill_with_words(*g, keys, begin, end, seed);
     return;
   }
-  for (int64_t item = begin; item < end; ++item)
-    store(keys, item, key_at(g, item / g->n, item % g->n, &(random_stream){random_at(seed, (uint64_t)item)}));
+  for (int64_t item = begin, row = begin / g->n, i = begin % g->n; item < end; ++item) {
+    store(keys, item, key_at(g, row, i, &(random_stream){random_at(seed, (uint64_t)item)}));
+    if (++i == g->n) {
+      i = 0;
+      ++row;
+    }
+  }
 }
 
 static void swap_a_few(const generator *g, array row, random_stream random) {
@@ -149,29 +223,38 @@ static void swap_a_few(const generator *g, array row, random_stream random) {
   }
 }
 
-static generator generator_for(distribution dist, sortlab_key type, int64_t n, uint64_t seed) {
-  generator g = {dist, type, sortlab_key_bytes(type), n, (int64_t)sqrt((double)n)};
-  g.first_row = dist == DIST_SEED_BITS ? seed : 0;
+static generator generator_for(key_request r) {
+  enum { LARGEST_F16 = 65504 };
+  const sortlab_key type = r.type;
+  generator g = {.dist = r.dist,
+                 .type = type,
+                 .width = sortlab_key_bytes(type),
+                 .n = r.n,
+                 .root = (int64_t)sqrt((double)r.n),
+                 .first_row = r.dist == DIST_SEED_BITS ? r.seed : 0,
+                 .seed = r.seed};
   g.sign = (key_pattern)1 << (8 * g.width - 1);
   g.infinity = sortlab_key_is_float(type) ? key_infinity(type) : 0;
   g.largest_ordinal =
       g.width >= 8 || g.infinity ? INT64_MAX : (uint64_t)(g.sign << sortlab_key_is_unsigned(type)) - 1;
   if (type == SORTLAB_F16)
-    g.largest_ordinal = 65504;
-  random_stream random = {random_at(seed, UINT64_MAX)};
+    g.largest_ordinal = LARGEST_F16;
+  random_stream random = {random_at(r.palette_seed, UINT64_MAX)};
   for (int i = 0; i < FEW; ++i)
     g.palette[i] = and_of_words(&g, &random, 1);
   return g;
 }
 
-array generate_keys(distribution dist, sortlab_key type, int64_t rows, int64_t n, uint64_t seed) {
+array generate_keys(key_request r) {
   enum { BATCH = 4096 };
-  const generator g = generator_for(dist, type, n, seed);
-  const array keys = array_new(rows * n, g.width);
+  const generator g = generator_for(r);
+  const int64_t n = r.n;
+  const uint64_t seed = r.seed;
+  const array keys = array_new(r.rows * n, g.width);
 #pragma omp parallel for if (keys.count >= PARALLEL_FROM)
   for (int64_t begin = 0; begin < keys.count; begin += BATCH)
     fill(&g, keys, begin, begin + BATCH < keys.count ? begin + BATCH : keys.count, seed);
-  for (int64_t row = 0; dist == DIST_ALMOST_SORTED && n > 0 && row < rows; ++row)
+  for (int64_t row = 0; r.dist == DIST_ALMOST_SORTED && n > 0 && row < r.rows; ++row)
     swap_a_few(&g, array_view(keys, row * n, (row + 1) * n), (random_stream){random_at(seed, (uint64_t)row)});
   return keys;
 }

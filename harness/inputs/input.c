@@ -1,13 +1,9 @@
 #include "inputs/input.h"
 
 #include "base/random.h"
-#include "inputs/dataset.h"
 #include "inputs/distributions.h"
-#include "inputs/keys.h"
 
 #include <string.h>
-
-enum { TABLE_ENTRIES = 1 << 20, THRESHOLD_SAMPLE = 1 << 16 };
 
 ref_order input_order(const input *in, sortlab_key type) {
   ref_order order = key_order(type);
@@ -15,7 +11,7 @@ ref_order input_order(const input *in, sortlab_key type) {
   order.has_bit_range = in->problem.has_bit_range;
   order.begin_bit = in->problem.begin_bit;
   order.end_bit = in->problem.end_bit;
-  order.table = in->arrays[IN_TABLE].data;
+  order.table = in->arrays[SORTLAB_TABLE].data;
   return order;
 }
 
@@ -29,85 +25,72 @@ void sort_rows(const ref_order *order, array keys, array values, int64_t n) {
   array_free(&spare_values);
 }
 
-void input_choose_threshold(input *in, int64_t share) {
-  const array keys = in->arrays[IN_KEYS];
-  const int64_t everything = (int64_t)100 * PERCENT;
-  in->problem.unbounded = share == everything;
-  if (in->problem.unbounded || keys.count == 0)
-    return;
-  const ref_order order = key_order(in->problem.key);
-  if (share == 0) { // the lowest key of the type, since a sample may miss the lowest of the input
-    const key_pattern sign = (key_pattern)1 << (8 * keys.width - 1);
-    const key_pattern lowest = order.type == REF_UNSIGNED ? 0
-                               : order.type == REF_SIGNED ? sign
-                                                          : sign | key_infinity(in->problem.key);
-    memcpy(in->problem.threshold, &lowest, (size_t)keys.width);
-    return;
-  }
-  array sample = array_new(keys.count < THRESHOLD_SAMPLE ? keys.count : THRESHOLD_SAMPLE, keys.width);
-  random_stream random = {0};
-  for (int64_t i = 0; i < sample.count; ++i)
-    memcpy(array_at(sample, i),
-           array_at(keys, sample.count == keys.count ? i : random_below(&random, keys.count)),
-           (size_t)keys.width);
-  sort_rows(&order, sample, (array){0}, sample.count);
-  memcpy(in->problem.threshold, array_at(sample, sample.count * share / everything), (size_t)keys.width);
-  array_free(&sample);
+uint64_t recipe_seed(const input_recipe *recipe, sortlab_role role) {
+  enum { SECOND_INPUT = 100 };
+  const uint64_t seed = (uint64_t)recipe->c->at[AXIS_SEED];
+  if (role == SORTLAB_KEYS_IN && recipe->c->at[AXIS_DIST] == DIST_SEED_BITS)
+    return seed;
+  return random_at(seed, role + (recipe->is_second ? SECOND_INPUT : 0));
 }
 
-// Set flags take every non-zero value, since a variant may not assume 1.
-static array generate_flags(int64_t count, int64_t share, uint64_t seed) {
-  const array flags = array_new(count, 1);
-#pragma omp parallel for if (count >= PARALLEL_FROM)
-  for (int64_t i = 0; i < count; ++i) {
-    const uint64_t word = random_at(seed, (uint64_t)i);
-    const bool selected = (int64_t)((word >> 32) * 100 * PERCENT >> 32) < share;
-    ((uint8_t *)flags.data)[i] = (uint8_t)(selected * (1 + (uint32_t)word % 255));
-  }
-  return flags;
-}
-
-static void add_table(input *in, uint64_t seed) {
-  const array keys = in->arrays[IN_KEYS];
-  const uint32_t entries = in->problem.n < TABLE_ENTRIES ? (uint32_t)in->problem.n + 1 : TABLE_ENTRIES;
-  in->arrays[IN_TABLE] = generate_values(entries, 4, seed);
-#pragma omp parallel for if (keys.count >= PARALLEL_FROM)
-  for (int64_t i = 0; i < keys.count; ++i)
-    ((uint32_t *)keys.data)[i] %= entries;
+void input_generate_side(const input_recipe *recipe, input *in, bool right) {
+  const test_case *c = recipe->c;
+  const sortlab_side side = sortlab_input_side(&in->problem, right);
+  const sortlab_role keys = keys_role(right), values = values_role(right);
+  const key_request request = {.dist = (distribution)case_value(c, AXIS_DIST),
+                               .type = side.key,
+                               .rows = in->problem.rows,
+                               .n = case_operation(c)->has_rows ? in->problem.n : side.count,
+                               .seed = recipe_seed(recipe, keys),
+                               .palette_seed = recipe_seed(&(input_recipe){c}, keys)};
+  const uint64_t shuffle_seed =
+      recipe->is_second ? recipe_seed(recipe, SORTLAB_KEYS_IN) : (uint64_t)c->at[AXIS_SEED];
+  in->arrays[keys] =
+      c->data ? dataset_keys(c->data, &in->problem, right, shuffle_seed) : generate_keys(request);
+  if (side.value_bytes > 0)
+    in->arrays[values] = generate_values(side.count, side.value_bytes, recipe_seed(recipe, values));
 }
 
 input input_generate(const test_case *c) {
   input in = {case_problem(c)};
-  const sortlab_problem *p = &in.problem;
-  const distribution dist = (distribution)c->at[AXIS_DIST];
-  uint64_t seeds[INPUT_COUNT];
-  for (int role = 0; role < INPUT_COUNT; ++role)
-    seeds[role] = random_at((uint64_t)c->at[AXIS_SEED], (uint64_t)role);
-
-  if (dist == DIST_SEED_BITS)
-    seeds[IN_KEYS] = (uint64_t)c->at[AXIS_SEED];
-
-  const bool merge = p->op == SORTLAB_MERGE;
-  for (int right = 0; right <= merge; ++right) {
-    const sortlab_side side = sortlab_input_side(p, right);
-    const input_role keys = right ? IN_RIGHT_KEYS : IN_KEYS, values = right ? IN_RIGHT_VALUES : IN_VALUES;
-    in.arrays[keys] = c->data
-                          ? dataset_keys(c->data, p, right, (uint64_t)c->at[AXIS_SEED])
-                          : generate_keys(dist, side.key, p->rows, merge ? side.count : p->n, seeds[keys]);
-    if (side.value_bytes > 0)
-      in.arrays[values] = generate_values(side.count, side.value_bytes, seeds[values]);
-    if (merge) {
-      const ref_order order = input_order(&in, side.key);
-      sort_rows(&order, in.arrays[keys], (array){0}, side.count);
-    }
-  }
-  if (p->comparator == SORTLAB_COMPARE_TABLE)
-    add_table(&in, seeds[IN_TABLE]);
-  if (p->op == SORTLAB_PARTITION && p->select_by == SORTLAB_BY_FLAGS)
-    in.arrays[IN_FLAGS] = generate_flags(p->n, c->at[AXIS_SELECT], seeds[IN_FLAGS]);
-  else if (p->op == SORTLAB_PARTITION)
-    input_choose_threshold(&in, c->at[AXIS_SELECT]);
+  case_operation(c)->generate(&(input_recipe){c}, &in);
   return in;
+}
+
+static bool are_equal(array a, array b) { return memcmp(a.data, b.data, array_bytes(a)) == 0; }
+
+// Each row loses its first key and repeats its last, which keeps a sorted row sorted. If even that changes
+// nothing, the keys are all one constant, and they become another.
+static void derive_keys(array from, array to, int64_t row_length) {
+  const size_t width = (size_t)from.width;
+  copy_bytes(to.data, array_at(from, 1), array_bytes(from) - width);
+  for (int64_t last = row_length - 1; last < from.count; last += row_length)
+    memcpy(array_at(to, last), array_at(from, last), width);
+  if (!are_equal(from, to))
+    return;
+  memset(to.data, 0, array_bytes(to));
+  const bool was_zero = are_equal(from, to);
+  for (int64_t i = 0; was_zero && i < to.count; ++i)
+    *array_at(to, i) = 1;
+}
+
+input input_second(const input *first, const test_case *c) {
+  input second = {first->problem};
+  if (c)
+    case_operation(c)->generate(&(input_recipe){c, .is_second = true}, &second);
+  // A variant that has no order for NaNs must be able to take both inputs or neither.
+  if (!c || (input_has_nan(&second) && !input_has_nan(first)))
+    for (sortlab_role role = 0; role < SORTLAB_FIRST_OUTPUT; ++role) {
+      array_free(&second.arrays[role]);
+      if (first->arrays[role].width > 0)
+        second.arrays[role] = array_copy(first->arrays[role]);
+    }
+  for (int right = 0; right < 2; ++right) {
+    const array keys = first->arrays[keys_role(right)];
+    if (keys.count > 0 && are_equal(keys, second.arrays[keys_role(right)]))
+      derive_keys(keys, second.arrays[keys_role(right)], keys.count / first->problem.rows);
+  }
+  return second;
 }
 
 bool input_has_nan(const input *in) {
@@ -116,7 +99,7 @@ bool input_has_nan(const input *in) {
   const ref_order output_order = key_order(in->problem.key);
   bool found = ref_is_nan(&output_order, in->problem.threshold);
   for (int right = 0; right < 2; ++right) {
-    const array keys = in->arrays[right ? IN_RIGHT_KEYS : IN_KEYS];
+    const array keys = in->arrays[keys_role(right)];
     const ref_order order = key_order(sortlab_input_side(&in->problem, right).key);
 #pragma omp parallel for reduction(|| : found) if (keys.count >= PARALLEL_FROM)
     for (int64_t i = 0; i < keys.count; ++i)
@@ -126,6 +109,6 @@ bool input_has_nan(const input *in) {
 }
 
 void input_free(input *in) {
-  for (int role = 0; role < INPUT_COUNT; ++role)
+  for (int role = 0; role < SORTLAB_FIRST_OUTPUT; ++role)
     array_free(&in->arrays[role]);
 }

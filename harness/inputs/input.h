@@ -2,32 +2,39 @@
 #ifndef INPUTS_INPUT_H
 #define INPUTS_INPUT_H
 
-#include "base/memory.h"
-#include "plan/case.h"
+#include "case/case.h"
+#include "core/contract.h"
 #include "ref.h"
-
-typedef enum input_role {
-  IN_KEYS,
-  IN_VALUES,
-  IN_RIGHT_KEYS,
-  IN_RIGHT_VALUES,
-  IN_FLAGS,
-  IN_TABLE,
-  INPUT_COUNT
-} input_role;
 
 typedef struct input {
   sortlab_problem problem;
-  array arrays[INPUT_COUNT];
+  array arrays[SORTLAB_FIRST_OUTPUT]; // by role
 } input;
+
+// What an operation generates an input from.
+typedef struct input_recipe {
+  const test_case *c;
+  bool is_second; // the problem is complete then, and must not change
+} input_recipe;
 
 input input_generate(const test_case *c);
 
+// Another input for the same problem, so that no variant gains by remembering an answer. It is drawn anew
+// from the case's distribution. Without a case, or if the draw gives the same keys, as it does for `sorted`,
+// each row of the first is moved down one place.
+input input_second(const input *first, const test_case *c);
+
+// For the operations: the seed of an array, and the keys and stored values of one side.
+uint64_t recipe_seed(const input_recipe *recipe, sortlab_role role);
+void input_generate_side(const input_recipe *recipe, input *in, bool right);
+
+static inline sortlab_role keys_role(bool right) { return right ? SORTLAB_RIGHT_KEYS : SORTLAB_KEYS_IN; }
+static inline sortlab_role values_role(bool right) {
+  return right ? SORTLAB_RIGHT_VALUES : SORTLAB_VALUES_IN;
+}
+
 // The order of the problem, for keys of the given type.
 ref_order input_order(const input *in, sortlab_key type);
-
-// Sets a partition's threshold so that about `share` of the keys (in thousandths of a per cent) lie below.
-void input_choose_threshold(input *in, int64_t share);
 
 bool input_has_nan(const input *in);
 

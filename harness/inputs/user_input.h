@@ -2,7 +2,7 @@
 #ifndef INPUTS_USER_INPUT_H
 #define INPUTS_USER_INPUT_H
 
-#include "inputs/dataset.h"
+#include "data/dataset.h"
 #include "inputs/input.h"
 
 // Paths, or null. The second of each pair is the right side of a merge.

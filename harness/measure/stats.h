@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+enum { FEWEST_SAMPLES = 7 };
+
 // A median and its 95% confidence interval.
 typedef struct estimate {
   double median, low, high;

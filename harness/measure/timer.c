@@ -1,6 +1,7 @@
 #include "measure/timer.h"
 
 #include "base/random.h"
+#include "measure/stats.h"
 #include "measure/throttle.h"
 
 #include <stdlib.h>
@@ -21,28 +22,29 @@ typedef struct contender {
   task work;
   void *graph;
   timing *timing;
+  int *next_draw; // shared by the configs of one variant, since they could share a cache
 } contender;
 
+// The replicas take the two inputs in turn. With an odd number of them, the turns carry on from one round to
+// the next, and each replica's input changes too.
 int timing_replicas(const test_case *c) {
+  enum { MANY_LAUNCHES = 33, FEW_LAUNCHES = 5, MANY_UP_TO = 1 << 20 };
   if (c->at[AXIS_MODE] != MODE_GRAPH)
     return 1;
-  return case_items(c) <= 1 << 20 ? MAX_REPLICAS : 4;
+  return case_items(c) <= MANY_UP_TO ? MANY_LAUNCHES : FEW_LAUNCHES;
 }
 
+// A table is left out, since the comparisons may read little of it.
 size_t floor_bytes(const workspace *w) {
-  size_t bytes = 0;
-  for (input_role role = 0; role < IN_TABLE; ++role)
-    bytes += w->inputs[role].bytes;
-  if (w->in->problem.op != SORTLAB_PARTITION)
-    return bytes + w->outputs[OUT_KEYS].bytes + w->outputs[OUT_VALUES].bytes;
-  // A partition writes each item once, unless its side is discarded.
-  const sortlab_problem *p = &w->in->problem;
-  int64_t written = sortlab_items(p);
-  if (p->discard != SORTLAB_DISCARD_NOTHING) {
-    const int64_t selected = *(const int64_t *)w->expectations[0].host.arrays[OUT_SELECTED_COUNT].data;
-    written = p->discard == SORTLAB_DISCARD_REJECTED ? selected : written - selected;
-  }
-  return bytes + (size_t)written * (size_t)(sortlab_key_bytes(p->key) + sortlab_value_bytes(p));
+  const operation *op = OPERATIONS[w->problem.op];
+  size_t read = 0, written = 0;
+  for (sortlab_role role = 0; role < SORTLAB_ROLE_COUNT; ++role)
+    if (role >= SORTLAB_FIRST_OUTPUT)
+      written += w->regions[role].bytes;
+    else if (role != SORTLAB_TABLE)
+      read += w->regions[role].bytes;
+  return read +
+         (op->written_bytes ? op->written_bytes(&w->problem, &w->draws[0].expectations[0].host) : written);
 }
 
 static void enqueue_floor(void *context, void *stream) {
@@ -65,17 +67,17 @@ static void capture(const workspace *w, contender *c) {
     return;
   if (c->trial)
     trial_watch(c->trial);
-  c->graph = w->on->api->capture(c->work);
+  c->graph = c->trial ? trial_capture(c->trial) : w->on->api->capture(c->work);
   watch_end();
   c->work = (task){w->on->api->launch_graph, c->graph};
-  if (!c->graph && c->trial)
-    trial_fail(c->trial, TRIAL_WRONG, "it declares that it can be captured in a graph, but capturing failed");
 }
 
 // A variant that cannot be captured may wait for the stream, which would never end while it is held.
 static sample take_sample(const workspace *w, const contender *c, uint8_t poison) {
-  if (c->trial)
-    trial_reset(c->trial, poison, w->replicas);
+  if (c->trial) {
+    trial_reset(c->trial, *c->next_draw, poison, w->replicas);
+    *c->next_draw = (*c->next_draw + 1) % DRAWS;
+  }
   const sample taken = w->on->api->time_cold(
       c->work, !c->trial || c->trial->who->promises & (SORTLAB_CAPTURABLE | SORTLAB_NEVER_WAITS));
   if (c->trial && !trial_inspect(c->trial)) {
@@ -125,18 +127,29 @@ static void run_rounds(const workspace *w, contender *all, int trials, int round
   free(order);
 }
 
+static int first_of_variant(const trial *trials, int i) {
+  int first = 0;
+  while (trials[first].who->variant != trials[i].who->variant)
+    ++first;
+  return first;
+}
+
 void time_trials(trial *trials, int count, workspace *w, const test_case *c, int rounds, timing *timings) {
   floor_copy floor = {w->on->api, .bytes = floor_bytes(w) / 2, .replicas = w->replicas};
   floor.stride = floor.bytes / 256 * 256 + 256;
   floor.memory = device_allocate(w->on, 2 * floor.stride * (size_t)w->replicas);
 
+  int *next_draws = allocate_zeroed((size_t)count, sizeof(int));
   contender *all = allocate_zeroed((size_t)count + 1, sizeof(contender));
   for (int i = 0; i <= count; ++i) {
     timings[i] = (timing){allocate_zeroed((size_t)rounds, sizeof(double)),
                           allocate_zeroed((size_t)rounds, sizeof(double)),
                           allocate_zeroed((size_t)rounds, sizeof(double))};
-    all[i] = i < count ? (contender){&trials[i], {trial_enqueue, &trials[i]}, NULL, &timings[i]}
-                       : (contender){NULL, {enqueue_floor, &floor}, NULL, &timings[i]};
+    all[i] = i < count ? (contender){.trial = &trials[i],
+                                     .work = {trial_enqueue, &trials[i]},
+                                     .timing = &timings[i],
+                                     .next_draw = &next_draws[first_of_variant(trials, i)]}
+                       : (contender){.work = {enqueue_floor, &floor}, .timing = &timings[i]};
     if (c->at[AXIS_MODE] == MODE_GRAPH && is_running(&all[i]))
       capture(w, &all[i]);
   }
@@ -148,6 +161,7 @@ void time_trials(trial *trials, int count, workspace *w, const test_case *c, int
       w->on->api->release_graph(all[i].graph);
   }
   free(all);
+  free(next_draws);
   w->on->api->release(floor.memory);
 }
 

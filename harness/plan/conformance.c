@@ -1,230 +1,252 @@
-// Each case fixes the one or two axes that it is about and draws the rest at random, so that every value
-// of every axis meets many combinations without running the whole product.
+// The parts of the suite that every operation has. docs/method.md gives the reason for each.
 #include "plan/conformance.h"
 
-#include "base/memory.h"
-#include "base/random.h"
-#include "inputs/distributions.h"
+#include "plan/pairwise.h"
 
-#define PICK(s, ...) pick(s, (const int64_t[]){__VA_ARGS__}, COUNT_OF(((const int64_t[]){__VA_ARGS__})))
-#define ADD(s, ...) add_case(s, (const setting[]){__VA_ARGS__}, COUNT_OF(((const setting[]){__VA_ARGS__})))
+#include <inttypes.h>
+#include <stdlib.h>
 
 enum {
-  ATTEMPTS = 80,
-  LONGEST_EXHAUSTED_ROW = 8,
-  USUAL_TILE = 2048,
-  MOST_EDGE = 1 << 17, // larger edges are for a GPU and an explicit --n
-  MANY_TILES = 70      // more than two windows of a look-back
+  LARGEST_POWER_EDGE = 8192,
+  MANY_TILES = 70,  // more than two windows of a look-back
+  LONG_ROW = 16385, // longer than any tile
+  LIGHT_ABOVE = 2048
 };
 
-typedef struct suite {
-  const subject *who;
-  const sweep *pinned;
-  int64_t tile;
-  bool on_gpu;
-  random_stream random;
-  case_list list;
-} suite;
+static const setting INDEXED = {AXIS_VALUE, SORTLAB_VALUE_INDEX, PREFERRED};
 
-typedef struct setting {
-  axis which;
-  int64_t value;
-} setting;
-
-static int64_t pick(suite *s, const int64_t *values, int count) {
-  return values[random_below(&s->random, count)];
-}
-
-static bool one_in(suite *s, int odds) { return random_below(&s->random, odds) == 0; }
-
-static int64_t any_name(suite *s, axis a) {
-  int64_t count = AXES[a].lowest;
-  while (AXES[a].names[count])
-    ++count;
-  return AXES[a].lowest + random_below(&s->random, count - AXES[a].lowest);
-}
-
-static int64_t any_bits(suite *s, sortlab_key key) {
-  const int width = 8 * sortlab_key_bytes(key), begin = (int)random_below(&s->random, width);
-  return bit_range(begin, begin + 1 + (int)random_below(&s->random, width - begin));
-}
-
-static int64_t draw(suite *s, axis a, const test_case *c) {
-  const int64_t n = c->at[AXIS_N], share = (int64_t)100 * PERCENT;
-  switch (a) {
-  case AXIS_OP: return s->who->variant->op;
-  case AXIS_KEY:
-  case AXIS_ORDER:
-  case AXIS_BY: return any_name(s, a);
-  case AXIS_VALUE: return one_in(s, 3) ? SORTLAB_VALUE_INDEX : any_name(s, a);
-  case AXIS_N: return 2 + random_below(&s->random, PICK(s, 30, 126, 1000, s->tile, 3 * s->tile));
-  case AXIS_ROWS:
-    return c->at[AXIS_OP] != SORTLAB_SORT || n > 4 * s->tile ? 1 : PICK(s, 1, 2, 3, 1 + 300 / (n + 8));
-  case AXIS_DIST:
-    return one_in(s, 2) ? PICK(s, DIST_EXTREMES, DIST_FEW_UNIQUE, DIST_UNIFORM) : any_name(s, a);
-  case AXIS_BITS: return one_in(s, 8) ? any_bits(s, (sortlab_key)c->at[AXIS_KEY]) : ALL_BITS;
-  case AXIS_LEFT:
-  case AXIS_SELECT:
-    return one_in(s, 4) ? PICK(s, 0, PERCENT, share - PERCENT, share) : random_below(&s->random, share);
-  case AXIS_SEED: return random_below(&s->random, 1000000);
-  case AXIS_DISCARD:
-  case AXIS_LEFT_VALUE:
-  case AXIS_RIGHT_VALUE:
-  case AXIS_LEFT_KEY:
-  case AXIS_RIGHT_KEY: return one_in(s, 4) ? any_name(s, a) : AXES[a].fallback;
-  case AXIS_START: return PICK(s, 0, 7, UINT32_MAX);
-  case AXIS_STEP: return PICK(s, 0, 1, 3);
-  case AXIS_RECORD_BYTES: return PICK(s, 4, 12, 16, 40);
-  case AXIS_MISALIGN: return one_in(s, 2) ? PICK(s, 1, 1, 3, 7) : 0;
-  default: return AXES[a].fallback;
+// Finds the largest n that the subject accepts with these settings, by halving and then bisection.
+static int64_t longest_with(suite *s, setting fixed) {
+  test_case c;
+  if (!suite_find(s, &c, &fixed, 1))
+    return 0;
+  int64_t accepted = c.at[AXIS_N], refused = s->longest + 1;
+  for (c.at[AXIS_N] = s->longest; c.at[AXIS_N] > accepted; c.at[AXIS_N] /= 2)
+    if (suite_accepts(s, &c))
+      accepted = c.at[AXIS_N];
+    else
+      refused = c.at[AXIS_N];
+  while (accepted + 1 < refused) {
+    c.at[AXIS_N] = (accepted + refused) / 2;
+    if (suite_accepts(s, &c))
+      accepted = c.at[AXIS_N];
+    else
+      refused = c.at[AXIS_N];
   }
+  return accepted;
 }
 
-static bool is_allowed(const value_list *pinned, int64_t value) {
-  for (int i = 0; i < pinned->count; ++i)
-    if (pinned->values[i] == value)
-      return true;
-  return pinned->count == 0;
+// A limit on n is an edge, declared or not, and it often depends on the key.
+static void add_limits(suite *s) {
+  int64_t longest = 0, previous = 0;
+  for (int i = 0; i < s->levels[AXIS_KEY].count; ++i) {
+    const setting key = {AXIS_KEY, s->levels[AXIS_KEY].values[i]};
+    const int64_t n = longest_with(s, key);
+    if (n > 0 && n < s->longest && n != previous)
+      suite_add(s, n > LIGHT_ABOVE, SETTINGS(key, {AXIS_N, n}));
+    previous = n ? n : previous;
+    longest = n > longest ? n : longest;
+  }
+  s->longest = longest ? longest : s->longest;
 }
 
-// Adds a case with these settings, if the subject supports one that can be found.
-static bool add_case(suite *s, const setting *settings, int count) {
-  for (int attempt = 0; attempt < ATTEMPTS; ++attempt) {
-    test_case c = {0};
-    for (axis a = 0; a < AXIS_COUNT; ++a) {
-      const value_list *pinned = &s->pinned->axes[a];
-      const bool applies = axis_applies(a, &c);
-      c.at[a] = !applies                            ? NOT_APPLICABLE
-                : pinned->count > 0 && a != AXIS_OP ? pick(s, pinned->values, pinned->count)
-                                                    : draw(s, a, &c);
-      // A variant that serves little is seldom hit by chance, so later attempts lean on a case that it took.
-      const int64_t known = s->list.count > 0 ? s->list.cases[s->list.count - 1].at[a] : NOT_APPLICABLE;
-      if (attempt >= ATTEMPTS / 2 && applies && known != NOT_APPLICABLE && a != AXIS_N &&
-          (a != AXIS_ROWS || known == 1) && a != AXIS_SEED && !one_in(s, 4))
-        c.at[a] = known;
-      for (const setting *fixed = settings; fixed < settings + count; ++fixed) {
-        if (fixed->which != a)
-          continue;
-        if (!applies || !is_allowed(pinned, fixed->value))
-          return false;
-        c.at[a] = fixed->value;
+// Returns whether the subject accepts the combination. Floats get a second case, with NaNs.
+static bool add_combination(suite *s, const setting *types, int count) {
+  test_case c;
+  if (!suite_find(s, &c, types, count))
+    return false;
+  suite_keep(s, c, false);
+  c.at[AXIS_DIST] = DIST_EXTREMES;
+  if (sortlab_key_is_float((sortlab_key)c.at[AXIS_KEY]) && s->pinned->axes[AXIS_DIST].count == 0 &&
+      suite_accepts(s, &c))
+    suite_keep(s, c, true);
+  return true;
+}
+
+static void add_every_type(suite *s, text *report) {
+  const level_list *keys = &s->levels[AXIS_KEY], *values = &s->levels[AXIS_VALUE],
+                   *orders = &s->levels[AXIS_ORDER];
+  const bool has_order = OPERATIONS[s->who->variant->op]->axes & AXIS_BIT(AXIS_ORDER);
+  int accepted = 0, all = 0;
+  for (int k = 0; k < keys->count; ++k)
+    for (int v = 0; v < values->count; ++v)
+      for (int o = 0; o < (has_order ? orders->count : 1); ++o, ++all) {
+        const setting types[] = {
+            {AXIS_KEY, keys->values[k]}, {AXIS_VALUE, values->values[v]}, {AXIS_ORDER, orders->values[o]}};
+        accepted += add_combination(s, types, has_order ? 3 : 2);
       }
-    }
-    if (!case_conflict(&c) && subject_supports(s->who, case_problem(&c))) {
-      APPEND(s->list.cases, s->list.count, c);
+  text_add(report, "  types: %d of the %d combinations of key, value%s; it accepts no other\n", accepted, all,
+           has_order ? " and order" : "");
+}
+
+static void add_each_type_once(suite *s) {
+  for (axis a = AXIS_KEY; a <= AXIS_VALUE; ++a)
+    for (int i = 0; i < s->levels[a].count; ++i)
+      add_combination(s, SETTINGS({a, s->levels[a].values[i]}));
+}
+
+static bool has_size(const suite *s, int64_t n, int64_t rows) {
+  for (const test_case *c = s->list.cases; c < s->list.cases + s->list.count; ++c)
+    if (c->at[AXIS_N] == n && c->at[AXIS_ROWS] == rows && c->at[AXIS_DIST] == DIST_MIXED)
       return true;
-    }
-  }
   return false;
 }
 
-static void add_sizes_around(suite *s, int64_t edge) {
-  for (int64_t n = edge - 1; edge > 0 && edge <= MOST_EDGE && n <= edge + 1; ++n)
-    ADD(s, {AXIS_N, n});
+// With one row, and with more rows than a block takes, which are also an odd number.
+static void add_size(suite *s, int64_t n, bool with_rows) {
+  enum { FEWEST_ROWS = 5, MOST_ROWS = 131, ITEMS = 8500 };
+  if (n > s->longest)
+    return;
+  if (!has_size(s, n, 1))
+    suite_add(s, n > LIGHT_ABOVE, SETTINGS({AXIS_N, n}));
+  const int64_t fitting = n > 0 ? (ITEMS / n + 1) | 1 : MOST_ROWS;
+  const int64_t rows = fitting < FEWEST_ROWS ? FEWEST_ROWS : fitting > MOST_ROWS ? MOST_ROWS : fitting;
+  if (with_rows && s->takes_rows && !has_size(s, n, rows) &&
+      n * rows <= 16 * (int64_t)LONG_ROW * (s->on_gpu ? 256 : 1))
+    ADD_LIGHT(s, {AXIS_N, n}, {AXIS_ROWS, rows});
 }
 
-static void add_sizes(suite *s, bool thorough) {
+static void add_edge(suite *s, int64_t edge) {
+  for (int64_t n = edge - 1; edge > 0 && n <= edge + 1; ++n)
+    add_size(s, n, s->is_thorough || (n == edge && n <= LIGHT_ABOVE));
+}
+
+static void add_edges(suite *s) {
   const sortlab_variant *variant = s->who->variant;
-  for (int64_t n = 0; n <= (thorough ? 12 : 2); ++n)
-    ADD(s, {AXIS_N, n});
-  ADD(s, {AXIS_ROWS, 0});
-  for (int64_t power = 16; thorough && power <= 8192; power *= 2)
-    add_sizes_around(s, power);
+  for (int64_t n = 0; n <= (s->is_thorough ? 12 : 2); ++n)
+    add_size(s, n, s->is_thorough);
+  for (int64_t power = 16; s->is_thorough && power <= LARGEST_POWER_EDGE; power *= 2)
+    add_edge(s, power);
   for (int i = 0; variant->edges && variant->edges[i]; ++i)
-    add_sizes_around(s, variant->edges[i]);
+    add_edge(s, variant->edges[i]);
   for (int i = 0; variant->configs && variant->configs[i].name; ++i)
     if (s->who->config == 0 || s->who->config == i + 1)
-      add_sizes_around(s, variant->configs[i].tile);
-  add_sizes_around(s, 2 * s->tile);
-  ADD(s, {AXIS_N, 5 * s->tile + 3});
-  ADD(s, {AXIS_N, 3}, {AXIS_ROWS, s->tile > 64 ? 9 + 32768 / s->tile : 700}); // a row may cost a whole tile
-  const setting many_tiles = {AXIS_N, MANY_TILES * s->tile + 1}, uniform = {AXIS_DIST, DIST_UNIFORM};
-  if (thorough && !ADD(s, many_tiles, uniform, {AXIS_KEY, SORTLAB_U16}, {AXIS_VALUE, SORTLAB_VALUE_INDEX}))
-    ADD(s, many_tiles, uniform);
-  if (thorough &&
-      s->on_gpu) { // more blocks than run at once, and more rows than a grid's second dimension holds
-    for (int i = 0; i < 3; ++i)
-      ADD(s, {AXIS_N, ((int64_t)1 << (19 + 2 * i)) + 1},
-          {AXIS_VALUE, i == 1 ? SORTLAB_VALUE_INDEX : SORTLAB_VALUE_NONE});
-    ADD(s, {AXIS_N, 2}, {AXIS_ROWS, 70000});
+      add_edge(s, variant->configs[i].tile);
+  add_edge(s, 2 * s->tile);
+  if (s->longest < LONG_ROW)
+    add_edge(s, s->longest);
+  add_size(s, 5 * s->tile + 3, false);
+}
+
+// Up to more blocks than a GPU runs at once.
+static void add_large_sizes(suite *s) {
+  const setting uniform = {AXIS_DIST, DIST_UNIFORM, PREFERRED}, narrow = {AXIS_KEY, SORTLAB_U16, PREFERRED};
+  const int64_t sizes[] = {(1 << 15) + 1, (1 << 16) + 1, MANY_TILES * s->tile + 1};
+  for (int i = 0; i < COUNT_OF(sizes) && sizes[i] <= s->longest; ++i)
+    ADD_LIGHT(s, {AXIS_N, sizes[i]}, uniform, INDEXED,
+              i == 0 ? (setting){AXIS_KEY, SORTLAB_F32, PREFERRED} : narrow);
+  for (int64_t power = 1 << 17; s->on_gpu && 3 * power / 2 < s->longest; power *= 2) {
+    ADD(s, {AXIS_N, power + 1}, INDEXED);
+    ADD(s, {AXIS_N, 3 * power / 2 - 1}, uniform, {AXIS_VALUE, SORTLAB_VALUE_NONE, PREFERRED});
   }
 }
 
-static void add_types(suite *s, bool thorough) {
-  for (int64_t key = SORTLAB_I8; key <= SORTLAB_F64; ++key) {
-    for (int64_t value = 0; thorough && value <= SORTLAB_VALUE_INDEX64; ++value)
-      ADD(s, {AXIS_KEY, key}, {AXIS_VALUE, value});
-    ADD(s, {AXIS_KEY, key}, {AXIS_DIST, DIST_EXTREMES});
-    for (int64_t order = 0; thorough && order < 2; ++order)
-      ADD(s, {AXIS_KEY, key}, {AXIS_DIST, DIST_EXTREMES}, {AXIS_ORDER, order},
-          {AXIS_VALUE, SORTLAB_VALUE_INDEX});
+// The limits of a byte, of a block, and of a grid's second dimension. A row may cost a whole block of a large
+// tile, so the largest counts take the cheapest keys.
+static void add_row_counts(suite *s) {
+  enum { GRID_LIMIT = 65536 };
+  if (!s->takes_rows)
+    return;
+  ADD(s, {AXIS_ROWS, 0});
+  ADD_LIGHT(s, {AXIS_N, suite_at_most(s, 3)}, {AXIS_ROWS, s->tile > 64 ? 9 + 32768 / s->tile : 700});
+  for (int64_t near = -1; s->is_thorough && near <= 1; ++near) {
+    const setting bytes = {AXIS_KEY, SORTLAB_U8, PREFERRED};
+    ADD_LIGHT(s, {AXIS_ROWS, 256 + near}, {AXIS_N, suite_at_most(s, 20), PREFERRED});
+    ADD_LIGHT(s, {AXIS_ROWS, 1024 + near}, {AXIS_N, suite_at_most(s, 5), PREFERRED}, INDEXED,
+              {AXIS_KEY, SORTLAB_I16, PREFERRED});
+    if (s->on_gpu || near >= 0)
+      ADD_LIGHT(s, {AXIS_ROWS, GRID_LIMIT + near}, {AXIS_N, 2, PREFERRED}, bytes,
+                {AXIS_VALUE, near > 0 ? SORTLAB_VALUE_INDEX : SORTLAB_VALUE_NONE, PREFERRED});
   }
-  for (int64_t value = 0; value <= SORTLAB_VALUE_RECORD; ++value)
-    ADD(s, {AXIS_VALUE, value});
 }
 
-static void add_sort_faults(suite *s, bool thorough) {
-  static const int ranges[][2] = {{0, 0}, {8, 32}, {0, 8}, {3, 19}, {5, 25}, {32, 32}};
-  for (int i = 0; i < (thorough ? COUNT_OF(ranges) : 2); ++i) {
-    const int64_t bits = bit_range(ranges[i][0], ranges[i][1]);
-    if (!ADD(s, {AXIS_BITS, bits}, {AXIS_KEY, SORTLAB_U32}, {AXIS_N, 29}))
-      ADD(s, {AXIS_BITS, bits});
-    if (!ADD(s, {AXIS_BITS, bits}, {AXIS_KEY, SORTLAB_I32}, {AXIS_N, 2 * s->tile + 5}))
-      ADD(s, {AXIS_BITS, bits}, {AXIS_N, 2 * s->tile + 5});
+// Shortcuts for sorted, close or repeated keys often start only at some length, so each shape gets a long
+// row. The shapes that are nearly in order are run in both directions.
+static void add_shapes(suite *s) {
+  static const sortlab_key keys[] = {SORTLAB_U32, SORTLAB_F32, SORTLAB_I32, SORTLAB_F32, SORTLAB_I64};
+  static const sortlab_key close_keys[] = {SORTLAB_U32, SORTLAB_I32, SORTLAB_F32, SORTLAB_U64, SORTLAB_F64};
+  const bool has_order = OPERATIONS[s->who->variant->op]->axes & AXIS_BIT(AXIS_ORDER);
+  const setting long_row = {AXIS_N, suite_at_most(s, LONG_ROW), PREFERRED};
+  const setting shorter_row = {AXIS_N, suite_at_most(s, s->on_gpu ? LONG_ROW : LONG_ROW / 2 + 9), PREFERRED};
+  for (int64_t dist = 0; dist < DIST_COUNT; ++dist) {
+    const bool is_presorted = dist >= DIST_SORTED_TIES || dist == DIST_SORTED || dist == DIST_REVERSED;
+    const setting shape = {AXIS_DIST, dist}, key = {AXIS_KEY, keys[dist % COUNT_OF(keys)], PREFERRED};
+    const setting size = dist == DIST_SORTED_BUT_LAST || dist == DIST_UNIFORM ? long_row : shorter_row;
+    for (int64_t order = 0; is_presorted && has_order && order < 2; ++order)
+      ADD_LIGHT(s, shape, size, {AXIS_ORDER, order, PREFERRED}, INDEXED, key);
+    if (!is_presorted || !has_order)
+      ADD_LIGHT(s, shape, size, INDEXED, key);
   }
-  for (int i = 0; i < (thorough ? 6 : 2); ++i)
-    ADD(s, {AXIS_COMPARATOR, SORTLAB_COMPARE_TABLE}, {AXIS_KEY, SORTLAB_U32});
-  // A comparison network that sorts every input of zeros and ones sorts everything.
-  for (int64_t n = 2; n <= (thorough ? LONGEST_EXHAUSTED_ROW : 4); ++n)
-    if (!ADD(s, {AXIS_N, n}, {AXIS_ROWS, (int64_t)1 << n}, {AXIS_DIST, DIST_ZERO_ONE},
-             {AXIS_KEY, SORTLAB_U32}) &&
-        !ADD(s, {AXIS_N, n}, {AXIS_ROWS, (int64_t)1 << n}, {AXIS_DIST, DIST_ZERO_ONE}))
-      for (int64_t row = 0; row < 1 << n; ++row) // it takes one row at a time
-        ADD(s, {AXIS_N, n}, {AXIS_ROWS, 1}, {AXIS_DIST, DIST_SEED_BITS}, {AXIS_SEED, row});
+  for (int i = 0; i < COUNT_OF(close_keys); ++i)
+    ADD_LIGHT(s, {AXIS_DIST, DIST_DENSE}, long_row, {AXIS_KEY, close_keys[i], PREFERRED});
 }
 
-static void add_merge_and_partition_faults(suite *s) {
-  static const int64_t widenings[][3] = {{SORTLAB_I32, SORTLAB_U32, SORTLAB_I64},
-                                         {SORTLAB_U8, SORTLAB_I16, SORTLAB_I64},
-                                         {SORTLAB_I8, SORTLAB_U16, SORTLAB_I64},
-                                         {SORTLAB_F32, SORTLAB_F64, SORTLAB_F64},
-                                         {SORTLAB_I64, SORTLAB_U64, SORTLAB_I128}};
-  for (int i = 0; i < COUNT_OF(widenings); ++i)
-    ADD(s, {AXIS_LEFT_KEY, widenings[i][0]}, {AXIS_RIGHT_KEY, widenings[i][1]}, {AXIS_KEY, widenings[i][2]},
-        {AXIS_DIST, DIST_EXTREMES});
-  ADD(s, {AXIS_VALUE, SORTLAB_VALUE_U64}, {AXIS_LEFT_VALUE, SORTLAB_VALUE_U32});
-  ADD(s, {AXIS_VALUE, SORTLAB_VALUE_U64}, {AXIS_RIGHT_VALUE, SORTLAB_VALUE_U32});
-  for (int64_t share = 0; share <= 100; share += 100) {
-    ADD(s, {AXIS_LEFT, share * PERCENT});
-    ADD(s, {AXIS_SELECT, share * PERCENT}, {AXIS_BY, SORTLAB_BY_PREDICATE}, {AXIS_DIST, DIST_EXTREMES});
-    ADD(s, {AXIS_SELECT, share * PERCENT}, {AXIS_BY, SORTLAB_BY_FLAGS});
-  }
-  for (int64_t discard = SORTLAB_DISCARD_KEYS; discard <= SORTLAB_DISCARD_REJECTED; ++discard)
-    ADD(s, {AXIS_DISCARD, discard});
+// Every size up to 64 bytes and the usual ones beyond, or just the largest few.
+static void add_records(suite *s) {
+  static const int64_t larger[] = {1024, 256, 68, 96, 100, 128, 132, 512, 1020};
+  const setting records = {AXIS_VALUE, SORTLAB_VALUE_RECORD};
+  test_case c;
+  if (!suite_find(s, &c, &records, 1))
+    return;
+  for (int64_t bytes = s->is_thorough ? 4 : 64; bytes <= 64; bytes += 4)
+    ADD(s, records, {AXIS_RECORD_BYTES, bytes});
+  for (int i = 0; i < (s->is_thorough ? COUNT_OF(larger) : 2); ++i)
+    ADD(s, records, {AXIS_RECORD_BYTES, larger[i]});
 }
 
-case_list conformance_cases(const subject *who, const sweep *pinned, bool quick, bool on_gpu) {
-  suite s = {who, pinned, USUAL_TILE, on_gpu, {.seed = (uint64_t)who->config}};
-  const sortlab_config *configs = who->variant->configs;
-  const int64_t tile = configs ? configs[who->config ? who->config - 1 : 0].tile : 0;
-  if (tile > 0)
-    s.tile = tile;
-  for (const char *c = who->label; *c; ++c)
-    s.random.seed = random_at(s.random.seed, (unsigned char)*c);
+static void report_sizes(const suite *s, text *report) {
+  int64_t longest = 0, most_rows = 0;
+  for (const test_case *c = s->list.cases; c < s->list.cases + s->list.count; ++c) {
+    longest = c->at[AXIS_N] > longest ? c->at[AXIS_N] : longest;
+    most_rows = c->at[AXIS_ROWS] > most_rows ? c->at[AXIS_ROWS] : most_rows;
+  }
+  text_add(report, "  sizes: n up to %" PRId64 ", and rows up to %" PRId64 "\n", longest, most_rows);
+  if (s->unplaced > 0)
+    text_add(report, "  could not place %d aimed cases, such as%s\n", s->unplaced, s->examples.chars);
+}
 
-  // The configs of a variant share its code for types and directions, so they get the shorter list.
-  const bool thorough = !quick && who->config == 0;
-  add_sizes(&s, thorough);
-  if (quick && who->config > 0)
-    return s.list;
-  add_types(&s, thorough);
-  for (int64_t dist = 0; !quick && dist < DIST_COUNT; ++dist)
-    ADD(&s, {AXIS_DIST, dist});
-  for (int64_t bytes = 64; bytes <= 1024; bytes *= 4)
-    ADD(&s, {AXIS_VALUE, SORTLAB_VALUE_RECORD}, {AXIS_RECORD_BYTES, bytes});
-  if (who->variant->op == SORTLAB_SORT)
-    add_sort_faults(&s, thorough);
-  else
-    add_merge_and_partition_faults(&s);
-  return s.list;
+static void build(suite *s, bool quick, text *report) {
+  const operation *op = OPERATIONS[s->who->variant->op];
+  test_case c;
+  add_limits(s);
+  if (s->is_thorough)
+    add_every_type(s, report);
+  else if (!quick || s->who->config == 0)
+    add_each_type_once(s);
+  s->takes_rows =
+      op->has_rows && (suite_find(s, &c, SETTINGS({AXIS_ROWS, 2})) || s->pinned->axes[AXIS_ROWS].count > 0);
+  add_edges(s);
+  if (!quick || s->who->config == 0) {
+    add_records(s);
+    op->add_cases(s);
+  }
+  if (s->is_thorough) {
+    add_shapes(s);
+    add_large_sizes(s);
+  }
+  add_row_counts(s);
+  if (s->who->config == 0 || !quick)
+    cover_pairs(s, s->is_thorough, report);
+  report_sizes(s, report);
+}
+
+case_list conformance_cases(const subject *who, const sweep *pinned, bool quick, bool on_gpu, text *report) {
+  const value_list *seeds = &pinned->axes[AXIS_SEED];
+  case_list all = {0};
+  for (int i = 0; i == 0 || i < seeds->count; ++i) {
+    const int64_t seed = seeds->count > 0 ? seeds->values[i] : AXES[AXIS_SEED].fallback;
+    suite s = suite_new(who, pinned, on_gpu, (uint64_t)seed);
+    s.is_thorough = !quick && who->config == 0;
+    text lines = {0};
+    build(&s, quick, &lines);
+    if (s.list.count > 0)
+      text_add(report, "The suite of %s (%s), with --seed %" PRId64 ", has %d cases.\n%s", who->label,
+               OPERATION_NAMES[who->variant->op], seed, s.list.count, lines.chars);
+    for (int k = 0; k < s.list.count; ++k)
+      APPEND(all.cases, all.count, s.list.cases[k]);
+    free(s.list.cases);
+    text_free(&s.examples);
+    text_free(&lines);
+  }
+  return all;
 }

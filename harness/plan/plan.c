@@ -33,17 +33,23 @@ static int most_replicas(const test_case *c, const device *on) {
 // Null, or the memory that is too small for the case, with `needed` set. These are upper estimates.
 static const char *memory_too_small(const stage *s, const test_case *c, const device *on, double *needed) {
   const sortlab_problem p = case_problem(c);
+  double inputs = 0, outputs = 0;
+  for (sortlab_role role = 0; role < SORTLAB_ROLE_COUNT; ++role) {
+    const sortlab_array items = sortlab_describe(&p, SORTLAB_TWO_OUTPUTS, role);
+    if (role < SORTLAB_FIRST_OUTPUT)
+      inputs += (double)items.count * items.width;
+    else
+      outputs += (double)items.count * items.width;
+  }
   const double data = (double)case_items(c) * (sortlab_key_bytes(p.key) + sortlab_value_bytes(&p));
   const double scratch = (double)most_scratch(&s->subjects, p);
-  // A partition has two outputs, and an answer for each layout. The host also holds the input and the
-  // reference's working copy. The device also holds the pristine input, and for each replica the input,
-  // the scratch and the floor's two buffers.
-  const double outputs = p.op == SORTLAB_PARTITION ? 2 : 1, answers = p.op == SORTLAB_PARTITION ? 3 : 1;
+  // Host and device both hold the two inputs, each with an answer for every layout. The host also has the
+  // reference's working copy, and the device each replica's buffers, with two more for the floor.
+  const double drawn = DRAWS * (inputs + (case_operation(c)->has_layouts ? SORTLAB_IN_PLACE + 1 : 1) * data);
   const double files =
       c->data ? (double)dataset_items(c->data) * sortlab_key_bytes(p.key) * (1 + c->data->shuffle) : 0;
-  const double host = files + (2 + answers) * data,
-               buffers = (1 + outputs + (s->on_gpu ? 2 : 0)) * data + scratch;
-  const double on_device = (1 + answers) * data + (s->on_gpu ? most_replicas(c, on) : 1) * buffers;
+  const double host = files + drawn + data, buffers = inputs + outputs + scratch + (s->on_gpu ? 2 * data : 0);
+  const double on_device = drawn + (s->on_gpu ? most_replicas(c, on) : 1) * buffers;
   *needed = s->on_gpu ? host : host + on_device;
   if (*needed > (double)host_memory_bytes())
     return "host";
@@ -57,7 +63,7 @@ static void drop_unrunnable(plan *p, stage *s, const sweep *from, const device *
   for (const test_case *c = s->cases.cases; c < s->cases.cases + s->cases.count; ++c) {
     double needed;
     const char *memory;
-    if (!s->on_gpu && modes->count > 0 && c->at[AXIS_MODE] != modes->values[0])
+    if (!device_keeps_time(on) && modes->count > 0 && c->at[AXIS_MODE] != modes->values[0])
       continue; // without times, the modes are the same case
     if (case_items(c) > most_items) {
       ++too_long;
@@ -140,7 +146,7 @@ plan plan_sweeps(sweep *sweeps, int count, const device *on, int64_t most_items)
     stage s = {.name = from->name,
                .family = from->family,
                .samples = sweep_samples(from),
-               .on_gpu = device_keeps_time(on)};
+               .on_gpu = on->api->is_gpu};
     s.subjects = choose_subjects(from, on->api, false);
     s.cases = sweep_cases(from);
     s.cases_asked = s.cases.count;
@@ -167,8 +173,8 @@ plan plan_conformance(const sweep *pinned, const device *on, bool quick) {
   bool used[AXIS_COUNT] = {0};
   subject_list all = choose_subjects(pinned, on->api, true);
   for (int i = 0; i < all.count; ++i) {
-    stage s = {.cases = conformance_cases(&all.subjects[i], pinned, quick, device_keeps_time(on)),
-               .on_gpu = device_keeps_time(on)};
+    stage s = {.on_gpu = on->api->is_gpu};
+    s.cases = conformance_cases(&all.subjects[i], pinned, quick, s.on_gpu, &s.coverage);
     APPEND(s.subjects.subjects, s.subjects.count, all.subjects[i]);
     s.name = s.subjects.subjects[0].label;
     enrol(&p, &s);
@@ -191,6 +197,7 @@ void plan_free(plan *p) {
   for (stage *s = p->stages; s < p->stages + p->stage_count; ++s) {
     free(s->cases.cases);
     subjects_free(&s->subjects);
+    text_free(&s->coverage);
   }
   free(p->stages);
   text_free(&p->left_out);

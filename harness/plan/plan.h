@@ -12,6 +12,7 @@ typedef struct stage {
   subject_list subjects;
   int samples, cases_asked, modes;
   bool on_gpu;
+  text coverage; // of a conformance suite, in words
 } stage;
 
 typedef struct plan {

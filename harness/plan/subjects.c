@@ -1,8 +1,6 @@
 #include "plan/subjects.h"
 
-#include "base/hash.h"
 #include "base/memory.h"
-#include "check/watch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,8 +43,11 @@ static void add_subject(subject_list *list, const registry_entry *entry, int con
       return;
     }
   const sortlab_config *chosen = config ? &entry->timed->configs[config - 1] : NULL;
-  subject fresh = {entry->timed, entry->counting, config,
-                   entry->timed->promises | (chosen ? chosen->promises : 0), .is_baseline = is_baseline};
+  subject fresh = {.entry = *entry,
+                   .variant = entry->timed,
+                   .config = config,
+                   .promises = entry->timed->promises | (chosen ? chosen->promises : 0),
+                   .is_baseline = is_baseline};
   snprintf(fresh.label, sizeof fresh.label, "%s%s%s", entry->timed->name, chosen ? "@" : "",
            chosen ? chosen->name : "");
   APPEND(list->subjects, list->count, fresh);
@@ -122,46 +123,6 @@ subject_list choose_subjects(const sweep *s, const backend *api, bool every_conf
 void subjects_free(subject_list *list) {
   free(list->subjects);
   text_free(&list->absent);
-}
-
-sortlab_problem subject_problem(const subject *who, sortlab_problem problem) {
-  problem.config = who->config;
-  return problem;
-}
-
-uint64_t subject_key(const subject *who, const sortlab_problem *p) {
-  const int64_t fields[] = {p->op,           p->key,           p->value,        p->rows,        p->n,
-                            p->record_bytes, p->counter_start, p->counter_step, p->discard,     p->comparator,
-                            p->descending,   p->has_bit_range, p->begin_bit,    p->end_bit,     p->left_n,
-                            p->left_key,     p->right_key,     p->left_value,   p->right_value, p->select_by};
-  return digest_bytes(digest_string(0, who->label), fields, sizeof fields);
-}
-
-// Returns false if the question is known to be fatal.
-static bool begin_question(const subject *who, const sortlab_problem *problem) {
-  enum { SECONDS = 60 }; // a Python peer may import its library now
-  const uint64_t key = subject_key(who, problem);
-  if (watch_verdict(key))
-    return false;
-  watch_begin(key, SECONDS);
-  return true;
-}
-
-bool subject_supports(const subject *who, sortlab_problem problem) {
-  problem = subject_problem(who, problem);
-  const bool supported =
-      who->variant->op == problem.op && (!begin_question(who, &problem) || who->variant->supports(&problem));
-  watch_end();
-  return supported;
-}
-
-size_t subject_scratch(const subject *who, sortlab_problem problem) {
-  problem = subject_problem(who, problem);
-  const size_t bytes = subject_supports(who, problem) && begin_question(who, &problem)
-                           ? who->variant->scratch_bytes(&problem)
-                           : 0;
-  watch_end();
-  return bytes;
 }
 
 void join_variants(sweep *sweeps, int count, const sweep *joining, const backend *api) {

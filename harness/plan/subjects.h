@@ -2,19 +2,8 @@
 #ifndef PLAN_SUBJECTS_H
 #define PLAN_SUBJECTS_H
 
-#include "backends/backend.h"
+#include "check/subject.h"
 #include "plan/sweep.h"
-
-enum { LABEL_BYTES = 96 };
-
-// A variant in one of its configs.
-typedef struct subject {
-  const sortlab_variant *variant, *counting;
-  int config;
-  uint32_t promises;
-  char label[LABEL_BYTES]; // name or name@config
-  bool is_baseline;
-} subject;
 
 typedef struct subject_list {
   subject *subjects;
@@ -30,17 +19,6 @@ void infer_op(sweep *s, const backend *api);
 subject_list choose_subjects(const sweep *s, const backend *api, bool every_config);
 
 void subjects_free(subject_list *list);
-
-// The problem as this subject sees it.
-sortlab_problem subject_problem(const subject *who, sortlab_problem problem);
-
-// Names this subject and problem for the watch.
-uint64_t subject_key(const subject *who, const sortlab_problem *problem);
-
-// These two run under the watch. If asking has killed a worker, the problem counts as supported with no
-// scratch, and its trial finds the verdict.
-bool subject_supports(const subject *who, sortlab_problem problem);
-size_t subject_scratch(const subject *who, sortlab_problem problem);
 
 // Adds variants to every sweep that has their operation, and fails if there is none.
 void join_variants(sweep *sweeps, int count, const sweep *joining, const backend *api);

@@ -154,10 +154,10 @@ void sweep_load_data(sweep *s) {
     APPEND(keys->values, keys->count, d->key);
   if (sizes->count > 0)
     return;
-  bool only_sorts = d->file_count == 1;
+  bool takes_rows = d->file_count == 1;
   for (int i = 0; i < s->axes[AXIS_OP].count; ++i)
-    only_sorts &= s->axes[AXIS_OP].values[i] == SORTLAB_SORT;
-  const bool own_rows = d->files[0].has_rows && rows->count == 0 && only_sorts;
+    takes_rows &= OPERATIONS[s->axes[AXIS_OP].values[i]]->has_rows;
+  const bool own_rows = d->files[0].has_rows && rows->count == 0 && takes_rows;
   int64_t parts = own_rows ? d->files[0].rows : 1;
   for (int i = 0; i < rows->count; ++i)
     parts = rows->values[i] > parts ? rows->values[i] : parts;

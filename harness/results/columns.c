@@ -1,12 +1,11 @@
 #include "results/columns.h"
 
-#include "inputs/dataset.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-// New columns go at the end. Those that name an axis take their value from the case.
+// New columns go at the end, and an axis that is not named here follows them. Those that name an axis take
+// their value from the case.
 static const char *const NAMES[] = {"op",
                                     "variant",
                                     "path",
@@ -64,16 +63,21 @@ static const char *const NAMES[] = {"op",
                                     "input_column",
                                     NULL};
 
-const char *const *column_names(void) { return NAMES; }
+const char *const *column_names(void) {
+  static const char *all[COUNT_OF(NAMES) + AXIS_COUNT];
+  if (all[0])
+    return all;
+  memcpy(all, NAMES, sizeof NAMES);
+  int count = COUNT_OF(NAMES) - 1;
+  for (axis a = 0; a < AXIS_COUNT; ++a)
+    if (find_name(NAMES, AXES[a].column) < 0)
+      all[count++] = AXES[a].column;
+  return all;
+}
 
-static double log2_factorial(int64_t n) { return lgamma((double)n + 1) / log(2); }
-
-// log2 of the number of possible answers, which no comparison algorithm can beat on average.
 static double comparison_bound(const test_case *c) {
   const sortlab_problem p = case_problem(c);
-  if (p.op == SORTLAB_MERGE)
-    return log2_factorial(p.n) - log2_factorial(p.left_n) - log2_factorial(p.n - p.left_n);
-  return p.op == SORTLAB_SORT ? (double)p.rows * log2_factorial(p.n) : 0;
+  return case_operation(c)->comparison_bound ? case_operation(c)->comparison_bound(&p) : 0;
 }
 
 static double ratio(double numerator, double denominator) {
@@ -128,7 +132,7 @@ void columns_add_row(text *to, const result_row *r, const char *backend_name) {
                   {"comparison_bound", bound},
                   {"comparisons_over_bound", ratio((double)r->comparisons, bound)}};
 
-  for (const char *const *name = NAMES; *name; ++name) {
+  for (const char *const *name = column_names(); *name; ++name) {
     for (int i = 0; i < COUNT_OF(words); ++i)
       if (strcmp(*name, words[i].column) == 0)
         text_add_csv(to, words[i].value);

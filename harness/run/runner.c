@@ -110,8 +110,8 @@ static void run_case(runner *run, const stage *s, score *scores, const test_case
   trial *trials = allocate_zeroed((size_t)s->subjects.count, sizeof(trial));
   timing *timings = allocate_zeroed((size_t)s->subjects.count + 1, sizeof(timing));
   const bool timed = run->folder && device_keeps_time(run->on) && case_items(c) > 0;
-  input in = input_generate(c);
-  workspace w = workspace_new(run->on, &in, most_scratch(&s->subjects, in.problem),
+  const input in = input_generate(c);
+  workspace w = workspace_new(run->on, in, c, most_scratch(&s->subjects, in.problem),
                               timed         ? timing_replicas(c)
                               : run->folder ? 1
                                             : probe_replicas(c, run->on),
@@ -123,8 +123,7 @@ static void run_case(runner *run, const stage *s, score *scores, const test_case
       trial *t = &trials[count++];
       *t = trial_new(who, in.problem, c);
       t->space = &w;
-      any_verified |=
-          trial_verify(t, (uint64_t)c->at[AXIS_SEED]) && (run->folder ? trial_count : trial_probe)(t);
+      any_verified |= run->folder ? trial_verify(t, c) && trial_count(t) : trial_check_fully(t, c);
       trial_contain(t);
     }
   if (timed && any_verified)
@@ -140,7 +139,6 @@ static void run_case(runner *run, const stage *s, score *scores, const test_case
   free(trials);
   free(timings);
   workspace_free(&w);
-  input_free(&in);
 }
 
 void run_plan(const plan *p, const device *on, run_folder *folder, bookmark *mark, bool fail_fast) {

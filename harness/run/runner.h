@@ -18,7 +18,7 @@ typedef struct bookmark {
 } bookmark;
 
 // Runs the cases after the bookmark. With a folder, each trial is verified, counted, timed and written.
-// Without, it is verified, probed and scored, and a subject's first failure is shrunk.
+// Without, it is verified, counted, probed and scored, and a subject's first failure is shrunk.
 void run_plan(const plan *p, const device *on, run_folder *folder, bookmark *mark, bool fail_fast);
 
 #endif

@@ -1,7 +1,5 @@
 #include "run/shrink.h"
 
-#include "inputs/distributions.h"
-#include "inputs/keys.h"
 #include "run/failure.h"
 
 #include <inttypes.h>
@@ -15,6 +13,7 @@ typedef struct shrinker {
   test_case best;
   text finding;
   int attempts;
+  int failed_draw, latest_draw; // the inputs of the best case and of the latest attempt that were run last
 } shrinker;
 
 // Hands over the finding, if there is one.
@@ -24,13 +23,13 @@ static trial_status attempt(shrinker *s, test_case *c, text *finding) {
   if (case_conflict(c) || !subject_supports(s->who, case_problem(c)))
     return TRIAL_UNSUPPORTED;
   s->attempts++;
-  input in = input_generate(c);
+  const input in = input_generate(c);
   trial t = trial_new(s->who, in.problem, c);
   workspace w =
-      workspace_new(s->on, &in, t.scratch_bytes, probe_replicas(c, s->on), (int)c->at[AXIS_MISALIGN]);
+      workspace_new(s->on, in, c, t.scratch_bytes, probe_replicas(c, s->on), (int)c->at[AXIS_MISALIGN]);
   t.space = &w;
-  if (trial_verify(&t, (uint64_t)c->at[AXIS_SEED]))
-    trial_probe(&t);
+  trial_check_fully(&t, c);
+  s->latest_draw = t.draw;
   trial_contain(&t);
   if (finding) {
     *finding = t.finding;
@@ -38,7 +37,6 @@ static trial_status attempt(shrinker *s, test_case *c, text *finding) {
   }
   trial_free(&t);
   workspace_free(&w);
-  input_free(&in);
   return t.status;
 }
 
@@ -54,6 +52,7 @@ static bool try_value(shrinker *s, axis a, int64_t value, int seeds) {
       text_free(&s->finding);
       s->finding = finding;
       s->best = c;
+      s->failed_draw = s->latest_draw;
       return true;
     }
     text_free(&finding);
@@ -75,11 +74,17 @@ static void shrink_count(shrinker *s, axis a) {
   }
 }
 
-static void add_input(text *to, const test_case *c) {
+static void add_input(text *to, const test_case *c, int which) {
+  const int sides = case_operation(c)->sides;
   input in = input_generate(c);
-  for (int right = 0; right <= (in.problem.op == SORTLAB_MERGE); ++right) {
-    const array keys = in.arrays[right ? IN_RIGHT_KEYS : IN_KEYS];
-    text_add(to, "  %s keys:", in.problem.op != SORTLAB_MERGE ? "input" : right ? "right" : "left");
+  if (which > 0) {
+    const input second = input_second(&in, c);
+    input_free(&in);
+    in = second;
+  }
+  for (int right = 0; right < sides; ++right) {
+    const array keys = in.arrays[keys_role(right)];
+    text_add(to, "  %s keys:", sides == 1 ? "input" : right ? "right" : "left");
     for (int64_t i = 0; i < keys.count; ++i) {
       text_add(to, "%s", i == 0 ? " " : i % in.problem.n == 0 ? " | " : ", ");
       key_format(to, sortlab_input_side(&in.problem, right).key, array_at(keys, i));
@@ -97,7 +102,7 @@ static bool fails_only_on_ties(shrinker *s) {
   c.data = NULL;
   for (int i = 0; i < COUNT_OF(inputs); ++i) {
     // Both sides of a merge would count up from zero, and so tie.
-    if (c.at[AXIS_OP] == SORTLAB_MERGE && inputs[i] != DIST_UNIFORM && inputs[i] != DIST_CONSTANT)
+    if (case_operation(&c)->sides > 1 && inputs[i] != DIST_UNIFORM && inputs[i] != DIST_CONSTANT)
       continue;
     c.at[AXIS_DIST] = inputs[i];
     if (attempt(s, &c, NULL) != (inputs[i] == DIST_CONSTANT ? s->status : TRIAL_OK))
@@ -107,7 +112,9 @@ static bool fails_only_on_ties(shrinker *s) {
 }
 
 void shrink_and_describe(text *to, const device *on, const trial *failed, const test_case *c) {
-  shrinker s = {on, failed->who, failed->status, *c};
+  shrinker s = {
+      .on = on, .who = failed->who, .status = failed->status, .best = *c, .failed_draw = failed->draw};
+  s.best.effort = EFFORT_FULL; // as in the command that replays it
   shrink_count(&s, AXIS_ROWS);
   shrink_count(&s, AXIS_N);
   for (axis a = AXIS_COUNT - 1; a > AXIS_OP; --a)
@@ -121,10 +128,10 @@ void shrink_and_describe(text *to, const device *on, const trial *failed, const 
     text_add(to, "  shrunk to rows = %" PRId64 ", n = %" PRId64 ": %s\n", s.best.at[AXIS_ROWS],
              s.best.at[AXIS_N], s.finding.chars);
   if (case_items(&s.best) > 0 && case_items(&s.best) <= MOST_SHOWN_KEYS)
-    add_input(to, &s.best);
+    add_input(to, &s.best, s.failed_draw);
   if (s.finding.chars)
     failure_add_replay(to, on, s.who, &s.best);
-  if (s.who->promises & SORTLAB_COMPARES && s.best.at[AXIS_OP] != SORTLAB_PARTITION && fails_only_on_ties(&s))
+  if (s.who->promises & SORTLAB_COMPARES && case_operation(c)->ties_may_permute && fails_only_on_ties(&s))
     text_add(to, "  comparator check failed: it is right on distinct keys and wrong on equal ones, as if "
                  "cmp(x, x) were true\n");
   text_free(&s.finding);

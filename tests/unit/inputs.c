@@ -1,7 +1,7 @@
 #include "base/random.h"
+#include "data/keys.h"
 #include "inputs/distributions.h"
 #include "inputs/input.h"
-#include "inputs/keys.h"
 #include "suites.h"
 
 #include <math.h>
@@ -110,7 +110,7 @@ static void thresholds_select_the_share_asked_for(void) {
     double below = 0;
     for (int k = 0; k < MANY; ++k)
       below += in.problem.unbounded ||
-               ref_compare(&order, array_at(in.arrays[IN_KEYS], k), in.problem.threshold) < 0;
+               ref_compare(&order, array_at(in.arrays[SORTLAB_KEYS_IN], k), in.problem.threshold) < 0;
     CU_ASSERT_DOUBLE_EQUAL(below / MANY, shares[i] / 1e5, i == 1 ? 0.01 : 0);
     input_free(&in);
   }

@@ -1,7 +1,7 @@
 #include "base/random.h"
 #include "check/answer.h"
+#include "data/keys.h"
 #include "inputs/distributions.h"
-#include "inputs/keys.h"
 #include "suites.h"
 
 #include <string.h>

@@ -184,7 +184,7 @@ static void release_graph(void *graph) { succeeded(cudaGraphExecDestroy(graph));
 const backend sortlab_backend = {.name = "cuda",
                                  .variants = sortlab_registry,
                                  .absent_variants = sortlab_absent_variants,
-                                 .wrap_script = sortlab_wrap_script,
+                                 .is_gpu = true,
                                  .open = open_gpu,
                                  .allocate = allocate,
                                  .release = release,

@@ -52,16 +52,16 @@ static mismatch check_spans(const span *spans, int count, int replicas) {
   return (mismatch){0};
 }
 
-const backend sortlab_backend = {.name = "emu",
-                                 .variants = sortlab_registry,
-                                 .absent_variants = sortlab_absent_variants,
-                                 .wrap_script = sortlab_wrap_script,
-                                 .open = open_emulator,
-                                 .allocate = allocate,
-                                 .release = free,
-                                 .transfer = transfer,
-                                 .write_spans = write_spans,
-                                 .check_spans = check_spans,
-                                 .finish = emu_take_error,
-                                 .schedule = emu_schedule,
-                                 .used_foreign_stream = emu_take_foreign_stream};
+// Not const, so that the tests can give it a clock.
+backend sortlab_backend = {.name = "emu",
+                           .variants = sortlab_registry,
+                           .absent_variants = sortlab_absent_variants,
+                           .open = open_emulator,
+                           .allocate = allocate,
+                           .release = free,
+                           .transfer = transfer,
+                           .write_spans = write_spans,
+                           .check_spans = check_spans,
+                           .finish = emu_take_error,
+                           .schedule = emu_schedule,
+                           .used_foreign_stream = emu_take_foreign_stream};

@@ -36,7 +36,7 @@ struct block {
   int warp_count, live_threads, barrier_arrivals, barrier_votes, barrier_result;
   uint32_t barriers;   // how many have completed
   emu_line barrier_at; // where the threads that have arrived wait
-  bool progressed;
+  bool progressed, stops_at_barriers, at_barrier;
   const char *error;
   warp warps[EMU_MAX_THREADS / LANES];
   int shared_count;
@@ -80,6 +80,7 @@ static void release_barrier_if_full(void) {
   if (current->barrier_arrivals < current->live_threads)
     return;
   current->barriers++;
+  current->at_barrier = current->stops_at_barriers && current->live_threads > 0;
   current->barrier_result = current->barrier_votes;
   current->barrier_arrivals = current->barrier_votes = 0;
   for (warp *w = current->warps; w < current->warps + current->warp_count; ++w) {
@@ -169,6 +170,7 @@ void emu_warp_barrier(uint32_t mask, emu_line at) {
 
 void emu_yield(bool spinning) {
   current->progressed |= !spinning;
+  current->stops_at_barriers &= !spinning; // or a barrier in the waiting loop would pass for progress
   this_warp()->yielded |= this_lane_bit();
   suspend();
 }
@@ -246,12 +248,13 @@ static void thread_main(void) {
   suspend();
 }
 
-block *block_start(const kernel_call *call, unsigned index) {
+block *block_start(const kernel_call *call, unsigned index, bool stops_at_barriers) {
   block *fresh = allocate(sizeof(block) + (size_t)call->threads * sizeof(thread));
   *fresh = (block){.call = call,
                    .index = index,
                    .warp_count = (call->threads + LANES - 1) / LANES,
-                   .live_threads = call->threads};
+                   .live_threads = call->threads,
+                   .stops_at_barriers = stops_at_barriers};
   add_shared(fresh, NULL, call->shared_bytes);
   for (int i = 0; i < call->threads; ++i) {
     fresh->threads[i].fiber = fiber_new(thread_main);
@@ -264,7 +267,7 @@ block *block_start(const kernel_call *call, unsigned index) {
 // One warp runs as far ahead as it can, which is what exposes a missing barrier.
 static void run_warp(int index, random_stream *order) {
   warp *w = &current->warps[index];
-  while (w->ready && !current->error) {
+  while (w->ready && !current->error && !current->at_barrier) {
     const uint32_t round = w->ready, shuffle = (uint32_t)random_word(order) % LANES;
     for (uint32_t turn = 0; turn < LANES && !current->error; ++turn) {
       const uint32_t lane = turn ^ shuffle;
@@ -280,8 +283,8 @@ static void run_warp(int index, random_stream *order) {
 block_state block_run(block *resident, random_stream *order) {
   current = resident;
   emu_now.block.x = resident->index;
-  resident->progressed = false;
-  for (bool ran = true; ran && !resident->error;) {
+  resident->progressed = resident->at_barrier = false;
+  for (bool ran = true; ran && !resident->error && !resident->at_barrier;) {
     int turns[EMU_MAX_THREADS / LANES];
     random_permutation(order, turns, resident->warp_count);
     ran = false;
@@ -291,6 +294,8 @@ block_state block_run(block *resident, random_stream *order) {
     }
   }
   current = NULL;
+  if (resident->at_barrier && !resident->error)
+    return BLOCK_AT_BARRIER;
   bool any_yielded = false;
   for (warp *w = resident->warps; w < resident->warps + resident->warp_count; ++w) {
     any_yielded |= w->yielded != 0;

@@ -16,14 +16,15 @@ typedef struct kernel_call {
 
 typedef enum block_state {
   BLOCK_YIELDED,
-  BLOCK_SPINNING, // it yielded only to wait for another block
+  BLOCK_SPINNING,   // it yielded only to wait for another block
+  BLOCK_AT_BARRIER, // all its threads have just arrived at a __syncthreads
   BLOCK_FINISHED,
   BLOCK_FAILED
 } block_state;
 
-block *block_start(const kernel_call *call, unsigned index);
+block *block_start(const kernel_call *call, unsigned index, bool stops_at_barriers);
 
-// Runs until every thread has exited, has yielded, or waits for one that has yielded.
+// Runs until every thread has exited, has yielded, or waits for one that has yielded; or to a barrier.
 block_state block_run(block *resident, random_stream *order);
 
 // Why the block failed.

@@ -36,6 +36,8 @@ typedef struct emu_line {
 
 // Called by the host. A launch runs to its end, or to its first error, before it returns.
 void emu_schedule(uint64_t seed, bool ordered_blocks);
+const char *emu_check_launch(int64_t blocks, int threads,
+                             size_t shared_bytes); // null, or why a GPU refuses it
 void emu_launch(int64_t blocks, int threads, size_t shared_bytes, void (*kernel)(void *), void *arguments);
 const char *emu_take_error(void);
 int emu_resident_blocks(int threads);

@@ -1,5 +1,6 @@
 // Running a grid. Blocks start in a shuffled order, and whenever one yields another gets a turn, so a
-// kernel whose blocks talk to each other sees many of them resident at once.
+// kernel whose blocks talk to each other sees many of them resident at once. Blocks also take turns at their
+// barriers, which shows a kernel that keeps something of its own in global memory that they all share.
 #include "backends/emu/block.h"
 
 #include <stdio.h>
@@ -8,7 +9,10 @@
 enum {
   MAX_RESIDENT_BLOCKS = 256,
   MAX_RESIDENT_THREADS = 24576, // each needs two of the 65530 mappings that Linux allows a process
-  PATIENCE = 200                // fruitless turns per resident block before the grid counts as deadlocked
+  // Switching between blocks is slow, so only the first of a grid stop at barriers, and a few at a time.
+  BLOCKS_STOPPED_AT_BARRIERS = 24,
+  RESIDENT_AT_BARRIERS = 3,
+  PATIENCE = 200 // fruitless turns per resident block before the grid counts as deadlocked
 };
 
 static random_stream order;
@@ -63,14 +67,17 @@ static void run_grid(const kernel_call *call, int64_t blocks) {
 
   block *residents[MAX_RESIDENT_BLOCKS];
   int count = 0, turn = 0, fruitless_turns = 0;
+  block_state state = BLOCK_FINISHED;
   for (int64_t started = 0; !failed && (started < blocks || count > 0);) {
-    if (count == 0 || (started < blocks && count < capacity)) {
-      residents[count] = block_start(call, (unsigned)((first + started++ * stride) % blocks));
+    const bool has_waited = state == BLOCK_YIELDED || state == BLOCK_SPINNING;
+    if (started < blocks && count < (has_waited ? capacity : RESIDENT_AT_BARRIERS)) {
+      const bool stops = blocks > 1 && started < BLOCKS_STOPPED_AT_BARRIERS;
+      residents[count] = block_start(call, (unsigned)((first + started++ * stride) % blocks), stops);
       turn = count++;
     } else {
       turn = newest_first ? (turn + count - 1) % count : (int)random_below(&order, count);
     }
-    const block_state state = block_run(residents[turn], &order);
+    state = block_run(residents[turn], &order);
     fruitless_turns = state == BLOCK_SPINNING ? fruitless_turns + 1 : 0;
     if (state == BLOCK_FAILED) {
       report(block_error(residents[turn]));
@@ -85,14 +92,20 @@ static void run_grid(const kernel_call *call, int64_t blocks) {
     block_free(residents[--count]);
 }
 
+const char *emu_check_launch(int64_t blocks, int threads, size_t shared_bytes) {
+  if (blocks < 1 || blocks > INT32_MAX)
+    return "invalid launch: a grid has from 1 to 2^31 - 1 blocks";
+  if (threads < 1 || threads > EMU_MAX_THREADS)
+    return "invalid launch: a block has from 1 to 1024 threads";
+  return shared_bytes > EMU_SHARED_BYTES ? "invalid launch: a block has up to 227 KB of shared memory" : NULL;
+}
+
 void emu_launch(int64_t blocks, int threads, size_t shared_bytes, void (*kernel)(void *), void *arguments) {
+  const char *refusal = emu_check_launch(blocks, threads, shared_bytes);
+  if (refusal && !failed)
+    report(refusal);
   if (failed)
     return;
-  if (blocks < 1 || blocks > INT32_MAX || threads < 1 || threads > EMU_MAX_THREADS ||
-      shared_bytes > EMU_SHARED_BYTES) {
-    report("invalid launch: the grid, block or shared memory size is out of range");
-    return;
-  }
   emu_now = (emu_position){.block_size = {(unsigned)threads}, .grid_size = {(unsigned)blocks}};
   run_grid(&(kernel_call){kernel, arguments, threads, shared_bytes}, blocks);
 }

@@ -1,17 +1,29 @@
-// The emulator's C++ face: the part of CUDA that kernels may use, and the emulated half of common/gpu.cuh.
+// The emulator's C++ face: the part of CUDA that kernels may use, and the emulated half of core/.
 #pragma once
 
+#include "core/refusal.cuh"
+#include "core/types.cuh"
 #include "emu.h"
 
 #include <cstring>
 
 // NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names
+#undef __global__
+#undef __device__
+#undef __host__
+#undef __forceinline__
+#undef __launch_bounds__
+#undef __grid_constant__
+#undef __shared__
 #define __global__
 #define __device__
 #define __host__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 #define __grid_constant__
+// Under g++ CUDA's headers define __shared__ as nothing, which would give each thread an array of its own.
+#define __shared__                                                                                           \
+  _Pragma("GCC error \"the emulator cannot run __shared__; write SHARED(type, name) instead\"")
 #define threadIdx (emu_now.thread)
 #define blockIdx (emu_now.block)
 #define blockDim (emu_now.block_size)
@@ -91,41 +103,43 @@ __attribute__((noinline, no_sanitize("thread"))) T emu_atomic(T *at, Change chan
   return old;
 }
 template <class T>
-__attribute__((always_inline)) inline T atomicExch(T *at, Same<T> value) {
+__attribute__((always_inline)) inline T atomicExch(T *at, sortlab::Same<T> value) {
   return emu_atomic(at, [=](T) { return value; });
 }
 template <class T>
-__attribute__((always_inline)) inline T atomicAdd(T *at, Same<T> value) {
+__attribute__((always_inline)) inline T atomicAdd(T *at, sortlab::Same<T> value) {
   return emu_atomic(at, [=](T old) { return old + value; });
 }
 template <class T>
-__attribute__((always_inline)) inline T atomicOr(T *at, Same<T> value) {
+__attribute__((always_inline)) inline T atomicOr(T *at, sortlab::Same<T> value) {
   return emu_atomic(at, [=](T old) { return old | value; });
 }
 template <class T>
-__attribute__((always_inline)) inline T atomicAnd(T *at, Same<T> value) {
+__attribute__((always_inline)) inline T atomicAnd(T *at, sortlab::Same<T> value) {
   return emu_atomic(at, [=](T old) { return old & value; });
 }
 template <class T>
-__attribute__((always_inline)) inline T atomicMin(T *at, Same<T> value) {
+__attribute__((always_inline)) inline T atomicMin(T *at, sortlab::Same<T> value) {
   return emu_atomic(at, [=](T old) { return min(old, value); });
 }
 template <class T>
-__attribute__((always_inline)) inline T atomicMax(T *at, Same<T> value) {
+__attribute__((always_inline)) inline T atomicMax(T *at, sortlab::Same<T> value) {
   return emu_atomic(at, [=](T old) { return max(old, value); });
 }
 template <class T>
-__attribute__((always_inline)) inline T atomicCAS(T *at, Same<T> expected, Same<T> value) {
+__attribute__((always_inline)) inline T atomicCAS(T *at, sortlab::Same<T> expected, sortlab::Same<T> value) {
   return emu_atomic(at, [=](T old) { return old == expected ? value : old; });
 }
 
-// What follows mirrors common/gpu.cuh, which documents it.
+// What follows mirrors core/gpu.cuh and core/launch.cuh, which document it.
 
 #define UNROLL
 #define NO_UNROLL
 #define SHARED(type, name)                                                                                   \
   static char name##_declaration;                                                                            \
-  auto &name = *static_cast<Same<type> *>(emu_shared(&name##_declaration, sizeof(type)))
+  auto &name = *static_cast<::sortlab::Same<type> *>(emu_shared(&name##_declaration, sizeof(type)))
+
+namespace sortlab {
 
 using Stream = void *;
 constexpr bool COUNTING = true;
@@ -138,23 +152,34 @@ T &dynamic_shared() {
 }
 inline size_t shared_memory_limit() { return EMU_SHARED_BYTES; }
 inline int multiprocessors() { return 4; }
+inline int multiprocessors_of(Stream) { return multiprocessors(); }
+inline int architecture() { return 90; } // the emulator has an H100's limits, and so takes its paths
+
+inline bool may_enqueue() { return CallScope::first_refusal().code == 0; }
+inline bool launches_succeeded() { return CallScope::take_refusal().code == 0; }
 
 template <class... Parameters>
 void launch(void (*kernel)(Parameters...), Grid grid, Stream stream, Same<Parameters>... arguments) {
+  constexpr int INVALID_CONFIGURATION = 9; // as cudaError_t numbers it
+  if (const char *reason = emu_check_launch(grid.blocks, grid.threads, grid.shared_bytes))
+    CallScope::note({INVALID_CONFIGURATION, reason});
+  if (!may_enqueue())
+    return;
   emu_use_stream(stream);
   auto call = [&] { kernel(arguments...); };
   emu_launch(
       grid.blocks, grid.threads, grid.shared_bytes,
       [](void *closure) { (*static_cast<decltype(call) *>(closure))(); }, &call);
 }
-inline bool launches_succeeded() { return true; } // the harness collects the emulator's errors
 inline void fill_bytes(void *at, int byte, size_t bytes, Stream stream) {
   emu_use_stream(stream);
-  memset(at, byte, bytes);
+  if (may_enqueue())
+    memset(at, byte, bytes);
 }
 inline void copy_bytes(void *to, const void *from, size_t bytes, Stream stream) {
   emu_use_stream(stream);
-  memcpy(to, from, bytes);
+  if (may_enqueue())
+    memcpy(to, from, bytes);
 }
 
 inline void keep_order() {}
@@ -179,10 +204,10 @@ struct SpinWait {
   void pause() { emu_yield(true); }
 };
 
-// And common/resident_grid.cuh.
+// And core/resident_grid.cuh.
 
 template <class Kernel>
-bool can_be_resident(Kernel, Grid grid) {
+bool can_be_resident(Kernel, Grid grid, int = 0) {
   return grid.blocks <= emu_resident_blocks(grid.threads);
 }
 
@@ -205,3 +230,5 @@ struct GridBarrier {
     __syncthreads();
   }
 };
+
+} // namespace sortlab

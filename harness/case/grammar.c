@@ -1,58 +1,12 @@
-#include "plan/axes.h"
+#include "case/grammar.h"
 
 #include "base/memory.h"
-#include "inputs/distributions.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#define NAMES(...)                                                                                           \
-  .names = (const char *const[]) { __VA_ARGS__, NULL }
-
-static const char *const KEYS[] = {"same", "i8",   "u8",  "i16",  "u16", "i32", "u32", "i64",
-                                   "u64",  "i128", "f16", "bf16", "f32", "f64", NULL};
-static const char *const STORED_VALUES[] = {"same", "u32", "u64", NULL};
-
-const axis_info AXES[AXIS_COUNT] = {
-    [AXIS_OP] = {"op", "op", "the operation", NAMES("sort", "merge", "partition")},
-    [AXIS_KEY] = {"key", "key", "the key type", .fallback = SORTLAB_U32, .lowest = SORTLAB_I8, .names = KEYS},
-    [AXIS_VALUE] = {"value", "value", "what travels with each key",
-                    NAMES("none", "u32", "u64", "index", "index64", "counter", "record")},
-    [AXIS_N] = {"n", "n", "items in a row", SYNTAX_COUNT, NOT_APPLICABLE, 0, MAX_ITEMS},
-    [AXIS_ROWS] = {"rows", "rows", "rows sorted independently", SYNTAX_COUNT, 1, 0, MAX_ITEMS},
-    [AXIS_DIST] = {"dist", "dist", "the input distribution", .names = DISTRIBUTION_NAMES},
-    [AXIS_ORDER] = {"order", "order", "the direction", NAMES("asc", "desc")},
-    [AXIS_BITS] = {"bits", "bits", "sort integers by bits B:E alone", SYNTAX_BITS},
-    [AXIS_LEFT] = {"left", "left", "merge: per cent of the items on the left", SYNTAX_PERCENT,
-                   (int64_t)50 * PERCENT},
-    [AXIS_SELECT] = {"select", "select", "partition: per cent to select", SYNTAX_PERCENT,
-                     (int64_t)50 * PERCENT},
-    [AXIS_SEED] = {"seed", "seed", "seeds the input and the emulator's schedule", SYNTAX_COUNT, 1, 0,
-                   INT64_MAX},
-    [AXIS_COMPARATOR] = {"comparator", "comparator",
-                         "sort: compare u32 keys, or the table entries they index", NAMES("plain", "table")},
-    [AXIS_BY] = {"by", "by", "partition: what selects an item", NAMES("predicate", "flags")},
-    [AXIS_DISCARD] = {"discard", "discard", "merge, partition: an output to drop",
-                      NAMES("none", "keys", "values", "selected", "rejected")},
-    [AXIS_LEFT_KEY] = {"left-key", "left_key", "merge: a narrower key type on the left", .names = KEYS},
-    [AXIS_RIGHT_KEY] = {"right-key", "right_key", "merge: the same on the right", .names = KEYS},
-    [AXIS_LEFT_VALUE] = {"left-value", "left_value", "merge into u64 values: the type on the left",
-                         .names = STORED_VALUES},
-    [AXIS_RIGHT_VALUE] = {"right-value", "right_value", "merge into u64 values: the type on the right",
-                          .names = STORED_VALUES},
-    [AXIS_START] = {"start", "start", "--value counter: the first value", SYNTAX_COUNT, 0, 0, UINT32_MAX},
-    [AXIS_STEP] = {"step", "step", "--value counter: the step; 0 for a constant", SYNTAX_COUNT, 1, 0,
-                   UINT32_MAX},
-    [AXIS_RECORD_BYTES] = {"record-bytes", "record_bytes", "--value record: the size, a multiple of 4",
-                           SYNTAX_COUNT, 64, 4, 1024},
-    [AXIS_MISALIGN] = {"misalign", "misalign", "shift each buffer by this many items", SYNTAX_COUNT, 0, 0,
-                       15},
-    [AXIS_MODE] = {"mode", "mode", "time one launch, or many in a graph", NAMES("cold", "graph")},
-};
 
 typedef struct parser {
   const axis_info *info;
@@ -146,7 +100,7 @@ static int64_t read_percent(parser *p) {
     for (int unit = PERCENT / 10; isdigit((unsigned char)*++p->next) && unit > 0; unit /= 10)
       share += (int64_t)unit * (*p->next - '0');
   skip(p, "%");
-  return share <= (int64_t)100 * PERCENT ? share : -1;
+  return share <= WHOLE_SHARE ? share : -1;
 }
 
 static void parse_percents(parser *p) {
@@ -171,7 +125,7 @@ static void parse_bits(parser *p) {
   const int64_t begin = read_digits(p), end = skip(p, ":") ? read_digits(p) : -1;
   if (*p->next || begin < 0 || end < begin || end > 128)
     reject(p, "'all', or B:E with 0 <= B <= E <= the bits in a key, such as 8:32");
-  add(p, bit_range((int)begin, (int)end));
+  add(p, BIT_RANGE(begin, end));
 }
 
 static void parse_name(parser *p) {

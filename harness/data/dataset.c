@@ -1,8 +1,9 @@
-#include "inputs/dataset.h"
+#include "data/dataset.h"
 
+#include "base/fail.h"
 #include "base/hash.h"
 #include "base/random.h"
-#include "plan/axes.h"
+#include "data/keys.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,10 +19,10 @@ void dataset_load(dataset *d) {
     text_add(&d->sha256, "%s%s", i ? " " : "", digits);
     const sortlab_key type = npy_key_type(&d->files[i], d->paths[i], d->options.key);
     if (d->options.key && type != d->options.key)
-      fail("--key disagrees with '%s', which gives %s", d->paths[i], axis_name(AXIS_KEY, type));
+      fail("--key disagrees with '%s', which gives %s", d->paths[i], KEY_NAMES[type]);
     if (i > 0 && type != d->key)
-      fail("the two inputs of a sweep must have one key type, not %s and %s", axis_name(AXIS_KEY, d->key),
-           axis_name(AXIS_KEY, type));
+      fail("the two inputs of a sweep must have one key type, not %s and %s", KEY_NAMES[d->key],
+           KEY_NAMES[type]);
     d->key = type;
     d->digest = digest_bytes(digest_string(d->digest, digits), d->files[i].items.data,
                              array_bytes(d->files[i].items));

@@ -1,4 +1,4 @@
-#include "plan/experiment.h"
+#include "experiment/experiment.h"
 
 #include "base/files.h"
 #include "base/home.h"

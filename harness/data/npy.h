@@ -1,6 +1,6 @@
 // NumPy's .npy files: versions 1 to 3, either byte order, C or Fortran order, one or two dimensions.
-#ifndef INPUTS_NPY_H
-#define INPUTS_NPY_H
+#ifndef DATA_NPY_H
+#define DATA_NPY_H
 
 #include "base/files.h"
 #include "sortlab.h"
@@ -20,6 +20,7 @@ sortlab_key npy_key_type(const npy_array *file, const char *path, sortlab_key wa
 
 bool is_npy(file_view file);
 npy_array npy_parse(file_view file);
-void npy_write(const char *folder, const char *name, npy_array contents);
+// Closes the file.
+void npy_write(out_file file, npy_array contents);
 
 #endif

@@ -1,7 +1,7 @@
-#include "inputs/data_file.h"
+#include "data/data_file.h"
 
 #include "base/fail.h"
-#include "plan/axes.h"
+#include "data/keys.h"
 
 #include <string.h>
 
@@ -17,8 +17,7 @@ static npy_array parse_raw(file_view file, sortlab_key type) {
   if (!type)
     fail("raw binary does not say what it holds; state the type of '%s' with --key", file.path);
   if (file.bytes % (size_t)sortlab_key_bytes(type) != 0)
-    fail("'%s' has %zu bytes, which is no whole number of %s keys", file.path, file.bytes,
-         axis_name(AXIS_KEY, type));
+    fail("'%s' has %zu bytes, which is no whole number of %s keys", file.path, file.bytes, KEY_NAMES[type]);
   return keys_from(file, 0, type);
 }
 
@@ -37,7 +36,7 @@ static npy_array parse_sosd(file_view file, sortlab_key stated) {
   const sortlab_key type = stated ? stated : is_sosd(file, SORTLAB_U32) ? SORTLAB_U32 : SORTLAB_U64;
   if (!is_sosd(file, type))
     fail("'%s' is not an SOSD file: its %zu bytes are not a u64 count and then that many %s keys", file.path,
-         file.bytes, stated ? axis_name(AXIS_KEY, stated) : "u32 or u64");
+         file.bytes, stated ? KEY_NAMES[stated] : "u32 or u64");
   return keys_from(file, sizeof(uint64_t), type);
 }
 

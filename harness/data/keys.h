@@ -1,6 +1,6 @@
 // Key types on the host: making keys from numbers, and showing them to people.
-#ifndef INPUTS_KEYS_H
-#define INPUTS_KEYS_H
+#ifndef DATA_KEYS_H
+#define DATA_KEYS_H
 
 #include "base/text.h"
 #include "ref.h"
@@ -9,6 +9,9 @@
 // The bytes of a key, in the low end.
 typedef unsigned __int128 key_pattern;
 
+// Indexed by sortlab_key, and ended by null.
+extern const char *const KEY_NAMES[];
+
 // The ascending order of a type.
 ref_order key_order(sortlab_key type);
 
@@ -16,8 +19,9 @@ ref_order key_order(sortlab_key type);
 key_pattern key_infinity(sortlab_key type);
 key_pattern key_from_double(sortlab_key type, double number);
 
-// Reads a decimal number. Returns false if it is none, or does not fit an integer type. A number beyond a
-// float type's range becomes infinite, unless it `must_fit`.
+// Reads a decimal or hexadecimal number. Returns false if it is none, or does not fit an integer type. An
+// integer may be written as 4.98e+02 if that is exact. A number beyond a float type's range becomes infinite,
+// unless it `must_fit`.
 bool key_parse(sortlab_key type, const char *number, key_pattern *key, bool must_fit);
 
 // Adds the value of a key; for a float also its bits, since those must be kept.

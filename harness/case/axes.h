@@ -1,9 +1,8 @@
-// The axes that span a case, and their one grammar for the command line, .ini files and results.
-#ifndef PLAN_AXES_H
-#define PLAN_AXES_H
+// The axes that span a case. Each is an enumerator here and a row of the table in axes.c.
+#ifndef CASE_AXES_H
+#define CASE_AXES_H
 
-#include "base/fail.h"
-#include "base/text.h"
+#include "case/distribution.h"
 #include "sortlab.h"
 
 // Whether an axis applies may depend only on the axes before it.
@@ -29,51 +28,57 @@ typedef enum axis {
   AXIS_START,
   AXIS_STEP,
   AXIS_RECORD_BYTES,
+  AXIS_OVERLAP,
   AXIS_MISALIGN,
   AXIS_MODE,
   AXIS_COUNT
 } axis;
 
+enum { OVERLAP_FULL, OVERLAP_LEFT_FIRST, OVERLAP_RIGHT_FIRST };
 typedef enum timing_mode { MODE_COLD, MODE_GRAPH } timing_mode;
 
 enum {
   NOT_APPLICABLE = -1, // the value of an axis that a case does not have
   PERCENT = 1000,      // shares are kept in thousandths of a per cent
-  ALL_BITS = 0,
-  MAX_AXIS_VALUES = 1000000
+  WHOLE_SHARE = 100 * PERCENT,
+  ALL_BITS = 0
 };
 
 #define MAX_ITEMS ((int64_t)1 << 40)
 
-static inline int64_t bit_range(int begin, int end) { return 1 + (begin << 8 | end); }
+#define AXIS_BIT(which) ((uint64_t)1 << (which))
+#define BIT_RANGE(begin, end) (1 + ((begin) << 8 | (end)))
 static inline int bit_range_begin(int64_t range) { return (int)(range - 1) >> 8; }
 static inline int bit_range_end(int64_t range) { return (int)(range - 1) & 255; }
 
 typedef enum value_syntax { SYNTAX_NAME, SYNTAX_COUNT, SYNTAX_PERCENT, SYNTAX_BITS } value_syntax;
 
+typedef struct test_case test_case;
+
 typedef struct axis_info {
+  // How it is spelled.
   const char *option, *column, *help;
   value_syntax syntax;
   int64_t fallback;
   int64_t lowest, highest;
   const char *const *names; // indexed by value
+
+  // When a case has it.
+  bool is_optional;                    // only if the operation lists it among its axes
+  bool (*applies)(const test_case *c); // null, or a further condition
+
+  // Where it goes in the problem: into a field as it is, through a function, or nowhere.
+  size_t field_offset, field_bytes;
+  void (*place)(sortlab_problem *p, int64_t value);
+
+  // How the conformance suite draws it.
+  const int64_t *levels; // the values that it pairs with those of other axes; if null, every name
+  int level_count;
+  int64_t (*fit)(int64_t level, const test_case *c); // null, or adapts a level to the axes before it
+  bool varies_freely; // also in a case that is aimed at another axis, since no value of it hides a fault
 } axis_info;
 
 extern const axis_info AXES[AXIS_COUNT];
-
-typedef struct value_list {
-  int64_t *values;
-  int count;
-  origin where;
-} value_list;
-
-// Appends the values of `list`, such as "8,40", "2..128" or "2^16..2^28:4".
-void axis_parse(const axis_info *info, const char *list, origin where, value_list *into);
-
-int64_t axis_parse_one(const axis_info *info, const char *value, origin where);
-
-// Adds one value, spelled so that axis_parse reads it back.
-void axis_format(text *to, const axis_info *info, int64_t value);
 
 static inline const char *axis_name(axis which, int64_t value) { return AXES[which].names[value]; }
 

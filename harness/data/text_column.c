@@ -1,9 +1,8 @@
 // One column of a CSV or text file. The last line shows the delimiter and the number of columns. Lines above
 // the first number are a title and a header. Whatever could be read in two ways is an error.
 #include "base/csv.h"
-#include "inputs/data_file.h"
-#include "inputs/keys.h"
-#include "plan/axes.h"
+#include "data/data_file.h"
+#include "data/keys.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -231,11 +230,11 @@ npy_array text_column_parse(file_view file, data_options options) {
     const char *cell = next_cell(&r, &l);
     key_pattern key;
     if (!key_parse(type, cell, &key, true))
-      fail_at(r.where, "'%.60s' does not fit the type %s", cell, axis_name(AXIS_KEY, type));
+      fail_at(r.where, "'%.60s' does not fit the type %s", cell, KEY_NAMES[type]);
     memcpy(array_at(keys, i), &key, (size_t)keys.width);
   }
   csv_close(&r);
-  note("read %" PRId64 " %s numbers from column %d of '%s', from line %d on", count,
-       axis_name(AXIS_KEY, type), l.column + 1, file.path, l.first_line);
+  note("read %" PRId64 " %s numbers from column %d of '%s', from line %d on", count, KEY_NAMES[type],
+       l.column + 1, file.path, l.first_line);
   return (npy_array){keys, npy_kind_of(type), .rows = 1, .n = count};
 }

@@ -1,8 +1,8 @@
 // Reading keys from a user's file, in any of the formats.
-#ifndef INPUTS_DATA_FILE_H
-#define INPUTS_DATA_FILE_H
+#ifndef DATA_DATA_FILE_H
+#define DATA_DATA_FILE_H
 
-#include "inputs/npy.h"
+#include "data/npy.h"
 
 #define MAX_DATA_BYTES ((size_t)1 << 40)
 

@@ -1,9 +1,9 @@
 // A user's file as the input of a sweep, in place of a distribution.
-#ifndef INPUTS_DATASET_H
-#define INPUTS_DATASET_H
+#ifndef DATA_DATASET_H
+#define DATA_DATASET_H
 
 #include "base/text.h"
-#include "inputs/data_file.h"
+#include "data/data_file.h"
 
 typedef struct dataset {
   // What was asked for. A second file is the right side of a merge.

@@ -1,14 +1,23 @@
 // A case: one value on each axis. It fixes the problem and its input.
-#ifndef PLAN_CASE_H
-#define PLAN_CASE_H
+#ifndef CASE_CASE_H
+#define CASE_CASE_H
 
-#include "plan/axes.h"
+#include "case/grammar.h"
+#include "case/operation.h"
+#include "data/dataset.h"
+#include "data/keys.h"
 
-typedef struct test_case {
+// How much checking a case gets. Only the conformance suite asks for less than all.
+typedef enum effort { EFFORT_FULL, EFFORT_NO_PROBES, EFFORT_ONE_RUN } effort;
+
+struct test_case {
   int64_t at[AXIS_COUNT];
-  const struct dataset *data; // null if the input is generated
-  int64_t number;             // from 1, among all that the run asks for, whatever is left out
-} test_case;
+  const dataset *data; // null if the input is generated
+  int64_t number;      // from 1, among all that the run asks for, whatever is left out
+  int64_t effort;
+};
+
+static inline const operation *case_operation(const test_case *c) { return OPERATIONS[c->at[AXIS_OP]]; }
 
 // Whether a case has this axis, given its values on the axes before it.
 bool axis_applies(axis which, const test_case *c);

@@ -1,8 +1,8 @@
 // An experiment: the sweeps and figures of one .ini file.
-#ifndef PLAN_EXPERIMENT_H
-#define PLAN_EXPERIMENT_H
+#ifndef EXPERIMENT_EXPERIMENT_H
+#define EXPERIMENT_EXPERIMENT_H
 
-#include "plan/figure.h"
+#include "experiment/figure.h"
 #include "plan/sweep.h"
 
 typedef struct experiment {

@@ -1,6 +1,6 @@
 // A [figure] section. It is checked here, before a long run, and drawn by plots/.
-#ifndef PLAN_FIGURE_H
-#define PLAN_FIGURE_H
+#ifndef EXPERIMENT_FIGURE_H
+#define EXPERIMENT_FIGURE_H
 
 #include "plan/sweep.h"
 

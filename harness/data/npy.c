@@ -1,4 +1,4 @@
-#include "inputs/npy.h"
+#include "data/npy.h"
 
 #include "base/fail.h"
 #include "base/text.h"
@@ -125,7 +125,7 @@ npy_array npy_parse(file_view file) {
   return a;
 }
 
-void npy_write(const char *folder, const char *name, npy_array contents) {
+void npy_write(out_file file, npy_array contents) {
   enum { PREFIX_BYTES = MAGIC_BYTES + 4, ALIGNMENT = 64 };
   const int width = contents.items.width;
   text header = {0};
@@ -138,7 +138,6 @@ void npy_write(const char *folder, const char *name, npy_array contents) {
   text_add(&header, "%*s\n", (int)(ALIGNMENT - 1 - (PREFIX_BYTES + header.length) % ALIGNMENT), "");
 
   const unsigned char version_and_length[] = {1, 0, (unsigned char)header.length, header.length >> 8 & 255};
-  out_file file = out_open(folder, name, 0);
   out_write(&file, MAGIC, MAGIC_BYTES);
   out_write(&file, version_and_length, sizeof version_and_length);
   out_write(&file, header.chars, header.length);

@@ -1,4 +1,4 @@
-#include "plan/figure.h"
+#include "experiment/figure.h"
 
 #include "base/memory.h"
 #include "results/columns.h"

@@ -1,0 +1,64 @@
+#include "backends/calls.h"
+
+#include "case/operation.h"
+
+static bool is_from_first_release(const sortlab_variant *variant) {
+  return variant->size <= SORTLAB_FIRST_VARIANT_SIZE;
+}
+
+// An older variant may copy its problem, as far as it knows it, and pass the copy to one of ours. So the size
+// in it must be the one that it knows.
+static sortlab_problem sized_for(const sortlab_variant *variant, sortlab_problem problem) {
+  problem.size = is_from_first_release(variant) ? SORTLAB_FIRST_PROBLEM_SIZE : sizeof problem;
+  return problem;
+}
+
+bool call_supports(const registry_entry *entry, sortlab_problem problem) {
+  const sortlab_variant *variant = entry->timed;
+  const uint32_t understood = is_from_first_release(variant) ? 0 : variant->features;
+  if (variant->op != problem.op || (problem.features & ~understood) != 0)
+    return false;
+  problem = sized_for(variant, problem);
+  return entry->script ? entry->script->supports(entry->script->context, &problem)
+                       : variant->supports(&problem);
+}
+
+size_t call_scratch_bytes(const registry_entry *entry, sortlab_problem problem) {
+  problem = sized_for(entry->timed, problem);
+  return entry->script ? 0 : entry->timed->scratch_bytes(&problem);
+}
+
+// Answers empty and invalid calls, as make_variant does for a .cu variant.
+static sortlab_result run_script(const device *on, const script *peer, const sortlab_problem *p,
+                                 const sortlab_buffers *buffers, void *stream) {
+  if (sortlab_is_empty(p)) {
+    if (buffers->selected_count)
+      on->api->write_spans(&(span){.at = (char *)buffers->selected_count, .bytes = sizeof(int64_t)}, 1, 1);
+    return (sortlab_result){SORTLAB_OK, .path = "empty"};
+  }
+  const sortlab_status status = sortlab_check_buffers(p, buffers, SORTLAB_TWO_OUTPUTS, 0);
+  if (status != SORTLAB_OK)
+    return (sortlab_result){status, .path = "none"};
+  script_array arrays[SORTLAB_ROLE_COUNT];
+  int count = 0;
+  for (sortlab_role role = 0; role < SORTLAB_ROLE_COUNT; ++role) {
+    const sortlab_array items = sortlab_describe(p, SORTLAB_TWO_OUTPUTS, role);
+    if (items.width > 0)
+      arrays[count++] = (script_array){.field = sortlab_about(role)->field,
+                                       .at = sortlab_get_buffer(buffers, role),
+                                       .count = items.count,
+                                       .rows = OPERATIONS[p->op]->has_rows ? p->rows : 0,
+                                       .key = items.key};
+  }
+  const char *path = peer->run(peer->context, p, arrays, count, stream);
+  return (sortlab_result){path ? SORTLAB_OK : SORTLAB_LAUNCH_FAILED,
+                          .path = path ? path : "Python raised an exception"};
+}
+
+sortlab_result call_run(const device *on, const registry_entry *entry, const sortlab_variant *build,
+                        sortlab_problem problem, sortlab_buffers buffers, void *stream) {
+  problem = sized_for(build, problem);
+  buffers.size = is_from_first_release(build) ? SORTLAB_FIRST_BUFFERS_SIZE : sizeof buffers;
+  return entry->script ? run_script(on, entry->script, &problem, &buffers, stream)
+                       : build->run(&problem, &buffers, stream);
+}

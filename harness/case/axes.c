@@ -1,0 +1,95 @@
+#include "case/axes.h"
+
+#include "case/case.h"
+
+#define NAMES(...)                                                                                           \
+  .names = (const char *const[]) { __VA_ARGS__, NULL }
+#define LEVELS(...)                                                                                          \
+  .levels = (const int64_t[]){__VA_ARGS__}, .level_count = COUNT_OF(((const int64_t[]){__VA_ARGS__}))
+#define FIELD(name)                                                                                          \
+  .field_offset = offsetof(sortlab_problem, name), .field_bytes = sizeof((sortlab_problem){0}.name)
+#define COUNT(least, usual, most)                                                                            \
+  .syntax = SYNTAX_COUNT, .lowest = (least), .fallback = (usual), .highest = (most)
+#define SHARE                                                                                                \
+  .syntax = SYNTAX_PERCENT, .fallback = WHOLE_SHARE / 2, LEVELS(3125, 37500, WHOLE_SHARE / 2, 96875)
+
+#define AS_NAME(id, name) name,
+static const char *const DISTRIBUTION_NAMES[] = {DISTRIBUTIONS(AS_NAME) NULL};
+static const char *const STORED_VALUES[] = {"same", "u32", "u64", NULL};
+
+static bool is_generated(const test_case *c) { return !c->data; }
+static bool has_one_source(const test_case *c) { return !c->data || c->data->file_count == 1; }
+static bool has_wide_values(const test_case *c) { return c->at[AXIS_VALUE] == SORTLAB_VALUE_U64; }
+static bool has_counter(const test_case *c) { return c->at[AXIS_VALUE] == SORTLAB_VALUE_COUNTER; }
+static bool has_records(const test_case *c) { return c->at[AXIS_VALUE] == SORTLAB_VALUE_RECORD; }
+
+static void place_bits(sortlab_problem *p, int64_t range) {
+  p->has_bit_range = range != ALL_BITS;
+  p->begin_bit = p->has_bit_range ? bit_range_begin(range) : 0;
+  p->end_bit = p->has_bit_range ? bit_range_end(range) : 0;
+}
+
+// The levels are for 32-bit keys. Other widths get ranges that are in the same places.
+static int64_t fit_bits(int64_t range, const test_case *c) {
+  const int bytes = sortlab_key_bytes((sortlab_key)c->at[AXIS_KEY]);
+  return range == ALL_BITS
+             ? ALL_BITS
+             : BIT_RANGE(bit_range_begin(range) * bytes / 4, (bit_range_end(range) * bytes + 3) / 4);
+}
+
+const axis_info AXES[AXIS_COUNT] = {
+    [AXIS_OP] = {"op", "op", "the operation", .names = OPERATION_NAMES, FIELD(op)},
+    [AXIS_KEY] = {"key", "key", "the key type", .fallback = SORTLAB_U32, .lowest = SORTLAB_I8,
+                  .names = KEY_NAMES, FIELD(key), .varies_freely = true},
+    [AXIS_VALUE] = {"value", "value", "what travels with each key",
+                    NAMES("none", "u32", "u64", "index", "index64", "counter", "record"), FIELD(value),
+                    .varies_freely = true},
+    [AXIS_N] = {"n", "n", "items in a row", COUNT(0, NOT_APPLICABLE, MAX_ITEMS), FIELD(n)},
+    [AXIS_ROWS] = {"rows", "rows", "rows sorted independently", COUNT(0, 1, MAX_ITEMS), FIELD(rows),
+                   LEVELS(1, 2, 5)},
+    [AXIS_DIST] = {"dist", "dist", "the input distribution", .names = DISTRIBUTION_NAMES,
+                   .applies = is_generated},
+    [AXIS_ORDER] = {"order", "order", "the direction", NAMES("asc", "desc"), .is_optional = true,
+                    FIELD(descending), .varies_freely = true},
+    [AXIS_BITS] = {"bits", "bits", "sort integers by bits B:E alone", SYNTAX_BITS, .is_optional = true,
+                   .place = place_bits,
+                   LEVELS(ALL_BITS, BIT_RANGE(0, 32), BIT_RANGE(0, 13), BIT_RANGE(8, 32), BIT_RANGE(5, 27),
+                          BIT_RANGE(31, 32)),
+                   .fit = fit_bits},
+    [AXIS_LEFT] = {"left", "left", "merge: per cent of the items on the left", SHARE, .is_optional = true,
+                   .applies = has_one_source},
+    [AXIS_SELECT] = {"select", "select", "partition: per cent to select", SHARE, .is_optional = true},
+    [AXIS_SEED] = {"seed", "seed", "seeds the input and the emulator's schedule", COUNT(0, 1, INT64_MAX)},
+    [AXIS_COMPARATOR] = {"comparator", "comparator",
+                         "sort: compare u32 keys, or the table entries they index", NAMES("plain", "table"),
+                         .is_optional = true, FIELD(comparator)},
+    [AXIS_BY] = {"by", "by", "partition: what selects an item", NAMES("predicate", "flags"),
+                 .is_optional = true, FIELD(select_by), .varies_freely = true},
+    [AXIS_DISCARD] = {"discard", "discard", "merge, partition: an output to drop",
+                      NAMES("none", "keys", "values", "selected", "rejected"), .is_optional = true,
+                      FIELD(discard)},
+    [AXIS_LEFT_KEY] = {"left-key", "left_key", "merge: a narrower key type on the left", .names = KEY_NAMES,
+                       .is_optional = true, .applies = is_generated, FIELD(left_key)},
+    [AXIS_RIGHT_KEY] = {"right-key", "right_key", "merge: the same on the right", .names = KEY_NAMES,
+                        .is_optional = true, .applies = is_generated, FIELD(right_key)},
+    [AXIS_LEFT_VALUE] = {"left-value", "left_value", "merge into u64 values: the type on the left",
+                         .names = STORED_VALUES, .is_optional = true, .applies = has_wide_values,
+                         FIELD(left_value)},
+    [AXIS_RIGHT_VALUE] = {"right-value", "right_value", "merge into u64 values: the type on the right",
+                          .names = STORED_VALUES, .is_optional = true, .applies = has_wide_values,
+                          FIELD(right_value)},
+    [AXIS_START] = {"start", "start", "--value counter: the first value", COUNT(0, 0, UINT32_MAX),
+                    .applies = has_counter, FIELD(counter_start), LEVELS(0, 7, UINT32_MAX),
+                    .varies_freely = true},
+    [AXIS_STEP] = {"step", "step", "--value counter: the step; 0 for a constant", COUNT(0, 1, UINT32_MAX),
+                   .applies = has_counter, FIELD(counter_step), LEVELS(0, 1, 3, UINT32_MAX)},
+    [AXIS_RECORD_BYTES] = {"record-bytes", "record_bytes", "--value record: the size, a multiple of 4",
+                           COUNT(4, 64, 1024), .applies = has_records, FIELD(record_bytes),
+                           LEVELS(4, 8, 12, 16, 40), .varies_freely = true},
+    [AXIS_OVERLAP] = {"overlap", "overlap", "merge: whether one side comes wholly before the other",
+                      NAMES("full", "left_first", "right_first"), .is_optional = true},
+    [AXIS_MISALIGN] = {"misalign", "misalign", "shift each buffer by this many items", COUNT(0, 0, 15),
+                       LEVELS(0, 1, 2, 7), .varies_freely = true},
+    [AXIS_MODE] = {"mode", "mode", "time one launch, or many in a graph", NAMES("cold", "graph"),
+                   LEVELS(MODE_COLD)},
+};

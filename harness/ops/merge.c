@@ -1,0 +1,193 @@
+// Merging two sorted arrays. On a tie the left item goes first.
+#include "check/answer.h"
+#include "inputs/user_input.h"
+#include "plan/suite.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+// Two files keep their own proportion.
+static void complete_problem(const test_case *c, sortlab_problem *p) {
+  if (c->at[AXIS_LEFT] != NOT_APPLICABLE)
+    p->left_n = p->n * c->at[AXIS_LEFT] / WHOLE_SHARE;
+  else if (dataset_items(c->data) > 0)
+    p->left_n = (int64_t)((__int128)p->n * c->data->files[0].items.count / dataset_items(c->data));
+}
+
+static const char *conflict(const test_case *c, const sortlab_problem *p) {
+  const sortlab_key left = sortlab_input_side(p, false).key, right = sortlab_input_side(p, true).key;
+  if (!sortlab_key_widens(left, p->key) || !sortlab_key_widens(right, p->key))
+    return "each input of a merge must fit --key: a narrower integer into a wider one, or f32 into f64";
+  if (c->at[AXIS_OVERLAP] != OVERLAP_FULL && left != right)
+    return "--overlap needs one key type on both sides";
+  if (p->discard > SORTLAB_DISCARD_VALUES)
+    return "a merge can discard keys or values, and not selected or rejected";
+  if (p->discard != SORTLAB_DISCARD_NOTHING && p->value == SORTLAB_VALUE_NONE)
+    return "a merge without values has only one output, so it cannot discard one";
+  return NULL;
+}
+
+// Sorts the keys of both sides together, and deals the front to one and the rear to the other.
+static void separate_sides(const ref_order *order, array front, array rear) {
+  array all = array_new(front.count + rear.count, front.width);
+  copy_bytes(all.data, front.data, array_bytes(front));
+  copy_bytes(array_at(all, front.count), rear.data, array_bytes(rear));
+  sort_rows(order, all, (array){0}, all.count);
+  copy_bytes(front.data, all.data, array_bytes(front));
+  copy_bytes(rear.data, array_at(all, front.count), array_bytes(rear));
+  array_free(&all);
+}
+
+static ref_order side_order(const input *in, bool right) {
+  return input_order(in, sortlab_input_side(&in->problem, right).key);
+}
+
+static void generate(const input_recipe *recipe, input *in) {
+  const int64_t overlap = recipe->c->at[AXIS_OVERLAP];
+  for (int right = 0; right < 2; ++right) {
+    input_generate_side(recipe, in, right);
+    const ref_order order = side_order(in, right);
+    const array keys = in->arrays[keys_role(right)];
+    if (overlap == OVERLAP_FULL)
+      sort_rows(&order, keys, (array){0}, keys.count);
+  }
+  if (overlap != OVERLAP_FULL) {
+    const ref_order order = side_order(in, false);
+    const bool right_first = overlap == OVERLAP_RIGHT_FIRST;
+    separate_sides(&order, in->arrays[keys_role(right_first)], in->arrays[keys_role(!right_first)]);
+  }
+}
+
+// The keys of a side in the type of the output. If that takes a new array, `converted` is set to it as well.
+static array widened_keys(const input *in, bool right, const ref_order *wide, array *converted) {
+  const array keys = in->arrays[keys_role(right)];
+  if (keys.width == wide->width)
+    return keys;
+  const ref_order narrow = side_order(in, right);
+  *converted = array_new(keys.count, wide->width);
+  ref_widen(&narrow, keys.data, wide, converted->data, keys.count);
+  return *converted;
+}
+
+static void solve(const input *in, sortlab_layout layout, answer *a) {
+  (void)layout;
+  array converted[2] = {0}, values[2];
+  ref_items sides[2];
+  for (int right = 0; right < 2; ++right) {
+    values[right] = output_values(in, right);
+    sides[right] = items_of(widened_keys(in, right, &a->order, &converted[right]), values[right]);
+  }
+  ref_merge(&a->order, sides[0], sides[1], answer_new_items(in, a));
+  for (int right = 0; right < 2; ++right) {
+    array_free(&converted[right]);
+    array_free(&values[right]);
+  }
+}
+
+static double log2_factorial(int64_t n) { return lgamma((double)n + 1) / M_LN2; }
+
+static double comparison_bound(const sortlab_problem *p) {
+  return log2_factorial(p->n) - log2_factorial(p->left_n) - log2_factorial(p->n - p->left_n);
+}
+
+// Wherever the output changes sides, those two neighbours must have been compared. A three-way comparison can
+// settle two such changes at once, so half of them are counted.
+static int64_t fewest_comparisons(const input *in, const answer *a) {
+  array converted[2] = {0};
+  const array sides[] = {widened_keys(in, false, &a->order, &converted[0]),
+                         widened_keys(in, true, &a->order, &converted[1])};
+  int64_t next[2] = {0}, runs = 0;
+  for (int previous = -1; next[0] < sides[0].count && next[1] < sides[1].count;) {
+    const int right = ref_compare(&a->order, array_at(sides[1], next[1]), array_at(sides[0], next[0])) < 0;
+    runs += right != previous;
+    previous = right;
+    ++next[right];
+  }
+  array_free(&converted[0]);
+  array_free(&converted[1]);
+  return (runs + 1) / 2;
+}
+
+static void add_conversions(suite *s) {
+  static const int64_t widenings[][3] = {{SORTLAB_I32, SORTLAB_U32, SORTLAB_I64},
+                                         {SORTLAB_U8, SORTLAB_I16, SORTLAB_I64},
+                                         {SORTLAB_I8, SORTLAB_U16, SORTLAB_I64},
+                                         {SORTLAB_F32, SORTLAB_F64, SORTLAB_F64},
+                                         {SORTLAB_I64, SORTLAB_U64, SORTLAB_I128}};
+  for (int i = 0; i < COUNT_OF(widenings); ++i)
+    ADD(s, {AXIS_LEFT_KEY, widenings[i][0]}, {AXIS_RIGHT_KEY, widenings[i][1]}, {AXIS_KEY, widenings[i][2]},
+        {AXIS_DIST, DIST_EXTREMES});
+  ADD(s, {AXIS_VALUE, SORTLAB_VALUE_U64}, {AXIS_LEFT_VALUE, SORTLAB_VALUE_U32});
+  ADD(s, {AXIS_VALUE, SORTLAB_VALUE_U64}, {AXIS_RIGHT_VALUE, SORTLAB_VALUE_U32});
+}
+
+// Sides of these lengths, with the keys interleaved and with either side wholly first.
+static void add_sides(suite *s, int64_t n, int64_t left_n) {
+  for (int64_t overlap = OVERLAP_FULL; left_n >= 0 && left_n <= n && overlap <= OVERLAP_RIGHT_FIRST;
+       ++overlap)
+    if (overlap == OVERLAP_FULL || (s->is_thorough && left_n > 0 && left_n < n))
+      ADD_LIGHT(s, {AXIS_N, n}, {AXIS_LEFT, share_of(left_n, n)}, {AXIS_OVERLAP, overlap},
+                {AXIS_DIST, DIST_UNIFORM, PREFERRED}, {AXIS_VALUE, SORTLAB_VALUE_INDEX, PREFERRED},
+                {AXIS_KEY, SORTLAB_U32, PREFERRED});
+}
+
+static void add_cases(suite *s) {
+  add_conversions(s);
+  const int64_t sizes[] = {suite_at_most(s, 400), 2, 7, suite_at_most(s, 2 * s->tile + 5)};
+  for (int i = 0; i < (s->is_thorough ? COUNT_OF(sizes) : 1); ++i) {
+    const int64_t n = sizes[i], lengths[] = {0, 1, 2, 32, 256, s->tile};
+    for (int k = 0; k < (s->is_thorough ? COUNT_OF(lengths) : 2); ++k) {
+      add_sides(s, n, lengths[k]);
+      add_sides(s, n, n - lengths[k]);
+    }
+  }
+  for (int64_t overlap = OVERLAP_LEFT_FIRST; overlap <= OVERLAP_RIGHT_FIRST; ++overlap)
+    for (int64_t order = 0; order < 2; ++order) { // strictly before, and with ties across the border
+      ADD(s, {AXIS_OVERLAP, overlap}, {AXIS_ORDER, order}, {AXIS_DIST, DIST_UNIFORM},
+          {AXIS_KEY, SORTLAB_I64, PREFERRED});
+      ADD(s, {AXIS_OVERLAP, overlap}, {AXIS_ORDER, order}, {AXIS_DIST, DIST_FEW_UNIQUE}, {AXIS_N, sizes[0]},
+          {AXIS_VALUE, SORTLAB_VALUE_INDEX, PREFERRED});
+    }
+  ADD(s, {AXIS_DISCARD, SORTLAB_DISCARD_KEYS});
+  ADD(s, {AXIS_DISCARD, SORTLAB_DISCARD_VALUES});
+}
+
+static void require_sorted(const input *in, bool right, const char *path) {
+  const sortlab_key type = sortlab_input_side(&in->problem, right).key;
+  const ref_order order = side_order(in, right);
+  const array keys = in->arrays[keys_role(right)];
+  for (int64_t i = 1; i < keys.count; ++i)
+    if (ref_compare(&order, array_at(keys, i - 1), array_at(keys, i)) > 0) {
+      text pair = {0};
+      key_format(&pair, type, array_at(keys, i));
+      text_add(&pair, " follows ");
+      key_format(&pair, type, array_at(keys, i - 1));
+      fail("a merge needs sorted inputs, but '%s' is not %s at position %" PRId64 ": %s", path,
+           order.descending ? "descending" : "ascending", i, pair.chars);
+    }
+}
+
+static void complete_input(const user_files *files, const test_case *c, input *in) {
+  (void)c;
+  in->problem.left_n = in->arrays[SORTLAB_KEYS_IN].count;
+  require_sorted(in, false, files->keys[0]);
+  require_sorted(in, true, files->keys[1]);
+}
+
+const operation merge_operation = {.axes = AXIS_BIT(AXIS_ORDER) | AXIS_BIT(AXIS_LEFT) |
+                                           AXIS_BIT(AXIS_DISCARD) | AXIS_BIT(AXIS_LEFT_KEY) |
+                                           AXIS_BIT(AXIS_RIGHT_KEY) | AXIS_BIT(AXIS_LEFT_VALUE) |
+                                           AXIS_BIT(AXIS_RIGHT_VALUE) | AXIS_BIT(AXIS_OVERLAP),
+                                   .sides = 2,
+                                   .takes_sorted = true,
+                                   .complete_problem = complete_problem,
+                                   .conflict = conflict,
+                                   .generate = generate,
+                                   .solve = solve,
+                                   .ties_may_permute = true,
+                                   .comparison_bound = comparison_bound,
+                                   .fewest_comparisons = fewest_comparisons,
+                                   .add_cases = add_cases,
+                                   .usual_value = SORTLAB_VALUE_INDEX,
+                                   .complete_input = complete_input,
+                                   .output_files = keys_and_values_files};
