@@ -3,6 +3,7 @@
 
 #include <cub/device/device_merge.cuh>
 
+namespace sortlab {
 namespace {
 
 cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &bytes, Stream stream) {
@@ -31,21 +32,18 @@ bool supports(const Problem *p) {
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  return cub_result(cub_enqueue<call>(p, b, stream), "DeviceMerge", SORTLAB_PADDING_UNCOUNTED);
+  cub_enqueue<call>(p, b, stream);
+  return took("DeviceMerge", SORTLAB_PADDING_UNCOUNTED);
 }
 
 } // namespace
 
-SORTLAB_VARIANT(merge, cub_merge) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
+SORTLAB_VARIANT(merge, cub_merge) = make_variant<SORTLAB_MERGE, supports, cub_scratch_bytes<call>, enqueue>({
     .name = "cub_merge",
     .summary = "cub::DeviceMerge",
     .serves = "ascending signed integers, u32, f32 or f64 of one type; 32-bit keys also with u32 values",
-    .op = SORTLAB_MERGE,
     .promises = SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_PEER,
     .float_order = SORTLAB_NANS_UNSUPPORTED,
-    .supports = supports,
-    .scratch_bytes = cub_scratch_bytes<call>,
-    .run = checked<supports, cub_scratch_bytes<call>, enqueue>,
-};
+});
+
+} // namespace sortlab

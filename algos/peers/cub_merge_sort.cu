@@ -5,6 +5,7 @@
 #include <cub/device/device_merge_sort.cuh>
 #include <thrust/iterator/counting_iterator.h>
 
+namespace sortlab {
 namespace {
 
 struct TableLess {
@@ -16,16 +17,20 @@ struct TableLess {
 cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &bytes, Stream stream) {
   const auto sort_keys = [&](auto type, auto less) {
     using Key = typename decltype(type)::type;
-    return cub::DeviceMergeSort::StableSortKeysCopy(temporary, bytes, static_cast<const Key *>(b.keys_in),
-                                                    static_cast<Key *>(b.keys_out), int(p.n), less, stream);
+    return with_count<false>(p, [&](auto n) {
+      return cub::DeviceMergeSort::StableSortKeysCopy(temporary, bytes, static_cast<const Key *>(b.keys_in),
+                                                      static_cast<Key *>(b.keys_out), n, less, stream);
+    });
   };
   const auto sort = [&](auto type) {
     using Key = typename decltype(type)::type;
     if (p.value == SORTLAB_VALUE_NONE)
       return sort_keys(type, CountedLess(b));
-    return cub::DeviceMergeSort::SortPairsCopy(
-        temporary, bytes, static_cast<const Key *>(b.keys_in), thrust::counting_iterator<u32>(0),
-        static_cast<Key *>(b.keys_out), static_cast<u32 *>(b.values_out), int(p.n), CountedLess(b), stream);
+    return with_count<false>(p, [&](auto n) {
+      return cub::DeviceMergeSort::SortPairsCopy(
+          temporary, bytes, static_cast<const Key *>(b.keys_in), thrust::counting_iterator<u32>(0),
+          static_cast<Key *>(b.keys_out), static_cast<u32 *>(b.values_out), n, CountedLess(b), stream);
+    });
   };
   if (p.comparator == SORTLAB_COMPARE_TABLE)
     return sort_keys(TypeOf<u32>{}, TableLess{b.table, CountedLess(b)});
@@ -46,22 +51,21 @@ bool supports(const Problem *p) {
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  return cub_result(cub_enqueue<call>(p, b, stream), "DeviceMergeSort", SORTLAB_PADDING_UNCOUNTED);
+  cub_enqueue<call>(p, b, stream);
+  return took("DeviceMergeSort", SORTLAB_PADDING_UNCOUNTED);
 }
 
 } // namespace
 
-SORTLAB_VARIANT(sort, cub_merge_sort) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
+SORTLAB_VARIANT(sort,
+                cub_merge_sort) = make_variant<SORTLAB_SORT, supports, cub_scratch_bytes<call>, enqueue>({
     .name = "cub_merge_sort",
     .summary = "cub::DeviceMergeSort",
     .serves = "one ascending row of fewer than 2^31 i32, u32, u64 or f32 keys, alone or with index; keys "
               "alone of i8, or by table",
-    .op = SORTLAB_SORT,
     .promises = SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_PEER,
     .float_order = SORTLAB_NANS_UNSUPPORTED,
-    .supports = supports,
-    .scratch_bytes = cub_scratch_bytes<call>,
-    .run = checked<supports, cub_scratch_bytes<call>, enqueue>,
-};
+    .configs = SWEEPING ? COUNT_WIDTHS : nullptr,
+});
+
+} // namespace sortlab

@@ -1,6 +1,7 @@
 // cub::DevicePartition: one buffer, with the rejected items reversed at its rear.
 #include "peers/cub_partition.cuh"
 
+namespace sortlab {
 namespace {
 
 cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &bytes, Stream stream) {
@@ -15,18 +16,14 @@ cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &by
 
 } // namespace
 
-SORTLAB_VARIANT(partition, cub_partition) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
-    .name = "cub_partition",
-    .summary = "cub::DevicePartition",
-    .serves = "signed integers, u32, f32 or f64, without values and with nothing discarded",
-    .op = SORTLAB_PARTITION,
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS | SORTLAB_PEER,
-    .float_order = SORTLAB_NANS_UNSUPPORTED,
-    .layout = SORTLAB_REVERSED_REAR,
-    .configs = Offsets::CONFIGS,
-    .supports = supports,
-    .scratch_bytes = cub_scratch_bytes<call>,
-    .run = checked<supports, cub_scratch_bytes<call>, enqueue<call>, SORTLAB_REVERSED_REAR>,
-};
+SORTLAB_VARIANT(partition, cub_partition) =
+    make_variant<SORTLAB_PARTITION, supports, cub_scratch_bytes<call>, enqueue<call>, SORTLAB_REVERSED_REAR>({
+        .name = "cub_partition",
+        .summary = "cub::DevicePartition",
+        .serves = "signed integers, u32, f32 or f64, without values and with nothing discarded",
+        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS | SORTLAB_PEER,
+        .float_order = SORTLAB_NANS_UNSUPPORTED,
+        .configs = Offsets::CONFIGS,
+    });
+
+} // namespace sortlab

@@ -1,13 +1,14 @@
 // What the two CUB partitions share: the predicate, and the choice of types.
 #pragma once
 
-#include "common/offsets.cuh"
 #include "peers/peer.cuh"
+#include "primitives/offsets.cuh"
 
 #include <cub/device/device_partition.cuh>
 
 #include <cstring>
 
+namespace sortlab {
 namespace {
 
 template <class Key>
@@ -35,8 +36,9 @@ bool supports(const Problem *p) {
 
 template <auto CALL>
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  return cub_result(cub_enqueue<CALL>(p, b, stream),
-                    p.config == 1 || p.n > INT32_MAX ? "offsets64" : "offsets32");
+  cub_enqueue<CALL>(p, b, stream);
+  return took(p.config == 1 || p.n > INT32_MAX ? "offsets64" : "offsets32");
 }
 
 } // namespace
+} // namespace sortlab

@@ -2,6 +2,7 @@
 // public entry in CUB, and Thrust's waits for the count, so this calls the dispatch layer as Thrust does.
 #include "peers/cub_partition.cuh"
 
+namespace sortlab {
 namespace {
 
 template <class Key, class Flags, class Predicate, class Offset>
@@ -25,17 +26,14 @@ cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &by
 
 } // namespace
 
-SORTLAB_VARIANT(partition, cub_partition_dual) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
-    .name = "cub_partition_dual",
-    .summary = "CUB's two-output partition, as Thrust calls it",
-    .serves = "signed integers, u32, f32 or f64, without values and with nothing discarded",
-    .op = SORTLAB_PARTITION,
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS | SORTLAB_PEER,
-    .float_order = SORTLAB_NANS_UNSUPPORTED,
-    .configs = Offsets::CONFIGS,
-    .supports = supports,
-    .scratch_bytes = cub_scratch_bytes<call>,
-    .run = checked<supports, cub_scratch_bytes<call>, enqueue<call>>,
-};
+SORTLAB_VARIANT(partition, cub_partition_dual) =
+    make_variant<SORTLAB_PARTITION, supports, cub_scratch_bytes<call>, enqueue<call>>({
+        .name = "cub_partition_dual",
+        .summary = "CUB's two-output partition, as Thrust calls it",
+        .serves = "signed integers, u32, f32 or f64, without values and with nothing discarded",
+        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS | SORTLAB_PEER,
+        .float_order = SORTLAB_NANS_UNSUPPORTED,
+        .configs = Offsets::CONFIGS,
+    });
+
+} // namespace sortlab

@@ -1,12 +1,30 @@
-// cub::DeviceRadixSort with a const input. It takes only pointers, so indices are written first, as part
-// of its work.
+// cub::DeviceRadixSort with a const input, with the faster of 32- and 64-bit counts for each type.
 #include "peers/cub_radix.cuh"
 
-#include "common/copy_rows.cuh"
+#include "core/digits.cuh"
+#include "peers/cub_indices.cuh"
 
 #include <cub/device/device_radix_sort.cuh>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
 
+namespace sortlab {
 namespace {
+
+// The types for which the sweep found a 64-bit count faster.
+constexpr struct {
+  sortlab_key key;
+  int value_bytes;
+} WIDE_COUNTS[] = {
+#include "peers/cub_radix.inc"
+    {}};
+
+constexpr bool wants_wide_count(sortlab_key key, int value_bytes) {
+  for (const auto &type : WIDE_COUNTS)
+    if (type.key == key && type.value_bytes == value_bytes)
+      return true;
+  return false;
+}
 
 // The first buffer of each pair holds the input. `in_second` comes back with where the result is.
 struct Call {
@@ -16,43 +34,62 @@ struct Call {
   bool in_second;
 };
 
-template <class Key>
-cudaError_t sort_as(const Problem &p, CubInput input, Call &call, Stream stream) {
+template <class Key, class Value, class Count>
+cudaError_t call_cub(const Problem &p, Count n, CubInput input, Call &call, Stream stream) {
   using Sort = cub::DeviceRadixSort;
+  constexpr bool PAIRS = !std::is_same_v<Value, cub::NullType>;
   cub::DoubleBuffer<Key> keys(static_cast<Key *>(call.keys[0]), static_cast<Key *>(call.keys[1]));
-  cub::DoubleBuffer<u32> values(static_cast<u32 *>(call.values[0]), static_cast<u32 *>(call.values[1]));
-  const int n = int(p.n), begin = first_sorted_bit(p), end = end_of_sorted_bits(p);
-  const auto sort_keys = [&](auto &&...buffers) {
-    return p.descending
-               ? Sort::SortKeysDescending(call.temporary, call.bytes, buffers..., n, begin, end, stream)
-               : Sort::SortKeys(call.temporary, call.bytes, buffers..., n, begin, end, stream);
+  cub::DoubleBuffer<Value> values(static_cast<Value *>(call.values[0]), static_cast<Value *>(call.values[1]));
+  const int begin = first_sorted_bit(p), end = end_of_sorted_bits(p);
+  const auto sort = [&](auto &&...buffers) {
+    if constexpr (PAIRS)
+      return p.descending
+                 ? Sort::SortPairsDescending(call.temporary, call.bytes, buffers..., n, begin, end, stream)
+                 : Sort::SortPairs(call.temporary, call.bytes, buffers..., n, begin, end, stream);
+    else
+      return p.descending
+                 ? Sort::SortKeysDescending(call.temporary, call.bytes, buffers..., n, begin, end, stream)
+                 : Sort::SortKeys(call.temporary, call.bytes, buffers..., n, begin, end, stream);
   };
-  const auto sort_pairs = [&](auto &&...buffers) {
-    return p.descending
-               ? Sort::SortPairsDescending(call.temporary, call.bytes, buffers..., n, begin, end, stream)
-               : Sort::SortPairs(call.temporary, call.bytes, buffers..., n, begin, end, stream);
-  };
-  const bool pairs = p.value != SORTLAB_VALUE_NONE;
-  if (input == CubInput::CONST)
-    return pairs ? sort_pairs(keys.Current(), keys.Alternate(), values.Current(), values.Alternate())
-                 : sort_keys(keys.Current(), keys.Alternate());
-  const cudaError_t status = pairs ? sort_pairs(keys, values) : sort_keys(keys);
-  call.in_second = keys.selector == 1;
+  const bool keeps_input = input == CubInput::CONST;
+  cudaError_t status;
+  if constexpr (PAIRS)
+    status = keeps_input ? sort(keys.Current(), keys.Alternate(), values.Current(), values.Alternate())
+                         : sort(keys, values);
+  else
+    status = keeps_input ? sort(keys.Current(), keys.Alternate()) : sort(keys);
+  call.in_second = keeps_input || keys.selector == 1;
   return status;
 }
 
-auto sorter_for(sortlab_key key) -> decltype(&sort_as<u32>) {
-  switch (key) {
-  case SORTLAB_I8: return sort_as<int8_t>;
-  case SORTLAB_U32: return sort_as<u32>;
-  case SORTLAB_U64: return sort_as<u64>;
-  case SORTLAB_F32: return sort_as<float>;
-  default: return nullptr;
+template <sortlab_key KEY, class Key, class Value, int VALUE_BYTES = sizeof(Value)>
+cudaError_t sort_with(const Problem &p, CubInput input, Call &call, Stream stream) {
+  return with_count<wants_wide_count(KEY, VALUE_BYTES)>(
+      p, [&](auto n) { return call_cub<Key, Value>(p, n, input, call, stream); });
+}
+
+template <sortlab_key KEY, class Key>
+cudaError_t sort_as(const Problem &p, CubInput input, Call &call, Stream stream) {
+  switch (sortlab_value_bytes(&p)) {
+  case 0: return sort_with<KEY, Key, cub::NullType, 0>(p, input, call, stream);
+  case 4: return sort_with<KEY, Key, u32>(p, input, call, stream);
+  default: return sort_with<KEY, Key, u64>(p, input, call, stream);
   }
 }
 
-size_t index_bytes(const Problem &p) {
-  return p.value == SORTLAB_VALUE_INDEX ? round_up(p.n * sizeof(u32), 256) : 0;
+auto sorter_for(sortlab_key key) -> cudaError_t (*)(const Problem &, CubInput, Call &, Stream) {
+  switch (key) {
+  case SORTLAB_I8: return sort_as<SORTLAB_I8, int8_t>;
+  case SORTLAB_I32: return sort_as<SORTLAB_I32, int32_t>;
+  case SORTLAB_U32: return sort_as<SORTLAB_U32, u32>;
+  case SORTLAB_I64: return sort_as<SORTLAB_I64, i64>;
+  case SORTLAB_U64: return sort_as<SORTLAB_U64, u64>;
+  case SORTLAB_F16: return sort_as<SORTLAB_F16, __half>;
+  case SORTLAB_BF16: return sort_as<SORTLAB_BF16, __nv_bfloat16>;
+  case SORTLAB_F32: return sort_as<SORTLAB_F32, float>;
+  case SORTLAB_F64: return sort_as<SORTLAB_F64, double>;
+  default: return nullptr;
+  }
 }
 
 size_t scratch_bytes(const Problem *p) { return cub_radix_scratch_bytes(*p, CubInput::CONST); }
@@ -65,49 +102,46 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 bool cub_radix_supports(const Problem *p) {
   return sorter_for(p->key) && p->comparator == SORTLAB_COMPARE_KEYS && p->rows <= 1 && p->n <= INT32_MAX &&
-         radix_passes(*p) > 0 && (p->value == SORTLAB_VALUE_NONE || has_32_bit_values(*p));
+         radix_passes(*p) > 0 && p->value != SORTLAB_VALUE_COUNTER && p->value != SORTLAB_VALUE_RECORD;
 }
 
 size_t cub_radix_scratch_bytes(const Problem &p, CubInput input) {
-  if (sortlab_items(&p) == 0)
-    return 0;
   Call query = {};
-  sorter_for(p.key)(p, input, query, nullptr);
+  answered(sorter_for(p.key)(p, input, query, nullptr));
   return index_bytes(p) + query.bytes;
 }
 
 sortlab_result cub_radix_enqueue(const Problem &p, const Buffers &b, CubInput input, Stream stream) {
-  Call call = {{const_cast<void *>(b.keys_in), b.keys_out},
-               {const_cast<void *>(b.values_in), b.values_out},
-               static_cast<char *>(b.scratch) + index_bytes(p),
-               b.scratch_bytes - index_bytes(p),
-               true};
-  if (p.value == SORTLAB_VALUE_INDEX) {
-    call.values[0] = b.scratch;
-    // CUB's rule on current GPUs: up to a few thousand keys take one kernel, and more a pass for each 8 bits.
-    // After an even number the result is in the first buffer, so the indices should start in the output.
-    if (input == CubInput::OVERWRITTEN && call.bytes > 256 && radix_passes(p) % 2 == 0)
+  const bool indices = index_bytes(p) > 0;
+  Call call = {.keys = {const_cast<void *>(b.keys_in), b.keys_out},
+               .values = {indices ? b.scratch : const_cast<void *>(b.values_in), b.values_out},
+               .temporary = static_cast<char *>(b.scratch) + index_bytes(p),
+               .bytes = b.scratch_bytes - index_bytes(p),
+               .in_second = true};
+  if (indices) {
+    // CUB sorts up to a few thousand keys in one kernel, which needs no scratch, and more in a pass for each
+    // 8 bits. After an even number the result is in the first buffer, so the indices should start in the
+    // output.
+    if (input == CubInput::OVERWRITTEN && call.bytes > SORTLAB_SCRATCH_ALIGNMENT && radix_passes(p) % 2 == 0)
       exchange(call.values[0], call.values[1]);
     materialize_values(p, b, call.values[0], stream);
   }
-  const cudaError_t status = sorter_for(p.key)(p, input, call, stream);
-  if (p.value == SORTLAB_VALUE_INDEX && call.values[call.in_second] != b.values_out)
-    copy_bytes(b.values_out, call.values[call.in_second], p.n * sizeof(u32), stream);
-  const u32 in_input = SORTLAB_KEYS_IN_INPUT | (p.value == SORTLAB_VALUE_U32 ? SORTLAB_VALUES_IN_INPUT : 0);
-  return cub_result(status, call.in_second ? "result_in_output" : "result_in_input",
-                    call.in_second ? 0 : in_input);
+  if (may_enqueue())
+    accepted(sorter_for(p.key)(p, input, call, stream));
+  if (indices && call.values[call.in_second] != b.values_out)
+    copy_bytes(b.values_out, call.values[call.in_second], p.n * sortlab_value_bytes(&p), stream);
+  const u32 in_input =
+      SORTLAB_KEYS_IN_INPUT | (sortlab_value_is_stored(p.value) ? SORTLAB_VALUES_IN_INPUT : 0);
+  return call.in_second ? took("result_in_output") : took("result_in_input", in_input);
 }
 
-SORTLAB_VARIANT(sort, cub_radix) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
+SORTLAB_VARIANT(sort, cub_radix) = make_variant<SORTLAB_SORT, cub_radix_supports, scratch_bytes, enqueue>({
     .name = "cub_radix",
     .summary = "cub::DeviceRadixSort with a const input",
-    .serves = "one row of fewer than 2^31 i8, u32, u64 or f32 keys, alone or with u32 or index values",
-    .op = SORTLAB_SORT,
+    .serves = CUB_RADIX_SERVES,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_PEER,
     .float_order = SORTLAB_NANS_BY_BITS,
-    .supports = cub_radix_supports,
-    .scratch_bytes = scratch_bytes,
-    .run = checked<cub_radix_supports, scratch_bytes, enqueue>,
-};
+    .configs = SWEEPING ? COUNT_WIDTHS : nullptr,
+});
+
+} // namespace sortlab

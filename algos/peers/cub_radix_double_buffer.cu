@@ -1,6 +1,7 @@
 // cub::DeviceRadixSort on a DoubleBuffer: it may overwrite its input, and needs no scratch copy of it.
 #include "peers/cub_radix.cuh"
 
+namespace sortlab {
 namespace {
 
 size_t scratch_bytes(const Problem *p) { return cub_radix_scratch_bytes(*p, CubInput::OVERWRITTEN); }
@@ -11,16 +12,13 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-SORTLAB_VARIANT(sort, cub_radix_double_buffer) = {
-    .abi_version = SORTLAB_ABI_VERSION,
-    .size = sizeof(sortlab_variant),
-    .name = "cub_radix_double_buffer",
-    .summary = "cub::DeviceRadixSort on a DoubleBuffer",
-    .serves = "one row of fewer than 2^31 i8, u32, u64 or f32 keys, alone or with u32 or index values",
-    .op = SORTLAB_SORT,
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_OVERWRITES_INPUT | SORTLAB_PEER,
-    .float_order = SORTLAB_NANS_BY_BITS,
-    .supports = cub_radix_supports,
-    .scratch_bytes = scratch_bytes,
-    .run = checked<cub_radix_supports, scratch_bytes, enqueue>,
-};
+SORTLAB_VARIANT(sort, cub_radix_double_buffer) =
+    make_variant<SORTLAB_SORT, cub_radix_supports, scratch_bytes, enqueue>({
+        .name = "cub_radix_double_buffer",
+        .summary = "cub::DeviceRadixSort on a DoubleBuffer",
+        .serves = CUB_RADIX_SERVES,
+        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_OVERWRITES_INPUT | SORTLAB_PEER,
+        .float_order = SORTLAB_NANS_BY_BITS,
+    });
+
+} // namespace sortlab

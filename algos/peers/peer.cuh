@@ -1,9 +1,11 @@
 // What the CUB peers share.
 #pragma once
 
-#include "common/order.cuh"
-#include "common/shapes.cuh"
-#include "common/variant.cuh"
+#include "core/order.cuh"
+#include "core/shapes.cuh"
+#include "core/variant.cuh"
+
+namespace sortlab {
 
 // The comparator that a CUB user would write. The counting build also counts its calls; CUB copies
 // comparators freely, so each call goes straight to the tally.
@@ -35,8 +37,24 @@ inline bool has_32_bit_values(const Problem &p) {
   return p.value == SORTLAB_VALUE_U32 || p.value == SORTLAB_VALUE_INDEX;
 }
 
-inline sortlab_result cub_result(cudaError_t status, const char *path, u32 notes = 0) {
-  return status == cudaSuccess ? took(path, notes) : refused(SORTLAB_LAUNCH_FAILED);
+// `make tune-peers` compiles every form that a peer could take, and offers each as a config.
+#ifdef SORTLAB_PEER_SWEEP
+constexpr bool SWEEPING = true;
+#else
+constexpr bool SWEEPING = false;
+#endif
+
+// CUB takes the width of its offsets from the type of the item count, and either width may be the faster.
+constexpr sortlab_config COUNT_WIDTHS[] = {{"32", 0, 0}, {"64", 0, 0}, {}};
+constexpr int WIDE_COUNT_CONFIG = 2;
+
+// Calls visit(n) with n as an i64 if WIDE, and otherwise as an int. A sweep goes by the config instead.
+template <bool WIDE, class Visit>
+cudaError_t with_count(const Problem &p, Visit visit) {
+  if constexpr (SWEEPING)
+    return p.config == WIDE_COUNT_CONFIG ? visit(p.n) : visit(int(p.n));
+  else
+    return visit(std::conditional_t<WIDE, i64, int>(p.n));
 }
 
 // Calls visit(TypeOf<Key>) for the key types of CCCL's own merge and partition benchmarks, and u32.
@@ -64,13 +82,15 @@ inline bool is_benchmark_key(sortlab_key key) {
 template <auto CALL>
 size_t cub_scratch_bytes(const Problem *p) {
   size_t bytes = 0;
-  if (sortlab_items(p) > 0)
-    CALL(*p, Buffers{}, nullptr, bytes, nullptr);
+  answered(CALL(*p, Buffers{}, nullptr, bytes, nullptr));
   return bytes;
 }
 
 template <auto CALL>
-cudaError_t cub_enqueue(const Problem &p, const Buffers &b, Stream stream) {
+void cub_enqueue(const Problem &p, const Buffers &b, Stream stream) {
   size_t bytes = b.scratch_bytes;
-  return CALL(p, b, b.scratch, bytes, stream);
+  if (may_enqueue())
+    accepted(CALL(p, b, b.scratch, bytes, stream));
 }
+
+} // namespace sortlab
