@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import io
 import json
 import shlex
 import subprocess
@@ -13,6 +14,12 @@ from conftest import BUILD, Sortlab, read_rows
 
 BIG = [2**63 + 1, 2**53 + 1, 7, 2**64 - 1]
 TABLE = "id,Key\n" + "".join(f"{i},{key}\n" for i, key in enumerate(BIG))
+
+
+def npy_bytes(array):
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()
 
 
 def keys_in(sortlab, name, contents, options="", status=0):
@@ -51,6 +58,30 @@ def test_text_reads_the_same_however_it_was_saved(sortlab, text):
         (",0\n0,5.5\n1,3.5\n", "--column 2", "f8", [5.5, 3.5]),
         (",0\n0,5.5\n1,3.5\n", "--column 0", "f8", [5.5, 3.5]),
         ("id,note,score\n1,a,5\n2,b;c,6\n", "--column score", "i8", [5, 6]),
+        ("# a b c\n3 20 100\n1 10 200\n", "--column a", "i8", [3, 1]),
+        ('# a,b\n# made by "savetxt\n3,20\n# gap\n1,10\n# end', "--column b", "i8", [20, 10]),
+        ("#a b\n3 20\n#2 15\n1 10\n", "--column b --header yes", "i8", [20, 10]),
+        ("# score\n3\n1\n", "--column score", "i8", [3, 1]),
+        ("# seed 42\n3 20 100\n1 10 200\n", "--column 3", "i8", [100, 200]),
+        ("# 3 columns follow\n3 20 100\n1 10 200\n", "--column 3", "i8", [100, 200]),
+        ("tag,count\n#gpu,5\ncpu,4\n# a note\n#1,3\n", "--column count", "i8", [5, 4, 3]),
+        ("#,name,score\n1,Ann,5\n2,Bo,4\n", "--column score", "i8", [5, 4]),
+        ("0x20000000000001\n0X20000000000000\n-0xe\n", "", "i8", [2**53 + 1, 2**53, -14]),
+        ("country,2019,2020\nfr,3,7\nde,1,5\n", "--column 3", "i8", [7, 5]),
+        ("country,2019,2020\nfr,3,7\nde,1,5\n", "--column 2020", "i8", [7, 5]),
+        ("uk,2019,2020\nfr,3,7\n", "--column 3 --header no", "i8", [2020, 7]),
+        ("Ann,1990,2020\nBo,1985,2001\n", "--column 3", "i8", [2020, 2001]),
+        ("Ann,2000\nBo,350\n", "--column 2", "i8", [2000, 350]),
+        ("id,2019\n1,5\n", "--column 2 --header yes", "i8", [5]),
+        ("0\n3.5\n1.5\n", "--header yes", "f8", [3.5, 1.5]),
+        ("# from a Series\n0\n3.5\n", "--header yes", "f8", [3.5]),
+        ("0\n3.5\n1.5\n", "", "f8", [0, 3.5, 1.5]),
+        ("name,score\nx,2\na;b,3\na;b,1\n", "--column score", "i8", [2, 3, 1]),
+        ('name,score\nx,2\n"a\nb",3\n', "--column score", "i8", [2, 3]),
+        ("Station,12\nYear,2024\nday,low,high\n1,2,3\n", "--column high", "i8", [3]),
+        ("Sales in 2024\nitem,price\ntea,3\n", "--column 2", "i8", [3]),
+        ("4.980000000000000000e+02\n", "--key i32", "i4", [498]),
+        ("1.0\n2e3\n", "", "f8", [1, 2000]),
         ("1\n255\n", "--key u8", "u1", [1, 255]),
         ("1.000000059604644775390626", "--key f32", "f4", [1 + 2**-23]),
     ],
@@ -87,6 +118,21 @@ def test_the_type_of_a_text_column(sortlab, text, options, dtype, expected):
         ("a.csv", 'score\n1\n""\n2\n', "", "a.csv:3: column 1 is empty"),
         ("a.csv", "name,score\nAnn,1\nTotal,1\n", "--column score", "looks like a total"),
         ("a.csv", "price\n1,5\n2,25\n", "", "if the commas mark decimals"),
+        ("a.csv", "score,w\n3.5,1\n,\n1.5,2\n", "--column score", "a.csv:3: column 1 is empty"),
+        ("a.csv", "score\n1\n#N/A\n2\n", "", "a.csv:3: '#N/A' is not a number"),
+        ("a.csv", "id,2019\n1,5\n", "--column 2", "--header yes or --header no"),
+        ("a.csv", "score\n1\n", "--header no", "a.csv:1: 'score' is not a number"),
+        ("a.csv", "Ann,1\nBo,oops\nCy,3\n", "--column 2", "a.csv:2: 'oops' is not a number"),
+        ("a.csv", "name,score\nAnn,1\nTotal,1\n,\n\n", "--column score", "looks like a total"),
+        ("a.txt", "4.5\n", "--key i32", "does not fit the type i32"),
+        ("a.raw", bytes(8), "--key u32 --header yes", "--header applies to text files"),
+        ("a.npz", bytes(8), "", "is a zip archive of NumPy arrays"),
+        ("a.parquet", bytes(8), "--format raw --key u32", "pandas.read_parquet"),
+        ("a.pt", bytes(8), "", "is a PyTorch file"),
+        ("a.safetensors", bytes(8), "", "safetensors.numpy.load_file"),
+        ("a.csv.gz", bytes(8), "", "gunzip"),
+        ("a.npy", npy_bytes(np.zeros(2, "i4,f4")), "", "is a structured array"),
+        ("a.npy", npy_bytes(np.zeros(2, np.longdouble)), "", "holds long doubles"),
         ("a_uint64", (2).to_bytes(8, "little") + bytes(8), "", "that many u64 keys"),
         ("a.txt", "256\n", "--key u8", "does not fit the type u8"),
         ("a.txt", "1e39\n", "--key f32", "does not fit the type f32"),

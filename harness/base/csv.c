@@ -51,18 +51,19 @@ static bool read_record(csv_reader *r) {
   bool quoted = false, blank = true;
   r->where.line = r->next_line;
   r->count = 0;
-  r->terminated = false;
+  r->terminated = r->after_hash = false;
   while (r->next < r->end && !r->terminated) {
     if (to - r->chars > MAX_LINE_BYTES)
       fail_at(r->where, "the line is longer than the limit of %d bytes%s", MAX_LINE_BYTES,
               quoted ? "; is a quote left open?" : "");
     const char c = take(r);
+    r->after_hash |= r->has_comments && c == '#' && blank && r->count == 0;
     if (c == '"' && quoted && r->next < r->end && *r->next == '"') {
       *to++ = take(r);
     } else if (c == '"' && (quoted || blank)) {
       quoted = !quoted;
       blank = false;
-    } else if (!quoted && c == '\n') {
+    } else if (c == '\n' && (!quoted || r->after_hash)) {
       r->terminated = true;
     } else if (!quoted && c == r->delimiter) {
       start = to = end_cell(r, start, to);
@@ -77,14 +78,23 @@ static bool read_record(csv_reader *r) {
 }
 
 bool csv_next(csv_reader *r) {
-  while (r->next < r->end) {
-    if (read_record(r))
+  while (r->next < r->end)
+    if (read_record(r) || r->count > 1 || (r->count == 1 && *r->cells[0]))
       return true;
-    for (int i = 0; i < r->count; ++i)
-      if (*r->cells[i])
-        return true;
-  }
   return false;
+}
+
+bool csv_is_empty_row(const csv_reader *r) {
+  for (int i = 0; i < r->count; ++i)
+    if (*r->cells[i])
+      return false;
+  return r->count > 1;
+}
+
+void csv_seek(csv_reader *r, const csv_reader *from, char delimiter) {
+  r->next = from->next;
+  r->next_line = from->next_line;
+  r->delimiter = delimiter;
 }
 
 void csv_close(csv_reader *r) {
@@ -98,6 +108,8 @@ table table_parse(file_view file, bool may_be_torn) {
   char *to = t.chars;
   size_t cells = 0, records = 0;
   while (csv_next(&r) && (r.terminated || !may_be_torn)) {
+    if (csv_is_empty_row(&r))
+      continue;
     if (records == 0)
       t.columns = r.count;
     if (r.count != t.columns)

@@ -9,20 +9,28 @@ enum { MAX_LINE_BYTES = 1 << 20, MAX_CELLS = 1 << 14 };
 
 typedef struct csv_reader {
   const char *next, *end;
-  char delimiter; // a space stands for any run of spaces
+  char delimiter;    // a space stands for any run of spaces
+  bool has_comments; // a record that starts with # then ends with its line, whatever quotes it holds
   int next_line;
   // The latest record.
   origin where;
   char **cells, *chars;
   int count;
   bool terminated; // false if the file ended first
+  bool after_hash; // whether it starts with a # outside quotes, if `has_comments`
 } csv_reader;
 
 // Skips a byte-order mark. The file must outlive the reader.
 csv_reader csv_open(file_view file, char delimiter);
 
-// Reads the next record that is not blank. Cells come unquoted, and without the spaces around them.
+// Reads the next record, passing over blank lines. Cells come unquoted, and without the spaces around them.
 bool csv_next(csv_reader *reader);
+
+// Whether the latest record is only delimiters, as a spreadsheet saves an empty row.
+bool csv_is_empty_row(const csv_reader *reader);
+
+// Makes `reader` go on from where `from` stands in the same file.
+void csv_seek(csv_reader *reader, const csv_reader *from, char delimiter);
 
 void csv_close(csv_reader *reader);
 

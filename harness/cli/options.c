@@ -28,7 +28,8 @@ static const struct {
     {"markdown", "print Markdown, for a pull request", true},
 };
 
-static const char *const OVERRIDES[] = {"variant", "input", "format", "column", "shuffle", "key", NULL};
+static const char *const OVERRIDES[] = {"variant", "input",   "format", "column",
+                                        "header",  "shuffle", "key",    NULL};
 
 void print_options(unsigned taken) {
   for (option o = 0; o < OPTION_COUNT; ++o)

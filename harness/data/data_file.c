@@ -40,6 +40,31 @@ static npy_array parse_sosd(file_view file, sortlab_key stated) {
   return keys_from(file, sizeof(uint64_t), type);
 }
 
+// Containers hold more than keys, so no --format could read them rightly.
+static void refuse_container(file_view file) {
+  static const struct {
+    const char *extension, *what, *conversion;
+  } containers[] = {
+      {".npz", "a zip archive of NumPy arrays", "numpy.save('keys.npy', numpy.load(FILE)[NAME])"},
+      {".parquet", "a Parquet table", "numpy.save('keys.npy', pandas.read_parquet(FILE)[COLUMN].to_numpy())"},
+      {".pt", "a PyTorch file", "numpy.save('keys.npy', torch.load(FILE).cpu().numpy())"},
+      {".pth", "a PyTorch file", "numpy.save('keys.npy', torch.load(FILE).cpu().numpy())"},
+      {".safetensors", "a safetensors file",
+       "numpy.save('keys.npy', safetensors.numpy.load_file(FILE)[NAME])"},
+      {".h5", "an HDF5 file", "numpy.save('keys.npy', h5py.File(FILE)[NAME][:])"},
+      {".xlsx", "an Excel workbook", "saving the sheet as CSV"},
+      {".gz", "compressed with gzip", "gunzip --keep FILE"},
+      {".bz2", "compressed with bzip2", "bunzip2 --keep FILE"},
+      {".xz", "compressed with xz", "unxz --keep FILE"},
+      {".zst", "compressed with Zstandard", "unzstd FILE"},
+      {".zip", "a zip archive", "unzip FILE"},
+  };
+  for (int i = 0; i < COUNT_OF(containers); ++i)
+    if (has_extension(file.path, containers[i].extension))
+      fail("'%s' is %s, which sortlab does not read; convert it first, by %s", file.path, containers[i].what,
+           containers[i].conversion);
+}
+
 // Raw binary is never guessed: any file at all could be that.
 static data_format recognise(file_view file) {
   static const char *const texts[] = {".csv", ".tsv", ".txt", ".tab"};
@@ -58,9 +83,12 @@ static data_format recognise(file_view file) {
 }
 
 npy_array data_file_parse(file_view file, data_options options) {
+  if (!is_npy(file))
+    refuse_container(file);
   const data_format format = options.format == FORMAT_AUTO ? recognise(file) : options.format;
-  if (options.column && format < FORMAT_TEXT)
-    fail("--column applies to text files, and '%s' is read as %s", file.path, DATA_FORMAT_NAMES[format]);
+  if ((options.column || options.header != HEADER_AUTO) && format < FORMAT_TEXT)
+    fail("--%s applies to text files, and '%s' is read as %s", options.column ? "column" : "header",
+         file.path, DATA_FORMAT_NAMES[format]);
   switch (format) {
   case FORMAT_NPY: return npy_parse(file);
   case FORMAT_RAW: return parse_raw(file, options.key);

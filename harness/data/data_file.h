@@ -18,10 +18,13 @@ typedef enum data_format {
 // Indexed by data_format, and ended by null.
 extern const char *const DATA_FORMAT_NAMES[];
 
+typedef enum header_choice { HEADER_AUTO, HEADER_NO, HEADER_YES } header_choice;
+
 typedef struct data_options {
   data_format format;
   sortlab_key key; // 0 leaves it to the file
   char *column;    // of a text file: a name, a number from 1, or null
+  header_choice header;
 } data_options;
 
 npy_array data_file_parse(file_view file, data_options options);

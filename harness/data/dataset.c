@@ -63,6 +63,8 @@ void dataset_add_options(text *to, const dataset *d) {
     text_add(to, " --column ");
     text_add_shell(to, d->options.column);
   }
+  if (d->options.header != HEADER_AUTO)
+    text_add(to, " --header %s", d->options.header == HEADER_YES ? "yes" : "no");
   text_add(to, "%s", d->shuffle ? " --shuffle" : "");
 }
 

@@ -59,12 +59,18 @@ static const char *field(const char *header, const char *key, const char *path) 
 
 // Returns whether the bytes are big-endian.
 static bool parse_type(const char *descr, const char *path, npy_array *into) {
+  if (descr[0] == '[')
+    fail("'%s' is a structured array; save one of its fields, as in numpy.save('keys.npy', array['name'])",
+         path);
   const bool known = descr[0] && strchr("'\"", descr[0]) && descr[1] && strchr("<>|=", descr[1]) &&
                      descr[2] && strchr("iufbV", descr[2]) && isdigit((unsigned char)descr[3]);
   const long width = known ? strtol(descr + 3, NULL, 10) : 0;
   if (width < 1 || width > MAX_ITEM_BYTES)
     fail("'%s' has the dtype %.*s, but only integers, floats, bools and raw bytes (V) can be read", path,
          (int)strcspn(descr, ",\n"), descr);
+  if (descr[2] == 'f' && width > 8)
+    fail("'%s' holds long doubles, whose format depends on the machine; convert them with astype('float64')",
+         path);
   into->kind = descr[2];
   into->items.width = (int)width;
   return descr[1] == '>' && into->kind != 'V';

@@ -41,6 +41,9 @@ static bool set_data_option(sweep *s, const char *option, const char *value, ori
         (data_format)axis_parse_one(&(axis_info){"format", .names = DATA_FORMAT_NAMES}, value, where);
   } else if (strcasecmp(option, "shuffle") == 0) {
     s->data.shuffle = axis_parse_one(&(axis_info){"shuffle", .names = answers}, value, where) % 2;
+  } else if (strcasecmp(option, "header") == 0) {
+    const bool yes = axis_parse_one(&(axis_info){"header", .names = answers}, value, where) % 2;
+    s->data.options.header = yes ? HEADER_YES : HEADER_NO;
   } else if (strcasecmp(option, "column") == 0) {
     if (s->data.options.column)
       fail_at(where, "--column takes one column");
@@ -85,13 +88,14 @@ void sweep_set(sweep *s, const char *option, const char *value, origin where) {
 }
 
 const char *const *sweep_options(void) {
-  static const char *names[AXIS_COUNT + 10] = {[AXIS_COUNT] = "variant",
+  static const char *names[AXIS_COUNT + 11] = {[AXIS_COUNT] = "variant",
                                                "baseline",
                                                "total",
                                                "samples",
                                                "input",
                                                "format",
                                                "column",
+                                               "header",
                                                "shuffle",
                                                "family"};
   for (axis a = 0; a < AXIS_COUNT; ++a)
@@ -133,6 +137,7 @@ void sweep_print_data_help(void) {
   puts("  --input         a file of keys, in place of --dist; twice for the sides of a merge\n"
        "  --format        npy, raw (of the type --key), sosd or text [by the file's name]\n"
        "  --column        of a text file: its name, or its number from 1\n"
+       "  --header        yes or no: whether a text file starts with a header [if the line has no numbers]\n"
        "  --shuffle       put the file's keys in a random order, by --seed");
 }
 
@@ -142,8 +147,9 @@ void sweep_load_data(sweep *s) {
   dataset *d = &s->data;
   value_list *keys = &s->axes[AXIS_KEY], *sizes = &s->axes[AXIS_N], *rows = &s->axes[AXIS_ROWS];
   if (d->file_count == 0) {
-    if (d->shuffle || d->options.column || d->options.format != FORMAT_AUTO)
-      fail_at(s->where, "--format, --column and --shuffle need an --input");
+    if (d->shuffle || d->options.column || d->options.header != HEADER_AUTO ||
+        d->options.format != FORMAT_AUTO)
+      fail_at(s->where, "--format, --column, --header and --shuffle need an --input");
     return;
   }
   if (keys->count > 1)
