@@ -39,7 +39,7 @@ put 644 "$share/templates" templates/*.cu
 put 644 "$share/examples" examples/*.c
 put 644 "$share/docs" docs/*.md LICENSE
 put 644 "$share/docs/measurements" docs/measurements/*.md
-put 755 "$share/mk" mk/new-variant.sh mk/submit.sh
+put 755 "$share/mk" mk/new-variant.sh mk/variants-in.sh mk/submit.sh
 sed "s/@ARCH@/$arch/" mk/variant.mk >"$share/mk/variant.mk"
 
 cuda_flags='' libraries=''

@@ -12,7 +12,7 @@ variants_using() {
   local source
   for source in $(grep -rl --include='*.cu' '^SORTLAB_VARIANT(' algos | grep -v /peers/); do
     if grep -qF "${1%.cu}" "$build/emu/${source%.cu}.d"; then
-      sed -n 's/^SORTLAB_VARIANT(\([a-z]*\), \([a-z0-9_]*\)).*/\1 \2/p' "$source"
+      mk/variants-in.sh "$source"
     fi
   done
 }

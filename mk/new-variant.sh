@@ -12,7 +12,8 @@ esac
 [ ${#name} -le 60 ] || refuse "NAME may have 60 characters"
 file=${3:-algos/$op}/$name.cu
 [ ! -e "$file" ] || refuse "$file exists, and nothing is ever overwritten"
-if [ "$name" = auto ] || [ -e "$home/python/$name.py" ] || grep -qrs "^SORTLAB_VARIANT($op, $name)" "$home/algos"; then
+if [ "$name" = auto ] || [ -e "$home/python/$name.py" ] ||
+  find "$home/algos" -name '*.cu' -exec "$home/mk/variants-in.sh" {} + 2>/dev/null | grep -qx "$op $name"; then
   refuse "the name '$name' is taken"
 fi
 mkdir -p "$(dirname "$file")"

@@ -8,11 +8,12 @@ each_variant() {
   format=$1
   shift
   for file in "$@"; do
-    grep -q '^SORTLAB_VARIANT(' "$file" || {
+    found=$("$(dirname "$0")/variants-in.sh" "$file")
+    [ -n "$found" ] || {
       echo "$file: no line starts with SORTLAB_VARIANT(op, name); shared code belongs in a .cuh" >&2
       exit 1
     }
-    sed -n "s/^SORTLAB_VARIANT( *\([a-z]*\) *, *\([A-Za-z0-9_]*\) *).*/$format/p" "$file"
+    echo "$found" | sed "s/\(.*\) \(.*\)/$format/"
   done
 }
 

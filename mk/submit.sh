@@ -1,7 +1,7 @@
 #!/bin/sh
 # submit.sh SORTLAB EXPERIMENT SHARDS OUT [OPTION...]: runs an experiment as a Slurm job array, then joins and plots
 # it in a dependent job. The options go to each shard. SBATCH_FLAGS goes to sbatch for the array, and JOIN_FLAGS
-# for the join. Submitting again with the same OUT resumes the shards.
+# for the join, which also gets the array's account and cluster. Submitting again with the same OUT resumes the shards.
 #
 # The same file is the script of both jobs. Users' text reaches them as arguments, never as code.
 set -eu
@@ -37,8 +37,15 @@ logs=$(printf '%s/logs' "$out" | sed 's/%/%%/g')
 set -f # the flags are split into words, and no more
 array=$(sbatch --parsable --job-name=sortlab --array="1-$shards" --output="$logs/shard-%a.log" ${SBATCH_FLAGS:-} \
   "$0" --as-shard "$sortlab" "$experiment" "$shards" "$out" "$@")
+billing='' previous=''
+for flag in ${SBATCH_FLAGS:-}; do
+  case $previous in -A | --account | -M | --clusters | --wckey) billing="$billing $previous $flag" ;; esac
+  case $flag in -[AM]?* | --account=* | --clusters=* | --wckey=*) billing="$billing $flag" ;; esac
+  previous=$flag
+done
 # After any outcome: a shard with a wrong variant still has its rows, and the join names those that are missing.
-join=$(sbatch --parsable --job-name=sortlab-join --dependency="afterany:${array%%;*}" --output="$logs/join.log" ${JOIN_FLAGS:-} \
+join=$(sbatch --parsable --job-name=sortlab-join --dependency="afterany:${array%%;*}" --output="$logs/join.log" \
+  $billing ${JOIN_FLAGS:-} \
   "$0" --as-join "$sortlab" "$shards" "$out")
 echo "submitted the shards as job ${array%%;*}, and their join as job ${join%%;*}"
 echo "results will be in $out/joined, and logs in $out/logs"

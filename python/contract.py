@@ -70,4 +70,6 @@ def call_of(problem: Problem, raw: RawProblem, arrays: Sequence[RawArray], strea
     named: dict[str, Any] = {array.field.decode(): array_of(array, problem, on_gpu) for array in arrays}
     has_threshold = problem.op == "partition" and not problem.by_flags and not raw.unbounded
     key_bytes = int(typestr_of(problem.key)[2:])
-    return Call(problem, stream, threshold=bytes(raw.threshold)[:key_bytes] if has_threshold else None, **named)
+    return Call(
+        problem, stream, threshold=bytes(raw.threshold)[:key_bytes] if has_threshold else None, **named
+    )

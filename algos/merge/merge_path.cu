@@ -6,14 +6,17 @@
 
 namespace sortlab {
 
-SORTLAB_VARIANT(merge,
-                merge_path) = make_variant<SORTLAB_MERGE, supports, scratch_bytes<SplitSearch::OWN_KERNEL>,
-                                           enqueue<SplitSearch::OWN_KERNEL>>({
+constexpr SplitSearch SEARCH = SplitSearch::OWN_KERNEL;
+
+constexpr sortlab_variant DECLARED = {
     .name = "merge_path",
     .summary = "a split-search kernel, then a tile-merge kernel",
     .serves = "every merge",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
     .edges = EDGES,
-});
+};
+
+SORTLAB_VARIANT(merge, merge_path) =
+    make_variant<SORTLAB_MERGE, supports, scratch_bytes<SEARCH>, enqueue<SEARCH>>(DECLARED);
 
 } // namespace sortlab

@@ -6,13 +6,17 @@
 
 namespace sortlab {
 
+constexpr SplitSearch SEARCH = SplitSearch::FUSED;
+
+constexpr sortlab_variant DECLARED = {
+    .name = "merge_path_fused",
+    .summary = "merge path in one launch, with a warp-wide split search",
+    .serves = "every merge",
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .edges = EDGES,
+};
+
 SORTLAB_VARIANT(merge, merge_path_fused) =
-    make_variant<SORTLAB_MERGE, supports, scratch_bytes<SplitSearch::FUSED>, enqueue<SplitSearch::FUSED>>({
-        .name = "merge_path_fused",
-        .summary = "merge path in one launch, with a warp-wide split search",
-        .serves = "every merge",
-        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
-        .edges = EDGES,
-    });
+    make_variant<SORTLAB_MERGE, supports, scratch_bytes<SEARCH>, enqueue<SEARCH>>(DECLARED);
 
 } // namespace sortlab

@@ -42,14 +42,16 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-SORTLAB_VARIANT(partition,
-                partition_two_pass) = make_variant<SORTLAB_PARTITION, supports, scratch_bytes, enqueue>({
+constexpr sortlab_variant DECLARED = {
     .name = "partition_two_pass",
     .summary = "count, then scatter, into two outputs",
     .serves = "every partition",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .configs = Offsets::CONFIGS,
     .edges = PARTITION_EDGES,
-});
+};
+
+SORTLAB_VARIANT(partition, partition_two_pass) =
+    make_variant<SORTLAB_PARTITION, supports, scratch_bytes, enqueue>(DECLARED);
 
 } // namespace sortlab

@@ -57,8 +57,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-SORTLAB_VARIANT(sort,
-                cub_merge_sort) = make_variant<SORTLAB_SORT, supports, cub_scratch_bytes<call>, enqueue>({
+constexpr sortlab_variant DECLARED = {
     .name = "cub_merge_sort",
     .summary = "cub::DeviceMergeSort",
     .serves = "one ascending row of fewer than 2^31 i32, u32, u64 or f32 keys, alone or with index; keys "
@@ -66,6 +65,9 @@ SORTLAB_VARIANT(sort,
     .promises = SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_PEER,
     .float_order = SORTLAB_NANS_UNSUPPORTED,
     .configs = SWEEPING ? COUNT_WIDTHS : nullptr,
-});
+};
+
+SORTLAB_VARIANT(sort, cub_merge_sort) =
+    make_variant<SORTLAB_SORT, supports, cub_scratch_bytes<call>, enqueue>(DECLARED);
 
 } // namespace sortlab

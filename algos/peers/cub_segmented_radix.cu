@@ -32,13 +32,15 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-SORTLAB_VARIANT(sort,
-                cub_segmented_radix) = make_variant<SORTLAB_SORT, supports, scratch_bytes<call>, enqueue>({
+constexpr sortlab_variant DECLARED = {
     .name = "cub_segmented_radix",
     .summary = "cub::DeviceSegmentedRadixSort with a segment for each row",
     .serves = "fewer than 2^31 u32, f32 or i64 keys, alone or with u32 or index values",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_PEER,
     .float_order = SORTLAB_NANS_BY_BITS,
-});
+};
+
+SORTLAB_VARIANT(sort, cub_segmented_radix) =
+    make_variant<SORTLAB_SORT, supports, scratch_bytes<call>, enqueue>(DECLARED);
 
 } // namespace sortlab

@@ -70,10 +70,25 @@ static void add_escaped(text *to, const char *string, const char *special, void 
   }
 }
 
-static void escape_for_json(text *to, char c) { text_add(to, c < ' ' ? "\\u%04x" : "\\%c", c); }
-static void escape_for_csv(text *to, char c) { text_add(to, c == '"' ? "%c\"" : "%c", c); }
+static void escape_for_json(text *to, char c) {
+  if (c < ' ')
+    text_add(to, "\\u%04x", c);
+  else
+    text_add(to, "\\%c", c);
+}
+
+static void escape_for_csv(text *to, char c) {
+  if (c == '"')
+    text_add(to, "\"\"");
+  else
+    text_add(to, "%c", c);
+}
+
 static void escape_for_markdown(text *to, char c) {
-  text_add(to, c < ' ' ? "%c" : "\\%c", c < ' ' ? ' ' : c);
+  if (c < ' ')
+    text_add(to, " ");
+  else
+    text_add(to, "\\%c", c);
 }
 
 void text_add_json(text *to, const char *string) {

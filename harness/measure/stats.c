@@ -23,10 +23,15 @@ static int samples_outside(int count) {
   }
 }
 
-estimate estimate_median(const double *samples, int count) {
+static double *sorted_copy(const double *samples, int count) {
   double *sorted = allocate_zeroed((size_t)count, sizeof(double));
   memcpy(sorted, samples, (size_t)count * sizeof(double));
   qsort(sorted, (size_t)count, sizeof(double), compare_doubles);
+  return sorted;
+}
+
+estimate estimate_median(const double *samples, int count) {
+  double *sorted = sorted_copy(samples, count);
   const int outside = samples_outside(count);
   const estimate result = {(sorted[(count - 1) / 2] + sorted[count / 2]) / 2, sorted[outside],
                            sorted[count - 1 - outside]};
@@ -43,25 +48,56 @@ estimate estimate_ratio(const double *numerators, const double *denominators, in
   return result;
 }
 
-// Yuen's standard error of a mean trimmed by a fifth at each end, which outliers do not move. On normal
-// samples a median varies a sixth more than that mean does.
-spread estimate_spread(const double *samples, int count) {
-  double *sorted = allocate_zeroed((size_t)count, sizeof(double));
-  memcpy(sorted, samples, (size_t)count * sizeof(double));
-  qsort(sorted, (size_t)count, sizeof(double), compare_doubles);
-  const int trimmed = count / 5, kept = count - 2 * trimmed;
-  double sum = 0, squares = 0, log_sum = 0, log_squares = 0;
+// The chance that the median of `count` samples, drawn again with replacement, is among the lowest `rank`.
+static double resampled_median_within(int rank, int count) {
+  const double share = (double)rank / count;
+  double chance = 0;
+  for (int hits = (count + 1) / 2; hits <= count && rank > 0 && rank < count; ++hits)
+    chance += exp(lgamma(count + 1) - lgamma(hits + 1) - lgamma(count - hits + 1) + hits * log(share) +
+                  (count - hits) * log1p(-share));
+  return rank == count ? 1 : chance;
+}
+
+// Maritz and Jarrett's standard error of a median. It sees that a median can jump between two modes.
+static double resampling_error(const double *sorted, int count) {
+  double mean = 0, square = 0, below = 0;
   for (int i = 0; i < count; ++i) {
-    const int held_in = i < trimmed ? trimmed : i >= count - trimmed ? count - trimmed - 1 : i;
-    const double x = sorted[i] / sorted[count / 2], log_x = log(sorted[held_in] / sorted[count / 2]);
-    sum += x;
-    squares += x * x;
-    log_sum += log_x;
-    log_squares += log_x * log_x;
+    const double within = resampled_median_within(i + 1, count);
+    mean += (within - below) * sorted[i];
+    square += (within - below) * sorted[i] * sorted[i];
+    below = within;
   }
+  return sqrt(fmax(0, square - mean * mean));
+}
+
+static double squared_deviations(const double *values, int count, double *mean) {
+  double sum = 0;
+  *mean = 0;
+  for (int i = 0; i < count; ++i)
+    *mean += values[i] / count;
+  for (int i = 0; i < count; ++i)
+    sum += (values[i] - *mean) * (values[i] - *mean);
+  return sum;
+}
+
+// The samples are winsorised by a fifth at each end, so that outliers do not count. The error is the larger
+// of two estimates: Maritz and Jarrett's, and Yuen's, which is steadier for few samples. Yuen's is that of a
+// trimmed mean, and on normal samples a median varies a sixth more.
+spread estimate_spread(const double *samples, int count) {
+  double *sorted = sorted_copy(samples, count), *logs = allocate_zeroed((size_t)count, sizeof(double));
+  const int trimmed = count / 5, kept = count - 2 * trimmed;
+  const double lowest = sorted[trimmed], highest = sorted[count - 1 - trimmed];
+  for (int i = 0; i < count; ++i)
+    logs[i] = log(fmin(fmax(sorted[i], lowest), highest) / sorted[count / 2]);
+  double mean, mean_of_logs;
+  const double deviation = sqrt(squared_deviations(sorted, count, &mean) / (count - 1));
+  const double yuen = 7.0 / 6 * sqrt(squared_deviations(logs, count, &mean_of_logs) / kept / (kept - 1));
+  const spread result = {.error = fmax(yuen, resampling_error(logs, count)),
+                         .degrees_of_freedom = kept - 1,
+                         .noise = deviation / mean};
   free(sorted);
-  return (spread){7.0 / 6 * sqrt(fmax(0, log_squares - log_sum * log_sum / count) / kept / (kept - 1)),
-                  kept - 1, sqrt(fmax(0, squares - sum * sum / count) / (count - 1)) / (sum / count)};
+  free(logs);
+  return result;
 }
 
 // With t = sqrt(v) / tan(angle), the density is proportional to sin(angle)^(v - 1), so a tail is a short
@@ -76,8 +112,13 @@ static double student_tails(double v, double angle) {
 
 double student_quantile(double degrees_of_freedom, double risk) {
   double low = 0, high = M_PI / 2;
-  for (int i = 0; i < 40; ++i)
-    *(student_tails(degrees_of_freedom, (low + high) / 2) < risk ? &low : &high) = (low + high) / 2;
+  for (int halvings = 0; halvings < 40; ++halvings) {
+    const double middle = (low + high) / 2;
+    if (student_tails(degrees_of_freedom, middle) < risk)
+      low = middle;
+    else
+      high = middle;
+  }
   return sqrt(degrees_of_freedom) / tan(high);
 }
 

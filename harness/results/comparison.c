@@ -21,6 +21,21 @@ static bool has_status(const stored_run *run, int64_t row, const char *status) {
   return strcmp(table_cell(&run->results, row, "status"), status) == 0;
 }
 
+// Spells a cell as we would have: pandas saves 16 as 16.0 in a column that has gaps. An axis at its default
+// counts as empty, as it is in a run from before the axis was added.
+static void add_to_key(text *key, int column, const char *cell) {
+  text fallback = {0};
+  if (column < AXIS_COUNT && AXES[column].fallback != NOT_APPLICABLE)
+    axis_format(&fallback, &AXES[column], AXES[column].fallback);
+  size_t length = strlen(cell);
+  if (length > 2 && strcmp(cell + length - 2, ".0") == 0)
+    length -= 2;
+  const bool is_default =
+      fallback.chars && fallback.length == length && strncmp(cell, fallback.chars, length) == 0;
+  text_add(key, "%.*s\n", is_default ? 0 : (int)length, cell);
+  text_free(&fallback);
+}
+
 // Ends with a null key. A file counts by its hash, not its name, and a sweep's name does not count.
 static keyed_row *sorted_rows(const stored_run *run) {
   const table *t = &run->results;
@@ -30,11 +45,12 @@ static keyed_row *sorted_rows(const stored_run *run) {
     columns[i] = table_column(t, strcmp(case_column(i), "input") == 0 ? "variant" : case_column(i));
   size_t count = 0;
   for (int64_t row = 0; row < t->rows; ++row) {
+    if (has_status(run, row, "unsupported"))
+      continue;
     text key = {0};
-    for (int i = 0; i < CASE_COLUMNS && !(i == 0 && has_status(run, row, "unsupported")); ++i)
-      text_add(&key, "%s\n", table_at(t, row, columns[i]));
-    if (key.chars)
-      rows[count++] = (keyed_row){key.chars, row};
+    for (int i = 0; i < CASE_COLUMNS; ++i)
+      add_to_key(&key, i, table_at(t, row, columns[i]));
+    rows[count++] = (keyed_row){key.chars, row};
   }
   qsort(rows, count, sizeof(keyed_row), compare_keys);
   return rows;
@@ -95,6 +111,11 @@ static void estimate_times(const stored_run runs[2], pairing *p) {
   p->p = d.p;
 }
 
+// As when a run is compared with a copy of itself: however noisy the samples are, nothing lies between them.
+static bool is_one_measurement(const measurement *a, const measurement *b) {
+  return a->time_us == b->time_us && a->spread.error == b->spread.error && a->spread.noise == b->spread.noise;
+}
+
 // Where there are times they decide, since a faster kernel may well compare more.
 static change judge(const stored_run runs[2], const pairing *p, double margin, double p_limit) {
   const measurement *before = &p->of[0], *after = &p->of[1];
@@ -107,7 +128,7 @@ static change judge(const stored_run runs[2], const pairing *p, double margin, d
   if (before->time_us > 0 && after->time_us > 0) {
     const double limit =
         1 + fmax(margin, LEAST_MARGIN_US / launches(&runs[0], before->row) / before->time_us);
-    if (p->ratio.high <= limit && p->ratio.low >= 1 / limit)
+    if (is_one_measurement(before, after) || (p->ratio.high <= limit && p->ratio.low >= 1 / limit))
       return CHANGE_SAME;
     return !(p->p <= p_limit) ? CHANGE_UNCLEAR : p->ratio.median > 1 ? CHANGE_SLOWER : CHANGE_FASTER;
   }

@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "base/text.h"
 
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,37 +12,63 @@
 enum { MAX_DESCRIPTION_BYTES = 1 << 30, MAX_FIELDS = 1000 };
 static const char SPACES[] = " \t\r\n";
 
+// The closing quote of the string that opens here, or the end of the text.
+static const char *end_of_string(const char *c) {
+  for (++c; *c && *c != '"'; ++c)
+    if (c[0] == '\\' && c[1])
+      ++c;
+  return c;
+}
+
 // Where the JSON value that starts here ends, or null if it never does.
 static const char *end_of_value(const char *c) {
-  bool quoted = false;
   for (int depth = 0; *c; ++c) {
-    if (quoted && *c == '\\' && c[1])
-      ++c;
-    else if (*c == '"')
-      quoted = !quoted;
-    else if (!quoted && depth == 0 && strchr(",:} \t\r\n", *c))
+    if (depth == 0 && strchr(",:} \t\r\n", *c))
       return c;
-    else if (!quoted)
-      depth += (*c == '[' || *c == '{') - (*c == ']' || *c == '}');
+    if (*c == '[' || *c == '{')
+      ++depth;
+    else if (*c == ']' || *c == '}')
+      --depth;
+    else if (*c == '"')
+      c = end_of_string(c);
+    if (!*c)
+      break;
   }
   return NULL;
 }
 
-// Undoes a string's escapes. We write \u only for control characters; any other reads as a question mark.
+// The character that a backslash and this letter stand for.
+static char unescaped(char letter) {
+  switch (letter) {
+  case 'b': return '\b';
+  case 'f': return '\f';
+  case 'n': return '\n';
+  case 'r': return '\r';
+  case 't': return '\t';
+  default: return letter;
+  }
+}
+
+// A string without its quotes and escapes; null as the empty string; any other value as it is written.
 static char *value_of(const char *json) {
-  static const char letters[] = "bfnrt", meanings[] = "\b\f\n\r\t";
-  char *value = copy_string(strcmp(json, "null") == 0 ? "" : json), *to = value;
+  enum { HEX_DIGITS = 4 };
   if (*json != '"')
-    return value;
-  for (const char *c = json + 1; *c && *c != '"'; ++c) {
-    if (*c != '\\' || !*++c) {
-      *to++ = *(c -= !*c);
-    } else if (*c == 'u' && strnlen(c, 5) == 5) {
-      const long code = strtol((char[]){c[1], c[2], c[3], c[4], 0}, NULL, 16);
-      *to++ = (char)(code > 0 && code < 128 ? code : '?');
-      c += 4;
+    return copy_string(strcmp(json, "null") == 0 ? "" : json);
+  char *value = copy_string(json), *to = value;
+  const char *c = json + 1, *end = end_of_string(json);
+  while (c < end) {
+    if (c[0] != '\\' || end - c < 2) {
+      *to++ = *c++;
+    } else if (c[1] == 'u' && end - c >= 2 + HEX_DIGITS) {
+      // We write \u only for control characters, so one beyond ASCII may read as a question mark.
+      char digits[HEX_DIGITS + 1] = {0};
+      memcpy(digits, c + 2, HEX_DIGITS);
+      const long code = strtol(digits, NULL, 16);
+      *to++ = (char)(code > 0 && code <= SCHAR_MAX ? code : '?');
+      c += 2 + HEX_DIGITS;
     } else {
-      *to++ = *(strchr(letters, *c) ? meanings + (strchr(letters, *c) - letters) : c);
+      *to++ = unescaped(c[1]);
+      c += 2;
     }
   }
   *to = '\0';

@@ -48,7 +48,8 @@ static bool try_value(shrinker *s, axis a, int64_t value, int seeds) {
     c.at[a] = value;
     c.at[AXIS_SEED] = i ? i : c.at[AXIS_SEED];
     const trial_status status = attempt(s, &c, &finding);
-    if (status == s->status) {
+    // The user knows the first input, so a failure on it is not traded for one on the second.
+    if (status == s->status && s->latest_draw <= s->failed_draw) {
       text_free(&s->finding);
       s->finding = finding;
       s->best = c;

@@ -5,6 +5,7 @@
 #include "suites.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { N = 1 << 15 };
 
@@ -18,7 +19,7 @@ static void inputs_are_frozen(void) {
   uint64_t digest = 0;
   for (distribution dist = 0; dist <= DIST_CLUSTERED; ++dist)
     for (sortlab_key type = SORTLAB_I8; type <= SORTLAB_F64; ++type) {
-      array keys = generate_keys(dist, type, 2, 300, 7);
+      array keys = keys_of(dist, type, 2, 300, 7);
       for (size_t i = 0; i < array_bytes(keys); ++i)
         digest = random_at(digest, ((const uint8_t *)keys.data)[i]);
       array_free(&keys);
@@ -29,7 +30,7 @@ static void inputs_are_frozen(void) {
 static void anded_words_have_their_entropy(void) {
   const double entropies[] = {0.811, 0.544, 0.337, 0.201};
   for (int i = 0; i < COUNT_OF(entropies); ++i) {
-    array keys = generate_keys((distribution)(DIST_AND2 + i), SORTLAB_U32, 1, N, 1);
+    array keys = keys_of((distribution)(DIST_AND2 + i), SORTLAB_U32, 1, N, 1);
     double p = 0;
     for (int k = 0; k < N; ++k)
       p += __builtin_popcount(((uint32_t *)keys.data)[k]) / (32.0 * N);
@@ -39,7 +40,7 @@ static void anded_words_have_their_entropy(void) {
 }
 
 static void normal_has_unit_variance(void) {
-  array keys = generate_keys(DIST_NORMAL, SORTLAB_F64, 1, N, 1);
+  array keys = keys_of(DIST_NORMAL, SORTLAB_F64, 1, N, 1);
   double mean = 0, square = 0;
   for (const double *x = keys.data; x < (const double *)keys.data + N; ++x) {
     mean += *x / N;
@@ -51,7 +52,7 @@ static void normal_has_unit_variance(void) {
 }
 
 static void zipf_falls_as_one_over_k(void) {
-  array keys = generate_keys(DIST_ZIPF, SORTLAB_U32, 1, N, 1);
+  array keys = keys_of(DIST_ZIPF, SORTLAB_U32, 1, N, 1);
   double counts[4] = {0};
   for (int i = 0; i < N; ++i)
     counts[((uint32_t *)keys.data)[i] < 4 ? ((uint32_t *)keys.data)[i] : 0]++;
@@ -64,8 +65,7 @@ static void sorted_is_sorted_and_uniform_is_finite_in_every_type(void) {
   enum { LONG = 70000 }; // more than narrow types can count
   for (sortlab_key type = SORTLAB_I8; type <= SORTLAB_F64; ++type) {
     const ref_order order = key_order(type);
-    array sorted = generate_keys(DIST_SORTED, type, 1, LONG, 1),
-          uniform = generate_keys(DIST_UNIFORM, type, 1, LONG, 1);
+    array sorted = keys_of(DIST_SORTED, type, 1, LONG, 1), uniform = keys_of(DIST_UNIFORM, type, 1, LONG, 1);
     bool rising = true, finite = true;
     for (int i = 1; i < LONG; ++i) {
       rising &= ref_compare(&order, array_at(sorted, i - 1), array_at(sorted, i)) <= 0;
@@ -94,18 +94,46 @@ static void integers_parse_exactly_up_to_their_limits(void) {
   key_pattern key = 0;
   CU_ASSERT(key_parse(SORTLAB_U64, "18446744073709551615", &key, true) && key == UINT64_MAX);
   CU_ASSERT(key_parse(SORTLAB_I8, "-128", &key, true) && (uint8_t)key == 0x80);
-  const char *const refused[] = {"128", "-129", "", "-", "1.5", "1e3"};
+  CU_ASSERT(key_parse(SORTLAB_I64, "9.007199254740993e+15", &key, true) && key == 9007199254740993U);
+  CU_ASSERT(key_parse(SORTLAB_I8, "0x7F", &key, true) && key == 127);
+  const char *const refused[] = {"128", "-129", "", "-", "1.5", "1e3", "0x80", "0x", "1e", "15e-1"};
   for (int i = 0; i < COUNT_OF(refused); ++i)
     CU_ASSERT_FALSE(key_parse(SORTLAB_I8, refused[i], &key, true));
   CU_ASSERT_FALSE(key_parse(SORTLAB_U32, "-1", &key, true));
+}
+
+static test_case case_for(sortlab_op op, sortlab_key type, int64_t n) {
+  test_case c = {0};
+  for (axis a = 0; a < AXIS_COUNT; ++a)
+    c.at[a] = NOT_APPLICABLE;
+  c.at[AXIS_OP] = op;
+  c.at[AXIS_KEY] = type;
+  c.at[AXIS_N] = n;
+  for (axis a = 0; a < AXIS_COUNT; ++a)
+    c.at[a] = axis_applies(a, &c) ? case_value(&c, a) : NOT_APPLICABLE;
+  return c;
+}
+
+static void the_second_input_differs_from_the_first_in_every_distribution(void) {
+  for (distribution dist = 0; AXES[AXIS_DIST].names[dist]; ++dist)
+    for (sortlab_key type = SORTLAB_I8; type <= SORTLAB_F64; ++type) {
+      test_case c = case_for(SORTLAB_SORT, type, 50);
+      c.at[AXIS_DIST] = dist;
+      input first = input_generate(&c), second = input_second(&first, &c);
+      const array keys = first.arrays[SORTLAB_KEYS_IN];
+      CU_ASSERT(memcmp(keys.data, second.arrays[SORTLAB_KEYS_IN].data, array_bytes(keys)) != 0);
+      input_free(&first);
+      input_free(&second);
+    }
 }
 
 static void thresholds_select_the_share_asked_for(void) {
   enum { MANY = 200000 };
   const int shares[] = {0, 54400, 100000};
   for (int i = 0; i < COUNT_OF(shares); ++i) {
-    input in = {.problem.key = SORTLAB_I32, .arrays = {generate_keys(DIST_UNIFORM, SORTLAB_I32, 1, MANY, 1)}};
-    input_choose_threshold(&in, shares[i]);
+    test_case c = case_for(SORTLAB_PARTITION, SORTLAB_I32, MANY);
+    c.at[AXIS_SELECT] = shares[i];
+    input in = input_generate(&c);
     const ref_order order = key_order(SORTLAB_I32);
     double below = 0;
     for (int k = 0; k < MANY; ++k)
@@ -124,5 +152,6 @@ CU_TestInfo INPUT_TESTS[] = {TEST(generator_is_splitmix64),
                              TEST(sorted_is_sorted_and_uniform_is_finite_in_every_type),
                              TEST(every_half_survives_a_trip_through_double),
                              TEST(integers_parse_exactly_up_to_their_limits),
+                             TEST(the_second_input_differs_from_the_first_in_every_distribution),
                              TEST(thresholds_select_the_share_asked_for),
                              CU_TEST_INFO_NULL};

@@ -19,10 +19,6 @@ static array indices(int64_t count) {
   return values;
 }
 
-static ref_items items_of(array keys, array values) {
-  return (ref_items){keys.data, values.data, values.width, keys.count};
-}
-
 static array argsort(sort_function *sort, const ref_order *order, array keys, int64_t n) {
   array sorted = array_copy(keys), values = indices(keys.count);
   array spare_keys = array_copy(keys), spare_values = array_copy(values);
@@ -98,15 +94,15 @@ static void radix_sort_agrees_with_plain_sort(void) {
     for (distribution dist = 0; dist < DIST_COUNT; ++dist) {
       const ref_order order = any_order(&random, type);
       const int64_t n = 1 + random_below(&random, 1500);
-      expect_sorts_agree(&order,
-                         generate_keys(dist, type, 1 + random_below(&random, 3), n, random_word(&random)), n);
+      expect_sorts_agree(&order, keys_of(dist, type, 1 + random_below(&random, 3), n, random_word(&random)),
+                         n);
     }
 }
 
 static void radix_sort_agrees_when_threads_share_the_work(void) {
   const ref_order order = key_order(SORTLAB_I32);
-  expect_sorts_agree(&order, generate_keys(DIST_AND5, SORTLAB_I32, 1, 700001, 1), 700001);
-  expect_sorts_agree(&order, generate_keys(DIST_UNIFORM, SORTLAB_I32, 2000, 41, 1), 41);
+  expect_sorts_agree(&order, keys_of(DIST_AND5, SORTLAB_I32, 1, 700001, 1), 700001);
+  expect_sorts_agree(&order, keys_of(DIST_UNIFORM, SORTLAB_I32, 2000, 41, 1), 41);
 }
 
 static void merge_is_the_stable_sort_of_both_inputs(void) {
@@ -116,7 +112,7 @@ static void merge_is_the_stable_sort_of_both_inputs(void) {
     const ref_order order = any_order(&random, type);
     const int64_t n = trial == 0 ? 70000 : 1 + random_below(&random, 9000);
     const int64_t left = trial % 8 == 1 ? 0 : trial % 8 == 2 ? n : random_below(&random, n);
-    array keys = generate_keys(trial % 2 ? DIST_EXTREMES : DIST_UNIFORM, type, 1, n, random_word(&random));
+    array keys = keys_of(trial % 2 ? DIST_EXTREMES : DIST_UNIFORM, type, 1, n, random_word(&random));
     sort_rows(&order, array_view(keys, 0, left), (array){0}, left);
     sort_rows(&order, array_view(keys, left, n), (array){0}, n - left);
     array values = indices(n), merged_keys = array_copy(keys), merged = array_copy(values);
@@ -143,7 +139,9 @@ static void partition_keeps_order_on_both_sides(void) {
 
 static int64_t first_wrong(uint32_t *keys, uint32_t *values) {
   uint32_t right_keys[] = {1, 2, 2, 2, 2, 7}, right_values[] = {10, 11, 12, 13, 14, 15};
-  const answer right = {{{right_keys, 6, 4}, {right_values, 6, 4}}, key_order(SORTLAB_U32)};
+  const answer right = {
+      .arrays = {[SORTLAB_KEYS_OUT] = {right_keys, 6, 4}, [SORTLAB_VALUES_OUT] = {right_values, 6, 4}},
+      .order = key_order(SORTLAB_U32)};
   return answer_first_wrong_run(&right, 3, (array){keys, 6, 4}, (array){values, 6, 4});
 }
 

@@ -69,6 +69,26 @@ static void intervals_of_change_hold_as_often_as_they_claim(void) {
   }
 }
 
+static double two_mode_median(random_stream *random, spread *of_samples) {
+  double samples[15];
+  for (int i = 0; i < 15; ++i)
+    samples[i] = (random_below(random, 2) ? 100 : 120) + (double)random_below(random, 1000) / 2000;
+  *of_samples = estimate_spread(samples, 15);
+  return estimate_median(samples, 15).median;
+}
+
+static void a_median_that_jumps_between_two_modes_is_seldom_a_change(void) {
+  enum { TRIALS = 4000 };
+  random_stream random = {6};
+  int alarms = 0;
+  for (int trial = 0; trial < TRIALS; ++trial) {
+    spread a, b;
+    const double before = two_mode_median(&random, &a), after = two_mode_median(&random, &b);
+    alarms += estimate_difference(before, a, after, b, 0).p < 0.05;
+  }
+  CU_ASSERT(alarms <= 0.065 * TRIALS);
+}
+
 static void discoveries_follow_benjamini_and_hochberg(void) {
   CU_ASSERT_DOUBLE_EQUAL(discovery_limit((double[]){0.6, 0.03, 0.028, 0.001}, 4, 0.05), 0.0375, 1e-12);
   CU_ASSERT_DOUBLE_EQUAL(discovery_limit((double[]){0.6, 0.3, 0.2, 0.02}, 4, 0.05), 0.0125, 1e-12);
@@ -90,4 +110,5 @@ CU_TestInfo STATISTICS_TESTS[] = {TEST(quantiles_match_the_tables),
                                   TEST(intervals_use_the_tabulated_order_statistics),
                                   TEST(intervals_cover_the_median_of_skewed_samples),
                                   TEST(pairing_cancels_drift),
+                                  TEST(a_median_that_jumps_between_two_modes_is_seldom_a_change),
                                   CU_TEST_INFO_NULL};

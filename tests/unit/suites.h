@@ -2,11 +2,18 @@
 #ifndef TESTS_SUITES_H
 #define TESTS_SUITES_H
 
+#include "inputs/distributions.h"
+
 #include <CUnit/Basic.h>
 
 #define TEST(function)                                                                                       \
   { #function, function }
 
 extern CU_TestInfo REFERENCE_TESTS[], INPUT_TESTS[], GRAMMAR_TESTS[], STATISTICS_TESTS[];
+
+static inline array keys_of(distribution dist, sortlab_key type, int64_t rows, int64_t n, uint64_t seed) {
+  return generate_keys(
+      (key_request){.dist = dist, .type = type, .rows = rows, .n = n, .seed = seed, .palette_seed = seed});
+}
 
 #endif

@@ -6,15 +6,17 @@
 
 namespace sortlab {
 
-SORTLAB_VARIANT(sort,
-                merge_sort_exact) = make_variant<SORTLAB_SORT, supports<Padding::AVOIDED>,
-                                                 scratch_bytes<Padding::AVOIDED>, enqueue<Padding::AVOIDED>>({
+constexpr sortlab_variant DECLARED = {
     .name = "merge_sort_exact",
     .summary = "merge sort that never compares padding",
     .serves = "any rows and n, keys of up to 64 bits, every value type, both comparators; 512x33 only 32-bit "
               "integers alone",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
     .configs = Shapes::CONFIGS,
-});
+};
+
+SORTLAB_VARIANT(sort, merge_sort_exact) =
+    make_variant<SORTLAB_SORT, supports<Padding::AVOIDED>, scratch_bytes<Padding::AVOIDED>,
+                 enqueue<Padding::AVOIDED>>(DECLARED);
 
 } // namespace sortlab

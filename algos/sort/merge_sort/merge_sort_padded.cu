@@ -7,15 +7,17 @@
 
 namespace sortlab {
 
-SORTLAB_VARIANT(sort,
-                merge_sort_padded) = make_variant<SORTLAB_SORT, supports<Padding::SORTED>,
-                                                  scratch_bytes<Padding::SORTED>, enqueue<Padding::SORTED>>({
+constexpr sortlab_variant DECLARED = {
     .name = "merge_sort_padded",
     .summary = "merge sort in which every thread sorts its padded items",
     .serves = "any rows and n, keys of up to 64 bits, every value type, both comparators; 512x33 only 32-bit "
               "integers alone",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
     .configs = Shapes::CONFIGS,
-});
+};
+
+SORTLAB_VARIANT(sort, merge_sort_padded) =
+    make_variant<SORTLAB_SORT, supports<Padding::SORTED>, scratch_bytes<Padding::SORTED>,
+                 enqueue<Padding::SORTED>>(DECLARED);
 
 } // namespace sortlab

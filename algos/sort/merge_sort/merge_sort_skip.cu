@@ -6,15 +6,17 @@
 
 namespace sortlab {
 
-SORTLAB_VARIANT(sort,
-                merge_sort_skip) = make_variant<SORTLAB_SORT, supports<Padding::SKIPPED>,
-                                                scratch_bytes<Padding::SKIPPED>, enqueue<Padding::SKIPPED>>({
+constexpr sortlab_variant DECLARED = {
     .name = "merge_sort_skip",
     .summary = "merge sort in which threads that hold only padding skip their sort",
     .serves = "any rows and n, keys of up to 64 bits, every value type, both comparators; 512x33 only 32-bit "
               "integers alone",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
     .configs = Shapes::CONFIGS,
-});
+};
+
+SORTLAB_VARIANT(sort, merge_sort_skip) =
+    make_variant<SORTLAB_SORT, supports<Padding::SKIPPED>, scratch_bytes<Padding::SKIPPED>,
+                 enqueue<Padding::SKIPPED>>(DECLARED);
 
 } // namespace sortlab

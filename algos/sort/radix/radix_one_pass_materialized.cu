@@ -36,12 +36,14 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-SORTLAB_VARIANT(sort,
-                radix_one_pass_materialized) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
+constexpr sortlab_variant DECLARED = {
     .name = "radix_one_pass_materialized",
     .summary = "radix_one_pass with the indices written to memory first",
     .serves = "any rows and n, every key and value type",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
-});
+};
+
+SORTLAB_VARIANT(sort, radix_one_pass_materialized) =
+    make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>(DECLARED);
 
 } // namespace sortlab

@@ -6,13 +6,15 @@
 
 namespace sortlab {
 
-SORTLAB_VARIANT(sort,
-                warp_merge) = make_variant<SORTLAB_SORT, supports, no_scratch, enqueue<Padding::MERGED>>({
+constexpr sortlab_variant DECLARED = {
     .name = "warp_merge",
     .summary = "a warp's merge sort of the whole padded tile",
     .serves = "rows of up to 128, every key and value type",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
     .edges = EDGES,
-});
+};
+
+SORTLAB_VARIANT(sort, warp_merge) =
+    make_variant<SORTLAB_SORT, supports, no_scratch, enqueue<Padding::MERGED>>(DECLARED);
 
 } // namespace sortlab

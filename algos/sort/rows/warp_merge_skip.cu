@@ -6,13 +6,15 @@
 
 namespace sortlab {
 
+constexpr sortlab_variant DECLARED = {
+    .name = "warp_merge_skip",
+    .summary = "a warp's merge sort that skips lanes and steps of padding",
+    .serves = "rows of up to 128, every key and value type",
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .edges = EDGES,
+};
+
 SORTLAB_VARIANT(sort, warp_merge_skip) =
-    make_variant<SORTLAB_SORT, supports, no_scratch, enqueue<Padding::SKIPPED>>({
-        .name = "warp_merge_skip",
-        .summary = "a warp's merge sort that skips lanes and steps of padding",
-        .serves = "rows of up to 128, every key and value type",
-        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
-        .edges = EDGES,
-    });
+    make_variant<SORTLAB_SORT, supports, no_scratch, enqueue<Padding::SKIPPED>>(DECLARED);
 
 } // namespace sortlab
