@@ -80,4 +80,25 @@ REF_INLINE int compare(const ref_order *order, const void *a, const void *b) {
   return compare_ascending(order, order->descending ? b : a, order->descending ? a : b);
 }
 
+// Runs a statement with a private copy `own` of the order. For plain ascending keys of the usual types, that
+// copy is a constant, and the compiler drops all tests of it from the statement's loops.
+#define WITH_CONSTANT_ORDER(order, own, statement)                                                           \
+  do {                                                                                                       \
+    const bool is_plain = !(order)->descending && !(order)->has_bit_range && !(order)->table &&              \
+                          !(order)->nans_by_bits && !(order)->nans_always_last;                              \
+    IF_ORDER_IS(order, REF_SIGNED, 1, own, statement)                                                        \
+    IF_ORDER_IS(order, REF_SIGNED, 4, own, statement)                                                        \
+    IF_ORDER_IS(order, REF_SIGNED, 8, own, statement)                                                        \
+    IF_ORDER_IS(order, REF_UNSIGNED, 4, own, statement)                                                      \
+    IF_ORDER_IS(order, REF_F32, 4, own, statement)                                                           \
+    const ref_order own = *(order);                                                                          \
+    statement;                                                                                               \
+  } while (0)
+#define IF_ORDER_IS(order, key_type, key_width, own, statement)                                              \
+  if (is_plain && (order)->type == (key_type) && (order)->width == (key_width)) {                            \
+    const ref_order own = {.type = (key_type), .width = (key_width)};                                        \
+    statement;                                                                                               \
+    break;                                                                                                   \
+  }
+
 #endif

@@ -8,13 +8,24 @@ REF_INLINE bool right_goes_first(const ref_order *order, ref_items left, int64_t
   return compare(order, key_at(right, order->width, r), key_at(left, order->width, l)) < 0;
 }
 
-void ref_merge_plain(const ref_order *order, ref_items left, ref_items right, ref_items out) {
+REF_INLINE void merge_fingers(const ref_order *order, ref_items left, ref_items right, ref_items out) {
   int64_t l = 0, r = 0;
-  for (int64_t i = 0; i < left.count + right.count; ++i)
-    if (l == left.count || (r < right.count && right_goes_first(order, left, l, right, r)))
-      move_item(order->width, out, i, right, r++);
-    else
-      move_item(order->width, out, i, left, l++);
+  while (l < left.count && r < right.count) {
+    const int from_right = right_goes_first(order, left, l, right, r);
+    // Picking the source by an index spares a branch that would be mispredicted half of the time.
+    const ref_items heads[] = {slice(order->width, left, l, l + 1), slice(order->width, right, r, r + 1)};
+    move_item(order->width, out, l + r, heads[from_right], 0);
+    r += from_right;
+    l += 1 - from_right;
+  }
+  for (; l < left.count; ++l)
+    move_item(order->width, out, l + r, left, l);
+  for (; r < right.count; ++r)
+    move_item(order->width, out, l + r, right, r);
+}
+
+void ref_merge_plain(const ref_order *order, ref_items left, ref_items right, ref_items out) {
+  WITH_CONSTANT_ORDER(order, own, merge_fingers(&own, left, right, out));
 }
 
 // How many of the first `outputs` merged items come from the left.

@@ -9,6 +9,15 @@ bool ref_is_nan(const ref_order *order, const void *key) {
   return order->type >= REF_F16 && isnan(float_value(order->type, key));
 }
 
+bool ref_has_nan(const ref_order *order, const void *keys, int64_t count) {
+  const ref_order own = *order;
+  int found = 0;
+#pragma omp parallel for reduction(| : found) firstprivate(own) if (count >= REF_PARALLEL_FROM)
+  for (int64_t i = 0; i < count; ++i)
+    found |= own.type >= REF_F16 && isnan(float_value(own.type, (const char *)keys + i * own.width));
+  return found;
+}
+
 int ref_compare(const ref_order *order, const void *a, const void *b) { return compare(order, a, b); }
 
 void ref_widen(const ref_order *from, const void *keys, const ref_order *to, void *out, int64_t count) {

@@ -3,11 +3,30 @@
 
 enum { CHUNKS = 64 };
 
-void ref_flag_below(const ref_order *order, ref_items items, const void *threshold, uint8_t *flags) {
-  const ref_order own = *order; // a private copy cannot alias the flags, so it stays in registers
-#pragma omp parallel for firstprivate(own) if (items.count >= REF_PARALLEL_FROM)
+REF_INLINE void flag_below(const ref_order *order, ref_items items, const void *threshold,
+                           uint8_t *restrict flags) {
   for (int64_t i = 0; i < items.count; ++i)
-    flags[i] = compare(&own, key_at(items, own.width, i), threshold) < 0;
+    flags[i] = compare(order, key_at(items, order->width, i), threshold) < 0;
+}
+
+void ref_flag_below(const ref_order *order, ref_items items, const void *threshold, uint8_t *flags) {
+#pragma omp parallel for if (items.count >= REF_PARALLEL_FROM)
+  for (int c = 0; c < CHUNKS; ++c) {
+    const int64_t begin = items.count * c / CHUNKS, end = items.count * (c + 1) / CHUNKS;
+    WITH_CONSTANT_ORDER(order, own,
+                        flag_below(&own, slice(own.width, items, begin, end), threshold, flags + begin));
+  }
+}
+
+// Chooses each item's place without a branch, which would be mispredicted half of the time.
+REF_INLINE void deal(int key_width, ref_items items, const uint8_t *flags, ref_items out,
+                     int64_t next_selected, int64_t next_rejected) {
+  for (int64_t i = 0; i < items.count; ++i) {
+    const int64_t selected = flags[i] != 0;
+    move_item(key_width, out, next_rejected + selected * (next_selected - next_rejected), items, i);
+    next_selected += selected;
+    next_rejected += 1 - selected;
+  }
 }
 
 int64_t ref_partition(int key_width, ref_items items, const uint8_t *flags, ref_items out) {
@@ -15,7 +34,9 @@ int64_t ref_partition(int key_width, ref_items items, const uint8_t *flags, ref_
 #pragma omp parallel for if (items.count >= REF_PARALLEL_FROM)
   for (int c = 0; c < CHUNKS; ++c) {
     int64_t selected = 0;
-    for (int64_t i = items.count * c / CHUNKS; i < items.count * (c + 1) / CHUNKS; ++i)
+    const int64_t begin = items.count * c / CHUNKS, end = items.count * (c + 1) / CHUNKS;
+#pragma omp simd reduction(+ : selected)
+    for (int64_t i = begin; i < end; ++i)
       selected += flags[i] != 0;
     selected_before[c + 1] = selected;
   }
@@ -25,10 +46,8 @@ int64_t ref_partition(int key_width, ref_items items, const uint8_t *flags, ref_
 #pragma omp parallel for if (items.count >= REF_PARALLEL_FROM)
   for (int c = 0; c < CHUNKS; ++c) {
     const int64_t begin = items.count * c / CHUNKS, end = items.count * (c + 1) / CHUNKS;
-    // Indexed by whether the item is selected.
-    int64_t next[2] = {selected_before[CHUNKS] + begin - selected_before[c], selected_before[c]};
-    for (int64_t i = begin; i < end; ++i)
-      move_item(key_width, out, next[flags[i] != 0]++, items, i);
+    deal(key_width, slice(key_width, items, begin, end), flags + begin, out, selected_before[c],
+         selected_before[CHUNKS] + begin - selected_before[c]);
   }
   return selected_before[CHUNKS];
 }

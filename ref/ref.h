@@ -29,6 +29,7 @@ typedef struct ref_items {
 double ref_float_value(ref_type type, const void *key);
 __int128 ref_integer_value(const ref_order *order, const void *key);
 bool ref_is_nan(const ref_order *order, const void *key);
+bool ref_has_nan(const ref_order *order, const void *keys, int64_t count);
 
 // Negative if a comes first, positive if b does, 0 on a tie. This function defines the order.
 int ref_compare(const ref_order *order, const void *a, const void *b);

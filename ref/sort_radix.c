@@ -1,9 +1,17 @@
-// The fast stable sort: most significant byte first, on all cores, with insertion sort for short ranges.
+// The fast stable sort, on all cores. It splits by the most significant byte until a range fits the cache,
+// sorts that by its next few bytes from the least significant up, and ends short ranges by insertion.
 #include "items.h"
 
 typedef unsigned __int128 u128;
 
-enum { BUCKETS = 256, SHORT_RANGE = 32, TASK_ITEMS = 1 << 14, SHARED_RANGE = 1 << 19, CHUNKS = 32 };
+enum {
+  BUCKETS = 256,
+  SHORT_RANGE = 32,
+  CACHED_RANGE = 1 << 16,
+  TASK_ITEMS = 1 << 14,
+  SHARED_RANGE = 1 << 19,
+  CHUNKS = 32
+};
 
 typedef struct sorter {
   ref_order order;
@@ -36,15 +44,29 @@ REF_INLINE unsigned digit(const sorter *s, const char *key, int byte, int width,
   return (uint64_t)ordinal(s, key, width) >> 8 * byte & 255;
 }
 
+// The usual widths of values get loops of their own, in which the width is a constant.
+REF_INLINE void move_to_cursors(const sorter *s, ref_items from, ref_items to, int byte,
+                                int64_t *restrict cursors, int width, bool plain_integer, int value_width) {
+  from.value_width = value_width;
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < from.count; ++i)
+    move_item(width, to, cursors[digit(s, key_at(from, width, i), byte, width, plain_integer)]++, from, i);
+}
+
 REF_INLINE void visit_kind(const sorter *s, int side, int64_t begin, int64_t end, int byte,
                            int64_t *restrict cursors, bool move, int width, bool plain_integer) {
-  const ref_items from = s->sides[side], to = s->sides[!side];
-  if (move)
-    for (int64_t i = begin; i < end; ++i)
-      move_item(width, to, cursors[digit(s, key_at(from, width, i), byte, width, plain_integer)]++, from, i);
-  else
-    for (int64_t i = begin; i < end; ++i)
+  const ref_items from = slice(width, s->sides[side], begin, end), to = s->sides[!side];
+  if (!move) {
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < from.count; ++i)
       cursors[digit(s, key_at(from, width, i), byte, width, plain_integer)]++;
+  } else if (from.value_width == 0) {
+    move_to_cursors(s, from, to, byte, cursors, width, plain_integer, 0);
+  } else if (from.value_width == 4) {
+    move_to_cursors(s, from, to, byte, cursors, width, plain_integer, 4);
+  } else {
+    move_to_cursors(s, from, to, byte, cursors, width, plain_integer, from.value_width);
+  }
 }
 
 // Counts the items of each bucket into `cursors`, or, if `move` is set, moves each to its cursor.
@@ -69,6 +91,12 @@ static void visit(const sorter *s, int side, int64_t begin, int64_t end, int byt
 }
 
 static void copy_range(const sorter *s, int side, int64_t begin, int64_t end) {
+  if (end - begin >= SHARED_RANGE) {
+#pragma omp taskloop grainsize(1)
+    for (int c = 0; c < CHUNKS; ++c)
+      copy_range(s, side, begin + (end - begin) * c / CHUNKS, begin + (end - begin) * (c + 1) / CHUNKS);
+    return;
+  }
   const ref_items from = slice(s->order.width, s->sides[side], begin, end);
   const ref_items to = slice(s->order.width, s->sides[!side], begin, end);
   memcpy(to.keys, from.keys, (size_t)(from.count * s->order.width));
@@ -134,15 +162,87 @@ static int distribute(const sorter *s, int side, int64_t begin, int64_t end, int
   return !side;
 }
 
+// The bits in which the ordinals of a range are not all alike.
+REF_INLINE u128 differing_bits_of(const sorter *shared, ref_items items, int width) {
+  const sorter s = *shared;
+  const u128 first = ordinal(&s, items.keys, width);
+  u128 differing = 0;
+  for (int64_t i = 1; i < items.count; ++i)
+    differing |= ordinal(&s, key_at(items, width, i), width) ^ first;
+  return differing;
+}
+
+static u128 differing_bits(const sorter *s, int side, int64_t begin, int64_t end) {
+  const int width = s->order.width;
+  if (end - begin >= SHARED_RANGE) {
+    u128 parts[CHUNKS], all = 0;
+#pragma omp taskloop grainsize(1) shared(parts)
+    for (int c = 0; c < CHUNKS; ++c) // each chunk shares an item with the next
+      parts[c] = differing_bits(s, side, begin + (end - begin - 1) * c / CHUNKS,
+                                begin + (end - begin - 1) * (c + 1) / CHUNKS + 1);
+    for (int c = 0; c < CHUNKS; ++c)
+      all |= parts[c];
+    return all;
+  }
+  const ref_items items = slice(width, s->sides[side], begin, end);
+  return width == 4   ? differing_bits_of(s, items, 4)
+         : width == 8 ? differing_bits_of(s, items, 8)
+                      : differing_bits_of(s, items, width);
+}
+
+// Moves down from `byte` to the first in which the keys differ, or to -1.
+static int next_differing_byte(u128 differing, int byte) {
+  while (byte >= 0 && (uint8_t)(differing >> 8 * byte) == 0)
+    --byte;
+  return byte;
+}
+
+static void sort_range(const sorter *s, int side, int64_t begin, int64_t end, int byte);
+
+// Where the run of keys that agree with item `first` from `byte` up ends.
+REF_INLINE int64_t end_of_run(const sorter *s, int64_t first, int64_t end, int byte, int width) {
+  const u128 prefix = ordinal(s, key_at(s->sides[0], width, first), width) >> 8 * byte;
+  int64_t last = first + 1;
+  while (last < end && ordinal(s, key_at(s->sides[0], width, last), width) >> 8 * byte == prefix)
+    ++last;
+  return last;
+}
+
+// Takes enough bytes to tell most keys of the range apart, and then sorts each run that they leave tied.
+static void sort_cached_range(const sorter *s, int side, int64_t begin, int64_t end, u128 differing) {
+  enum { MOST_PASSES = 3 };
+  const int wanted = end - begin > BUCKETS * BUCKETS / 8 ? MOST_PASSES : end - begin > BUCKETS / 4 ? 2 : 1;
+  int bytes[MOST_PASSES], passes = 0, below = next_differing_byte(differing, s->order.width - 1);
+  for (; passes < wanted && below >= 0; below = next_differing_byte(differing, below - 1))
+    bytes[passes++] = below;
+  int64_t starts[BUCKETS + 1];
+  while (passes > 0)
+    side = distribute(s, side, begin, end, bytes[--passes], starts);
+  if (side == 1)
+    copy_range(s, side, begin, end);
+  for (int64_t first = begin, last; below >= 0 && first < end; first = last) {
+    last = s->order.width == 8 ? end_of_run(s, first, end, below + 1, 8)
+                               : end_of_run(s, first, end, below + 1, s->order.width);
+    if (last - first > 1)
+      sort_range(s, 0, first, last, below);
+  }
+}
+
 // Sorts a range whose keys agree above `byte`.
 static void sort_range(const sorter *s, int side, int64_t begin, int64_t end, int byte) {
+  if (byte >= 0 && end - begin <= SHORT_RANGE) {
+    insertion_sort(s, side, begin, end);
+    return;
+  }
+  const u128 differing = byte > 0 ? differing_bits(s, side, begin, end) : byte == 0;
+  byte = next_differing_byte(differing, byte);
   if (byte < 0) {
     if (side == 1)
       copy_range(s, side, begin, end);
     return;
   }
-  if (end - begin <= SHORT_RANGE) {
-    insertion_sort(s, side, begin, end);
+  if (end - begin <= CACHED_RANGE) {
+    sort_cached_range(s, side, begin, end, differing);
     return;
   }
   int64_t starts[BUCKETS + 1];

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { FEW = 20, STAGGERED_BLOCKS = 16, CLUSTERS = 3, TIED_RUN = 3, DENSE_STRIDE = 7919 };
+enum { BATCH = 512, FEW = 20, STAGGERED_BLOCKS = 16, CLUSTERS = 3, TIED_RUN = 3, DENSE_STRIDE = 7919 };
 
 typedef struct generator {
   distribution dist;
@@ -33,12 +33,11 @@ static inline key_pattern and_of_words(const generator *g, random_stream *random
   }
 }
 
-// The sum of 12 uniform numbers. Integers centre on the middle of their range, with 1/16 of it as sigma.
-static key_pattern normal(const generator *g, random_stream *random) {
-  enum { UNIT_BITS = 56 };
-  int64_t sum = -((int64_t)6 << UNIT_BITS);
-  for (int i = 0; i < 12; ++i)
-    sum += (int64_t)(random_word(random) >> (64 - UNIT_BITS));
+enum { NORMAL_TERMS = 12, UNIT_BITS = 56 };
+
+// From the sum of 12 uniform numbers. Integers centre on the middle of their range, with 1/16 of it as sigma.
+static inline key_pattern normal_from(const generator *g, uint64_t sum_of_terms) {
+  const int64_t sum = (int64_t)sum_of_terms - ((int64_t)NORMAL_TERMS / 2 << UNIT_BITS);
   if (g->infinity)
     return key_from_double(g->type, (double)sum / (double)((int64_t)1 << UNIT_BITS));
   const int shift = 8 * g->width - 4 - UNIT_BITS;
@@ -46,21 +45,29 @@ static key_pattern normal(const generator *g, random_stream *random) {
   return sortlab_key_is_unsigned(g->type) ? centred + g->sign : centred;
 }
 
+static key_pattern normal(const generator *g, random_stream *random) {
+  uint64_t sum = 0;
+  for (int i = 0; i < NORMAL_TERMS; ++i)
+    sum += random_word(random) >> (64 - UNIT_BITS);
+  return normal_from(g, sum);
+}
+
 // The key for a number in [0, n]: the number itself, or scaled down if the type cannot count to n.
-static key_pattern ordinal(const generator *g, int64_t number) {
+static inline key_pattern ordinal(const generator *g, int64_t number) {
   if ((uint64_t)g->n > g->largest_ordinal)
     number = (int64_t)((key_pattern)number * g->largest_ordinal / (uint64_t)g->n);
   return g->infinity ? key_from_double(g->type, (double)number) : (key_pattern)number;
 }
 
-// k in [1, n] with probability proportional to 1/k: a uniform octave, then rejection within it.
-static int64_t zipf(int64_t n, random_stream *random) {
-  for (const int octaves = 64 - __builtin_clzll((uint64_t)n);;) {
-    const int64_t lowest = (int64_t)1 << random_below(random, octaves);
-    const int64_t k = lowest + random_below(random, lowest);
-    if (k <= n && random_below(random, k) < lowest)
-      return k;
-  }
+// One attempt at a k in [1, n] with probability proportional to 1/k: a uniform octave, then rejection within
+// it. It returns whether k stands.
+static inline bool try_zipf(int64_t n, random_stream *random, int64_t *k) {
+  const int octaves = 64 - __builtin_clzll((uint64_t)n);
+  const int64_t lowest = (int64_t)1 << random_below(random, octaves);
+  *k = lowest + random_below(random, lowest);
+  const bool is_accepted = random_below(random, *k) < lowest;
+  random->next -= *k > n; // that word is drawn only for a k in range
+  return is_accepted & (*k <= n);
 }
 
 // Helman, Bader and JaJa: the first half of the blocks draw from the odd ranges, the rest from the even.
@@ -147,13 +154,11 @@ static int64_t middle_seam(int64_t n) {
 static key_pattern key_at(const generator *g, int64_t row, int64_t i, random_stream *random) {
   const int64_t last = g->n - 1;
   switch (g->dist) {
-  case DIST_NORMAL: return normal(g, random);
   case DIST_CONSTANT: return g->palette[0];
+  case DIST_FEW_UNIQUE: return g->palette[random_below(random, FEW)];
   case DIST_SORTED:
   case DIST_ALMOST_SORTED: return ordinal(g, i);
   case DIST_REVERSED: return ordinal(g, last - i);
-  case DIST_FEW_UNIQUE: return g->palette[random_below(random, FEW)];
-  case DIST_ZIPF: return ordinal(g, zipf(g->n, random));
   case DIST_ROOT_DUP: return ordinal(g, i % g->root);
   case DIST_STAGGERED: return ordinal(g, staggered(g->n, i, random));
   case DIST_ORGAN_PIPE: return ordinal(g, i < last - i ? i : last - i);
@@ -192,21 +197,95 @@ static inline void store(array keys, int64_t i, key_pattern key) {
   }
 }
 
-// The distributions of the largest runs get a loop of their own, which is several times faster.
-static void fill_with_words(generator g, array keys, int64_t begin, int64_t end, uint64_t seed) {
-  const int words = g.dist == DIST_UNIFORM ? 1 : 2 + (int)(g.dist - DIST_AND2);
-  for (int64_t item = begin; item < end; ++item)
-    store(keys, item, and_of_words(&g, &(random_stream){random_at(seed, (uint64_t)item)}, words));
+// The distributions of the largest runs are drawn a batch at a time, in the widest vectors that the CPU has.
+#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
+#define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "avx2", "default")))
+#else
+#define VECTORISED
+#endif
+
+// For each item from `begin` on: the AND of the first words of its stream, or else their sum as `normal`
+// takes it.
+VECTORISED static void combine_words(uint64_t seed, int64_t begin, int count, int words, bool as_sum,
+                                     uint64_t *restrict combined) {
+  uint64_t seeds[BATCH];
+#pragma omp simd
+  for (int i = 0; i < count; ++i) {
+    seeds[i] = random_at(seed, (uint64_t)(begin + i));
+    combined[i] = as_sum ? 0 : UINT64_MAX;
+  }
+  for (int word = 0; as_sum && word < words; ++word)
+#pragma omp simd
+    for (int i = 0; i < count; ++i)
+      combined[i] += random_at(seeds[i], (uint64_t)word) >> (64 - UNIT_BITS);
+  for (int word = 0; !as_sum && word < words; ++word)
+#pragma omp simd
+    for (int i = 0; i < count; ++i)
+      combined[i] &= random_at(seeds[i], (uint64_t)word);
 }
 
-static void fill(const generator *g, array keys, int64_t begin, int64_t end, uint64_t seed) {
-  if (g->dist == DIST_UNIFORM || (g->dist >= DIST_AND2 && g->dist <= DIST_AND5)) {
-    fill_with_words(*g, keys, begin, end, seed);
-    return;
+static void fill_with_normal(generator g, array keys, int64_t begin, int64_t end, uint64_t seed) {
+  uint64_t sums[BATCH];
+  combine_words(seed, begin, (int)(end - begin), NORMAL_TERMS, true, sums);
+  for (int64_t item = begin; item < end; ++item)
+    store(keys, item, normal_from(&g, sums[item - begin]));
+}
+
+static void fill_with_words(generator g, array keys, int64_t begin, int64_t end, uint64_t seed) {
+  const int words = g.dist == DIST_UNIFORM ? 1 : 2 + (int)(g.dist - DIST_AND2);
+  const uint64_t infinity = (uint64_t)g.infinity;
+  uint64_t anded[BATCH];
+  combine_words(seed, begin, (int)(end - begin), words, false, anded);
+  for (int64_t item = begin; item < end; ++item) {
+    const uint64_t key = anded[item - begin];
+    const bool needs_more_words = g.width > 8 || (infinity && (key & infinity) == infinity);
+    store(keys, item,
+          needs_more_words ? and_of_words(&g, &(random_stream){random_at(seed, (uint64_t)item)}, words)
+                           : key);
   }
-  for (int64_t item = begin, row = begin / g->n, i = begin % g->n; item < end; ++item) {
-    store(keys, item, key_at(g, row, i, &(random_stream){random_at(seed, (uint64_t)item)}));
-    if (++i == g->n) {
+}
+
+// Each round makes one attempt at every key that is still missing, so that no branch depends on the outcome.
+static void fill_with_zipf(generator g, array keys, int64_t begin, int64_t end, uint64_t seed) {
+  struct {
+    random_stream random;
+    int64_t item;
+  } missing[BATCH];
+  int64_t drawn[BATCH], count = end - begin;
+  for (int64_t i = 0; i < count; ++i) {
+    missing[i].random = (random_stream){random_at(seed, (uint64_t)(begin + i))};
+    missing[i].item = i;
+  }
+  while (count > 0) {
+    int64_t still_missing = 0;
+    for (int64_t i = 0; i < count; ++i) {
+      random_stream random = missing[i].random;
+      const int64_t item = missing[i].item;
+      const bool stands = try_zipf(g.n, &random, &drawn[item]);
+      missing[still_missing].random = random;
+      missing[still_missing].item = item;
+      still_missing += !stands;
+    }
+    count = still_missing;
+  }
+  for (int64_t item = begin; item < end; ++item)
+    store(keys, item, ordinal(&g, drawn[item - begin]));
+}
+
+static void fill(generator g, array keys, int64_t begin, int64_t end, uint64_t seed) {
+  switch (g.dist) {
+  case DIST_UNIFORM:
+  case DIST_AND2:
+  case DIST_AND3:
+  case DIST_AND4:
+  case DIST_AND5: fill_with_words(g, keys, begin, end, seed); return;
+  case DIST_NORMAL: fill_with_normal(g, keys, begin, end, seed); return;
+  case DIST_ZIPF: fill_with_zipf(g, keys, begin, end, seed); return;
+  default: break;
+  }
+  for (int64_t item = begin, row = begin / g.n, i = begin % g.n; item < end; ++item) {
+    store(keys, item, key_at(&g, row, i, &(random_stream){random_at(seed, (uint64_t)item)}));
+    if (++i == g.n) {
       i = 0;
       ++row;
     }
@@ -246,14 +325,13 @@ static generator generator_for(key_request r) {
 }
 
 array generate_keys(key_request r) {
-  enum { BATCH = 4096 };
   const generator g = generator_for(r);
   const int64_t n = r.n;
   const uint64_t seed = r.seed;
   const array keys = array_new(r.rows * n, g.width);
 #pragma omp parallel for if (keys.count >= PARALLEL_FROM)
   for (int64_t begin = 0; begin < keys.count; begin += BATCH)
-    fill(&g, keys, begin, begin + BATCH < keys.count ? begin + BATCH : keys.count, seed);
+    fill(g, keys, begin, begin + BATCH < keys.count ? begin + BATCH : keys.count, seed);
   for (int64_t row = 0; r.dist == DIST_ALMOST_SORTED && n > 0 && row < r.rows; ++row)
     swap_a_few(&g, array_view(keys, row * n, (row + 1) * n), (random_stream){random_at(seed, (uint64_t)row)});
   return keys;

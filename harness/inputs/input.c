@@ -101,9 +101,7 @@ bool input_has_nan(const input *in) {
   for (int right = 0; right < 2; ++right) {
     const array keys = in->arrays[keys_role(right)];
     const ref_order order = key_order(sortlab_input_side(&in->problem, right).key);
-#pragma omp parallel for reduction(|| : found) if (keys.count >= PARALLEL_FROM)
-    for (int64_t i = 0; i < keys.count; ++i)
-      found = found || ref_is_nan(&order, array_at(keys, i));
+    found |= ref_has_nan(&order, keys.data, keys.count);
   }
   return found;
 }
