@@ -20,6 +20,7 @@ PEERS = Path(__file__).resolve().parent.parent / "algos/peers"
 # Each further form of cub_rows costs compile time, so one that is compiled anyway wins within this margin.
 MARGIN = 1.02
 CONFIG_FORMS = 12
+SMALL_UP_TO = 2**18  # as in peer.cuh
 VALUE_BYTES = {"none": 0, "u32": 4, "u64": 8, "index": 4}
 
 SWEEPS = """
@@ -105,20 +106,30 @@ def row_lines(runs: tuple[str, ...]) -> list[str]:
     return lines
 
 
-def wide_count_gains(runs: tuple[str, ...], name: str) -> dict[tuple[str, str], float]:
+def wide_count_gains(runs: tuple[str, ...], name: str) -> dict[tuple[str, str, bool], float]:
+    """By key, value, and whether the arrays are large."""
     return {
-        types: geometric_mean(times["32"] / times["64"] for times in by_length.values())
-        for types, by_length in read_times(runs, name).items()
+        (key, value, is_large): geometric_mean(
+            times["32"] / times["64"] for n, times in by_length.items() if (n > SMALL_UP_TO) == is_large
+        )
+        for (key, value), by_length in read_times(runs, name).items()
+        for is_large in (False, True)
     }
 
 
+def radix_lines(runs: tuple[str, ...]) -> list[str]:
+    gains = wide_count_gains(runs, "radix")
+    lines = ["// key, value bytes, large"]
+    for (key, value, is_large), gain in gains.items():
+        # Within the margin, small arrays take the count that is compiled for large ones anyway.
+        deciding = gain if not 1 / MARGIN < gain < MARGIN else gains[key, value, True]
+        if deciding > 1:
+            lines.append(f"{{SORTLAB_{key.upper()}, {VALUE_BYTES[value]}, {str(is_large).lower()}}},")
+    return lines
+
+
 def choose(*runs: str) -> None:
-    radix_lines = ["// key, value bytes"] + [
-        f"{{SORTLAB_{key.upper()}, {VALUE_BYTES[value]}}},"
-        for (key, value), gain in wide_count_gains(runs, "radix").items()
-        if gain > 1
-    ]
-    for name, lines in (("cub_rows.inc", row_lines(runs)), ("cub_radix.inc", radix_lines)):
+    for name, lines in (("cub_rows.inc", row_lines(runs)), ("cub_radix.inc", radix_lines(runs))):
         (PEERS / name).write_text("\n".join(["// Written by `make tune-peers`.", *lines, ""]))
         print(f"wrote {PEERS / name}")
     gain = max(wide_count_gains(runs, "merge_sort").values())

@@ -63,6 +63,8 @@ STYLES = {
     "cub_partition_dual": Style(RED, "X", "--"),
     "cub_rows": Style(RED, "X", "--"),
     "cub_segmented": Style(GREY, "h", "--"),
+    "cub_segmented_radix": Style(PINK, "p", "--"),
+    "cub_radix_loop": Style(RED, "d", "--"),
     "torch_sort": Style(WINE, "d", "--"),
 }
 COLORS = [ORANGE, SKY, GREEN, BLUE, RED, PINK, INDIGO, OLIVE, WINE]

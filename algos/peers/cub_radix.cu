@@ -1,4 +1,5 @@
-// cub::DeviceRadixSort with a const input, with the faster of 32- and 64-bit counts for each type.
+// cub::DeviceRadixSort with a const input, with the faster of 32- and 64-bit counts for each type, in
+// small arrays and in large ones.
 #include "peers/cub_radix.cuh"
 
 #include "core/digits.cuh"
@@ -11,17 +12,18 @@
 namespace sortlab {
 namespace {
 
-// The types for which the sweep found a 64-bit count faster.
+// The types and sizes for which the sweep found a 64-bit count faster.
 constexpr struct {
   sortlab_key key;
   int value_bytes;
+  bool is_large;
 } WIDE_COUNTS[] = {
 #include "peers/cub_radix.inc"
     {}};
 
-constexpr bool wants_wide_count(sortlab_key key, int value_bytes) {
+constexpr bool wants_wide_count(sortlab_key key, int value_bytes, bool is_large) {
   for (const auto &type : WIDE_COUNTS)
-    if (type.key == key && type.value_bytes == value_bytes)
+    if (type.key == key && type.value_bytes == value_bytes && type.is_large == is_large)
       return true;
   return false;
 }
@@ -64,7 +66,7 @@ cudaError_t call_cub(const Problem &p, Count n, CubInput input, Call &call, Stre
 
 template <sortlab_key KEY, class Key, class Value, int VALUE_BYTES = sizeof(Value)>
 cudaError_t sort_with(const Problem &p, CubInput input, Call &call, Stream stream) {
-  return with_count<wants_wide_count(KEY, VALUE_BYTES)>(
+  return with_count<wants_wide_count(KEY, VALUE_BYTES, false), wants_wide_count(KEY, VALUE_BYTES, true)>(
       p, [&](auto n) { return call_cub<Key, Value>(p, n, input, call, stream); });
 }
 

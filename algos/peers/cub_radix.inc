@@ -1,1 +1,17 @@
-// empty
+// Written by `make tune-peers`.
+// key, value bytes, large
+{SORTLAB_BF16, 4, false},
+{SORTLAB_BF16, 8, true},
+{SORTLAB_F16, 4, false},
+{SORTLAB_F16, 8, true},
+{SORTLAB_F32, 0, false},
+{SORTLAB_F32, 0, true},
+{SORTLAB_F32, 4, false},
+{SORTLAB_I32, 4, false},
+{SORTLAB_I64, 0, false},
+{SORTLAB_I64, 0, true},
+{SORTLAB_I8, 4, false},
+{SORTLAB_I8, 8, false},
+{SORTLAB_U32, 0, true},
+{SORTLAB_U32, 4, false},
+{SORTLAB_U32, 8, false},

@@ -48,13 +48,16 @@ constexpr bool SWEEPING = false;
 constexpr sortlab_config COUNT_WIDTHS[] = {{"32", 0, 0}, {"64", 0, 0}, {}};
 constexpr int WIDE_COUNT_CONFIG = 2;
 
-// Calls visit(n) with n as an i64 if WIDE, and otherwise as an int. A sweep goes by the config instead.
-template <bool WIDE, class Visit>
+// Calls visit(n) with n as an i64 or an int, whichever was faster for small arrays or for large ones. A sweep
+// goes by the config instead.
+template <bool WIDE_IF_SMALL, bool WIDE_IF_LARGE = WIDE_IF_SMALL, class Visit>
 cudaError_t with_count(const Problem &p, Visit visit) {
+  constexpr i64 SMALL_UP_TO = 1 << 18;
   if constexpr (SWEEPING)
     return p.config == WIDE_COUNT_CONFIG ? visit(p.n) : visit(int(p.n));
   else
-    return visit(std::conditional_t<WIDE, i64, int>(p.n));
+    return p.n <= SMALL_UP_TO ? visit(std::conditional_t<WIDE_IF_SMALL, i64, int>(p.n))
+                              : visit(std::conditional_t<WIDE_IF_LARGE, i64, int>(p.n));
 }
 
 // Calls visit(TypeOf<Key>) for the key types of CCCL's own merge and partition benchmarks, and u32.
