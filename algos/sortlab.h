@@ -69,8 +69,8 @@ typedef struct sortlab_problem {
   int32_t record_bytes;
   uint32_t counter_start, counter_step;
   sortlab_discard discard;
-  sortlab_comparator comparator;
-  bool descending; // ties still keep their input order
+  sortlab_comparator comparator; // only a sort takes a table
+  bool descending;               // for sort and merge; ties still keep their input order
 
   // Sort of integers: order by bits [begin_bit, end_bit) alone, taken with the sign bit inverted.
   bool has_bit_range;

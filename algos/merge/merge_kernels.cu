@@ -1,4 +1,7 @@
-// The split search and the tile merge, and the choice of tile.
+// The kernels of every merge. A merge-path search finds where each tile of the output starts in the two runs,
+// and a block then merges each tile.
+//
+// Cost: one read and one write of the data, and a binary search for each tile.
 #include "core/counting.cuh"
 #include "core/shapes.cuh"
 #include "merge/merge_tile.cuh"
@@ -8,7 +11,7 @@ namespace {
 
 // Values are staged beside the keys while all of it fits in what every GPU since Turing gives a block.
 constexpr size_t SHARED_BUDGET = 64 << 10;
-constexpr int SEARCH_THREADS = 64;
+constexpr int SEARCH_THREADS = 64, THREADS_PER_SM = 1024;
 constexpr i64 SMALL_UP_TO_BYTES = 8 << 20, PREFETCH_BYTES = 3 << 20;
 
 // Odd numbers of words a thread keep the threads' pieces in different banks.
@@ -20,7 +23,7 @@ template <class Key>
 using MediumShape = Shape<256, sizeof(Key) <= 8 ? 11 : 7>;
 using FallbackShape = Shape<128, 3>;
 
-// How the tiles cover the pairs of runs, and those the rows.
+// How many tiles a pair of runs has, and how many a row.
 struct Tiling {
   i64 n, tiles;
   u32 tiles_per_pair, tiles_per_row;
@@ -107,7 +110,7 @@ DEVICE void prefetch_tile(const Launch<Order> &launch, u32 index, int tile_items
 }
 
 template <class Shape, class Order, bool VALUES>
-__global__ void __launch_bounds__(Shape::THREADS, 1024 / Shape::THREADS)
+__global__ void __launch_bounds__(Shape::THREADS, THREADS_PER_SM / Shape::THREADS)
     merge_tiles(const __grid_constant__ Launch<Order> launch) {
   auto &memory = dynamic_shared<MergeTile<Shape, Order, VALUES>>();
   const MergeJob &job = launch.job;
@@ -119,6 +122,8 @@ __global__ void __launch_bounds__(Shape::THREADS, 1024 / Shape::THREADS)
   let_next_kernel_start();
   wait_for_previous_kernel();
 
+  // Find the tile's share of the left run: from the earlier kernel's splits, or by a warp's search for each
+  // end.
   i64 left_begin, left_end;
   if (launch.splits) {
     constexpr u32 AHEAD = PREFETCH_BYTES / (Shape::TILE * sizeof(typename Order::Key));
@@ -139,12 +144,13 @@ __global__ void __launch_bounds__(Shape::THREADS, 1024 / Shape::THREADS)
     left_end = memory.splits[1];
   }
 
+  // The rest of the tile comes from the right run. Merge the two shares.
   const int from_left = int(left_end - left_begin);
-  TileJob tile = {{pair.left_first + left_begin, from_left},
-                  {pair.right_first + begin - left_begin, int(end - begin) - from_left},
-                  pair.left_first + begin,
-                  launch.key,
-                  launch.value_bytes};
+  TileJob tile = {.left = {pair.left_first + left_begin, from_left},
+                  .right = {pair.right_first + begin - left_begin, int(end - begin) - from_left},
+                  .out = pair.left_first + begin,
+                  .key = launch.key,
+                  .value_bytes = launch.value_bytes};
   if (VALUES && job.values_out && (job.left.values.stored || job.right.values.stored)) {
     tile.value_tile_is_shared = !launch.value_tiles;
     tile.value_tile = launch.value_tiles ? launch.value_tiles + tile.out * (launch.value_bytes / 4)
@@ -231,14 +237,14 @@ const char *enqueue_merges(const Problem &p, const Buffers &b, const MergeJob &j
   const i64 pair_items = job.run + job.next_run;
   const Scratch pieces(p, pair_items, search, scratch);
   return with_tile(p, b, [&](auto kernel, int threads, TileChoice choice, auto order) {
-    const Launch<decltype(order)> arguments = {job,
-                                               {p, pair_items, choice.items},
-                                               order,
-                                               p.key,
-                                               sortlab_value_bytes(&p),
-                                               pieces.splits,
-                                               pieces.value_tiles,
-                                               b.tally};
+    const Launch<decltype(order)> arguments = {.job = job,
+                                               .tiling = {p, pair_items, choice.items},
+                                               .order = order,
+                                               .key = p.key,
+                                               .value_bytes = sortlab_value_bytes(&p),
+                                               .splits = pieces.splits,
+                                               .value_tiles = pieces.value_tiles,
+                                               .tally = b.tally};
     const i64 tiles = arguments.tiling.tiles;
     if (pieces.splits)
       launch(find_splits<decltype(order)>,

@@ -18,7 +18,10 @@ DEVICE u64 widen_float(u32 bits) {
   const double wide = narrow;
   u64 wide_bits;
   memcpy(&wide_bits, &wide, sizeof wide);
-  return narrow == narrow ? wide_bits : u64(bits >> 31) << 63 | u64(0xFFF) << 51 | u64(bits & 0x7FFFFF) << 29;
+  constexpr u64 QUIET_NAN = u64(0xFFF) << 51;
+  constexpr u32 FRACTION_MASK = 0x7FFFFF, EXTRA_FRACTION_BITS = 29;
+  const u64 sign = u64(bits >> 31) << 63, payload = u64(bits & FRACTION_MASK) << EXTRA_FRACTION_BITS;
+  return narrow == narrow ? wide_bits : sign | QUIET_NAN | payload;
 }
 
 // Key i of an input whose type is `output` or narrower.
@@ -58,8 +61,8 @@ template <class Shape, class Order, bool VALUES>
 struct alignas(Chunk) MergeTile {
   using Key = typename Order::Key;
   static constexpr int THREADS = Shape::THREADS, ITEMS = Shape::ITEMS, TILE = Shape::TILE;
-  static constexpr int SLACK =
-      3 * sizeof(Chunk) / sizeof(Key); // two runs are aligned, and one chunk is read whole
+  // Room to align each of the two runs, and to read the last chunk whole.
+  static constexpr int SLACK = 3 * sizeof(Chunk) / sizeof(Key);
 
   Key keys[TILE + ITEMS + SLACK];
   u16 origins[VALUES ? TILE : 1]; // counted through the left share, then the right
@@ -125,6 +128,8 @@ struct alignas(Chunk) MergeTile {
   DEVICE void merge(const MergeJob &job, const TileJob &tile, const Order &order, Counter &count) {
     const int items = tile.left.count + tile.right.count, first = thread_index() * ITEMS;
     const bool stored_values = VALUES && tile.value_tile;
+
+    // Copy both shares to shared memory.
     Key *left = stage_keys(keys, job.left, tile.left, tile.key, 0);
     Key *right = stage_keys(left + tile.left.count, job.right, tile.right, tile.key, 1);
     u32 *left_values = nullptr, *right_values = nullptr;
@@ -136,7 +141,8 @@ struct alignas(Chunk) MergeTile {
     wait_for_async_copies();
     __syncthreads();
 
-    // Long runs of equal keys, which narrow types cannot avoid, leave most tiles with one side only.
+    // Each thread merges its piece into registers, and writes it back. A tile with keys from only one side,
+    // as is usual for narrow types, is sorted already.
     const Key *merged = tile.left.count > 0 ? left : right;
     if (VALUES || (tile.left.count > 0 && tile.right.count > 0)) {
       const Runs runs = {int(left - keys), int(left - keys) + tile.left.count, int(right - keys),
@@ -159,6 +165,7 @@ struct alignas(Chunk) MergeTile {
       merged = keys;
     }
 
+    // Write the keys, and then the values by their origins.
     if (job.keys_out)
       stage_out<THREADS>(static_cast<Key *>(job.keys_out) + tile.out, merged, items);
     if (stored_values)

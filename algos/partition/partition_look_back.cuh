@@ -25,9 +25,13 @@ template <class Tile, bool IN_PLACE>
 __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
     partition_in_one_pass(typename Tile::Job job, Offsets offsets) {
   auto &tile = dynamic_shared<Tile>();
+
+  // Read and count the tile, and prefetch a later one.
   if (threadIdx.x == 0)
     tile.prefetch_tile(job, blockIdx.x + PREFETCH_BYTES / i64(sizeof(Tile)));
   const auto own = tile.read(job);
+
+  // Publish the count, once the statuses have been cleared.
   wait_for_previous_kernel();
   if (threadIdx.x == 0) {
     if (IN_PLACE)
@@ -35,6 +39,8 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
     with_statuses(offsets, 0,
                   [&](auto statuses) { statuses.announce(blockIdx.x, own.sums.total, blockIdx.x == 0); });
   }
+
+  // Compact and write the tile. Meanwhile warp 0 looks back for the count before it.
   tile.write(job, own, [&] {
     if (warp_index() != 0 || blockIdx.x == 0)
       return i64(0);
@@ -50,17 +56,18 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
 }
 
 inline size_t status_bytes(const Problem *p) {
-  return p->n > 0 ? round_up(Offsets::for_problem(*p).bytes(partition_tiles(*p)), 256) : 0;
+  return p->n > 0 ? round_up(Offsets::for_problem(*p).bytes(partition_tiles(*p)), SORTLAB_SCRATCH_ALIGNMENT)
+                  : 0;
 }
 
-// `aim` may point the job's outputs elsewhere. The statuses take the start of the scratch.
-template <bool IN_PLACE = false, class Aim>
-sortlab_result enqueue_one_pass(const Problem &p, const Buffers &b, Stream stream, Aim aim) {
+// redirect(job) may point the job's outputs elsewhere. The statuses take the start of the scratch.
+template <bool IN_PLACE = false, class Redirect>
+sortlab_result enqueue_one_pass(const Problem &p, const Buffers &b, Stream stream, Redirect redirect) {
   const Offsets statuses = Offsets::for_problem(p, b.scratch);
   return with_partition_tile(p, [&](auto tile_type) {
     using Tile = typename decltype(tile_type)::type;
     typename Tile::Job job(p, b);
-    aim(job);
+    redirect(job);
     const Grid grid = Tile::grid(p, true);
     launch(clear_statuses, {ceil_div(grid.blocks, CLEAR_THREADS), CLEAR_THREADS}, stream, statuses,
            grid.blocks);

@@ -1,6 +1,6 @@
 // A stable partition in one launch, for inputs that fit in the GPU's registers all at once. Every block
-// counts its tile, all meet at one barrier, and each adds up the counts before its own. A look-back needs
-// its statuses cleared first, and at these sizes that extra launch is a sixth of the time.
+// counts its tile, all wait at one grid-wide barrier, and each adds up the counts before its own. A look-back
+// needs its statuses cleared first, and at these sizes that extra launch is a sixth of the time.
 //
 // Cost: one read and one write of the data, and a count of scratch a tile.
 #include "core/resident_grid.cuh"
@@ -13,10 +13,14 @@ template <class Tile>
 __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
     partition_at_once(typename Tile::Job job, u32 *counts) {
   auto &tile = dynamic_shared<Tile>();
+
+  // Read and count the tile, and arrive at the barrier.
   const auto own = tile.read(job);
   if (threadIdx.x == 0)
     counts[blockIdx.x] = own.sums.total;
   GridBarrier counted;
+
+  // Compact the tile, wait for all counts, add up the earlier ones, and write.
   tile.write(job, own, [&] {
     counted.wait();
     if (warp_index() != 0)
@@ -32,10 +36,10 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
   });
 }
 
-// The time is a chain of waits, so threads take as few items as will let the grid fit. But the barrier slows
-// as blocks multiply, so the smallest tiles serve small inputs only.
-constexpr int ITEMS[][3] = {
-    {20, 36, 60}, {10, 18, 30}, {5, 17, 31}, {5, 9, 15}, {3, 5, 7}}; // by log2 of key bytes
+// Latency bounds the time, so each thread takes as few items as still let the grid be resident. But the
+// barrier slows down with more blocks, so the smallest tiles serve small inputs only. There is a row of three
+// sizes for each key width from 1 to 16 bytes.
+constexpr int ITEMS[][3] = {{20, 36, 60}, {10, 18, 30}, {5, 17, 31}, {5, 9, 15}, {3, 5, 7}};
 constexpr i64 SMALL_UP_TO = 1 << 18;
 constexpr int64_t EDGES[] = {384, 640, 1280, 2560, 0};
 

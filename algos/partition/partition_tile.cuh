@@ -13,8 +13,8 @@
 
 namespace sortlab {
 
-// "Comes before the threshold", as two tests on a key's bits that serve every type of one width. Working
-// out ranks would make the float kernels slower than the others.
+// The predicate key < threshold, as two integer tests on the key's bits that serve every type of one width.
+// Converting each key to a rank would make the float kernels slower than the others.
 template <class Key>
 struct Below {
   using Bits = std::conditional_t<sizeof(Key) < 4, u32, Key>;
@@ -92,7 +92,7 @@ struct Choices {
   u32 words[WORDS] = {};
   int count = 0;
 
-  // Only the first `data` items can be.
+  // Items from `data` on are padding, and are never selected.
   template <class Selects>
   DEVICE void choose(int data, Selects selects) {
     UNROLL
@@ -157,6 +157,7 @@ struct alignas(Chunk) PartitionTile {
     wait_for_async_copies();
     __syncthreads();
 
+    // Each thread tests its own items, and a scan counts the selected ones before them.
     Own own = {Piece<Key, ITEMS>(staged + own_first)};
     if (job.flags) {
       const Piece<u8, ITEMS> own_flags(flags + own_first);
@@ -179,7 +180,9 @@ struct alignas(Chunk) PartitionTile {
       NO_UNROLL
       for (int i = 32 * w; i < minimum(32 * w + 32, ITEMS) && begin + i < job.n; ++i) {
         const bool is_selected = own.selected.words[w] >> i % 32 & 1;
-        const i64 to = is_selected ? selected++ : job.reversed ? -++rejected : rejected++;
+        const i64 to = is_selected ? selected : job.reversed ? -1 - rejected : rejected;
+        selected += is_selected;
+        rejected += !is_selected;
         if (is_selected ? job.selected : job.rejected)
           job.values.move(is_selected ? job.selected_values : job.rejected_values, to, 0, begin + i);
       }
@@ -191,6 +194,8 @@ struct alignas(Chunk) PartitionTile {
   DEVICE void write(const Job &job, const Own &own, Locate locate) {
     const int selected = own.sums.total, rejected = items(job) - selected;
     const int rejected_earlier = thread_index() * ITEMS - own.sums.before, step = job.reversed ? -1 : 1;
+
+    // Compact the tile in shared memory: the selected items, and then the rejected.
     Key *next_selected = keys + own.sums.before;
     Key *next_rejected = keys + (job.reversed ? TILE - 1 - rejected_earlier : selected + rejected_earlier);
     UNROLL
@@ -201,6 +206,8 @@ struct alignas(Chunk) PartitionTile {
       else
         next_rejected += step;
     }
+
+    // Learn where the tile's items go.
     const i64 before = locate();
     if (threadIdx.x == 0) {
       selected_before = before;
@@ -209,6 +216,7 @@ struct alignas(Chunk) PartitionTile {
     }
     __syncthreads();
 
+    // Write the two runs.
     const i64 rejected_before = first() - selected_before;
     if (job.selected)
       stage_out<THREADS>(job.selected + selected_before, keys, selected);
@@ -226,7 +234,7 @@ enum class TileSize { SMALL, LARGE };
 // tiles, with their flags, just fit four to a multiprocessor.
 template <class Key>
 constexpr int piece_items(TileSize size) {
-  constexpr int ITEMS[][2] = {{20, 92}, {10, 62}, {7, 43}, {5, 21}, {3, 11}};
+  constexpr int ITEMS[][2] = {{20, 92}, {10, 62}, {7, 43}, {5, 21}, {3, 11}}; // for keys of 1 to 16 bytes
   return ITEMS[log2_ceil(sizeof(Key))][int(size)];
 }
 
@@ -235,7 +243,8 @@ template <class Visit>
 auto with_partition_tile(const Problem &p, Visit visit) {
   return with_exact_order(p, [&](auto order) {
     using Key = typename decltype(order)::Key;
-    if (p.n <= 1 << 18)
+    constexpr i64 SMALL_TILES_UP_TO = 1 << 18;
+    if (p.n <= SMALL_TILES_UP_TO)
       return visit(TypeOf<PartitionTile<Shape<256, piece_items<Key>(TileSize::SMALL)>, Key>>{});
     return visit(TypeOf<PartitionTile<Shape<256, piece_items<Key>(TileSize::LARGE)>, Key>>{});
   });

@@ -1,6 +1,7 @@
-// A block's sort of words by distribution. It interpolates between the least and the greatest word to give
-// each a bin, about one word a bin, groups the bins by counting, and lets each word find its place among its
-// neighbours. If the words crowd into a few bins, it falls back on a merge sort.
+// A block-wide interpolation sort of words. Interpolating between the least and the greatest word gives each
+// word a bin, with about one word in a bin. A counting sort groups the words by bin, and each word then finds
+// its place by comparing itself with its neighbours. If the words crowd into a few bins, it falls back on a
+// merge sort.
 //
 // Cost: about 13 accesses to shared memory a word, whatever its width; if they crowd, 3 for each of up to 10
 // merge rounds.
@@ -35,11 +36,13 @@ struct BinSorter {
   static constexpr int THREADS = THREADS_, ITEMS = ITEMS_, CAPACITY = THREADS * ITEMS;
   // An odd number of chunks, which a warp reads without bank conflicts.
   static constexpr int BINS_EACH = sizeof(Word) == 4 ? 20 : 12;
+  // A word always looks at REACH neighbours on each side. A bin of CROWD words or more calls for the merge
+  // sort.
   static constexpr int REACH = 3, CROWD = 32;
   static constexpr int LONG_RUN = ITEMS | 1, SHORT_RUN = minimum(LONG_RUN, 9);
 
-  // The words in bin order, between fences of least and greatest words that a look at the neighbours may
-  // reach. A merge reaches further.
+  // The words in bin order. Sentinels stand at both ends, so that reading a neighbour needs no bounds check,
+  // and the merge sort may read a run past the end.
   Word fenced[REACH + CAPACITY + maximum(REACH, LONG_RUN + 1)];
   // For each bin: its count, then its cursor, which ends up at its end. Bin 0 stays empty.
   union {
@@ -65,8 +68,8 @@ struct BinSorter {
   }
   DEVICE static bool is_real(int i, int count) { return i * THREADS < count - thread_index(); }
 
-  // Adds one to an item's bin, and returns what that held. An item without a word adds to a waste counter,
-  // since an `if` around an atomic becomes a branch, behind which the next item's atomic cannot start.
+  // Increments an item's bin, and returns the old value. An item past the end increments a dummy counter: an
+  // `if` around the atomic would become a branch, and keep the next item's atomic from starting.
   DEVICE u32 advance(u32 bin, bool real) {
     return atomicAdd(real ? &bins.ends[bin] : &waste[lane_index()], 1U);
   }
@@ -83,6 +86,8 @@ struct BinSorter {
   DEVICE bool count_bins(const Word (&words)[ITEMS], int count, int bin_count, BinOf bin_of) {
     for_own(count, [&](int i, int) { advance(bin_of(words[i]), is_real(i, count)); });
     __syncthreads();
+
+    // Each thread scans its own bins, and then adds the counts of the threads before it.
     const bool has_bins = thread_index() * BINS_EACH < bin_count;
     Chunk own[BINS_EACH / 4];
     u32 sum = 0, any_bits = 0;
@@ -105,11 +110,11 @@ struct BinSorter {
     return __syncthreads_or(any_bits >= CROWD);
   }
 
-  // If `level`, the words of a bin are all equal, and need no order. Words of other bins are never
-  // out of order with this one's, so looking too far does no harm, and most words need no loop.
-  template <class BinOf, class Freed, class Emit>
-  DEVICE void finish(const Word (&words)[ITEMS], int count, BinOf bin_of, bool level, Freed freed,
-                     Emit emit) {
+  // Groups the words by bin, and ranks each within its bin. If `bins_are_exact`, the words of a bin are all
+  // equal.
+  template <class BinOf, class Prefetch, class Emit>
+  DEVICE void finish(const Word (&words)[ITEMS], int count, BinOf bin_of, bool bins_are_exact,
+                     Prefetch prefetch, Emit emit) {
     for_own(count, [&](int i, int) {
       const u32 slot = advance(bin_of(words[i]), is_real(i, count));
       if (is_real(i, count))
@@ -119,8 +124,11 @@ struct BinSorter {
       fenced[threadIdx.x] = 0;
       grouped()[count + thread_index()] = ~Word(0);
     }
-    freed();
+    prefetch();
     __syncthreads();
+
+    // A word's place is its slot, corrected for each neighbour that is on the wrong side of it. Words of
+    // other bins never are, so looking too far does no harm, and most words need no loop.
     NO_UNROLL
     for (int slot = thread_index(); slot < count; slot += THREADS) {
       const Word *own = grouped() + slot, word = *own;
@@ -134,7 +142,7 @@ struct BinSorter {
       };
       look(0, -1);
       look(0, 1);
-      if (maximum(left, right) > REACH && !level) {
+      if (maximum(left, right) > REACH && !bins_are_exact) {
         NO_UNROLL
         for (int from = REACH; from < left; from += REACH)
           look(from, -1);
@@ -177,21 +185,21 @@ struct BinSorter {
     }
   }
 
-  template <class Freed, class Emit>
-  DEVICE void sort_by_merging(Word (&words)[ITEMS], int count, Freed freed, Emit emit) {
+  template <class Prefetch, class Emit>
+  DEVICE void sort_by_merging(Word (&words)[ITEMS], int count, Prefetch prefetch, Emit emit) {
     for_own(count, [&](int i, int slot) {
       if (is_real(i, count))
         grouped()[slot] = words[i];
     });
     UNROLL
     for (Word &word : words)
-      word = 0; // frees their registers
+      word = 0; // tells the compiler that their registers are free
     __syncthreads();
     if (count <= SHORT_RUN * THREADS)
       merge_sort<SHORT_RUN>(count);
     else if constexpr (LONG_RUN > SHORT_RUN)
       merge_sort<LONG_RUN>(count);
-    freed();
+    prefetch();
     NO_UNROLL
     for (int slot = thread_index(); slot < count; slot += THREADS)
       emit(slot, grouped()[slot]);
@@ -201,7 +209,7 @@ struct BinSorter {
     return minimum(round_up(2 * count, BINS_EACH), THREADS * BINS_EACH);
   }
 
-  // The first step for the words that for_own has loaded.
+  // Step 1, after for_own has loaded the words: clears the bins, and finds the least and the greatest word.
   DEVICE Extent<Word> prepare(const Word (&words)[ITEMS], int count) {
     clear(bins_for(count));
     Extent<Word> own = {words[0], words[0]};
@@ -209,21 +217,21 @@ struct BinSorter {
     return block_extent(own, extents);
   }
 
-  // The second: calls emit(place, word) for each word. Before that it calls freed(), which may load the next.
-  // A barrier must pass before the sorter is used again.
-  template <class Freed, class Emit>
-  DEVICE void sort(Word (&words)[ITEMS], int count, Extent<Word> extent, Freed freed, Emit emit) {
+  // Step 2: calls emit(place, word) for each word. Before that it calls prefetch(), which may overwrite
+  // `words` with the next input. A barrier must pass before the sorter is used again.
+  template <class Prefetch, class Emit>
+  DEVICE void sort(Word (&words)[ITEMS], int count, Extent<Word> extent, Prefetch prefetch, Emit emit) {
     const int bin_count = bins_for(count);
     const Distance<Word> distance(extent);
     // Rounded down with room to spare, so that the greatest word stays inside the last bin.
-    const u32 scale = u32(float(bin_count - 2) * 4294967296.0F / float(distance(extent.most) | 1U << 31));
+    const u32 scale = u32(float(bin_count - 2) * 0x1p32F / float(distance(extent.most) | 1U << 31));
     const int distinct_bits = 8 * int(sizeof(Word)) - distance.spare_bits;
-    const bool level = distinct_bits < 32 && scale >> distinct_bits != 0;
+    const bool bins_are_exact = distinct_bits < 32 && scale >> distinct_bits != 0;
     const auto bin_of = [&](Word word) { return 1 + times_fraction(distance(word), scale); };
-    if (count_bins(words, count, bin_count, bin_of) && !level)
-      sort_by_merging(words, count, freed, emit);
+    if (count_bins(words, count, bin_count, bin_of) && !bins_are_exact)
+      sort_by_merging(words, count, prefetch, emit);
     else
-      finish(words, count, bin_of, level, freed, emit);
+      finish(words, count, bin_of, bins_are_exact, prefetch, emit);
   }
 };
 

@@ -44,7 +44,8 @@ struct Sums {
   T before, total;
 };
 
-// Sums over the threads of a block. It holds one barrier; another must pass before `warp_totals` is reused.
+// An exclusive scan over the threads of a block, and its total. It contains one barrier; another must pass
+// before `warp_totals` is reused.
 template <class T, int WARPS>
 DEVICE Sums<T> block_sums(T value, T (&warp_totals)[WARPS]) {
   const T through_me = warp_inclusive_sum(value);

@@ -1,8 +1,9 @@
 // The heart of a radix pass: gives each key of a tile its place in the stable order of one digit.
 //
-// Each half-warp owns a consecutive share of the tile, and one word per digit: a 16-bit cursor, below a
-// 16-bit mask in which the lanes that hold that digit meet. Packing both makes a step three accesses to
-// shared memory (join, read, advance), which is what bounds a pass.
+// Each half-warp owns a consecutive share of the tile, and one word of shared memory for each digit. The low
+// 16 bits are the digit's cursor. The high 16 are a match mask: each lane that holds the digit sets its bit
+// with an atomic. With both in one word, an item costs three accesses (set the bit, read, advance), and those
+// bound a pass's speed.
 #pragma once
 
 #include "primitives/collectives.cuh"
@@ -17,7 +18,7 @@ struct DigitRanker {
 
   u32 words[GROUPS][DIGITS + 1]; // the odd stride keeps one digit of two groups in different banks
   u32 warp_totals[Shape::THREADS / WARP];
-  u32 waste[Shape::THREADS]; // where a lane meets nobody, which is cheaper than a branch
+  u32 waste[Shape::THREADS]; // dummy words, since matching in one is cheaper than a branch
   u32 majority;              // the digit of more than half of the tile, NO_DIGIT or ONLY_DIGIT
 
   // Where in the tile a thread's item i stands.
@@ -74,9 +75,9 @@ struct DigitRanker {
   // Step 4, by all threads for item 0, then item 1, and so on: the item's place in the tile.
   DEVICE u32 place(u32 digit) { return meet_in(words[threadIdx.x / GROUP][digit]); }
 
-  // Step 4 for all items: calls put(i, place). Lanes that meet in one word take turns there, so those with
-  // the majority's digit meet in a ballot instead, and keep their cursor in a register. The votes tell
-  // the compiler that a warp takes one branch.
+  // Step 4 for all items: calls put(i, place). Atomics on one word are serialised, so lanes with the
+  // majority's digit match by a ballot instead, and keep their cursor in a register. __all_sync tells the
+  // compiler that the branches are uniform.
   template <class Digit, class Put>
   DEVICE void place_all(Digit digit, Put put) {
     if (__all_sync(ALL_LANES, majority == NO_DIGIT)) {
@@ -98,21 +99,23 @@ struct DigitRanker {
     for (int i = 0; i < Shape::ITEMS; ++i) {
       u32 *word = group_words + digit(i);
       const bool is_common = word == common_word;
-      const u32 met = __ballot_sync(ALL_LANES, is_common) & group_lanes;
+      const u32 matched = __ballot_sync(ALL_LANES, is_common) & group_lanes;
       const u32 rare_place = meet_in(*(is_common ? &waste[threadIdx.x] : word));
-      put(i, is_common ? cursor + __popc(met & earlier_lanes) : rare_place);
-      cursor += __popc(met);
+      put(i, is_common ? cursor + __popc(matched & earlier_lanes) : rare_place);
+      cursor += __popc(matched);
     }
   }
 
+  // Matches the lanes that pass the same word, gives them consecutive places, and advances the word's cursor.
   DEVICE static u32 meet_in(u32 &word) {
-    const u32 own_bit = 0x10000U << threadIdx.x % GROUP;
+    constexpr u32 FIRST_LANE_BIT = 1U << 16, CURSOR_MASK = FIRST_LANE_BIT - 1;
+    const u32 own_bit = FIRST_LANE_BIT << threadIdx.x % GROUP;
     atomicOr(&word, own_bit);
     __syncwarp();
-    const u32 met = word;
-    const u32 place = (met & 0xFFFF) + __popc(met & (own_bit - 0x10000));
+    const u32 matched = word;
+    const u32 place = (matched & CURSOR_MASK) + __popc(matched & (own_bit - FIRST_LANE_BIT));
     __syncwarp();
-    if (met / 2 < own_bit) // the last of the lanes that met
+    if (matched / 2 < own_bit) // the last of the matching lanes also clears the mask
       word = place + 1;
     __syncwarp();
     return place;

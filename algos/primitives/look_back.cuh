@@ -7,16 +7,19 @@
 
 namespace sortlab {
 
-// A status is a count above a 2-bit tag. Every status ends an epoch as a total, and that tag means "not
-// ready" in the next, so the array is zeroed once however many scans it serves.
+// A status word holds a count and a 2-bit tag: not ready, the tile's own count, or the inclusive total. Each
+// scan over the same array is an epoch, and shifts the tags by two. The last scan's "total" then reads as
+// "not ready", so the array is zeroed only once.
 template <class Word>
 struct Statuses {
   Word *words;
   u32 epoch;
 
+  static constexpr Word NOT_READY = 0, TOTAL = 2;
+
   DEVICE Word stage(Word word) const { return (word - 2 * epoch) % (1 << Offsets::TAG_BITS); }
-  DEVICE bool is_ready(Word word) const { return stage(word) != 0; }
-  DEVICE bool is_total(Word word) const { return stage(word) == 2; }
+  DEVICE bool is_ready(Word word) const { return stage(word) != NOT_READY; }
+  DEVICE bool is_total(Word word) const { return stage(word) == TOTAL; }
   DEVICE Word encode(u64 count, bool total) const {
     return Word(count) << Offsets::TAG_BITS | (2 * epoch + 1 + total) % (1 << Offsets::TAG_BITS);
   }

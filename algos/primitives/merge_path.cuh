@@ -7,7 +7,7 @@
 
 namespace sortlab {
 
-// The first index of [low, high) for which `holds`, which holds for all later ones too; or `high`.
+// Binary search: the first index of [low, high) for which `holds` is true, or `high` if there is none.
 template <class Index, class Holds>
 DEVICE Index first_where(Index low, Index high, Holds holds) {
   while (low < high) {
@@ -20,7 +20,7 @@ DEVICE Index first_where(Index low, Index high, Holds holds) {
   return low;
 }
 
-// The same by a whole warp, which cuts the range in 33 at each step: fewer trips to memory, more traffic.
+// The same as a 33-ary search by a whole warp, which has less latency but more memory traffic.
 template <class Holds>
 DEVICE i64 warp_first_where(i64 low, i64 high, Holds holds) {
   while (low < high) {

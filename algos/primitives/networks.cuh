@@ -40,8 +40,8 @@ HOST_DEVICE constexpr int least_factor(int number) {
   return number;
 }
 
-// A network for COUNT items from `first` on that rise and then fall, or a rotation of that. Written as a few
-// rows, they need their columns sorted, and then each row is such a sequence of its own.
+// Sorts a bitonic sequence of COUNT items, from `first` on, for any COUNT. View the items as a matrix of a
+// few rows: once its columns are sorted, each row is a bitonic sequence of its own.
 template <int COUNT, class OrderPair>
 DEVICE void bitonic_merge(OrderPair order, int first = 0) {
   constexpr int ROWS = least_factor(COUNT), WIDTH = COUNT / ROWS;
@@ -59,7 +59,7 @@ DEVICE void bitonic_merge(OrderPair order, int first = 0) {
 // own, then bitonic merges double the runs. Their first step mirrors one run, so all steps sort upward.
 //
 // `lanes` names the lanes of the warp that take part. A row wider than a warp must be the whole block, and
-// trades through `spare`, which holds LANES * ITEMS words.
+// exchanges words through `spare`, which holds LANES * ITEMS words.
 template <int LANES, int ITEMS, class Word, class Less>
 DEVICE void bitonic_network(Word (&words)[ITEMS], u32 lanes, Word *spare, Less less) {
   static_assert(ITEMS % 2 == 0);
@@ -68,40 +68,42 @@ DEVICE void bitonic_network(Word (&words)[ITEMS], u32 lanes, Word *spare, Less l
     const Word a = words[i], b = words[j];
     const bool swap = less(b, a);
     words[i] = swap ? b : a;
-    // Minima, maxima and selections share one pipe, while the multiplier idles. So it finds the greater word.
+    // Min, max and select all use the ALU pipe. Computing the greater word by a multiply-add moves that work
+    // to the FMA pipe, which is otherwise idle.
     words[j] = sizeof(Word) == 4 ? (a - words[i]) * opaque_one() + b : swap ? a : b;
   };
-  // Items go in pairs that mirror each other, so that few registers hold the other lane's.
-  const auto keep_half = [&](bool mirrored, bool keep_lesser, auto their_word) {
-    const auto keep = [&](Word &own, Word theirs) { own = less(theirs, own) == keep_lesser ? theirs : own; };
+  // One compare-exchange with another lane. Items i and ITEMS - 1 - i are handled together, so that only two
+  // of the other lane's words are in registers at a time.
+  const auto keep_half = [&](bool mirrored, bool keep_smaller, auto other_word) {
+    const auto keep = [&](Word &own, Word theirs) { own = less(theirs, own) == keep_smaller ? theirs : own; };
     UNROLL
     for (int i = 0; i < ITEMS / 2; ++i) {
       const int j = ITEMS - 1 - i;
-      const Word front = their_word(i), back = their_word(j);
+      const Word front = other_word(i), back = other_word(j);
       keep(words[i], mirrored ? back : front);
       keep(words[j], mirrored ? front : back);
     }
   };
-  const auto trade = [&](int flip, bool mirrored, bool keep_lesser) {
+  const auto exchange_with_lane = [&](int flip, bool mirrored, bool keep_smaller) {
     if (LANES > WARP && flip >= WARP) {
       UNROLL
       for (int i = 0; i < ITEMS; ++i)
         spare[i * LANES + lane] = words[i];
       __syncthreads();
-      keep_half(mirrored, keep_lesser, [&](int i) { return spare[i * LANES + (lane ^ flip)]; });
+      keep_half(mirrored, keep_smaller, [&](int i) { return spare[i * LANES + (lane ^ flip)]; });
       __syncthreads();
     } else {
-      keep_half(mirrored, keep_lesser, [&](int i) { return shuffle_xor(words[i], flip, lanes); });
+      keep_half(mirrored, keep_smaller, [&](int i) { return shuffle_xor(words[i], flip, lanes); });
     }
   };
 
   batcher_network<ITEMS>(order_pair);
   NO_UNROLL
   for (int half = 1; half < LANES; half *= 2) {
-    trade(2 * half - 1, true, !(lane & half));
+    exchange_with_lane(2 * half - 1, true, !(lane & half));
     NO_UNROLL
     for (int flip = half / 2; flip > 0; flip /= 2)
-      trade(flip, false, !(lane & flip));
+      exchange_with_lane(flip, false, !(lane & flip));
     bitonic_merge<ITEMS>(order_pair);
   }
 }

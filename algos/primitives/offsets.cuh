@@ -10,7 +10,7 @@ struct Offsets {
   void *memory;
   bool wide;
 
-  static constexpr int TAG_BITS = 2; // what a look-back takes from each
+  static constexpr int TAG_BITS = 2; // the low bits that a look-back uses for its status
   static constexpr sortlab_config CONFIGS[] = {{"64", 0, 0}, {}};
 
   // Config 1 forces 64 bits, so that their cost can be measured.

@@ -16,7 +16,8 @@ struct SkewedArray {
   alignas(GAP ? alignof(T) : alignof(Chunk)) T cells[COUNT + COUNT / PERIOD * GAP];
 
   DEVICE T &operator[](unsigned i) { return cells[i + i / PERIOD * GAP]; }
-  // Item a + b, if no gap lies within the sum of their remainders. The compiler folds a constant part.
+  // The same as [a + b], provided that a % PERIOD + b % PERIOD < PERIOD. If b is a constant, it costs
+  // nothing.
   DEVICE T &at(unsigned a, unsigned b) { return cells[a + a / PERIOD * GAP + b + b / PERIOD * GAP]; }
 };
 
@@ -44,8 +45,9 @@ struct RowTile {
     return int(minimum(job.rows - i64(blockIdx.x) * ROWS, ROWS));
   }
 
-  // For loading and storing, WIDTH threads step through a row together. The row and position of a thread's
-  // slot i are then each a constant of i plus a constant of the thread. In a FULL tile every address is, too.
+  // The coalesced arrangement for loading and storing: WIDTH threads step through a row together. The row and
+  // the position of a thread's slot i are each a per-thread base plus a compile-time offset. In a FULL tile,
+  // so is the address.
   template <bool FULL>
   struct Stripe {
     static constexpr int WIDTH = minimum(ROW_SLOTS & -ROW_SLOTS, THREADS), STEPS = ROW_SLOTS / WIDTH;
@@ -110,7 +112,7 @@ struct RowTile {
     __syncthreads();
   }
 
-  // The usual case, with every choice made outside the loops.
+  // The fast path, for generated values or none. It tests the types outside its loops.
   template <bool FULL, class Job>
   DEVICE void store_keys_and_counters(const Job &job) {
     const Stripe<FULL> stripe(job);

@@ -1,4 +1,4 @@
-// The middle step of count, scan and scatter: turns the tiles' counts into the sums of those before them.
+// The middle step of count, scan and scatter: an exclusive scan of the tiles' counts.
 #pragma once
 
 #include "primitives/collectives.cuh"
@@ -10,7 +10,7 @@ constexpr int MOST_SCAN_THREADS = 512, SCAN_ITEMS = 8;
 
 static __global__ void __launch_bounds__(MOST_SCAN_THREADS)
     scan_series(Offsets counts, i64 tiles, u64 *totals) {
-  SHARED(u64[2][MOST_SCAN_THREADS / WARP], warp_totals); // in turns, which spares a barrier
+  SHARED(u64[2][MOST_SCAN_THREADS / WARP], warp_totals); // double-buffered, which saves a barrier
   if (threadIdx.x < MOST_SCAN_THREADS / WARP)
     warp_totals[0][threadIdx.x] = warp_totals[1][threadIdx.x] = 0; // for the warps that were not launched
   __syncthreads();
@@ -20,8 +20,10 @@ static __global__ void __launch_bounds__(MOST_SCAN_THREADS)
     const i64 own = begin + i64(threadIdx.x) * SCAN_ITEMS;
     u64 sizes[SCAN_ITEMS], sum = 0;
     UNROLL
-    for (int i = 0; i < SCAN_ITEMS; ++i)
-      sum += sizes[i] = own + i < tiles ? counts.get(first + own + i) : 0;
+    for (int i = 0; i < SCAN_ITEMS; ++i) {
+      sizes[i] = own + i < tiles ? counts.get(first + own + i) : 0;
+      sum += sizes[i];
+    }
     const Sums<u64> sums = block_sums(sum, warp_totals[turn]);
     u64 offset = carried + sums.before;
     UNROLL

@@ -5,14 +5,16 @@
 
 namespace sortlab {
 
+// x * fraction / 2^32.
 DEVICE u32 times_fraction(u32 x, u32 fraction) { return u32(u64(x) * fraction >> 32); }
 
-// A place in the i-th of 2^strata_bits equal stretches of `count` items. It is scrambled, so that no regular
-// pattern in the input lines up with the sample.
+// Stratified sampling: a position in the i-th of 2^strata_bits equal parts of `count` items. It is hashed, so
+// that no regular pattern in the input lines up with the sample.
 DEVICE u32 sample_place(u32 i, int strata_bits, u32 count) {
-  const u32 mixed = (i + 1) * 0x9E3779B1;
-  return times_fraction(count,
-                        (i << 1 << (31 - strata_bits)) | (mixed ^ mixed >> 15) * 0x85EBCA6B >> strata_bits);
+  constexpr u32 GOLDEN_RATIO = 0x9E3779B1, MURMUR3_MULTIPLIER = 0x85EBCA6B;
+  const u32 mixed = (i + 1) * GOLDEN_RATIO, hash = (mixed ^ mixed >> 15) * MURMUR3_MULTIPLIER;
+  const u32 stratum_start = i << 1 << (31 - strata_bits); // in two steps, since a shift by 32 is undefined
+  return times_fraction(count, stratum_start | hash >> strata_bits);
 }
 
 // 2^levels - 1 splitters in breadth-first order from node 1. In sorted order, a search would meet bank

@@ -16,7 +16,7 @@ struct ChunkedRun {
     chunks = (count - head) / PER_CHUNK;
   }
 
-  // Deals the items outside whole chunks to the lanes of one warp. Returns this lane's, or -1.
+  // The lanes of one warp each take one of the items outside whole chunks. Returns this lane's index, or -1.
   DEVICE int edge_item(int warp) const {
     const int item = lane_index() < head ? lane_index() : lane_index() + chunks * PER_CHUNK;
     return PER_CHUNK > 1 && warp_index() == warp && item < count ? item : -1;
@@ -24,7 +24,7 @@ struct ChunkedRun {
 };
 
 // Starts copying a run to the first place from `to` on that is aligned as the run is, and returns that place.
-// It has arrived after wait_for_async_copies() and a barrier. `edge_warp` waits for the unaligned ends.
+// It has arrived after wait_for_async_copies() and a barrier. `edge_warp` copies the unaligned ends.
 template <int THREADS, class T>
 DEVICE T *stage_in(T *to, const T *from, int count, int edge_warp) {
   to += (uintptr_t(from) - uintptr_t(to)) % sizeof(Chunk) / sizeof(T);
@@ -37,7 +37,8 @@ DEVICE T *stage_in(T *to, const T *from, int count, int edge_warp) {
   return to;
 }
 
-// The 16 bytes that start `bytes` into the first of two chunks.
+// The 16 bytes that start `bytes` into the first of two chunks. It shifts by 8 bytes, by 4 and then by the
+// rest, since an index that is not a constant would move the array to local memory.
 DEVICE Chunk straddling(Chunk first, Chunk second, unsigned bytes) {
   u32 words[8];
   UNROLL

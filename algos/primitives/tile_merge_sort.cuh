@@ -16,7 +16,7 @@ enum class Padding {
   AVOIDED  // no comparison ever touches padding
 };
 
-// An order on things that are ranks already.
+// The order of keys that have already been converted to ranks.
 template <class Order>
 struct RankOrder {
   using Rank = typename Order::Rank;
@@ -52,8 +52,8 @@ DEVICE void sort_by_transposition(ThreadItems<Rank, ITEMS> &own, int data, const
   }
 }
 
-// Batcher's network, less the pairs that reach past the data. It swaps distant items, so it stays stable
-// by always asking whether the later item of the input is the lesser.
+// Batcher's network, without the pairs that reach past the data. It swaps distant items, so to stay stable it
+// always asks whether the item that came later in the input is the smaller.
 template <class Rank, int ITEMS, class Order>
 DEVICE void sort_by_network(ThreadItems<Rank, ITEMS> &own, int data, const Order &order, Counter &count) {
   batcher_network<ITEMS>([&](int i, int j) {
@@ -91,11 +91,14 @@ struct TileMergeSort {
   template <Padding PADDING, class Order>
   DEVICE void sort(ThreadItems<Rank, ITEMS> &own, int data, const Order &order, Counter &count) {
     const int first = int(threadIdx.x % Shape::THREADS) * ITEMS;
+
+    // Each thread sorts its own items.
     if constexpr (PADDING == Padding::AVOIDED)
       sort_by_network(own, data - first, order, count);
     else if (PADDING != Padding::SKIPPED || first < data)
       sort_by_transposition(own, data - first, order, count);
 
+    // Each round merges pairs of runs, each of which `threads` threads hold.
     const int merged = PADDING == Padding::MERGED ? TILE : data;
     NO_UNROLL
     for (int threads = 1; threads * ITEMS < merged; threads *= 2) {

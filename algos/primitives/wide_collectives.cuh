@@ -1,5 +1,4 @@
-// Reductions and scans for blocks of many warps. As in gpu.cuh, what differs between chips stays in
-// here.
+// Reductions and scans for blocks of many warps, with the warp reduction instructions where the GPU has them.
 #pragma once
 
 #include "primitives/collectives.cuh"
@@ -16,7 +15,8 @@ DEVICE u32 warp_most(u32 x) {
 }
 #endif
 
-// The high half first, then the low half among the lanes that had it.
+// The warp's maximum of a wide word: first of the high halves, then of the low halves of the lanes that had
+// it.
 template <class Word, class Half = std::conditional_t<sizeof(Word) == 8, u32, u64>>
 DEVICE Word warp_most(Word x) {
   constexpr int BITS = 8 * sizeof(Half);
@@ -24,7 +24,8 @@ DEVICE Word warp_most(Word x) {
   return Word(high) << BITS | warp_most(Half(x >> BITS) == high ? Half(x) : Half(0));
 }
 
-// The lanes whose x has this bit as this lane's does. From the plain form, nvcc makes twice the instructions.
+// The mask of the lanes whose x agrees with this lane's in `bit`. From the C++ below, nvcc emits twice as
+// many instructions as the PTX has.
 DEVICE u32 lanes_agreeing_on(u32 x, u32 bit) {
 #ifdef __CUDA_ARCH__
   u32 lanes;
@@ -40,7 +41,7 @@ DEVICE u32 lanes_agreeing_on(u32 x, u32 bit) {
 
 DEVICE bool is_same_in_warp(u32 x) { return __all_sync(ALL_LANES, x == __shfl_sync(ALL_LANES, x, 0)); }
 
-// As block_sums, with one read of shared memory a thread where that has one for each warp.
+// Like block_sums, but each thread reads one of the warps' totals instead of all of them.
 template <int WARPS>
 DEVICE Sums<u32> wide_block_sums(u32 value, u32 (&warp_totals)[WARPS]) {
   const u32 through_me = warp_inclusive_sum(value);
@@ -51,7 +52,7 @@ DEVICE Sums<u32> wide_block_sums(u32 value, u32 (&warp_totals)[WARPS]) {
   return {through_me - value + warp_total(lane_index() < warp_index() ? of_warp : 0), warp_total(of_warp)};
 }
 
-// It holds one barrier; another must pass before `of_warps` is reused.
+// The block's minimum. It contains one barrier; another must pass before `of_warps` is reused.
 template <class Word, int WARPS>
 DEVICE Word block_least(Word own, Word (&of_warps)[WARPS]) {
   own = warp_most(Word(~own));
@@ -66,7 +67,7 @@ struct Extent {
   Word least, most;
 };
 
-// Over a block. It holds one barrier; another must pass before `of_warps` is reused.
+// The block's minimum and maximum. It contains one barrier; another must pass before `of_warps` is reused.
 template <class Word, int WARPS>
 DEVICE Extent<Word> block_extent(Extent<Word> own, Extent<Word> (&of_warps)[WARPS]) {
   const auto over_warp = [](Extent<Word> e) {

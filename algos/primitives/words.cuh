@@ -17,7 +17,7 @@ struct Packing {
   static constexpr int RANK_BITS = 8 * sizeof(Rank);
 
   Order order;
-  int position_shift; // to the top of a tag, so that words spread evenly among equal keys
+  int position_shift; // moves a position to the top of its 32 bits, so that equal keys' words spread evenly
   bool keeps_all_bits;
 
   Packing(const sortlab_problem &p, Order order)
@@ -36,7 +36,8 @@ struct Packing {
   DEVICE static u32 tag_of(Word word) { return POSITIONS ? u32(Rank(word) >> (RANK_BITS - 32)) : 0; }
   DEVICE u32 position_of(Word word) const { return tag_of(word) >> position_shift; }
 
-  // load(position) is asked only if the rank does not tell the key.
+  // Recovers the key. If the rank has lost some of its bits (a bit range, a zero's sign or a NaN's payload),
+  // it calls load(position) to read the key again.
   template <class Load>
   DEVICE Key key_of(Word word, Load load) const {
     const Rank bits = rank_of(word) ^ order.flip;

@@ -28,10 +28,11 @@ constexpr int64_t PACKED_UP_TO = 16, COUNTING_ABOVE = 1024, LONGEST_SHORT_ROW = 
 constexpr int64_t BYTE_RADIX_ABOVE = 160;
 constexpr int64_t EDGES[] = {PACKED_UP_TO, LONGEST_SHORT_ROW, 2 * MERGE_TILE, 0};
 
-// Counting pays while all its blocks run at once and none runs for long.
+// rank_sort is the fastest while all its blocks are resident at once and none runs for long.
 bool is_latency_bound(const Problem &p) {
-  const i64 blocks = p.rows * ceil_div(p.n, 32);
-  return blocks <= 512 && blocks * p.n <= 1 << 19;
+  constexpr i64 RESIDENT_BLOCKS = 512, MOST_KEYS_READ = 1 << 19;
+  const i64 blocks = p.rows * ceil_div(p.n, WARP);
+  return blocks <= RESIDENT_BLOCKS && blocks * p.n <= MOST_KEYS_READ;
 }
 
 // A radix sort has many launches and a histogram for each row, so a few merge rounds can beat it. They
@@ -44,27 +45,25 @@ bool merging_is_cheaper(const Problem &p) {
   return p.value == SORTLAB_VALUE_NONE && !sortlab_key_is_float(p.key) && p.n <= 16 * MERGE_TILE;
 }
 
-// One pass in a block beats the longest networks.
-bool is_long_row_of_one_digit(const Problem &p) { return radix_passes(p) == 1 && p.n > 2048; }
+// A single radix pass in one block beats the largest sorting networks.
+bool is_long_row_of_one_digit(const Problem &p) {
+  return radix_passes(p) == 1 && p.n > LONGEST_SHORT_ROW / 2;
+}
 
-// Below this, keys with spikes would lose too much to the detour through radix_msd's launches.
+// Below these sizes, skewed keys would lose too much time in radix_msd's kernels before its fallback starts.
 bool msd_pays(const Problem &p) { return p.n >= (sortlab_key_bytes(p.key) == 8 ? 1 << 20 : 1 << 22); }
 
+// The first variant of the list that is wanted and supports the problem.
 const sortlab_variant &by_rule(const Problem &p) {
   const struct {
     bool wanted;
     const sortlab_variant &variant;
   } preferences[] = {
-      {p.n > COUNTING_ABOVE, counting_sort}, // the first that is wanted and can serve
-      {p.n > BYTE_RADIX_ABOVE, byte_radix},
-      {is_latency_bound(p), rank_sort},
-      {p.n <= PACKED_UP_TO, bitonic_packed},
-      {is_long_row_of_one_digit(p), block_radix},
-      {true, bitonic_prefix},
-      {radix_passes(p) > 2, sample_sort},
-      {msd_pays(p), radix_msd},
-      {merging_is_cheaper(p), merge_sort_skip},
-      {true, radix_one_pass},
+      {p.n > COUNTING_ABOVE, counting_sort},      {p.n > BYTE_RADIX_ABOVE, byte_radix},
+      {is_latency_bound(p), rank_sort},           {p.n <= PACKED_UP_TO, bitonic_packed},
+      {is_long_row_of_one_digit(p), block_radix}, {true, bitonic_prefix},
+      {radix_passes(p) > 2, sample_sort},         {msd_pays(p), radix_msd},
+      {merging_is_cheaper(p), merge_sort_skip},   {true, radix_one_pass},
   };
   for (const auto &preference : preferences)
     if (preference.wanted && Delegate{preference.variant}.supports(p))
@@ -72,7 +71,8 @@ const sortlab_variant &by_rule(const Problem &p) {
   return merge_sort_skip;
 }
 
-// A line of the table reaches below the size that it was measured at, but short rows must need no scratch.
+// A line of the tuned table also applies to sizes below the one measured. It is overruled where that would
+// make short rows need scratch, which `auto` promises they do not.
 Delegate choose(const Problem &p) {
   const sortlab_variant &ruled = by_rule(p);
   const Delegate tuned = choose_from(TUNED_TABLE, ruled, p,

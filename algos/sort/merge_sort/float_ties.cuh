@@ -9,7 +9,7 @@
 namespace sortlab {
 namespace {
 
-constexpr int TIES = 2;
+constexpr int TIES = 2; // the kinds: zeros and NaNs
 
 // Of one tile, for the zeros and for the NaNs: how many keys go before them, and how many there are.
 struct TieCensus {
@@ -21,7 +21,7 @@ DEVICE typename Order::Rank tied_rank(const Order &order, int tie) {
   return order.rank(typename Order::Key(tie == 0 ? 0 : order.sign - 1));
 }
 
-// By a whole block, from its sorted ranks.
+// Warp 0 finds the zeros among a block's sorted ranks, and warp 1 the NaNs.
 template <class Order, class Ranks>
 DEVICE void take_census(const Order &order, Ranks &sorted, int count, TieCensus &census) {
   if (warp_index() >= TIES)
@@ -41,7 +41,7 @@ DEVICE void copy_tied(const Order &order, typename Order::Rank rank, const Key *
                       u32 (&warp_totals)[Shape::THREADS / WARP]) {
   const int first = warp_index() * WARP * Shape::ITEMS + lane_index();
   Key keys[Shape::ITEMS];
-  u32 tied = 0; // a bit for each
+  u32 tied = 0; // a bit for each of the thread's keys
   UNROLL
   for (int i = 0; i < Shape::ITEMS; ++i)
     keys[i] = tile[minimum(first + i * WARP, count - 1)];
@@ -66,6 +66,7 @@ DEVICE void restore_ties(Order order, const Key *in, Key *out, i64 n, const TieC
   const u32 first = blockIdx.x * each, end = minimum(first + each, tiles);
   NO_UNROLL
   for (int tie = 0; tie < TIES; ++tie) {
+    // Find where in the output this block's first tied key goes.
     u32 before = 0;
     bool has_ties = false;
     for (u32 tile = threadIdx.x; tile < tiles; tile += Shape::THREADS) {
@@ -74,6 +75,8 @@ DEVICE void restore_ties(Order order, const Key *in, Key *out, i64 n, const TieC
     }
     if (!__syncthreads_or(has_ties))
       continue;
+
+    // Copy the tied keys of its tiles, in input order.
     Key *to = out + wide_block_sums(before, warp_totals).total;
     for (u32 tile = first; tile < end; to += censuses[tile++].tied[tie])
       if (censuses[tile].tied[tie] > 0) {

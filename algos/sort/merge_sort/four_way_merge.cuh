@@ -18,14 +18,15 @@ struct FourWayPass {
   using Shape = Shape_;
   using Key = Key_; // as wide as the keys, but it holds ranks
   static constexpr u32 STRIDE = STRIDE_;
-  // Four threads only make end marks, and a cut at one run's sample may miss the others' by a stride each.
+  // A tile leaves room for four threads' worth of sentinels, and for one stride from each of the other three
+  // runs, by which a cut at one run's sample can miss theirs.
   static constexpr u32 SAMPLES_A_TILE = (Shape::TILE - 4 * Shape::ITEMS) / STRIDE - (WAYS - 1);
 
   const Key *in;
   Key *out, *samples;
   u32 *cuts; // [tile][way]: where the tile starts in each run
   i64 n, run;
-  bool is_last; // then it writes keys
+  bool is_last; // the last pass converts the ranks back to keys
   Order<Key, Kind::EITHER> order;
   sortlab_tally *tally;
 
@@ -41,8 +42,7 @@ struct FourWayPass {
   }
 };
 
-// A thread finds where its sample falls among those of the other three runs, searching them side by side. If
-// the sample starts a tile, it goes on among the ranks between two samples.
+// One thread for each sample finds where the tiles start in each run.
 template <class Pass>
 __global__ void __launch_bounds__(CUT_THREADS) find_cuts(Pass pass) {
   using Key = typename Pass::Key;
@@ -56,6 +56,8 @@ __global__ void __launch_bounds__(CUT_THREADS) find_cuts(Pass pass) {
   const Key own = pass.samples[sample];
   const auto other_way = [&](int k) { return (own_way + 1 + k) % WAYS; };
   u32 before[WAYS - 1] = {};
+
+  // Three interleaved binary searches, one in each other run, so that their loads overlap.
   const auto advance = [&](const Key *all, u32 stride, u32 first_step) {
     const Key *runs[WAYS - 1];
     u32 lengths[WAYS - 1];
@@ -66,20 +68,25 @@ __global__ void __launch_bounds__(CUT_THREADS) find_cuts(Pass pass) {
     }
     NO_UNROLL
     for (u32 step = first_step; step > 0; step /= 2) {
-      Key met[WAYS - 1];
+      Key probed[WAYS - 1];
       UNROLL
       for (int k = 0; k < WAYS - 1; ++k)
-        met[k] = before[k] + step <= lengths[k] ? runs[k][before[k] + step - 1] : 0;
+        probed[k] = before[k] + step <= lengths[k] ? runs[k][before[k] + step - 1] : 0;
       UNROLL
-      for (int k = 0; k < WAYS - 1; ++k) // ties go by run
-        if (before[k] + step <= lengths[k] && count(other_way(k) < own_way ? !(own < met[k]) : met[k] < own))
+      for (int k = 0; k < WAYS - 1; ++k) // on a tie, the earlier run goes first
+        if (before[k] + step <= lengths[k] &&
+            count(other_way(k) < own_way ? !(own < probed[k]) : probed[k] < own))
           before[k] += step;
     }
   };
+
+  // Rank the sample among all the group's samples. Only every SAMPLES_A_TILE-th starts a tile.
   advance(pass.samples, Pass::STRIDE, samples_a_run);
   const u32 place = sample % samples_a_run + before[0] + before[1] + before[2];
   if (place % Pass::SAMPLES_A_TILE != 0)
     return;
+
+  // Narrow the search down to the exact item, between two samples of each other run.
   UNROLL
   for (u32 &known : before)
     known = known > 0 ? (known - 1) * Pass::STRIDE + 1 : 0;
@@ -91,13 +98,13 @@ __global__ void __launch_bounds__(CUT_THREADS) find_cuts(Pass pass) {
     cuts[other_way(k)] = before[k];
 }
 
-// A sorted run in shared memory. ITEMS greatest ranks follow it as end marks.
+// A sorted run in shared memory. ITEMS greatest ranks follow it as sentinels.
 struct MarkedRun {
   int first, length;
 };
 
-// The ITEMS merged ranks after the first `skipped`; past the end, end marks. Equal ranks are alike, so it
-// does not matter which side gives them, and a step checks no bounds.
+// Produces the ITEMS merged ranks that follow the first `skipped`, and sentinels past the end. Equal ranks
+// are identical, so it does not matter which side gives them, and the sentinels make bounds checks needless.
 template <int ITEMS, class Key, class Rank>
 DEVICE void merge_marked(const Key *ranks, MarkedRun left, MarkedRun right, int skipped,
                          Rank (&merged)[ITEMS], Counter &count) {
@@ -111,10 +118,10 @@ DEVICE void merge_marked(const Key *ranks, MarkedRun left, MarkedRun right, int 
   UNROLL
   for (int i = 0; i < ITEMS; ++i) {
     const Rank next = *moving;
-    const bool turns = count(held < next);
-    merged[i] = turns ? held : next;
-    held = turns ? next : held;
-    if (turns)
+    const bool switches_run = count(held < next);
+    merged[i] = switches_run ? held : next;
+    held = switches_run ? next : held;
+    if (switches_run)
       exchange(moving, waiting);
     ++moving;
   }
@@ -159,7 +166,8 @@ __global__ void __launch_bounds__(Pass::Shape::THREADS) merge_four_ways(Pass pas
   wait_for_async_copies();
   __syncthreads();
 
-  // The first round leaves two runs. The threads past the end of each write its end marks.
+  // The first round leaves two runs. The threads past the end of each write its sentinels, and
+  // the second round merges the two.
   const int first = thread_index() * ITEMS, low_length = runs[0].length + runs[1].length;
   const MarkedRun low = {0, low_length},
                   high = {(low_length / ITEMS + 2) * ITEMS, runs[2].length + runs[3].length};
@@ -184,6 +192,7 @@ __global__ void __launch_bounds__(Pass::Shape::THREADS) merge_four_ways(Pass pas
     });
   share();
 
+  // Write the tile, and its samples for the next pass.
   const int total = low.length + high.length,
             sampled = int(-u32(out) % Pass::STRIDE + threadIdx.x * Pass::STRIDE);
   stage_out<THREADS>(pass.out + out, ranks, total);

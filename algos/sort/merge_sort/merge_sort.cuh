@@ -12,8 +12,9 @@ namespace sortlab {
 namespace {
 
 using Shapes = ShapeList<Shape<256, 17>, Shape<512, 15>, Shape<512, 33>>;
-constexpr int USUAL_CONFIG = 1,
-              LARGE_CONFIG = 3; // the large tile saves two rounds, but only 32-bit ranks fit it
+// The large tile saves two rounds, but only 32-bit ranks fit it.
+constexpr int USUAL_CONFIG = 1, LARGE_CONFIG = 3;
+constexpr i64 LARGE_TILES_ABOVE = 1 << 22;
 
 // Padding must not come before any key of its thread, and must be a key that the comparator can take. So,
 // as in CUB, it is a copy of the thread's greatest key, which costs a comparison for each further key.
@@ -59,6 +60,7 @@ __global__ void __launch_bounds__(Shape::THREADS) sort_tiles(RowJob<Order> job, 
   if (PADDING != Padding::AVOIDED && own_first + ITEMS > data)
     pad_with_greatest(own.ranks, data - own_first, job.order, count);
 
+  // Sort the tile, and write it out coalesced.
   sorter.template sort<PADDING>(own, data, job.order, count);
   sorter.share(own);
   for (int slot = thread_index(); slot < data; slot += THREADS)
@@ -74,8 +76,10 @@ template <Padding PADDING, class Visit>
 auto with_tile_sort(const Problem &p, const Buffers &b, Visit visit) {
   const bool ranks_suffice = p.value == SORTLAB_VALUE_NONE && !sortlab_key_is_float(p.key) &&
                              !p.has_bit_range && sortlab_key_bytes(p.key) >= 4;
-  const bool slim = ranks_suffice && sortlab_key_bytes(p.key) == 4 && p.comparator == SORTLAB_COMPARE_KEYS;
-  const int fastest = slim && p.n > 1 << 22 && ROOMY_SHARED_MEMORY ? LARGE_CONFIG : USUAL_CONFIG;
+  const bool has_bare_32_bit_keys =
+      ranks_suffice && sortlab_key_bytes(p.key) == 4 && p.comparator == SORTLAB_COMPARE_KEYS;
+  const int fastest =
+      has_bare_32_bit_keys && p.n > LARGE_TILES_ABOVE && ROOMY_SHARED_MEMORY ? LARGE_CONFIG : USUAL_CONFIG;
   return Shapes::with(p.config ? p.config : fastest, [&](auto shape) {
     using Shape = decltype(shape);
     const auto use = [&](auto order, auto origins) {
@@ -86,7 +90,7 @@ auto with_tile_sort(const Problem &p, const Buffers &b, Visit visit) {
     };
     const std::true_type with_origins;
     const std::false_type without;
-    if (slim)
+    if (has_bare_32_bit_keys)
       return use(Order<u32, Kind::INTEGER>::of(p), without);
     if constexpr (Shape::TILE == Shapes::CONFIGS[LARGE_CONFIG - 1].tile)
       return decltype(use(Order<u32, Kind::INTEGER>{}, without)){};
@@ -148,10 +152,16 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
     for (int round = 0; round < plan.rounds; ++round) {
       const MergeInput runs = {keys_after(round), p.key, job.values.once_stored_in(values_after(round))};
       const i64 run = i64(tile) << round;
-      enqueue_merges(
-          with_stored_values(p), b,
-          {runs, runs, false, run, run, keys_after(round + 1), values_after(round + 1), round % 2 == 0},
-          SplitSearch::OWN_KERNEL, plan.merge_scratch, true, stream);
+      enqueue_merges(with_stored_values(p), b,
+                     {.left = runs,
+                      .right = runs,
+                      .right_is_apart = false,
+                      .run = run,
+                      .next_run = run,
+                      .keys_out = keys_after(round + 1),
+                      .values_out = values_after(round + 1),
+                      .backwards = round % 2 == 0},
+                     SplitSearch::OWN_KERNEL, plan.merge_scratch, true, stream);
     }
     return took(plan.rounds == 0 ? "one_tile" : "tiles_then_merges");
   });

@@ -26,7 +26,8 @@ struct Plan {
   using Pass = std::conditional_t<LARGE, FourWayPass<Shape<256, sizeof(Key) == 8 ? 17 : 31>, 128, Key>,
                                   FourWayPass<Shape<256, 9>, 32, Key>>;
   using Sorted = SkewedArray<typename Order<Key, Kind::EITHER>::Rank, Tile::TILE, Tile::ITEMS>;
-  static constexpr bool FINISHES_ONE_TILE = !LARGE && sizeof(Key) > 1; // with its ties, to save a launch
+  static constexpr bool FINISHES_ONE_TILE =
+      !LARGE && sizeof(Key) > 1; // restores its ties too, which saves a launch
 
   i64 tiles;
   int passes;
@@ -59,6 +60,8 @@ __global__ void __launch_bounds__(Plan::Tile::THREADS, 2)
   let_next_kernel_start();
   const i64 first = i64(blockIdx.x) * Plan::Tile::TILE;
   const int data = int(minimum(pass.n - first, Plan::Tile::TILE));
+
+  // Load the keys and convert them to ranks. Padding gets the greatest rank.
   Rank ranks[ITEMS];
   UNROLL
   for (int i = 0; i < ITEMS; ++i)
@@ -75,12 +78,14 @@ __global__ void __launch_bounds__(Plan::Tile::THREADS, 2)
   for (int i = 0; i < ITEMS && data < Plan::Tile::TILE; ++i)
     ranks[i] = i * THREADS + thread_index() < data ? ranks[i] : ~Rank(0);
 
+  // Sort in registers.
   bitonic_network<THREADS>(ranks, ALL_LANES, sorted.cells, [&](Rank a, Rank b) { return count(a < b); });
   UNROLL
   for (int i = 0; i < ITEMS; ++i)
     sorted.at(threadIdx.x * ITEMS, i) = ranks[i];
   __syncthreads();
 
+  // Write the tile, as keys if it is the whole array, and else as ranks with their samples.
   const auto write = [&](auto convert) {
     for (int slot = thread_index(); slot < data; slot += THREADS)
       (pass.out + first)[slot] = convert(sorted[slot]);
@@ -91,6 +96,8 @@ __global__ void __launch_bounds__(Plan::Tile::THREADS, 2)
     write([](Rank rank) { return Key(rank); });
   if (!pass.is_last && thread_index() * STRIDE < data)
     pass.samples[first / STRIDE + threadIdx.x] = Key(sorted[threadIdx.x * STRIDE]);
+
+  // Note where its zeros and NaNs are, so that their order can be restored.
   if (!pass.order.has_floats())
     return;
   if constexpr (Plan::FINISHES_ONE_TILE)
@@ -143,7 +150,15 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
     // The buffers alternate so that the last pass writes the output.
     const auto after = [&](int passes) { return (plan.passes - passes) % 2 ? plan.spare : out; };
     const auto pass = [&](int number, const Key *from, i64 run) -> typename Plan::Pass {
-      return {from, after(number), plan.samples, plan.cuts, p.n, run, number == plan.passes, order, b.tally};
+      return {.in = from,
+              .out = after(number),
+              .samples = plan.samples,
+              .cuts = plan.cuts,
+              .n = p.n,
+              .run = run,
+              .is_last = number == plan.passes,
+              .order = order,
+              .tally = b.tally};
     };
     launch(sort_tiles<Plan>, {plan.tiles, Tile::THREADS, sizeof(typename Plan::Sorted)}, stream,
            pass(0, in, 1), plan.censuses);

@@ -1,6 +1,7 @@
-// A rising map from ranks to buckets of about equal size, learnt from a sample. The ranks are cut into cells
-// of equal width, each cell gets buckets in proportion to its share of the sample, and within a cell the map
-// is a straight line. That suits smooth densities, of floats too, but not spikes.
+// A monotonic, piecewise linear map from ranks to buckets of about equal size, learnt from a sample. The
+// ranks are cut into cells of equal width, each cell gets buckets in proportion to its share of the sample,
+// and within a cell the map is a straight line. That suits smooth distributions, of floats too, but not very
+// frequent keys.
 #pragma once
 
 #include "core/digits.cuh"
@@ -38,8 +39,8 @@ struct BucketMap {
       visit([&](Rank rank) { return bucket(rank, starts); });
   }
 
-  // From the extent of a small sample, with room on both sides for the tails that it missed. Ranks thin out
-  // exponentially in many, as do those of floats toward zero, and what lies beyond must fit one bucket.
+  // Covers the range of a small sample, and as much again on each side for the tails that the sample missed.
+  // The keys that lie beyond even that must fit into the first or the last bucket.
   DEVICE static BucketMap around(Extent<Rank> seen, u32 buckets) {
     const Rank room = seen.most - seen.least;
     Extent<Rank> wider = {seen.least - minimum(room, seen.least),
@@ -49,9 +50,9 @@ struct BucketMap {
     return {wider, Distance<Rank>(wider), buckets, false};
   }
 
-  // By a whole block: fills `starts` from the cells' counts. Returns false if the density has spikes.
-  // A cell's keys may lean to one side, so it is weighted as a fuller neighbour, or by the slope from an
-  // emptier.
+  // By a whole block: fills `starts` from the cells' counts. Returns false if the distribution is too skewed.
+  // The density may change within a cell, so a cell's weight is an upper estimate: its fuller neighbour's
+  // count, or its own extrapolated from its emptier neighbour's.
   template <int WARPS>
   DEVICE bool learn(const u32 *counts, u32 samples, u32 *starts, u32 (&warp_totals)[WARPS]) {
     constexpr int EACH = CELLS / (WARPS * WARP);
@@ -63,9 +64,12 @@ struct BucketMap {
       const u32 own = counts[cell], left = counts[maximum(cell - 1, 0)],
                 right = counts[minimum(cell + 1, CELLS - 1)];
       const u32 highest = maximum(own, maximum(left, right));
-      sum += weights[i] = 1 + maximum(highest, own + (own - minimum(own, minimum(left, right))) / 2);
+      weights[i] = 1 + maximum(highest, own + (own - minimum(own, minimum(left, right))) / 2);
+      sum += weights[i];
       fullest = maximum(fullest, own);
     }
+
+    // A scan of the weights, scaled to the number of buckets, gives each cell its start.
     const Sums<u32> sums = wide_block_sums(sum, warp_totals);
     const u64 unit = ((u64(buckets) << BUCKET_FRACTION_BITS << 32) - 1) / sums.total;
     u32 before = sums.before;
@@ -74,8 +78,11 @@ struct BucketMap {
       starts[first + i] = u32(before * unit >> 32);
     if (first + EACH == CELLS)
       starts[CELLS] = u32(before * unit >> 32);
+
+    // The table is not needed if no cell is more than about 5.5 standard deviations above the mean.
+    constexpr u32 MOST_VARIANCES = 30;
     const u32 mean = samples / CELLS, excess = fullest > mean ? fullest - mean : 0;
-    const bool uneven = __syncthreads_or(u64(excess) * excess > 30 * mean); // beyond 5.5 standard deviations
+    const bool uneven = __syncthreads_or(u64(excess) * excess > MOST_VARIANCES * mean);
     is_flat = !uneven && extent.least == 0 && Rank(~extent.most) == 0;
     return sums.total <= samples + samples / 2 + 4 * CELLS; // the last term allows for a sparse sample
   }

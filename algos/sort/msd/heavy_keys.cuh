@@ -1,5 +1,6 @@
-// The keys that fill much of an input, as a sample shows them. Each gets a class from 1 up, in sorted order;
-// all other keys are light, and have class 0. A heavy key that the sample misses merely counts as light.
+// Heavy keys are those that occur most often in a sample of the input. Each gets a class from 1 up, in sorted
+// order; all other keys are light, and have class 0. A heavy key that the sample misses merely counts as
+// light.
 #pragma once
 
 #include "core/digits.cuh"
@@ -17,7 +18,8 @@ struct alignas(Chunk) HeavyKeys {
   u8 classes[SLOTS]; // a hash table with no probing: of two keys that collide, only one is heavy
 
   DEVICE static u32 slot_of(Rank rank) {
-    return u32(Rank(rank * Rank(0x9E3779B97F4A7C15)) >> (8 * sizeof(Rank) - SLOT_BITS));
+    constexpr u64 GOLDEN_RATIO = 0x9E3779B97F4A7C15;
+    return u32(Rank(rank * Rank(GOLDEN_RATIO)) >> (8 * sizeof(Rank) - SLOT_BITS));
   }
 
   DEVICE u32 class_of(Rank rank) const {
@@ -64,11 +66,14 @@ struct HeavyKeyFinder {
   // Fills `heavy`, which starts as zeros.
   template <class RankAt>
   DEVICE void find(u32 n, RankAt rank_at, HeavyKeys<Rank> &heavy) {
+    // Load the sample.
     for_own<SAMPLES>([&](int i) { sample[i] = rank_at(sample_place(i, SAMPLE_BITS, n)); });
     for_own<SLOTS>([&](int slot) { owners[slot] = hits[slot] = 0; });
     if (threadIdx.x == 0)
       varying = 0;
     __syncthreads();
+
+    // Give each slot of the hash table to one sample, and note which digits vary.
     Rank differences = 0;
     for_own<SAMPLES>([&](int i) {
       atomicMax(&owners[heavy.slot_of(sample[i])], u32(i));
@@ -79,26 +84,31 @@ struct HeavyKeyFinder {
       if (__any_sync(ALL_LANES, u8(differences >> digit * RADIX_BITS) != 0) && lane_index() == 0)
         atomicOr(&varying, 1U << digit);
     __syncthreads();
+
+    // Count the copies of each slot's key.
     for_own<SAMPLES>([&](int i) {
       if (sample[owners[heavy.slot_of(sample[i])]] == sample[i])
         atomicAdd(&hits[heavy.slot_of(sample[i])], 1U);
     });
     __syncthreads();
 
-    // Raises the bar until the keys above it fit the classes. One sum holds their hits and their number.
+    // Raise the threshold until fewer keys reach it than there are classes. One scan counts both those keys,
+    // in units of A_KEY, and their hits.
     constexpr u32 A_KEY = 2 * SAMPLES;
-    u32 bar = FEWEST_HITS - 1;
+    u32 threshold = FEWEST_HITS - 1;
     Sums<u32> sums;
     do {
       u32 own = 0;
-      ++bar;
-      for_own<SLOTS>([&](int slot) { own += hits[slot] >= bar ? A_KEY + hits[slot] : 0; });
-      sums = wide_block_sums(own, warp_totals[bar % 2]);
+      ++threshold;
+      for_own<SLOTS>([&](int slot) { own += hits[slot] >= threshold ? A_KEY + hits[slot] : 0; });
+      sums = wide_block_sums(own, warp_totals[threshold % 2]);
     } while (sums.total / A_KEY >= RADIX);
+
+    // Gather the chosen keys, and rank them by counting to get their classes.
     const u32 keys = sums.total / A_KEY;
     u32 next = sums.before / A_KEY;
     for_own<SLOTS>([&](int slot) {
-      if (hits[slot] >= bar)
+      if (hits[slot] >= threshold)
         chosen[next++] = sample[owners[slot]];
     });
     __syncthreads();
@@ -110,7 +120,9 @@ struct HeavyKeyFinder {
       heavy.ranks[own_class] = own;
       heavy.classes[heavy.slot_of(own)] = u8(own_class);
     }
-    // Setting them aside costs over two passes, and spares them one for each digit that varies.
+
+    // Setting the heavy keys aside costs about 2.5 passes over all keys, and saves one pass over the heavy
+    // keys for each digit that varies.
     if (threadIdx.x == 0 && 2 * (sums.total % A_KEY) * __popc(varying) > 5 * SAMPLES)
       heavy.count = keys;
   }

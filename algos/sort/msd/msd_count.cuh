@@ -4,12 +4,13 @@
 #include "core/digits.cuh"
 #include "primitives/staging.cuh"
 #include "sort/msd/msd_job.cuh"
+#include "sort/radix/one_pass_radix.cuh"
 
 namespace sortlab {
 namespace {
 
-// The blocks take the extent of the same few keys. Then each counts its share of the sample's runs into
-// cells. Meanwhile one more block looks for heavy keys, in case the fallback will want them.
+// Counts a sample of the keys into the map's cells. The last block instead looks for heavy keys, in case the
+// fallback needs them.
 template <class Packing>
 __global__ void __launch_bounds__(WIDE) count_sample(Job<Packing> job) {
   using Rank = typename Packing::Rank;
@@ -21,10 +22,14 @@ __global__ void __launch_bounds__(WIDE) count_sample(Job<Packing> job) {
   const u32 counters = gridDim.x - 1;
   if (blockIdx.x == counters)
     return dynamic_shared<HeavyKeyFinder<Rank>>().find(job.n, rank_at, job.state->heavy);
+
+  // Every block finds the same range of ranks, from the same few keys.
   const Rank own = rank_at(sample_place(threadIdx.x, log2_ceil(WIDE), job.n));
   for (int cell = thread_index(); cell < CELLS; cell += WIDE)
     counts[cell] = 0;
   const auto map = BucketMap<Rank>::around(block_extent<Rank>({own, own}, extents), job.buckets);
+
+  // Count this block's share of the sample in shared memory, then add that to the global counts.
   constexpr int IN_FLIGHT = 8;
   const int run_bits = bit_length(job.samples / RUN) - 1;
   for (u32 first = blockIdx.x * IN_FLIGHT * WIDE + threadIdx.x; first < job.samples;
@@ -46,8 +51,8 @@ __global__ void __launch_bounds__(WIDE) count_sample(Job<Packing> job) {
     job.state->map = map;
 }
 
-// By the last block to finish counting: turns the buckets' sizes into places. A thread takes an odd number of
-// neighbouring buckets, so that its warp meets no bank conflicts.
+// Run by the last block to finish counting: scans the buckets' sizes into their starts. A thread takes an odd
+// number of neighbouring buckets, so that its warp meets no bank conflicts.
 template <class Packing>
 DEVICE void place_buckets(const Job<Packing> &job, u32 *sizes, u32 (&warp_totals)[WIDE / WARP]) {
   auto &state = *job.state;
@@ -56,6 +61,8 @@ DEVICE void place_buckets(const Job<Packing> &job, u32 *sizes, u32 (&warp_totals
             end = minimum(first + each, job.buckets);
   for (u32 bucket = first; bucket < end; ++bucket)
     sizes[bucket] = observe(&state.bucket_cursors[bucket]);
+
+  // Scan the sizes, and give up if a bucket would not fit one block.
   u32 sum = 0, largest = 0;
   for (u32 bucket = first; bucket < end; ++bucket) {
     sum += sizes[bucket];
@@ -69,6 +76,8 @@ DEVICE void place_buckets(const Job<Packing> &job, u32 *sizes, u32 (&warp_totals
   }
   if (__syncthreads_or(largest > BucketSorter<Packing>::CAPACITY) && threadIdx.x == 0)
     state.gave_up = 1;
+
+  // Set the cursors of both scatters, and number the tiles of the second.
   const auto start_of = [&](u32 bucket) { return bucket < job.buckets ? sizes[bucket] : job.n; };
   for (u32 bucket = threadIdx.x; bucket <= job.buckets; bucket += WIDE)
     state.bucket_starts[bucket] = state.bucket_cursors[bucket] = start_of(bucket);
@@ -81,8 +90,7 @@ DEVICE void place_buckets(const Job<Packing> &job, u32 *sizes, u32 (&warp_totals
     state.tiles_before_group[threadIdx.x] = tiles_before;
 }
 
-// Each block learns the map for itself, which is quicker than another launch. Block 0 keeps it for the
-// scatters.
+// Counts all keys into their buckets.
 template <class Packing>
 __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
   using Key = typename Packing::Key;
@@ -93,18 +101,25 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
   for (u32 bucket = threadIdx.x; bucket < job.buckets; bucket += WIDE)
     counts[bucket] = 0;
   wait_for_previous_kernel();
+
+  // Each block learns the map for itself, which is quicker than another launch.
   auto &state = *job.state;
   BucketMap<typename Packing::Rank> map = {state.map.extent, state.map.distance, job.buckets};
   bool gives_up = !map.learn(state.cell_counts, job.samples, starts, warp_totals);
+
+  // Count one slice of the keys in shared memory.
   if (!gives_up)
     map.with_function(starts, [&](auto bucket_of) {
-      const u32 slice = round_up(ceil_div(job.n, gridDim.x), 128), begin = minimum(blockIdx.x * slice, job.n);
+      const u32 slice = round_up(ceil_div(job.n, gridDim.x), SLICE_ALIGNMENT),
+                begin = minimum(blockIdx.x * slice, job.n);
       for_each_key<WIDE>(job.keys_in + begin, int(minimum(job.n - begin, slice)), [&](Key key) {
         atomicAdd(&counts[bucket_of(job.packing.order.rank(key))], 1U);
         gives_up |= !Packing::HAS_POSITIONS && job.packing.order.loses_bits(key);
       });
     });
   __syncthreads();
+
+  // Add to the global counts. Block 0 also stores the map for the scatters.
   for (u32 bucket = threadIdx.x; bucket < job.buckets; bucket += WIDE)
     if (counts[bucket] != 0)
       atomicAdd(&state.bucket_cursors[bucket], counts[bucket]);
@@ -112,6 +127,8 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
     state.cell_starts[cell] = starts[cell];
   if (blockIdx.x == 0 && threadIdx.x == 0)
     state.map.is_flat = map.is_flat;
+
+  // The last block to arrive scans the counts.
   __threadfence();
   if (__syncthreads_or(gives_up))
     state.gave_up = 1;

@@ -1,10 +1,13 @@
-// What radix_msd does with spiky keys: a one-pass radix sort that heavy keys sit out, after DovetailSort
-// ("Parallel Integer Sort: Theory and Practice"). One stable pass groups the heavy keys behind the light
-// ones, the digit passes sort the light ones alone, and a last pass copies the two into each other. With few
-// heavy keys, all are light.
+// The fallback of radix_msd for skewed keys. The most frequent (heavy) keys are set aside, and the rest get
+// an LSD radix sort, after DovetailSort ("Parallel Integer Sort: Theory and Practice"):
+//   1. count the heavy keys by class, and the light keys' digits;
+//   2. a stable pass puts the light keys first, and the heavy keys behind them in sorted order;
+//   3. one pass for each digit sorts the light keys;
+//   4. a last pass interleaves the two sorted parts.
+// If heavy keys are too rare to pay for steps 2 and 4, all keys count as light.
 //
-// The kernels run only if radix_msd has given up by then. Their blocks stay for many tiles, because even
-// blocks that leave at once would cost too much at one a tile.
+// The kernels return at once unless radix_msd has given up. Their blocks are persistent, because launching
+// one block for each tile would cost too much even then.
 #pragma once
 
 #include "core/digits.cuh"
@@ -32,6 +35,7 @@ struct Fallback {
   DEVICE u32 light_count() const { return u32(state->class_sizes[0]); }
 };
 
+// Step 1.
 template <class Order>
 __global__ void __launch_bounds__(COUNT_THREADS, COUNT_BLOCKS_PER_SM)
     count_classes_and_digits(Fallback<Order> job, DigitCount count) {
@@ -69,7 +73,7 @@ DEVICE void scatter_tiles(const RadixPass<typename Tile::Order> &pass, u32 n, co
   }
 }
 
-// Into scratch; but if no key is light, this sorts them, and writes the output.
+// Step 2. It writes to scratch; but if no key is light, it completes the sort and writes the output.
 template <class Tile, class Order>
 __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM) scatter_classes(Fallback<Order> job) {
   SHARED(HeavyKeys<typename Order::Rank>, heavy);
@@ -77,11 +81,16 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM) scatter_cl
     return;
   heavy.copy_from(job.state->heavy);
   const auto way = job.routes.pick(0, 0, job.light_count() == 0 ? 1 : 2);
-  scatter_tiles<Tile>(
-      {way.keys_in, way.keys_out, way.values, way.values_out, {way.order, &heavy}, 0, {}, way.pairs_out},
-      job.n, job.state->class_sizes, job.scratch.statuses, 0, &job.state->class_tickets);
+  scatter_tiles<Tile>({.keys_in = way.keys_in,
+                       .keys_out = way.keys_out,
+                       .values = way.values,
+                       .values_out = way.values_out,
+                       .order = {way.order, &heavy},
+                       .pairs_out = way.pairs_out},
+                      job.n, job.state->class_sizes, job.scratch.statuses, 0, &job.state->class_tickets);
 }
 
+// Step 3, for the digit with this index.
 template <class Tile>
 __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
     scatter_light_digit(Fallback<typename Tile::Order> job, int index) {
@@ -90,7 +99,7 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
   const bool peels = job.peels();
   u32 wanted = job.scratch.wanted_passes();
   if (peels && __popc(wanted) % 2 == 1)
-    wanted |= wanted + 1; // one more, so that the light keys end beside the heavy ones
+    wanted |= wanted + 1; // an extra pass, so that the light keys end in the heavy keys' buffer
   if ((wanted >> index & 1) == 0)
     return;
   const int left = __popc(wanted >> index), done = __popc(wanted) - left + peels;
@@ -102,8 +111,8 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
 template <class Tile>
 constexpr int DOVETAILS_PER_SM = Tile::ITEM_BYTES <= 8 ? 6 : 4;
 
-// The scratch holds 2 * RADIX pieces, each of which moves as a whole: the light keys between one heavy key
-// and the next, and then the heavy keys. Thread c places the two pieces that belong to class c.
+// Step 4. The scratch holds 2 * RADIX pieces, each of which moves as a whole: first the runs of light keys
+// that lie between one heavy key and the next, and then the runs of heavy keys.
 template <class Tile>
 __global__ void __launch_bounds__(RADIX, blocks_per_sm(RADIX, DOVETAILS_PER_SM<Tile>))
     dovetail(Fallback<typename Tile::Order> job) {
@@ -126,6 +135,8 @@ __global__ void __launch_bounds__(RADIX, blocks_per_sm(RADIX, DOVETAILS_PER_SM<T
       return pass.keys_in[i];
     }
   };
+
+  // Thread c finds where the two pieces of class c start, and how far they move.
   const u32 lighter = own == 0 ? 0
                       : own > job.state->heavy.count
                           ? light
@@ -141,6 +152,7 @@ __global__ void __launch_bounds__(RADIX, blocks_per_sm(RADIX, DOVETAILS_PER_SM<T
   shifts[RADIX + own] = lighter - light;
   __syncthreads();
 
+  // Move every item by the shift of its piece.
   constexpr u32 IN_FLIGHT = 8, STEP = IN_FLIGHT * RADIX;
   for (u32 first = blockIdx.x * STEP + own; first < n; first += gridDim.x * STEP) {
     Key keys[IN_FLIGHT];

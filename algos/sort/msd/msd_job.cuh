@@ -10,9 +10,10 @@
 namespace sortlab {
 namespace {
 
-constexpr int WIDE = 1024, RUN = WARP;
-constexpr int MOST_BUCKETS = 3 << 14, MOST_DIGITS = 256,
-              CURSOR_STRIDE = 32; // a line each, or L2 would queue them
+constexpr int WIDE = 1024; // threads in a large block
+constexpr int RUN = WARP;  // the sample is made of runs of consecutive keys, so that reading it is coalesced
+constexpr int MOST_BUCKETS = 3 << 14, MOST_DIGITS = 256;
+constexpr int CURSOR_STRIDE = 32; // gives each cursor a cache line, since L2 serialises atomics on one line
 constexpr int USUAL_BUCKET = 7168, LARGEST_USUAL_BUCKET = 8192;
 constexpr int64_t MOST_ITEMS = i64(MOST_BUCKETS) * LARGEST_USUAL_BUCKET;
 
@@ -24,8 +25,9 @@ using BucketSorter = BinSorter<typename Packing::Word, 512, 22>;
 template <class Rank>
 struct State {
   u32 gave_up, blocks_counted, tiles_taken[2];
-  u32 cell_counts[CELLS], bucket_cursors[MOST_BUCKETS + 1]; // the second holds sizes first
-  HeavyKeys<Rank> heavy;                                    // these three are the fallback's
+  u32 cell_counts[CELLS];
+  u32 bucket_cursors[MOST_BUCKETS + 1]; // the buckets' sizes, until place_buckets has run
+  HeavyKeys<Rank> heavy;                // this field and the next two are the fallback's
   u64 class_sizes[RADIX];
   u32 class_tickets;
   BucketMap<Rank> map;
@@ -45,12 +47,13 @@ struct Job {
   u32 *values_out;
   int value_words; // of 32 bits
   ValueSource values;
-  Scattered *scattered; // by the second pass; the widest words leave their positions apart, to save scratch
+  Scattered *scattered; // the second pass's output; 128-bit words are split into this and the tags
   u32 *scattered_tags;
   Interleaved pairs;
   State<typename Packing::Rank> *state;
-  u32 n, buckets, samples, tile; // the last is of the scatters
-  int low_bits;                  // of a bucket's number; the others name its group
+  u32 n, buckets, samples;
+  u32 tile;     // of the scatters
+  int low_bits; // of a bucket's number, which the second pass sorts by; the high bits name its group
 
   DEVICE u32 group_start(u32 group) const {
     return state->bucket_starts[minimum(group << low_bits, buckets)];
@@ -66,7 +69,8 @@ struct Job {
                               : (scattered + first)[i];
   }
 
-  // Between the first and the second pass, the outputs hold the words: whole if they fit, for longer runs.
+  // Between the two scatters, the words are kept in the output buffers. A key with its position is kept as
+  // one 64-bit word, so that each run written is twice as long.
   static constexpr bool IN_PAIRS = Packing::HAS_POSITIONS && sizeof(Word) == 8;
   DEVICE void put_in_outputs(u32 i, Word word) const {
     if constexpr (IN_PAIRS) {
@@ -84,7 +88,7 @@ struct Job {
       return packing.join((keys_out + first)[i], Packing::HAS_POSITIONS ? (values_out + first)[i] : 0);
   }
 
-  // The three passes start with this.
+  // Each of the three passes starts with this. It is false if the fallback has taken over.
   DEVICE bool goes_on() const {
     let_next_kernel_start();
     wait_for_previous_kernel();

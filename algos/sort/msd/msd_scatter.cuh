@@ -6,12 +6,15 @@
 namespace sortlab {
 namespace {
 
+constexpr int WIDE_ITEMS_OF_64_BITS = 14;
+
+// The shared memory of a scatter's block. A tile is as large as registers and shared memory allow.
 template <class Packing, int THREADS_>
 struct Scatterer {
   using Word = typename Packing::Word;
   static constexpr int THREADS = THREADS_;
   static constexpr int ITEMS = sizeof(Word) == 4   ? (THREADS == WIDE ? 24 : 20)
-                               : sizeof(Word) == 8 ? (THREADS == WIDE ? 14 : 12)
+                               : sizeof(Word) == 8 ? (THREADS == WIDE ? WIDE_ITEMS_OF_64_BITS : 12)
                                                    : 8;
   static constexpr int TILE = THREADS * ITEMS;
 
@@ -32,7 +35,8 @@ struct Scatterer {
   // leaves them so.
   template <bool FULL, class DigitOf>
   DEVICE void group(const Word (&own)[ITEMS], int count, DigitOf digit_of, u32 *cursors, int stride) {
-    u32 tickets[ITEMS]; // the digit, below the order of arrival
+    // Count the digits with atomics, whose old values also number the items of each digit.
+    u32 tickets[ITEMS]; // an item's number within its digit, times MOST_DIGITS, plus the digit
     const auto take_tickets = [&](auto arrive) {
       for_own<FULL>(count, [&](int i, int) {
         const u32 digit = digit_of(own[i]);
@@ -40,7 +44,7 @@ struct Scatterer {
       });
     };
     const auto alone = [&](u32 digit) { return atomicAdd(&counts[digit], 1U); };
-    // In nearly sorted input, the lanes would all take turns at one counter.
+    // In nearly sorted input, a warp's atomics would all hit one counter, so one lane adds for all.
     const auto together = [&](u32 digit) {
       if (!is_same_in_warp(digit))
         return alone(digit);
@@ -52,6 +56,8 @@ struct Scatterer {
     else
       take_tickets(alone);
     __syncthreads();
+
+    // One thread for each digit reserves its run in global memory, and scans the counts.
     const bool has_digit = threadIdx.x < MOST_DIGITS;
     const u32 size = has_digit ? counts[threadIdx.x] : 0;
     const u32 reserved = size > 0 ? atomicAdd(cursors + threadIdx.x * stride, size) : 0;
@@ -61,6 +67,8 @@ struct Scatterer {
       starts[threadIdx.x] = start;
     }
     __syncthreads();
+
+    // Move the items to their places in the tile.
     for_own<FULL>(
         count, [&](int i, int) { tickets[i] = starts[tickets[i] % MOST_DIGITS] + tickets[i] / MOST_DIGITS; });
     for_own<FULL>(count, [&](int i, int) { words[tickets[i]] = own[i]; });
@@ -68,14 +76,16 @@ struct Scatterer {
       shifts[threadIdx.x] = reserved - start;
   }
 
+  // Writes the grouped tile to the reserved runs.
   template <bool FULL, class DigitOf, class Put>
   DEVICE void write(int count, DigitOf digit_of, Put put) {
     for_own<FULL>(count, [&](int, int slot) { put(shifts[digit_of(words[slot])] + slot, words[slot]); });
   }
 };
 
-// The first pass moves the input into its groups, and the second each group into its buckets. Blocks stay for
-// many tiles: they load the next while they write one, read the map once, and cost nothing when turned off.
+// The first pass moves the input into its groups, and the second each group into its buckets. The blocks are
+// persistent: they load the next tile while they write one, read the map only once, and are few enough to
+// cost little when the fallback has taken over.
 template <class Packing, int THREADS, bool FIRST>
 __global__ void __launch_bounds__(THREADS, blocks_per_sm(THREADS, WIDE / THREADS)) scatter(Job<Packing> job) {
   using Word = typename Packing::Word;
@@ -84,6 +94,8 @@ __global__ void __launch_bounds__(THREADS, blocks_per_sm(THREADS, WIDE / THREADS
   Tile &tile = dynamic_shared<Tile>();
   if (!job.goes_on())
     return;
+
+  // Copy the map and the groups' bounds to shared memory.
   auto &state = *job.state;
   const auto map = state.map;
   for (int cell = thread_index(); !map.is_flat && cell <= CELLS; cell += THREADS)
@@ -96,6 +108,7 @@ __global__ void __launch_bounds__(THREADS, blocks_per_sm(THREADS, WIDE / THREADS
   }
   __syncthreads();
 
+  // Loads the tile with this index into registers. No tile of the second pass spans two groups.
   Word own[Tile::ITEMS] = {};
   const auto load = [&](u32 index, u32 group) -> Piece {
     if (index >= (FIRST ? ceil_div(job.n, TILE) : tile.tiles_before_group[MOST_DIGITS]))
@@ -117,8 +130,11 @@ __global__ void __launch_bounds__(THREADS, blocks_per_sm(THREADS, WIDE / THREADS
   const auto put = [&](u32 to, Word word) {
     FIRST ? job.put_in_outputs(to, word) : job.put_in_scratch(to, word);
   };
-  // Tiles go out in order, so that all blocks write to the same few groups, where L2 joins their runs.
+  // Tiles are handed out in order, so that all blocks write to the same few groups and L2 can combine their
+  // writes.
   const auto take_ticket = [&] { return threadIdx.x == 0 ? atomicAdd(&state.tiles_taken[FIRST], 1U) : 0; };
+
+  // For each tile: group it in shared memory, start loading the next, and write it out.
   Piece next = load(blockIdx.x, 0);
   map.with_function(tile.cell_starts, [&](auto bucket_of) {
     for (u32 ticket = take_ticket(); next.count > 0;) {

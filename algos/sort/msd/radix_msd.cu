@@ -3,8 +3,8 @@
 // gather the buckets, and a block finishes each in shared memory. The scatters need not be stable, since ties
 // are either identical or carry their position, so they place items with plain atomics and no look-back.
 //
-// Keys with spikes in their density overflow a bucket. So do -0 and NaNs without values, which need a stable
-// sort. The device then turns the remaining kernels off, and those of a stable fallback on.
+// Skewed keys can overflow a bucket, and -0 or NaNs without values need a stable sort. In either case a flag
+// in device memory makes the remaining kernels return at once, and the fallback's kernels do the sorting.
 //
 // Cost: one read of the keys, then three reads and writes of keys and positions.
 #include "sort/msd/msd_count.cuh"
@@ -17,12 +17,13 @@ namespace {
 // With many buckets, the scatters need tiles twice as large to keep their runs long. The config forces those.
 constexpr i64 WIDE_ABOVE = 1 << 26;
 constexpr int WIDE_CONFIG = 1;
-constexpr sortlab_config CONFIGS[] = {{"wide", 14 * WIDE, 0}, {}};
+constexpr sortlab_config CONFIGS[] = {{"wide", WIDE_ITEMS_OF_64_BITS *WIDE, 0}, {}};
 constexpr int64_t EDGES[] = {USUAL_BUCKET, LARGEST_USUAL_BUCKET, 4 * USUAL_BUCKET, 0};
 
 template <class Packing>
 constexpr int FINISHERS_PER_SM = sizeof(typename Packing::Word) <= 8 ? 2 : 1;
 
+// Each block sorts one bucket after another in shared memory, and loads the next while it writes the last.
 template <class Packing>
 __global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, FINISHERS_PER_SM<Packing>)
     finish_buckets(Job<Packing> job) {
@@ -105,7 +106,7 @@ void enqueue_passes(const Problem &p, const Buffers &b, const OnePassScratch &sp
   using Job = sortlab::Job<Packing>;
   using Key = typename Job::Key;
   using Tile = Scatterer<Packing, THREADS>;
-  // The sample is a 64th of the keys. Smaller inputs give up to 2^19, and at least one block's worth.
+  // The sample is a 64th of the keys, but at least 2^19 if there are so many, and at least one block's worth.
   constexpr int SHARE_BITS = 6, USUAL_SAMPLE_BITS = 19, SAMPLES_A_BLOCK = 8 * WIDE;
   const int n_bits = log2_ceil(p.n);
   const int sample_bits = minimum(n_bits, maximum(n_bits - SHARE_BITS, USUAL_SAMPLE_BITS));
@@ -160,7 +161,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 SORTLAB_VARIANT(sort, radix_msd) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
     .name = "radix_msd",
-    .summary = "two scatters by a learnt map, then a finish in shared memory; one-pass radix on spiky keys",
+    .summary = "two scatters by a learnt map, then a finish in shared memory; one-pass radix for skewed keys",
     .serves = "one row of up to 3 * 2^27 keys of 32 or 64 bits, with generated values or none",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .configs = CONFIGS,

@@ -27,7 +27,8 @@ __global__ void __launch_bounds__(Shape::THREADS) sort_byte_rows(ByteJob job) {
   tile.store(job, row_start, 0, job.n, [](u8) { return 0; });
 }
 
-// A tile's counts are a chunk for each lane, whose i-th 16 bits count the digit i * WARP + lane.
+// A tile's histogram is stored as 16 bytes for each lane. The i-th 16-bit number in them counts the digit
+// i * WARP + lane.
 constexpr int DIGITS_A_LANE = RADIX / WARP;
 
 __global__ void __launch_bounds__(LongRowShape::THREADS)
@@ -82,9 +83,13 @@ __global__ void __launch_bounds__(LongRowShape::THREADS)
   SHARED(u32[RADIX], in_row);
   SHARED(u32[RADIX], shifts); // from a digit's slots in the tile to its places in the row
   const int first = int(blockIdx.x) * size, count = minimum(job.n - first, size), digit = thread_index();
+
+  // Sort the tile in shared memory, while count_tiles may still be running.
   if (digit < RADIX)
     in_row[digit] = shifts[digit] = 0;
   tile.sort(job, first, count);
+
+  // Add up all tiles' histograms, to find where each digit of this tile goes in the row.
   wait_for_previous_kernel();
   add_up(tile_counts, in_row, shifts);
   __syncthreads();

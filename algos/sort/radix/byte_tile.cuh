@@ -23,7 +23,8 @@ struct ByteTile {
   DEVICE static u8 key_in(u32 entry) { return u8(entry >> 16); }
   DEVICE static u32 number_in(u32 entry) { return entry & 0xFFFF; }
 
-  // By a whole warp: how many keys with this digit it has seen before this lane's.
+  // By a whole warp: matches equal digits with eight ballots, and returns how many keys with this lane's
+  // digit the warp has seen before it.
   DEVICE u32 count_off(u32 digit) {
     u32 peers = ALL_LANES, &count = cursors[warp_index()][digit];
     UNROLL
@@ -31,13 +32,13 @@ struct ByteTile {
       peers &= lanes_agreeing_on(digit, 1U << bit);
     const u32 own_bit = 1U << lane_index(), earlier = count + __popc(peers & (own_bit - 1));
     __syncwarp();
-    if (peers / 2 < own_bit) // the last of them
+    if (peers / 2 < own_bit) // the last matching lane updates the count
       count = earlier + 1;
     __syncwarp();
     return earlier;
   }
 
-  // Starts and ends with a barrier.
+  // Scans the counts by digit, and within a digit by warp. Starts and ends with a barrier.
   DEVICE void turn_counts_into_cursors() {
     const int first = thread_index() * DIGITS_EACH;
     const auto for_own_cells = [&](auto visit) {
@@ -56,7 +57,7 @@ struct ByteTile {
     __syncthreads();
   }
 
-  // Steps go in pairs, with no branch between the two.
+  // Unrolled by two with no branch in between, so that the two steps can overlap.
   template <class Visit>
   DEVICE static void for_steps(int steps, Visit visit) {
     UNROLL
@@ -66,11 +67,13 @@ struct ByteTile {
     }
   }
 
-  // Each warp takes a consecutive share. Padding has the last digit, so it stays behind the keys.
+  // Each warp takes a consecutive share of the tile. Padding has the largest digit, so it sorts last.
   DEVICE void sort(const ByteJob &job, i64 start, int count) {
     const int steps = 2 * int(ceil_div(u32(count), 2 * THREADS));
     const int first = warp_index() * steps * WARP + lane_index(),
               reach = minimum(count - first, steps * WARP);
+
+    // Load the keys, and clear the warp's counts.
     const u8 *keys = static_cast<const u8 *>(job.keys_in) + start + first;
     const u32 padding = job.order.key_of(RADIX - 1);
     u32 entries[Shape::ITEMS];
@@ -81,6 +84,8 @@ struct ByteTile {
     for (int digit = 0; digit < RADIX; digit += WARP)
       cursors[warp_index()][digit + lane_index()] = 0;
     __syncwarp();
+
+    // Number each key within its warp and digit, scan the counts, and move the keys to their slots.
     for_steps(steps, [&](int i) { entries[i] = entry(entries[i], count_off(job.order.rank(entries[i]))); });
     turn_counts_into_cursors();
     for_steps(steps, [&](int i) {

@@ -13,7 +13,7 @@ namespace sortlab {
 namespace {
 
 using KeyOrder = Order<u8, Kind::INTEGER>;
-constexpr int THREADS = 1024;
+constexpr int THREADS = 1024, SLICE_ALIGNMENT = 128;
 constexpr int64_t LEAST_SLICE = 1 << 15;
 constexpr int64_t EDGES[] = {LEAST_SLICE, 0};
 
@@ -24,7 +24,7 @@ struct Job {
   u32 n;
   KeyOrder order;
 
-  DEVICE u32 slice() const { return round_up(ceil_div(n, gridDim.x), 128); }
+  DEVICE u32 slice() const { return round_up(ceil_div(n, gridDim.x), SLICE_ALIGNMENT); }
   DEVICE u32 first() const { return minimum(blockIdx.x * slice(), n); }
   DEVICE int count() const { return int(minimum(n - first(), slice())); }
 };
@@ -45,10 +45,13 @@ DEVICE u32 count_slice(const Job &job) {
   return sum;
 }
 
-// Thread r brings the count of rank r in the whole array; the other threads bring 0.
+// Writes the block's slice of the output. Thread r passes the count of rank r in the whole array, and the
+// other threads pass 0.
 DEVICE void write_slice(const Job &job, u32 count) {
   SHARED(u32[RADIX], ends);
   SHARED(u32[THREADS / WARP], warp_totals);
+
+  // Scan the counts. A binary search in them then gives the key for any place.
   const u32 end = wide_block_sums(count, warp_totals).before + count;
   if (threadIdx.x < RADIX)
     ends[threadIdx.x] = end;
@@ -65,7 +68,8 @@ DEVICE void write_slice(const Job &job, u32 count) {
   if (const int item = run.edge_item(THREADS / WARP - 1); item >= 0)
     out[item] = job.order.key_of(rank_at(job.first() + item));
 
-  // Each chunk is filled with its first key. Thread r then mends the one in which the run of rank r starts.
+  // Fill each 16-byte chunk with its first key. Thread r then corrects the chunk in which the run of rank r
+  // starts.
   const u32 chunked = job.first() + run.head;
   NO_UNROLL
   for (int c = thread_index(); c < run.chunks; c += THREADS) {

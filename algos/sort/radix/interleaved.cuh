@@ -10,14 +10,15 @@ namespace sortlab {
 struct Interleaved {
   static constexpr int MOST_SPILLED = 2;
 
-  u64 *pieces[3]; // all null if the keys and values are apart
+  u64 *pieces[3]; // all null if the keys and values are in separate arrays
   i64 ends[2];
 
   static Interleaved in_one_buffer(void *buffer, i64 count) {
     return {{static_cast<u64 *>(buffer)}, {count, count}};
   }
 
-  // Each array of `count` words holds half of the pairs, but for one that alignment may push to `spill`.
+  // Each array of `count` words holds half of the pairs. If an array is not aligned to 8 bytes, one of its
+  // pairs goes to `spill`.
   static Interleaved in_two_arrays(void *first, void *second, i64 count, u64 *spill) {
     const auto start = [](void *array) { return static_cast<u32 *>(array) + uintptr_t(array) / 4 % 2; };
     const auto room = [&](void *array) { return (static_cast<u32 *>(array) + count - start(array)) / 2; };

@@ -11,6 +11,7 @@ namespace {
 
 constexpr int COUNT_THREADS = 512, MOST_COUNTED_AT_ONCE = 1 << 28;
 constexpr int COUNT_BLOCKS_PER_SM = blocks_per_sm(COUNT_THREADS, 3);
+constexpr int SLICE_ALIGNMENT = 128;
 constexpr int PREFETCH_TILES = 64; // a few microseconds ahead, and a small part of L2
 
 struct OnePassScratch {
@@ -50,7 +51,7 @@ struct Rows {
 
 struct DigitCount {
   Rows rows;
-  int copies; // of the counters; lanes spread over them, since bank conflicts would cost more than the read
+  int copies; // of the counters: lanes use different copies, to avoid bank conflicts
   i64 status_chunks;
 
   // Enough blocks to fill the GPU once, but none with less than a tile or more than it can count.
@@ -73,14 +74,15 @@ struct DigitCount {
             overlaps};
   }
 
-  // Each block counts every digit of the keys in a slice of one row, if takes_part(rank). On the side, the
-  // grid clears the statuses.
+  // Each block counts every digit of those keys in a slice of one row for which takes_part(rank) is true.
   template <class Order, class TakesPart>
   DEVICE void run(const RadixPass<Order> &first, const OnePassScratch &scratch, TakesPart takes_part) const {
     using Key = typename Order::Key;
     SHARED(u32, differing);
     u32 *counts = &dynamic_shared<u32>(); // [pass][digit][copy]
     u32 *own_copy = counts + (threadIdx.x & (copies - 1));
+
+    // Clear the counters, and this block's share of the look-back statuses that the passes will use.
     for (int i = thread_index(); i < rows.passes * RADIX * copies; i += COUNT_THREADS)
       counts[i] = 0;
     if (threadIdx.x == 0)
@@ -90,14 +92,15 @@ struct DigitCount {
       static_cast<Chunk *>(scratch.statuses.memory)[i] = {};
     __syncthreads();
 
+    // Count in shared memory.
     const i64 row = blockIdx.x / rows.blocks_per_row, part = blockIdx.x % rows.blocks_per_row;
-    const i64 slice = round_up(ceil_div(rows.n, rows.blocks_per_row), 128),
+    const i64 slice = round_up(ceil_div(rows.n, rows.blocks_per_row), SLICE_ALIGNMENT),
               begin = minimum(part * slice, rows.n);
     const Key *keys = first.keys_in + row * rows.n;
     const auto digit = [&](auto rank, int pass) {
       return u32(rank >> first.bit >> pass * RADIX_BITS) % RADIX;
     };
-    const auto model = first.order.rank(keys[0]);
+    const auto first_rank = first.order.rank(keys[0]);
     for_each_key<COUNT_THREADS>(keys + begin, int(minimum(rows.n - begin, slice)), [&](Key key) {
       const auto rank = first.order.rank(key);
       if (!takes_part(rank))
@@ -108,13 +111,15 @@ struct DigitCount {
           atomicAdd(&own_copy[(pass * RADIX + digit(rank, pass)) * copies], 1U);
     });
     __syncthreads();
+
+    // Add the copies to the global histograms. A digit varies if some key differs in it from the row's first.
     for (int i = thread_index(); i < rows.passes * RADIX; i += COUNT_THREADS) {
       u32 sum = 0;
       for (int copy = 0; copy < copies; ++copy)
         sum += counts[i * copies + ((i + copy) & (copies - 1))];
       if (sum != 0)
         atomicAdd(&scratch.histograms[row * rows.passes * RADIX + i], u64(sum));
-      if (sum != 0 && digit(model, i / RADIX) != u32(i % RADIX))
+      if (sum != 0 && digit(first_rank, i / RADIX) != u32(i % RADIX))
         atomicOr(&differing, 1U << i / RADIX);
     }
     __syncthreads();
@@ -123,24 +128,26 @@ struct DigitCount {
   }
 };
 
-// A digit that all keys of each row share needs no pass, and only the device knows which those are. So a pass
-// is given every way between the buffers, and picks the one from which the last will reach the output.
+// A digit that all keys of each row share needs no pass, and only the device knows which those are. So each
+// pass is given every possible pair of source and destination buffers, and picks the pair that lets the last
+// pass write the output.
 template <class Order>
 struct Routes {
   enum { LAST, TO_OUTPUT, TO_SCRATCH, KINDS };
-  RadixPass<Order> ways[2][KINDS]; // from the input, or from an earlier pass
+  RadixPass<Order> ways[2][KINDS]; // [0] reads the input, and [1] an earlier pass's result
 
   // For the pass over the digit at `bit`, after `done` passes, with `left` to go including this one.
   DEVICE RadixPass<Order> pick(int bit, int done, int left) const {
     const int kind = left == 1 ? LAST : left % 2 == 1 ? TO_OUTPUT : TO_SCRATCH;
     RadixPass<Order> pass = ways[done > 0][kind];
-    pass.order = ways[0][0].order; // at a fixed place, so that it needs no registers
+    pass.order = ways[0][0].order; // a constant address in the arguments needs no registers
     pass.bit = bit;
     return pass;
   }
 };
 
-// A pass that writes keys and values apart needs all of L2 for its writes, and does not prefetch.
+// A pass that writes keys and values to separate arrays needs all of L2 for its writes, and does not
+// prefetch.
 template <class Tile>
 DEVICE void prefetch_tile(const RadixPass<typename Tile::Order> &pass, i64 first) {
   if (Tile::PAIRS && !pass.pairs_out)
@@ -151,7 +158,8 @@ DEVICE void prefetch_tile(const RadixPass<typename Tile::Order> &pass, i64 first
     prefetch(&pass.pairs_in[first], Tile::TILE * sizeof(u64));
 }
 
-// `histograms` starts at this pass's of the first row. `epoch` counts the passes that have run.
+// Moves one tile, and finds its place by look-back. `histograms` points to this pass's histogram of the first
+// row. `epoch` counts the passes that have run.
 template <class Tile>
 DEVICE void scatter_tile(const RadixPass<typename Tile::Order> &pass, Rows rows, const u64 *histograms,
                          Offsets all_statuses, u32 epoch, u32 ticket) {
@@ -185,12 +193,12 @@ Routes<typename Tile::Order> plan_routes(const Problem &p, const Buffers &b, con
                                          typename Tile::Order order) {
   using Key = typename Tile::Key;
   using Pass = RadixPass<decltype(order)>;
-  const Pass last = {static_cast<const Key *>(b.keys_in),
-                     static_cast<Key *>(b.keys_out),
-                     ValueSource::of(p, b),
-                     b.values_out,
-                     order,
-                     first_sorted_bit(p)};
+  const Pass last = {.keys_in = static_cast<const Key *>(b.keys_in),
+                     .keys_out = static_cast<Key *>(b.keys_out),
+                     .values = ValueSource::of(p, b),
+                     .values_out = b.values_out,
+                     .order = order,
+                     .bit = first_sorted_bit(p)};
   Pass to_output = last, to_scratch = last;
   to_scratch.keys_out = static_cast<Key *>(scratch.keys);
   to_scratch.values_out = scratch.values;

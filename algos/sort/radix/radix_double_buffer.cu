@@ -75,7 +75,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const bool ends_in_first = passes % 2 == 0, stored = sortlab_value_is_stored(p.value);
   void *keys[2] = {const_cast<void *>(b.keys_in), b.keys_out};
   void *values[2] = {const_cast<void *>(b.values_in), b.values_out};
-  if (p.value != SORTLAB_VALUE_NONE && !stored) { // they start wherever makes them end in the output
+  if (p.value != SORTLAB_VALUE_NONE && !stored) { // in the buffer from which they will end in the output
     values[0] = ends_in_first ? b.values_out : scratch.values;
     values[1] = ends_in_first ? scratch.values : b.values_out;
     materialize_values(p, b, values[0], stream);
@@ -86,12 +86,12 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
     const i64 tiles = radix_tiles_per_row(p);
     for (int index = 0; index < passes; ++index) {
       const int from = index % 2, to = 1 - from;
-      const RadixPass<decltype(order)> pass = {static_cast<Key *>(keys[from]),
-                                               static_cast<Key *>(keys[to]),
-                                               ValueSource::of(p, b).once_stored_in(values[from]),
-                                               values[to],
-                                               order,
-                                               first_sorted_bit(p) + index * RADIX_BITS};
+      const RadixPass<decltype(order)> pass = {.keys_in = static_cast<Key *>(keys[from]),
+                                               .keys_out = static_cast<Key *>(keys[to]),
+                                               .values = ValueSource::of(p, b).once_stored_in(values[from]),
+                                               .values_out = values[to],
+                                               .order = order,
+                                               .bit = first_sorted_bit(p) + index * RADIX_BITS};
       launch(count_digit<decltype(order)>, {tiles, RADIX}, stream, pass, p.n, Tile::TILE, scratch.counts);
       scan_offsets(scratch.counts, RADIX, tiles, scratch.totals, stream);
       launch(scatter_digit<Tile>, {tiles, Tile::THREADS, sizeof(Tile)}, stream, pass, p.n, scratch);

@@ -25,9 +25,13 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
                   OnePassScratch scratch) {
   SHARED(u32, ticket);
   let_next_kernel_start();
+
+  // Tiles are numbered in the order that blocks start, so a look-back never waits for a block that has not.
   if (threadIdx.x == 0)
     ticket = atomicAdd(&scratch.tickets[index], 1U);
   wait_for_previous_kernel();
+
+  // Skip the pass if all keys share its digit.
   const u32 wanted = scratch.wanted_passes();
   if ((wanted >> index & 1) == 0)
     return;

@@ -28,7 +28,7 @@ struct RadixPass {
   void *values_out;
   Order order;
   int bit;
-  Interleaved pairs_in, pairs_out; // if set, they stand in for the keys and values
+  Interleaved pairs_in, pairs_out; // if set, these replace the separate arrays of keys and values
 };
 
 // Value is NoValue, u32 or u64. Records go through the tile as their u32 positions.
@@ -40,9 +40,10 @@ struct RadixTile {
   static constexpr bool PAIRS = !std::is_same_v<Value, NoValue>;
   static constexpr bool CAN_INTERLEAVE = sizeof(Key) == 4 && std::is_same_v<Value, u32>;
   static constexpr int ITEM_BYTES = maximum(int(sizeof(Key)), 4) + (PAIRS ? sizeof(Value) : 0);
-  // Large tiles pay: 32 items a thread, or as many as 64 registers and the shared memory hold.
-  static constexpr int THREADS = RADIX, ITEMS = minimum((ROOMY_SHARED_MEMORY ? 256 : 160) / ITEM_BYTES, 32),
-                       TILE = THREADS * ITEMS;
+  // Large tiles are faster: 32 items a thread, or as many as 64 registers and the shared memory hold.
+  static constexpr int MOST_ITEMS = 32, BYTES_A_THREAD = ROOMY_SHARED_MEMORY ? 256 : 160;
+  static constexpr int THREADS = RADIX, ITEMS = minimum(BYTES_A_THREAD / ITEM_BYTES, MOST_ITEMS);
+  static constexpr int TILE = THREADS * ITEMS;
   static constexpr int BLOCKS_PER_SM = ITEM_BYTES == 4 ? 3 : 2;
 
   Key keys[TILE];
@@ -50,7 +51,7 @@ struct RadixTile {
   DigitRanker<Shape<THREADS, ITEMS>, RADIX_BITS> ranker;
   i64 shifts[RADIX]; // from a digit's place in the tile to its place in the output
 
-  // Items past the end are never written.
+  // Loads a thread's items. Those past `count` are padding, and never reach the output.
   template <class T>
   DEVICE void load(const T *from, int count, T (&items)[ITEMS]) const {
     const T *own = from + ranker.slot(0);
@@ -135,8 +136,9 @@ struct RadixTile {
     });
   }
 
-  // Moves tile `index` of a row of n. Thread d tells announce(size) how many keys have digit d, and much
-  // later asks locate(size) where in the row the first of them goes.
+  // Moves tile `index` of a row of n. Thread d calls announce(size) as soon as it knows how many keys have
+  // digit d. As late as possible it calls locate(size), which returns where in the row the first of them
+  // goes.
   template <class Announce, class Locate>
   DEVICE void scatter(const RadixPass<Order> &pass, i64 row_start, i64 n, i64 index, Announce announce,
                       Locate locate) {
@@ -147,7 +149,7 @@ struct RadixTile {
     load_items(pass, row_start, first, count, own_keys, own_values);
     ranker.clear();
 
-    // Digits are worked out once, and kept four to a register. Padding has the last, and so ends up behind.
+    // Extract the digits, and pack them four to a register. Padding gets the largest digit, so it sorts last.
     u32 digits[ceil_div(ITEMS, 4)] = {};
     UNROLL
     for (int i = 0; i < ITEMS; ++i)
@@ -158,6 +160,8 @@ struct RadixTile {
         digits[i / 4] |= ranker.slot(i) < count ? 0 : (RADIX - 1U) << i % 4 * RADIX_BITS;
     }
     const auto digit = [&](int i) { return (digits[i / 4] >> i % 4 * RADIX_BITS) % RADIX; };
+
+    // Count and scan the digits.
     const u32 padding = thread_index() == RADIX - 1 ? TILE - count : 0;
     UNROLL
     for (int i = 0; i < ITEMS; ++i)
@@ -167,12 +171,15 @@ struct RadixTile {
     for (u32 &four : digits)
       four *= opaque_one(); // or the compiler keeps every counter's address, and spills
 
+    // Put the items in digit order in shared memory.
     if (warp_index() * WARP * ITEMS < count)
       ranker.place_all(digit, [&](int i, u32 place) {
         keys[place] = own_keys[i];
         if constexpr (PAIRS)
           values[place] = own_values[i];
       });
+
+    // Write each digit's run to its place in the output.
     const i64 destination = locate(bucket.size - padding);
     shifts[threadIdx.x] = row_start + destination - bucket.start;
     __syncthreads();

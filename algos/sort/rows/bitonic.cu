@@ -25,20 +25,25 @@ __global__ void __launch_bounds__(THREADS) bitonic_rows(RowJob<Order> job, int l
   int origin = lane;
   Rank rank = lane < job.n ? job.order.rank(job.load(row_start + lane)) : ~Rank(0);
   // Padding loses a tie with the largest key, or it could take that key's place in the row.
-  const auto less = [&](Rank a, bool a_pads, Rank b, bool b_pads) {
-    return count(a < b || (a == b && b_pads && !a_pads), a_pads || b_pads);
+  const auto less = [&](Rank a, bool a_is_padding, Rank b, bool b_is_padding) {
+    return count(a < b || (a == b && b_is_padding && !a_is_padding), a_is_padding || b_is_padding);
   };
+
+  // Each step is a compare-exchange with the lane `flip` away.
   for (int run = 2; run <= width; run *= 2)
     for (int flip = run / 2; flip > 0; flip /= 2) {
-      const Rank their_rank = shuffle_xor(rank, flip, lanes);
-      const int their_origin = shuffle_xor(origin, flip, lanes);
-      const bool pads = origin >= job.n, they_pad = their_origin >= job.n;
-      const bool keep_lesser = !(lane & flip) == !(lane & run);
-      if (keep_lesser ? less(their_rank, they_pad, rank, pads) : less(rank, pads, their_rank, they_pad)) {
-        rank = their_rank;
-        origin = their_origin;
+      const Rank other_rank = shuffle_xor(rank, flip, lanes);
+      const int other_origin = shuffle_xor(origin, flip, lanes);
+      const bool is_padding = origin >= job.n, other_is_padding = other_origin >= job.n;
+      const bool keep_smaller = !(lane & flip) == !(lane & run);
+      if (keep_smaller ? less(other_rank, other_is_padding, rank, is_padding)
+                       : less(rank, is_padding, other_rank, other_is_padding)) {
+        rank = other_rank;
+        origin = other_origin;
       }
     }
+
+  // Each lane now knows where its item came from.
   if (lane < job.n)
     job.store(row_start, lane, origin, job.load(row_start + origin));
 }

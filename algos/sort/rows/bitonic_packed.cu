@@ -44,6 +44,7 @@ __global__ void __launch_bounds__(THREADS) sort_packed_rows(RowJob<KeyOrder> job
   const bool has_row = tile.row() < tile.rows_here(job);
   const u32 lanes = __ballot_sync(ALL_LANES, has_row);
   if (has_row) {
+    // Pack each key's rank with its position. Padding gets the greatest rank.
     u64 words[Shape::ITEMS];
     UNROLL
     for (int i = 0; i < Shape::ITEMS; ++i) {
@@ -51,6 +52,8 @@ __global__ void __launch_bounds__(THREADS) sort_packed_rows(RowJob<KeyOrder> job
       const u32 rank = job.order.rank(tile.own_key(i));
       words[i] = pack(position < job.n ? rank : ~0U, position);
     }
+
+    // Sort the words. Their low bits then say which position belongs in each slot.
     bitonic_network<Shape::THREADS>(words, lanes, static_cast<u64 *>(nullptr), [&](u64 a, u64 b) {
       return count(word_less(a, b), u16(a) >= job.n || u16(b) >= job.n);
     });

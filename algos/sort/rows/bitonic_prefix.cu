@@ -14,12 +14,13 @@
 namespace sortlab {
 namespace {
 
-// The shapes after 128x32 spare rows just over a power of two most of their padding.
+// The shapes after 128x32 reduce the padding of rows that are a little longer than a power of two.
 using Shapes = ShapeList<Shape<1, 4>, Shape<1, 8>, Shape<1, 16>, Shape<2, 16>, Shape<4, 16>, Shape<8, 16>,
                          Shape<16, 16>, Shape<32, 16>, Shape<32, 32>, Shape<64, 32>, Shape<128, 32>,
                          Shape<2, 20>, Shape<4, 20>, Shape<8, 14>, Shape<8, 20>, Shape<16, 20>, Shape<32, 18>,
                          Shape<32, 24>, Shape<64, 20>, Shape<128, 20>>;
 constexpr int REPAIR_ROUNDS = 6, SAMPLED_PAIRS = 8, MANY_COLLISIONS = 3;
+constexpr u32 EVEN_PAIRS = 0x55555555, ODD_PAIRS = ~EVEN_PAIRS;
 
 template <class Rank>
 struct Range {
@@ -105,13 +106,13 @@ struct PrefixSorter {
       return true;
     NO_UNROLL
     for (int round = 0; round < REPAIR_ROUNDS; ++round) {
-      int swaps = swap_inversions(job, ties & 0x55555555, count);
+      int swaps = swap_inversions(job, ties & EVEN_PAIRS, count);
       __syncthreads();
-      swaps += swap_inversions(job, ties & 0xAAAAAAAA, count);
+      swaps += swap_inversions(job, ties & ODD_PAIRS, count);
       if (!__syncthreads_or(swaps > 0))
         return true;
       if (__syncthreads_or(swaps > ITEMS / 2 + 2))
-        break;
+        break; // so many swaps mean long runs of ties, which a few rounds cannot sort
     }
     return false;
   }
@@ -126,7 +127,8 @@ struct PrefixSorter {
     return __syncthreads_count(seen) >= MANY_COLLISIONS;
   }
 
-  // The positions in the words count through the order that the tile has so far. This makes them the input's.
+  // After a later digit, the words hold positions in the previous order. This turns them into input
+  // positions.
   DEVICE void trace_back(u32 (&words)[ITEMS]) {
     UNROLL
     for (u32 &word : words)
@@ -137,6 +139,8 @@ struct PrefixSorter {
   DEVICE void sort(const Job &job, Counter &count) {
     const int data = tile.row() < tile.rows_here(job) ? job.n : 0;
     const u32 lanes = __ballot_sync(ALL_LANES, data > 0);
+
+    // Take each key's distance from the least key of the tile.
     Rank ranks[ITEMS];
     job.order.settled([&](auto order) {
       UNROLL
@@ -147,20 +151,23 @@ struct PrefixSorter {
     UNROLL
     for (Rank &rank : ranks)
       rank -= range.least;
+
+    // Pack the distance's leading bits with the position, or its lowest digit if prefixes would collide.
     const int bits = bit_length(Rank(range.most - range.least)), dropped = maximum(bits - PREFIX_BITS, 0);
     const bool by_digits =
         dropped == 0 || (Shape::THREADS > 1 && prefixes_collide(ranks, dropped, data, count));
     u32 words[ITEMS];
     pack(words, data, [&](int i) { return ranks[i] >> (by_digits ? 0 : dropped); });
 
-    // Digits go least significant first. `sorted_bits` is 0 for the trip that sorts by prefix.
+    // Sort by the prefix and repair the ties. If that fails or was not tried, sort by one digit after
+    // another, least significant first. `sorted_bits` is 0 in the round that sorts by the prefix.
     NO_UNROLL
-    for (int trip = 0, sorted_bits = by_digits ? PREFIX_BITS : 0;; ++trip, sorted_bits += PREFIX_BITS) {
+    for (int round = 0, sorted_bits = by_digits ? PREFIX_BITS : 0;; ++round, sorted_bits += PREFIX_BITS) {
       if (data > 0)
         bitonic_network<Shape::THREADS>(words, lanes, spare, [&](u32 a, u32 b) {
           return count(a < b, int(maximum(a & POSITION_MASK, b & POSITION_MASK)) >= data);
         });
-      if (trip > 0)
+      if (round > 0)
         trace_back(words);
       UNROLL
       for (int i = 0; i < ITEMS; ++i)

@@ -31,6 +31,7 @@ __global__ void __launch_bounds__(Shape::THREADS) radix_rows(RowJob<Order> job, 
     tile.order[ranker.slot(i)] = ranker.slot(i);
   tile.load(job);
 
+  // Each pass counts one digit, scans the counts, and moves the positions to their new places.
   for (int bit = begin_bit; bit < end_bit; bit += DIGIT_BITS<Shape>) {
     u32 origins[Shape::ITEMS], digits[Shape::ITEMS];
     ranker.clear();

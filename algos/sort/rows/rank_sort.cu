@@ -21,6 +21,8 @@ __global__ void __launch_bounds__(THREADS) count_places(RowJob<Order> job, unsig
   const i64 row_start = i64(blockIdx.x / blocks_per_row) * job.n;
   const int own = int(blockIdx.x % blocks_per_row) * KEYS_PER_BLOCK + thread_index() / LANES_PER_KEY;
   const int lane = thread_index() % LANES_PER_KEY;
+
+  // Every block loads the whole row into shared memory.
   const auto key = job.load(row_start + minimum(own, job.n - 1));
   for (int i = thread_index(); i < job.n; i += THREADS)
     ranks[i] = job.order.rank(job.load(row_start + i));
@@ -35,6 +37,8 @@ __global__ void __launch_bounds__(THREADS) count_places(RowJob<Order> job, unsig
     for (int i = own + 1 + lane; i < job.n; i += LANES_PER_KEY)
       place += count(ranks[i] < rank);
   }
+
+  // Add up the counts of the key's lanes.
   UNROLL
   for (int flip = 1; flip < LANES_PER_KEY; flip *= 2)
     place += shuffle_xor(place, flip);

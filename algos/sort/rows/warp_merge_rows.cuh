@@ -25,6 +25,8 @@ __global__ void __launch_bounds__(THREADS) merge_sort_rows(RowJob<Order> job) {
   auto &[tile, sorters] = dynamic_shared<Shared<Order>>();
   Counter count(job.tally);
   tile.load(job);
+
+  // Each warp sorts the ranks of one row, with their positions. The positions then direct the store.
   if (tile.row() < tile.rows_here(job)) {
     ThreadItems<Rank, RowShape::ITEMS> own;
     UNROLL

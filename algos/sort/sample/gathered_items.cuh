@@ -1,12 +1,13 @@
-// Keys from scattered positions in a block's registers, on their way into a BinSorter.
+// Gathering keys from scattered positions into a block's registers, and sorting them with a BinSorter.
 #pragma once
 
 #include "primitives/bin_sorter.cuh"
 
 namespace sortlab {
 
-// Nearly half of all floats are tiny, so real data leaves a gap on each side of zero that would take nearly
-// all the bins. Closing those gaps keeps the order of the ranks, and can be undone.
+// Nearly half of all float bit patterns are tiny numbers that real data lacks. That leaves an empty range of
+// ranks on each side of zero, which would waste most of the bins. Shifting the ranks toward zero closes those
+// gaps, keeps their order, and can be undone.
 template <class Packing>
 struct GapsAtZero {
   using Word = typename Packing::Word;
@@ -29,7 +30,7 @@ struct GapsAtZero {
   DEVICE Word opened(Word word) const { return width == 0 ? word : toward_zero(word, -width); }
 };
 
-// Any sorter with the threads and items of Layout can sort them.
+// Layout is any BinSorter with the same threads and items as the one that will sort them.
 template <class Layout, class Key>
 struct GatheredItems {
   static constexpr int ITEMS = Layout::ITEMS;
@@ -44,7 +45,7 @@ struct GatheredItems {
     Layout::for_own(count, [&](int i, int) { keys[i] = load(positions[i]); });
   }
 
-  // Over the whole block.
+  // Whether any of the block's keys cannot be recovered from its rank.
   template <class Order>
   DEVICE bool any_loses_bits(const Order &order) const {
     bool loses = false;

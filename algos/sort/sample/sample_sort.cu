@@ -14,10 +14,10 @@ namespace {
 constexpr int LIST_THREADS = 1024, LIST_ITEMS = 8, MOST_TILES = 160, USUAL_TILES = 128;
 constexpr int MOST_BUCKET_BITS = 8, MOST_BUCKETS = 1 << MOST_BUCKET_BITS, OVERSAMPLING_BITS = 4;
 constexpr int64_t MOST_ITEMS = i64(MOST_TILES) * LIST_THREADS * LIST_ITEMS;
-constexpr int SHORT_WORDS_ABOVE = 1 << 17; // in smaller arrays, looking costs more than they save
+constexpr int SHORT_WORDS_ABOVE = 1 << 17; // below this, testing for -0 and NaNs costs more than it saves
 constexpr int64_t EDGES[] = {LIST_THREADS, 0};
-// Buckets overflow about once in a thousand sorts of the largest size. This makes them all do so, to test
-// that.
+// Buckets overflow about once in a thousand sorts of the largest size. This config treats every bucket as
+// overflowing, so that the suite tests that path.
 constexpr sortlab_config CONFIGS[] = {{"overflow", LIST_THREADS, 0}, {}};
 
 struct Lists {
@@ -62,6 +62,8 @@ __global__ void __launch_bounds__(LIST_THREADS)
         visit(i, first + i * LIST_THREADS + thread_index());
   };
   let_next_kernel_start();
+
+  // Start loading the tile. Meanwhile sort the sample, and keep every 16th word as a splitter.
   typename Packing::Key keys[LIST_ITEMS] = {};
   const auto load = [&](u32 position) { return job.load(position); };
   for_own([&](int i, int position) { keys[i] = load(position); });
@@ -76,6 +78,7 @@ __global__ void __launch_bounds__(LIST_THREADS)
   });
   __syncthreads();
 
+  // Find each key's bucket in the tree of splitters, and count the buckets.
   u32 bucket[LIST_ITEMS], arrival[LIST_ITEMS] = {};
   typename Packing::Word words[LIST_ITEMS];
   UNROLL
@@ -88,6 +91,8 @@ __global__ void __launch_bounds__(LIST_THREADS)
   for_own([&](int i, int) { bucket[i] = tree.interval_at(bucket[i]); });
   for_own([&](int i, int) { arrival[i] = atomicAdd(&shared.counts[bucket[i]], 1U); });
   __syncthreads();
+
+  // Scan the counts, group the positions by bucket, and write the list.
   const u32 start =
       wide_block_sums(thread_index() < buckets ? shared.counts[threadIdx.x] : 0, shared.warp_totals).before;
   if (thread_index() < buckets)
@@ -103,8 +108,8 @@ __global__ void __launch_bounds__(LIST_THREADS)
 template <class Packing>
 using BucketSorter = BinSorter<typename Packing::Word, 512, 20>;
 
-// For a bucket too large for shared memory: a bitonic network on its positions, where they lie. All its steps
-// sort upward, so the items that would pad it to a power of two never move, and need not exist.
+// For a bucket too large for shared memory: a bitonic network on its positions, in global memory. Every step
+// sorts ascending, so padding up to a power of two would never move, and can be left out.
 template <class PositionAt, class Less>
 DEVICE void sort_in_place(int count, PositionAt position_at, Less less) {
   for (int run = 1; run < count; run *= 2)
@@ -126,6 +131,9 @@ __global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, sizeof(typenam
   SHARED(int[SEARCHED_TILES], list_shift);
   SHARED(u32[2][THREADS / WARP], warp_totals);
   wait_for_previous_kernel();
+
+  // Thread t finds this bucket's part of tile t's list. Scans give the bucket's size and its place in the
+  // output.
   const int tile = thread_index();
   const u16 *starts = lists.starts + blockIdx.x * lists.tiles + tile;
   const u32 start = tile < lists.tiles ? starts[0] : 0,
@@ -138,6 +146,7 @@ __global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, sizeof(typenam
   }
   __syncthreads();
 
+  // The position of the bucket's i-th item, by a binary search for the tile that holds it.
   const auto position_at = [&](int i) -> u32 & {
     int holder = 0;
     UNROLL
@@ -158,12 +167,13 @@ __global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, sizeof(typenam
   if (count > capacity || count == 0)
     return;
 
+  // Gather the keys, sort them in shared memory, and write them out.
   const GatheredItems<BucketSorter<Packing>, typename Packing::Key> items(count, position_at, load);
   const auto sort_by = [&](auto chosen) {
     items.sort(dynamic_shared<BucketSorter<decltype(chosen)>>(), chosen,
                [&](int place, auto word) { emit(chosen, place, word); });
   };
-  // Floats without values need their positions only beside a -0 or a NaN.
+  // Floats without values need to carry their positions only if the bucket holds a -0 or a NaN.
   if constexpr (Packing::HAS_POSITIONS)
     if (job.n > SHORT_WORDS_ABOVE && job.values.bytes == 0 && packing.keeps_all_bits &&
         !items.any_loses_bits(packing.order))
