@@ -20,6 +20,7 @@ sanitized:
 ONLY_WRONG_VARIANTS := OUR_VARIANTS=tests/wrong_variants.cu SHARED_KERNELS= PEERS=
 wrong-variants:
 	@$(MAKE) emu $(BACKEND) BUILD=$(BUILD)/wrong $(ONLY_WRONG_VARIANTS)
+	@$(MAKE) emu BUILD=$(BUILD)/subtle OUR_VARIANTS='$(wildcard tests/subtle/*.cu)' SHARED_KERNELS= PEERS=
 	@$(MAKE) emu BUILD=$(BUILD)/wrong-races RACES=1 $(ONLY_WRONG_VARIANTS)
 
 race-builds:
@@ -58,7 +59,7 @@ fuzz/%: $(BUILD)/fuzz/readers
 	  { tail -n 40 $(BUILD)/fuzz/$*.log; exit 1; }
 	@echo "$*: $$(tail -n 1 $(BUILD)/fuzz/$*.log)"
 
-PYTEST = python=$$($(PYTHON_WITH) pytest numpy matplotlib) && BUILD=$(BUILD) BACKEND=$(BACKEND) MAKEFLAGS= "$$python" -B -m pytest
+PYTEST = python=$$($(PYTHON_WITH) pytest pytest-xdist numpy matplotlib) && BUILD=$(BUILD) BACKEND=$(BACKEND) MAKEFLAGS= "$$python" -B -m pytest
 
 test-slurm: emu
 	@$(PYTEST) tests/long/test_slurm.py $(PYTEST_ARGS)
@@ -79,14 +80,14 @@ cuda-compiles:
 	+@$(if $(NVCC),$(MAKE) $(call ON_CUDA,$(BUILD)/compiles) BUILD=$(BUILD)/compiles NVCCFLAGS='$(NVCCFLAGS) $(UNOPTIMISED)')
 endif
 
-# The tests use one core, so the compiler check goes on beside them.
+# The compiler check goes on beside the tests.
 test: $(TESTED_BUILDS)
 	@$(MAKE) run-tests cuda-compiles TESTED_BUILDS=
 	@echo 'make test: everything built and passed'
 
 run-tests: $(TESTED_BUILDS)
 	$(BUILD)/sanitized/unit-tests
-	@$(PYTEST) $(PYTEST_ARGS)
+	@$(PYTEST) --numprocesses=$$(nproc) --dist=loadgroup $(PYTEST_ARGS)
 
 C_SOURCES := $(call below,ref harness tests algos examples,*.[ch])
 KERNEL_SOURCES := $(filter-out tests/released/%,$(call below,algos harness templates tests,*.cu) $(call below,algos tests,*.cuh))
@@ -102,7 +103,7 @@ lint-format:
 
 # Kernels are read as the emulator compiles them. Code that needs CUB is left to nvcc's warnings.
 TIDIED := $(filter %.c,$(filter-out $(if $(CUDA_HEADERS),,harness/backends/cuda/% examples/%),$(C_SOURCES))) \
-          $(SHARED_KERNELS) $(OUR_VARIANTS) $(wildcard templates/*.cu) tests/wrong_variants.cu
+          $(SHARED_KERNELS) $(OUR_VARIANTS) $(wildcard templates/*.cu tests/subtle/*.cu) tests/wrong_variants.cu
 lint-tidy: $(addprefix tidy/,$(TIDIED))
 tidy/%.c: $(BUILD)/version.h $(CUNIT)/ready
 	$(call show,TIDY,$*.c) $(CLANG_TIDY) --quiet $*.c -- -std=c11 -D_GNU_SOURCE -DKERNEL_FLAGS='""' $(C_INCLUDES) \

@@ -147,7 +147,7 @@ def group(rows: list[Row], columns: list[str]) -> dict[tuple[str, ...], list[Row
 # The columns that, with the variant, tell one row from another.
 CASE_COLUMNS = (
     "gpu run op key value n dist input input_column shuffle order bits left select comparator by discard "
-    "left_key right_key left_value right_value start step record_bytes overlap misalign mode seed rows "
+    "left_key right_key left_value right_value start step record_bytes overlap misalign shifted mode seed rows "
     "sweep"
 ).split()
 

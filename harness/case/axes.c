@@ -14,7 +14,20 @@
   .syntax = SYNTAX_PERCENT, .fallback = WHOLE_SHARE / 2, LEVELS(3125, 37500, WHOLE_SHARE / 2, 96875)
 
 #define AS_NAME(id, name) name,
-static const char *const DISTRIBUTION_NAMES[] = {DISTRIBUTIONS(AS_NAME) NULL};
+static const char *const DISTRIBUTION_NAMES[] = {PATTERNS(AS_NAME) MODELS(AS_NAME) NULL};
+static const name_parameter DISTRIBUTION_PARAMETERS[DIST_COUNT] = {
+    [DIST_FEW_UNIQUE] = {"the number of distinct keys", 1, 20, 1e12, .is_whole = true},
+    [DIST_ZIPF] = {"the exponent", 0.1, 1, 8},
+    [DIST_HEAVY] = {"the per cent of keys that are equal", 0, 50, 100},
+    [DIST_SPAN] = {"the greatest key less the least", 1, 65536, 1e12, .is_whole = true},
+    [DIST_BELOW] = {"the limit", 1, 256, 1e12, .is_whole = true},
+    [DIST_SPLATS] = {"the number of screen tiles", 1, 8160, 1e6, .is_whole = true},
+    [DIST_ZIPF_IDS] = {"the number of ids", 1, 1e7, 1e12, .is_whole = true},
+    [DIST_RMAT] = {"log2 of the number of vertices", 1, 22, 32, .is_whole = true},
+    [DIST_TIMESTAMPS] = {"the per cent of zeros", 0, 1, 100},
+    [DIST_MASKED_LOGITS] = {"the per cent that are masked", 0, 99, 100},
+    [DIST_CLUSTERED_IDS] = {"the number of clusters", 1, 1000, 1e9, .is_whole = true},
+    [DIST_SENTINELS] = {"the per cent of sentinels", 0, 5, 100}};
 static const char *const STORED_VALUES[] = {"same", "u32", "u64", NULL};
 
 static bool is_generated(const test_case *c) { return !c->data; }
@@ -22,6 +35,7 @@ static bool has_one_source(const test_case *c) { return !c->data || c->data->fil
 static bool has_wide_values(const test_case *c) { return c->at[AXIS_VALUE] == SORTLAB_VALUE_U64; }
 static bool has_counter(const test_case *c) { return c->at[AXIS_VALUE] == SORTLAB_VALUE_COUNTER; }
 static bool has_records(const test_case *c) { return c->at[AXIS_VALUE] == SORTLAB_VALUE_RECORD; }
+static bool is_misaligned(const test_case *c) { return c->at[AXIS_MISALIGN] > 0; }
 
 static void place_bits(sortlab_problem *p, int64_t range) {
   p->has_bit_range = range != ALL_BITS;
@@ -48,7 +62,8 @@ const axis_info AXES[AXIS_COUNT] = {
     [AXIS_ROWS] = {"rows", "rows", "rows sorted independently", COUNT(0, 1, MAX_ITEMS), FIELD(rows),
                    LEVELS(1, 2, 5)},
     [AXIS_DIST] = {"dist", "dist", "the input distribution", .names = DISTRIBUTION_NAMES,
-                   .applies = is_generated},
+                   .parameters = DISTRIBUTION_PARAMETERS, .applies = is_generated,
+                   .level_count = DIST_FIRST_MODEL},
     [AXIS_ORDER] = {"order", "order", "the direction", NAMES("asc", "desc"), .is_optional = true,
                     FIELD(descending), .varies_freely = true},
     [AXIS_BITS] = {"bits", "bits", "sort integers by bits B:E alone", SYNTAX_BITS, .is_optional = true,
@@ -90,6 +105,10 @@ const axis_info AXES[AXIS_COUNT] = {
                       NAMES("full", "left_first", "right_first"), .is_optional = true},
     [AXIS_MISALIGN] = {"misalign", "misalign", "shift each buffer by this many items", COUNT(0, 0, 15),
                        LEVELS(0, 1, 2, 7), .varies_freely = true},
+    [AXIS_SHIFTED] = {"shifted", "shifted", "--misalign: the one buffer to shift",
+                      NAMES("all", "keys_in", "values_in", "right_keys", "right_values", "flags", "table",
+                            "keys_out", "values_out", "rejected_keys", "rejected_values"),
+                      .applies = is_misaligned, .level_count = 1},
     [AXIS_MODE] = {"mode", "mode", "time one launch, or many in a graph", NAMES("cold", "graph"),
                    LEVELS(MODE_COLD)},
 };

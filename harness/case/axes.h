@@ -30,10 +30,12 @@ typedef enum axis {
   AXIS_RECORD_BYTES,
   AXIS_OVERLAP,
   AXIS_MISALIGN,
+  AXIS_SHIFTED,
   AXIS_MODE,
   AXIS_COUNT
 } axis;
 
+enum { SHIFT_ALL }; // the other values of --shifted are 1 + a sortlab_role
 enum { OVERLAP_FULL, OVERLAP_LEFT_FIRST, OVERLAP_RIGHT_FIRST };
 typedef enum timing_mode { MODE_COLD, MODE_GRAPH } timing_mode;
 
@@ -53,6 +55,19 @@ static inline int bit_range_end(int64_t range) { return (int)(range - 1) & 255; 
 
 typedef enum value_syntax { SYNTAX_NAME, SYNTAX_COUNT, SYNTAX_PERCENT, SYNTAX_BITS } value_syntax;
 
+// A name may take a number, as in zipf:1.2. The axis's value then holds that too, in thousandths and plus
+// one.
+typedef struct name_parameter {
+  const char *meaning; // null if the name takes none
+  double lowest, usual, highest;
+  bool is_whole;
+} name_parameter;
+
+enum { NAME_BITS = 8, PARAMETER_UNIT = 1000 };
+#define WITH_PARAMETER(name, number)                                                                         \
+  ((name) | ((int64_t)((number) * (double)PARAMETER_UNIT + 0.5) + 1) << NAME_BITS)
+static inline int name_in(int64_t value) { return (int)(value & ((1 << NAME_BITS) - 1)); }
+
 typedef struct test_case test_case;
 
 typedef struct axis_info {
@@ -61,7 +76,8 @@ typedef struct axis_info {
   value_syntax syntax;
   int64_t fallback;
   int64_t lowest, highest;
-  const char *const *names; // indexed by value
+  const char *const *names;         // indexed by value
+  const name_parameter *parameters; // null, or indexed as the names are
 
   // When a case has it.
   bool is_optional;                    // only if the operation lists it among its axes
@@ -72,14 +88,20 @@ typedef struct axis_info {
   void (*place)(sortlab_problem *p, int64_t value);
 
   // How the conformance suite draws it.
-  const int64_t *levels; // the values that it pairs with those of other axes; if null, every name
-  int level_count;
+  const int64_t *levels; // the values that it pairs with those of other axes; if null, the names
+  int level_count;       // with names, 0 stands for all
   int64_t (*fit)(int64_t level, const test_case *c); // null, or adapts a level to the axes before it
   bool varies_freely; // also in a case that is aimed at another axis, since no value of it hides a fault
 } axis_info;
 
 extern const axis_info AXES[AXIS_COUNT];
 
-static inline const char *axis_name(axis which, int64_t value) { return AXES[which].names[value]; }
+static inline const char *axis_name(axis which, int64_t value) { return AXES[which].names[name_in(value)]; }
+
+// The number after a name, or its usual one.
+static inline double axis_parameter(const axis_info *info, int64_t value) {
+  return value >> NAME_BITS ? (double)((value >> NAME_BITS) - 1) / PARAMETER_UNIT
+                            : info->parameters[value].usual;
+}
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -128,12 +129,31 @@ static void parse_bits(parser *p) {
   add(p, BIT_RANGE(begin, end));
 }
 
+// The usual number is the same case as none at all.
+static int64_t read_parameter(parser *p, int name, const char *digits) {
+  const name_parameter *taken = &p->info->parameters[name];
+  if (!taken->meaning)
+    reject(p, formatted("%s alone, since it takes no parameter", p->info->names[name]));
+  char *end;
+  const double number = strtod(digits, &end);
+  if (end == digits || *end || !(number >= taken->lowest && number <= taken->highest) ||
+      (taken->is_whole && number != floor(number)) ||
+      axis_parameter(p->info, WITH_PARAMETER(name, number)) != number)
+    reject(p, formatted("%s after the colon: a %s from %g to %g", taken->meaning,
+                        taken->is_whole ? "whole number" : "number with up to three decimals", taken->lowest,
+                        taken->highest));
+  return number == taken->usual ? name : WITH_PARAMETER(name, number);
+}
+
 static void parse_name(parser *p) {
   const char *const *names = p->info->names + p->info->lowest;
-  const int found = find_name(names, p->item);
+  const char *colon = p->info->parameters ? strchr(p->item, ':') : NULL;
+  char *name = formatted("%.*s", (int)(colon ? (size_t)(colon - p->item) : strlen(p->item)), p->item);
+  const int found = find_name(names, trim(name));
   if (found < 0)
-    fail_unknown(p->where, formatted("--%s", p->info->option), p->item, names);
-  add(p, p->info->lowest + found);
+    fail_unknown(p->where, formatted("--%s", p->info->option), name, names);
+  free(name);
+  add(p, colon ? read_parameter(p, found, colon + 1) : p->info->lowest + found);
 }
 
 void axis_parse(const axis_info *info, const char *list, origin where, value_list *into) {
@@ -158,7 +178,9 @@ int64_t axis_parse_one(const axis_info *info, const char *value, origin where) {
 }
 
 void axis_format(text *to, const axis_info *info, int64_t value) {
-  if (info->syntax == SYNTAX_NAME)
+  if (info->syntax == SYNTAX_NAME && value >> NAME_BITS)
+    text_add(to, "%s:%.15g", info->names[name_in(value)], axis_parameter(info, value));
+  else if (info->syntax == SYNTAX_NAME)
     text_add(to, "%s", info->names[value]);
   else if (info->syntax == SYNTAX_COUNT)
     text_add(to, "%" PRId64, value);

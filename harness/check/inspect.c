@@ -36,7 +36,11 @@ static void add_item(text *to, const trial *t, sortlab_role role, array items, i
   if (sortlab_about(role)->content == SORTLAB_HOLDS_KEYS) {
     key_format(to, t->problem.key, array_at(items, i));
   } else if (role == SORTLAB_SELECTED_COUNT || t->problem.value != SORTLAB_VALUE_RECORD) {
-    key_format(to, items.width == 4 ? SORTLAB_U32 : SORTLAB_U64, array_at(items, i));
+    key_format(to,
+               role == SORTLAB_SELECTED_COUNT ? SORTLAB_I64
+               : items.width == 4             ? SORTLAB_U32
+                                              : SORTLAB_U64,
+               array_at(items, i));
   } else {
     for (int byte = 0; byte < items.width && byte < 16; ++byte)
       text_add(to, "%02x", (unsigned char)array_at(items, i)[byte]);
@@ -54,6 +58,11 @@ static bool is_other_answer(const trial *t, sortlab_role role, int replica, arra
   return count > 1 && memcmp(stale.data, actual.data, (size_t)(count * actual.width)) == 0;
 }
 
+static bool is_poison(const trial *t, array items, int64_t i) {
+  const char *item = array_at(items, i);
+  return (uint8_t)item[0] == t->poison && memcmp(item, item + 1, (size_t)items.width - 1) == 0;
+}
+
 static bool fail_at_item(trial *t, const expectation *e, sortlab_role role, int replica, int64_t i) {
   array actual = trial_download(t, role, replica);
   text message = {0};
@@ -68,6 +77,8 @@ static bool fail_at_item(trial *t, const expectation *e, sortlab_role role, int 
   add_item(&message, t, role, e->host.arrays[role], i);
   text_add(&message, ", got ");
   add_item(&message, t, role, actual, i);
+  if (is_poison(t, actual, i))
+    text_add(&message, " (what the output held before the call, so perhaps it was never written)");
   trial_fail(t, TRIAL_WRONG, "%s", message.chars);
   text_free(&message);
   array_free(&actual);
@@ -81,7 +92,8 @@ static bool fail_at_mismatch(trial *t, const image *im, mismatch found) {
   switch (im->meanings[found.span].part) {
   case PART_BEFORE: return trial_fail(t, TRIAL_WRONG, "it wrote before the start of %s", buffer);
   case PART_AFTER:
-    return trial_fail(t, TRIAL_WRONG, "it wrote past the end of %s, by %zu bytes", buffer, found.offset + 1);
+    return trial_fail(t, TRIAL_WRONG, "it wrote past the end of %s, first at byte %zu after it", buffer,
+                      found.offset);
   case PART_INPUT: return trial_fail(t, TRIAL_WRONG, "it changed %s, at byte %zu", buffer, found.offset);
   default: {
     const expectation *e = expectation_of(t, found.replica);

@@ -10,14 +10,20 @@ static region region_new(const workspace *w, size_t bytes, size_t shift) {
 }
 
 // Outputs are shifted by other amounts than the inputs, so that nobody can count on them lining up.
+static int shift_in_items(const test_case *c, sortlab_role role) {
+  const int misalign = (int)case_value(c, AXIS_MISALIGN), shifted = (int)case_value(c, AXIS_SHIFTED);
+  if (shifted != SHIFT_ALL)
+    return shifted == 1 + (int)role ? misalign : 0;
+  return role < SORTLAB_FIRST_OUTPUT ? misalign
+                                     : misalign * (3 + 2 * (int)(role - SORTLAB_FIRST_OUTPUT)) % 16;
+}
+
 static region role_region(const workspace *w, sortlab_role role, int misalign) {
   sortlab_array items = sortlab_describe(&w->problem, SORTLAB_TWO_OUTPUTS, role);
   if (items.width == 0)
     return (region){0};
   if (role < SORTLAB_FIRST_OUTPUT)
     items.count = w->draws[0].in.arrays[role].count;
-  else
-    misalign = misalign * (3 + 2 * (int)(role - SORTLAB_FIRST_OUTPUT)) % 16;
   const size_t shift = (size_t)misalign * (size_t)sortlab_alignment(&w->problem, role, items.width);
   return region_new(w, (size_t)(items.count * items.width), shift);
 }
@@ -37,16 +43,16 @@ static char *upload(const device *on, array items) {
   return copy;
 }
 
-workspace workspace_new(const device *on, input first, const test_case *generated, size_t scratch_bytes,
-                        int replicas, int misalign) {
+workspace workspace_new(const device *on, input first, const test_case *c, bool is_generated,
+                        size_t scratch_bytes, int replicas) {
   workspace w = {.on = on,
-                 .origin = generated,
+                 .origin = is_generated ? c : NULL,
                  .problem = first.problem,
                  .has_nan = input_has_nan(&first),
                  .replicas = replicas,
                  .draws = {{.in = first}}};
   for (sortlab_role role = 0; role < SORTLAB_ROLE_COUNT; ++role)
-    w.regions[role] = role_region(&w, role, misalign);
+    w.regions[role] = role_region(&w, role, shift_in_items(c, role));
   w.scratch = region_new(&w, scratch_bytes, 0);
   return w;
 }

@@ -43,10 +43,9 @@ typedef struct workspace {
   region regions[SORTLAB_ROLE_COUNT], scratch;
 } workspace;
 
-// Takes over `first`, which was generated from `generated`, or read from files if that is null. `misalign`
-// shifts each array by that many items.
-workspace workspace_new(const device *on, input first, const test_case *generated, size_t scratch_bytes,
-                        int replicas, int misalign);
+// Takes over `first`, which was generated from the case, or else read from a user's files.
+workspace workspace_new(const device *on, input first, const test_case *c, bool is_generated,
+                        size_t scratch_bytes, int replicas);
 void workspace_free(workspace *w);
 
 // These two are made when they are first needed: an input, and the answer to it that a variant owes.

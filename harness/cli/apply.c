@@ -83,7 +83,7 @@ int command_apply(request *r) {
       data->shuffle};
   const user_input u = user_input_load(files, chosen);
   trial t = trial_new(&subjects.subjects[0], u.in.problem, &u.as_case);
-  workspace w = workspace_new(&on, u.in, NULL, t.scratch_bytes, 1, (int)case_value(&chosen, AXIS_MISALIGN));
+  workspace w = workspace_new(&on, u.in, &chosen, false, t.scratch_bytes, 1);
   t.space = &w;
   const bool verified = verify_and_run(&t, &u.as_case);
   if (t.status == TRIAL_UNSUPPORTED)

@@ -3,6 +3,8 @@
 
 #include "base/random.h"
 #include "data/keys.h"
+#include "inputs/models.h"
+#include "inputs/real_numbers.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,11 +13,12 @@ enum { BATCH = 512, FEW = 20, STAGGERED_BLOCKS = 16, CLUSTERS = 3, TIED_RUN = 3,
 
 typedef struct generator {
   distribution dist;
+  double parameter;
   sortlab_key type;
   int width;
   int64_t n, root;
   key_pattern sign, infinity; // `infinity` is 0 for integers
-  uint64_t largest_ordinal, first_row, seed;
+  uint64_t largest_ordinal, first_row, seed, palette_seed;
   key_pattern palette[FEW];
 } generator;
 
@@ -146,6 +149,35 @@ static int64_t rising_but_for(const generator *g, int64_t i, int64_t second) {
   return i == second ? 0 : i;
 }
 
+// The first keys are the palette's, so that few_unique:64 holds those of few_unique.
+static key_pattern one_of_few(const generator *g, random_stream *random) {
+  const int64_t which = random_below(random, (int64_t)g->parameter);
+  return which < FEW ? g->palette[which]
+                     : and_of_words(g, &(random_stream){random_at(g->palette_seed, (uint64_t)which)}, 1);
+}
+
+// The palette's first key, with random bits in these places.
+static key_pattern varying_in(const generator *g, key_pattern places, random_stream *random) {
+  for (;;) {
+    const key_pattern key = (g->palette[0] & ~places) | (and_of_words(g, random, 1) & places);
+    if (!g->infinity || (key & g->infinity) != g->infinity)
+      return key;
+  }
+}
+
+// For floats, -inf.
+static key_pattern least_key(const generator *g) {
+  return sortlab_key_is_unsigned(g->type) ? 0 : g->sign | g->infinity;
+}
+
+// The greatest and the least key of the span come first, so both are always there.
+static key_pattern in_span(const generator *g, int64_t i, random_stream *random) {
+  const int64_t span = (int64_t)g->parameter;
+  const uint64_t offset = (uint64_t)(i == 0 ? span : i == 1 ? 0 : random_below(random, span + 1));
+  return g->infinity ? (key_from_double(g->type, 3) + offset) % g->infinity
+                     : (g->palette[0] & (g->sign / 2 - 1)) + offset;
+}
+
 // The largest power of two below n, which is on the border between two tiles of any smaller power of two.
 static int64_t middle_seam(int64_t n) {
   return n < 2 ? 1 : (int64_t)1 << (63 - __builtin_clzll((uint64_t)n - 1));
@@ -155,7 +187,8 @@ static key_pattern key_at(const generator *g, int64_t row, int64_t i, random_str
   const int64_t last = g->n - 1;
   switch (g->dist) {
   case DIST_CONSTANT: return g->palette[0];
-  case DIST_FEW_UNIQUE: return g->palette[random_below(random, FEW)];
+  case DIST_FEW_UNIQUE: return one_of_few(g, random);
+  case DIST_ZIPF: return ordinal(g, random_power_law(random, g->n, g->parameter));
   case DIST_SORTED:
   case DIST_ALMOST_SORTED: return ordinal(g, i);
   case DIST_REVERSED: return ordinal(g, last - i);
@@ -166,7 +199,7 @@ static key_pattern key_at(const generator *g, int64_t row, int64_t i, random_str
   case DIST_MIXED: return mixed(g, random);
   case DIST_DENSE: return dense(g, row, i);
   case DIST_ONE_BYTE: return one_byte(g, random);
-  case DIST_HEAVY: return random_word(random) % 2 ? g->palette[0] : and_of_words(g, random, 1);
+  case DIST_HEAVY: return random_chance(random, g->parameter) ? g->palette[0] : and_of_words(g, random, 1);
   case DIST_OUTLIER: return i == odd_place(g, row) ? and_of_words(g, random, 1) : g->palette[0];
   case DIST_ONE_EXTREME: return i == odd_place(g, row) ? greatest_key(g) : normal(g, random);
   case DIST_SORTED_TIES: return ordinal(g, i / TIED_RUN);
@@ -177,6 +210,13 @@ static key_pattern key_at(const generator *g, int64_t row, int64_t i, random_str
   case DIST_REVERSED_BUT_FIRST: return ordinal(g, last - rising_but_for(g, i, 1));
   case DIST_REVERSED_BUT_MIDDLE: return ordinal(g, last - rising_but_for(g, i, middle_seam(g->n)));
   case DIST_REVERSED_BUT_LAST: return ordinal(g, last - rising_but_for(g, i, last));
+  case DIST_SORTED_BUT_EXTREME: return i == g->n / 3 ? greatest_key(g) : ordinal(g, i);
+  case DIST_FIRST_ROW_SORTED: return row == 0 ? ordinal(g, i) : and_of_words(g, random, 1);
+  case DIST_LATE_OUTLIER: return i == last - 1 ? least_key(g) : varying_in(g, UINT8_MAX, random);
+  case DIST_OUTER_BYTES:
+    return varying_in(g, UINT8_MAX | (key_pattern)UINT8_MAX << 8 * (g->width - 1), random);
+  case DIST_LOW_HALF: return varying_in(g, ((key_pattern)1 << 4 * g->width) - 1, random);
+  case DIST_SPAN: return in_span(g, i, random);
   case DIST_SEED_BITS:
   case DIST_ZERO_ONE:
     return (g->first_row + (uint64_t)row) >> i % 63 & 1 ? g->infinity ? key_from_double(g->type, 1) : 1 : 0;
@@ -280,8 +320,11 @@ static void fill(generator g, array keys, int64_t begin, int64_t end, uint64_t s
   case DIST_AND4:
   case DIST_AND5: fill_with_words(g, keys, begin, end, seed); return;
   case DIST_NORMAL: fill_with_normal(g, keys, begin, end, seed); return;
-  case DIST_ZIPF: fill_with_zipf(g, keys, begin, end, seed); return;
   default: break;
+  }
+  if (g.dist == DIST_ZIPF && g.parameter == 1) {
+    fill_with_zipf(g, keys, begin, end, seed);
+    return;
   }
   for (int64_t item = begin, row = begin / g.n, i = begin % g.n; item < end; ++item) {
     store(keys, item, key_at(&g, row, i, &(random_stream){random_at(seed, (uint64_t)item)}));
@@ -306,6 +349,8 @@ static generator generator_for(key_request r) {
   enum { LARGEST_F16 = 65504 };
   const sortlab_key type = r.type;
   generator g = {.dist = r.dist,
+                 .parameter = r.parameter,
+                 .palette_seed = r.palette_seed,
                  .type = type,
                  .width = sortlab_key_bytes(type),
                  .n = r.n,
@@ -329,6 +374,12 @@ array generate_keys(key_request r) {
   const int64_t n = r.n;
   const uint64_t seed = r.seed;
   const array keys = array_new(r.rows * n, g.width);
+  if ((int)r.dist >= DIST_FIRST_MODEL) {
+#pragma omp parallel for if (keys.count >= PARALLEL_FROM)
+    for (int64_t item = 0; item < keys.count; ++item)
+      store(keys, item, model_key(&r, item));
+    return keys;
+  }
 #pragma omp parallel for if (keys.count >= PARALLEL_FROM)
   for (int64_t begin = 0; begin < keys.count; begin += BATCH)
     fill(g, keys, begin, begin + BATCH < keys.count ? begin + BATCH : keys.count, seed);
@@ -344,4 +395,13 @@ array generate_values(int64_t count, int width, uint64_t seed) {
   for (int64_t i = 0; i < words; ++i)
     ((uint32_t *)values.data)[i] = (uint32_t)random_at(seed, (uint64_t)i);
   return values;
+}
+
+void add_extreme_values(array values, uint64_t seed) {
+  enum { ONE_IN = 16 };
+  for (int64_t i = 0; i < values.count; ++i) {
+    const uint64_t kind = random_at(~seed, (uint64_t)i) % ONE_IN;
+    if (kind < 2)
+      memset(array_at(values, i), kind ? UINT8_MAX : 0, (size_t)values.width);
+  }
 }

@@ -8,6 +8,7 @@
 
 typedef struct key_request {
   distribution dist;
+  double parameter;
   sortlab_key type;
   int64_t rows, n;
   uint64_t seed;
@@ -18,5 +19,8 @@ array generate_keys(key_request request);
 
 // Items of random bytes; the width is a multiple of 4.
 array generate_values(int64_t count, int width, uint64_t seed);
+
+// Makes some items all zeros and some all ones, which a variant might use to mark an empty slot.
+void add_extreme_values(array values, uint64_t seed);
 
 #endif

@@ -33,11 +33,19 @@ uint64_t recipe_seed(const input_recipe *recipe, sortlab_role role) {
   return random_at(seed, role + (recipe->is_second ? SECOND_INPUT : 0));
 }
 
+array recipe_values(const input_recipe *recipe, sortlab_role role, int64_t count, int width) {
+  const array values = generate_values(count, width, recipe_seed(recipe, role));
+  if (recipe->c->at[AXIS_DIST] == DIST_MIXED)
+    add_extreme_values(values, recipe_seed(recipe, role));
+  return values;
+}
+
 void input_generate_side(const input_recipe *recipe, input *in, bool right) {
   const test_case *c = recipe->c;
   const sortlab_side side = sortlab_input_side(&in->problem, right);
   const sortlab_role keys = keys_role(right), values = values_role(right);
-  const key_request request = {.dist = (distribution)case_value(c, AXIS_DIST),
+  const key_request request = {.dist = (distribution)name_in(case_value(c, AXIS_DIST)),
+                               .parameter = axis_parameter(&AXES[AXIS_DIST], case_value(c, AXIS_DIST)),
                                .type = side.key,
                                .rows = in->problem.rows,
                                .n = case_operation(c)->has_rows ? in->problem.n : side.count,
@@ -48,7 +56,7 @@ void input_generate_side(const input_recipe *recipe, input *in, bool right) {
   in->arrays[keys] =
       c->data ? dataset_keys(c->data, &in->problem, right, shuffle_seed) : generate_keys(request);
   if (side.value_bytes > 0)
-    in->arrays[values] = generate_values(side.count, side.value_bytes, recipe_seed(recipe, values));
+    in->arrays[values] = recipe_values(recipe, values, side.count, side.value_bytes);
 }
 
 input input_generate(const test_case *c) {

@@ -24,8 +24,10 @@ input input_generate(const test_case *c);
 // each row of the first is moved down one place.
 input input_second(const input *first, const test_case *c);
 
-// For the operations: the seed of an array, and the keys and stored values of one side.
+// For the operations: the seed of an array, an array of random items, and the keys and stored values of one
+// side.
 uint64_t recipe_seed(const input_recipe *recipe, sortlab_role role);
+array recipe_values(const input_recipe *recipe, sortlab_role role, int64_t count, int width);
 void input_generate_side(const input_recipe *recipe, input *in, bool right);
 
 static inline sortlab_role keys_role(bool right) { return right ? SORTLAB_RIGHT_KEYS : SORTLAB_KEYS_IN; }

@@ -121,18 +121,46 @@ static void add_conversions(suite *s) {
   ADD(s, {AXIS_VALUE, SORTLAB_VALUE_U64}, {AXIS_RIGHT_VALUE, SORTLAB_VALUE_U32});
 }
 
+// Every conversion on each side, alone and beside an empty side, and each pair of narrow integer types.
+static void add_every_conversion(suite *s) {
+  const setting extremes = {AXIS_DIST, DIST_EXTREMES, PREFERRED};
+  for (sortlab_key from = SORTLAB_I8; from <= SORTLAB_F64; ++from)
+    for (sortlab_key to = SORTLAB_I8; to <= SORTLAB_F64; ++to) {
+      for (int right = 0; from != to && sortlab_key_widens(from, to) && right < 2; ++right) {
+        const setting wide = {AXIS_KEY, to}, narrow = {right ? AXIS_RIGHT_KEY : AXIS_LEFT_KEY, from};
+        ADD_LIGHT(s, wide, narrow, extremes);
+        ADD_LIGHT(s, wide, narrow, extremes, {AXIS_LEFT, right ? 0 : WHOLE_SHARE});
+      }
+      if (from < SORTLAB_I64 && to < SORTLAB_I64)
+        ADD_LIGHT(s, {AXIS_KEY, SORTLAB_I64}, {AXIS_LEFT_KEY, from}, {AXIS_RIGHT_KEY, to}, extremes);
+    }
+}
+
+// Ties across the sides of a long merge, for each output and direction, down to one side being empty.
+static void add_lopsided_ties(suite *s) {
+  static const int64_t shares[] = {0, PERCENT, WHOLE_SHARE / 2, WHOLE_SHARE - PERCENT, WHOLE_SHARE};
+  for (int i = 0; i < COUNT_OF(shares); ++i)
+    for (int64_t discard = 0; discard <= SORTLAB_DISCARD_VALUES; ++discard)
+      for (int64_t order = 0; order < 2; ++order)
+        ADD_LIGHT(s, {AXIS_LEFT, shares[i]}, {AXIS_DISCARD, discard}, {AXIS_ORDER, order},
+                  {AXIS_DIST, DIST_FEW_UNIQUE}, suite_size(s, PAST_TILES), INDEXED);
+}
+
 // Sides of these lengths, with the keys interleaved and with either side wholly first.
 static void add_sides(suite *s, int64_t n, int64_t left_n) {
   for (int64_t overlap = OVERLAP_FULL; left_n >= 0 && left_n <= n && overlap <= OVERLAP_RIGHT_FIRST;
        ++overlap)
     if (overlap == OVERLAP_FULL || (s->is_thorough && left_n > 0 && left_n < n))
       ADD_LIGHT(s, {AXIS_N, n}, {AXIS_LEFT, share_of(left_n, n)}, {AXIS_OVERLAP, overlap},
-                {AXIS_DIST, DIST_UNIFORM, PREFERRED}, {AXIS_VALUE, SORTLAB_VALUE_INDEX, PREFERRED},
-                {AXIS_KEY, SORTLAB_U32, PREFERRED});
+                {AXIS_DIST, DIST_UNIFORM, PREFERRED}, INDEXED, {AXIS_KEY, SORTLAB_U32, PREFERRED});
 }
 
 static void add_cases(suite *s) {
   add_conversions(s);
+  if (s->is_thorough) {
+    add_every_conversion(s);
+    add_lopsided_ties(s);
+  }
   const int64_t sizes[] = {suite_at_most(s, 400), 2, 7, suite_at_most(s, 2 * s->tile + 5)};
   for (int i = 0; i < (s->is_thorough ? COUNT_OF(sizes) : 1); ++i) {
     const int64_t n = sizes[i], lengths[] = {0, 1, 2, 32, 256, s->tile};
@@ -146,7 +174,7 @@ static void add_cases(suite *s) {
       ADD(s, {AXIS_OVERLAP, overlap}, {AXIS_ORDER, order}, {AXIS_DIST, DIST_UNIFORM},
           {AXIS_KEY, SORTLAB_I64, PREFERRED});
       ADD(s, {AXIS_OVERLAP, overlap}, {AXIS_ORDER, order}, {AXIS_DIST, DIST_FEW_UNIQUE}, {AXIS_N, sizes[0]},
-          {AXIS_VALUE, SORTLAB_VALUE_INDEX, PREFERRED});
+          INDEXED);
     }
   ADD(s, {AXIS_DISCARD, SORTLAB_DISCARD_KEYS});
   ADD(s, {AXIS_DISCARD, SORTLAB_DISCARD_VALUES});

@@ -22,12 +22,15 @@ static void choose_threshold(input *in, int64_t share) {
   if (in->problem.unbounded || keys.count == 0)
     return;
   const ref_order order = key_order(in->problem.key);
-  if (share == 0) { // the lowest key of the type, since a sample may miss the lowest of the input
+  // At either end it is the end of the type, since a sample may miss that of the input.
+  if (share == 0 || share == WHOLE_SHARE - 1) {
     const key_pattern sign = (key_pattern)1 << (8 * keys.width - 1);
+    const bool is_float = sortlab_key_is_float(in->problem.key);
     const key_pattern lowest = order.type == REF_UNSIGNED ? 0
-                               : order.type == REF_SIGNED ? sign
-                                                          : sign | key_infinity(in->problem.key);
-    memcpy(in->problem.threshold, &lowest, (size_t)keys.width);
+                               : is_float                 ? sign | key_infinity(in->problem.key)
+                                                          : sign;
+    const key_pattern end = share == 0 ? lowest : is_float ? lowest ^ sign : ~lowest;
+    memcpy(in->problem.threshold, &end, (size_t)keys.width);
     return;
   }
   array sampled = array_new(keys.count < THRESHOLD_SAMPLE ? keys.count : THRESHOLD_SAMPLE, keys.width);
@@ -136,7 +139,43 @@ static int64_t fewest_comparisons(const input *in, const answer *a) {
   return p->select_by == SORTLAB_BY_PREDICATE && !p->unbounded && selected_in(a->arrays) > 0 ? p->n : 0;
 }
 
+// For each key type, thresholds at its ends and at each of its extreme keys: the zeros of floats lie between
+// 30 and 40 per cent, and their NaNs above 70.
+static void add_thresholds(suite *s) {
+  static const int64_t per_cents[] = {0, 10, 31, 32, 33, 34, 35, 36, 37, 38, 39, 55, 68, 90};
+  const setting by = {AXIS_BY, SORTLAB_BY_PREDICATE};
+  for (int64_t type = SORTLAB_I8; type <= SORTLAB_F64; ++type) {
+    const setting key = {AXIS_KEY, type};
+    for (int i = 0; i < COUNT_OF(per_cents); i += sortlab_key_is_float((sortlab_key)type) ? 1 : 4)
+      ADD_LIGHT(s, by, key, {AXIS_SELECT, per_cents[i] * PERCENT}, {AXIS_DIST, DIST_EXTREMES, PREFERRED},
+                suite_size(s, 900));
+    ADD_LIGHT(s, by, key, {AXIS_SELECT, WHOLE_SHARE});
+    ADD_LIGHT(s, by, key, {AXIS_SELECT, WHOLE_SHARE - 1}, {AXIS_DIST, DIST_NORMAL, PREFERRED},
+              suite_size(s, s->tile + 9));
+    ADD_LIGHT(s, by, key, {AXIS_SELECT, WHOLE_SHARE / 4}, {AXIS_DIST, DIST_LOW_HALF, PREFERRED});
+    ADD_LIGHT(s, {AXIS_BY, SORTLAB_BY_FLAGS}, key, suite_size(s, s->tile + 9));
+  }
+}
+
+// Each kind of value with each output dropped, and with nothing on one side; and whole tiles on one side.
+static void add_one_sided_tiles(suite *s) {
+  const setting size = suite_size(s, PAST_TILES - 1);
+  for (int64_t kind = SORTLAB_VALUE_NONE; kind <= SORTLAB_VALUE_RECORD; ++kind) {
+    const setting value = {AXIS_VALUE, kind};
+    ADD_LIGHT(s, value, {AXIS_DISCARD, SORTLAB_DISCARD_SELECTED}, size);
+    ADD_LIGHT(s, value, {AXIS_DISCARD, SORTLAB_DISCARD_REJECTED}, size);
+    for (int64_t share = 0; share <= WHOLE_SHARE; share += WHOLE_SHARE)
+      ADD_LIGHT(s, value, {AXIS_SELECT, share}, {AXIS_STEP, 3, PREFERRED});
+  }
+  for (int64_t dist = DIST_SORTED; dist <= DIST_REVERSED; ++dist)
+    ADD_LIGHT(s, {AXIS_BY, SORTLAB_BY_PREDICATE}, {AXIS_DIST, dist}, size);
+}
+
 static void add_cases(suite *s) {
+  if (s->is_thorough) {
+    add_thresholds(s);
+    add_one_sided_tiles(s);
+  }
   const int64_t sizes[] = {suite_at_most(s, 400), suite_at_most(s, 2 * s->tile + 5)};
   for (int i = 0; i < (s->is_thorough ? COUNT_OF(sizes) : 1); ++i) {
     const int64_t n = sizes[i], counts[] = {0, n, 1, n - 1, 32, n - 32, 256, n - 256};

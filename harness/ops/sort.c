@@ -1,6 +1,5 @@
 // Sorting each row, stably.
 #include "check/answer.h"
-#include "inputs/distributions.h"
 #include "plan/suite.h"
 
 #include <math.h>
@@ -15,11 +14,11 @@ static const char *conflict(const test_case *c, const sortlab_problem *p) {
   return p->comparator == SORTLAB_COMPARE_TABLE && c->data ? "--comparator table needs generated keys" : NULL;
 }
 
-static void add_table(input *in, uint64_t seed) {
+static void add_table(const input_recipe *recipe, input *in) {
   enum { TABLE_ENTRIES = 1 << 20 };
   const array keys = in->arrays[SORTLAB_KEYS_IN];
   const uint32_t entries = in->problem.n < TABLE_ENTRIES ? (uint32_t)in->problem.n + 1 : TABLE_ENTRIES;
-  in->arrays[SORTLAB_TABLE] = generate_values(entries, 4, seed);
+  in->arrays[SORTLAB_TABLE] = recipe_values(recipe, SORTLAB_TABLE, entries, sizeof(uint32_t));
 #pragma omp parallel for if (keys.count >= PARALLEL_FROM)
   for (int64_t i = 0; i < keys.count; ++i)
     ((uint32_t *)keys.data)[i] %= entries;
@@ -28,7 +27,7 @@ static void add_table(input *in, uint64_t seed) {
 static void generate(const input_recipe *recipe, input *in) {
   input_generate_side(recipe, in, false);
   if (in->problem.comparator == SORTLAB_COMPARE_TABLE)
-    add_table(in, recipe_seed(recipe, SORTLAB_TABLE));
+    add_table(recipe, in);
 }
 
 static void solve(const input *in, sortlab_layout layout, answer *a) {
@@ -60,6 +59,26 @@ static void add_bit_ranges(suite *s) {
   }
 }
 
+// For each width: no bits, one bit, part of a digit, a digit across the key's middle, and its middle half.
+// Radix sorts change their passes with the range, and their kernels with the length and the values.
+static void add_ranges_of_each_width(suite *s) {
+  for (sortlab_key key = SORTLAB_I8; !sortlab_key_is_float(key); ++key) {
+    const int64_t bits = 8 * (int64_t)sortlab_key_bytes(key), middle = bits / 2;
+    const int64_t ranges[] = {BIT_RANGE(3, 3),
+                              BIT_RANGE(bits - 1, bits),
+                              BIT_RANGE(0, 4),
+                              BIT_RANGE(middle - 3, middle + 3),
+                              BIT_RANGE(bits / 4, 3 * bits / 4),
+                              BIT_RANGE(1, bits - 2)};
+    for (int i = 0; i < COUNT_OF(ranges); ++i) {
+      const setting type = {AXIS_KEY, key}, range = {AXIS_BITS, ranges[i]};
+      ADD(s, type, range);
+      ADD_LIGHT(s, type, range, suite_size(s, PAST_TILES),
+                {AXIS_VALUE, (key + i) % 2 ? SORTLAB_VALUE_INDEX : SORTLAB_VALUE_NONE, PREFERRED});
+    }
+  }
+}
+
 // A comparison network that sorts every input of zeros and ones sorts everything.
 static void add_zeros_and_ones(suite *s) {
   const int64_t longest = s->is_thorough ? 8 : 4;
@@ -77,7 +96,11 @@ static void add_zeros_and_ones(suite *s) {
 
 static void add_cases(suite *s) {
   add_bit_ranges(s);
-  ADD(s, {AXIS_COMPARATOR, SORTLAB_COMPARE_TABLE}, {AXIS_KEY, SORTLAB_U32});
+  if (s->is_thorough)
+    add_ranges_of_each_width(s);
+  const setting table = {AXIS_COMPARATOR, SORTLAB_COMPARE_TABLE}, key = {AXIS_KEY, SORTLAB_U32};
+  for (int64_t order = 0; order <= s->is_thorough; ++order)
+    ADD(s, table, key, {AXIS_ORDER, order, PREFERRED}, suite_size(s, 300), {AXIS_ROWS, 3, PREFERRED});
   add_zeros_and_ones(s);
 }
 

@@ -1,6 +1,7 @@
 // The parts of the suite that every operation has. docs/method.md gives the reason for each.
 #include "plan/conformance.h"
 
+#include "plan/crossings.h"
 #include "plan/pairwise.h"
 
 #include <inttypes.h>
@@ -8,12 +9,9 @@
 
 enum {
   LARGEST_POWER_EDGE = 8192,
-  MANY_TILES = 70,  // more than two windows of a look-back
-  LONG_ROW = 16385, // longer than any tile
+  MANY_TILES = 70, // more than two windows of a look-back
   LIGHT_ABOVE = 2048
 };
-
-static const setting INDEXED = {AXIS_VALUE, SORTLAB_VALUE_INDEX, PREFERRED};
 
 // Finds the largest n that the subject accepts with these settings, by halving and then bisection.
 static int64_t longest_with(suite *s, setting fixed) {
@@ -50,15 +48,22 @@ static void add_limits(suite *s) {
   s->longest = longest ? longest : s->longest;
 }
 
-// Returns whether the subject accepts the combination. Floats get a second case, with NaNs.
+// Returns whether the subject accepts the combination. Floats get a second case with NaNs, and the full suite
+// has a long row too.
 static bool add_combination(suite *s, const setting *types, int count) {
   test_case c;
   if (!suite_find(s, &c, types, count))
     return false;
   suite_keep(s, c, false);
+  const int64_t usual = c.at[AXIS_DIST];
   c.at[AXIS_DIST] = DIST_EXTREMES;
   if (sortlab_key_is_float((sortlab_key)c.at[AXIS_KEY]) && s->pinned->axes[AXIS_DIST].count == 0 &&
       suite_accepts(s, &c))
+    suite_keep(s, c, true);
+  else
+    c.at[AXIS_DIST] = usual;
+  c.at[AXIS_N] = suite_at_most(s, PAST_TILES);
+  if (s->is_thorough && s->pinned->axes[AXIS_N].count == 0 && suite_accepts(s, &c))
     suite_keep(s, c, true);
   return true;
 }
@@ -66,7 +71,7 @@ static bool add_combination(suite *s, const setting *types, int count) {
 static void add_every_type(suite *s, text *report) {
   const level_list *keys = &s->levels[AXIS_KEY], *values = &s->levels[AXIS_VALUE],
                    *orders = &s->levels[AXIS_ORDER];
-  const bool has_order = OPERATIONS[s->who->variant->op]->axes & AXIS_BIT(AXIS_ORDER);
+  const bool has_order = suite_has_axis(s, AXIS_ORDER);
   int accepted = 0, all = 0;
   for (int k = 0; k < keys->count; ++k)
     for (int v = 0; v < values->count; ++v)
@@ -128,13 +133,24 @@ static void add_edges(suite *s) {
   add_size(s, 5 * s->tile + 3, false);
 }
 
+// Tiles are often an odd number of items for each of 128 to 512 threads. Other limits can lie anywhere, so
+// the sizes also rise in small steps, with keys wide enough to fill shared memory.
+static void add_undeclared_edges(suite *s) {
+  enum { MOST_THREADS = 512, MOST_ITEMS = 25, FINE_STEP = 28, COARSE_STEP = 6, LAST = 1 << 16 };
+  for (int64_t items = 3; items <= MOST_ITEMS; items += 2)
+    for (int64_t n = items * MOST_THREADS; n <= items * MOST_THREADS + 1; ++n)
+      ADD_LIGHT(s, {AXIS_N, n}, INDEXED);
+  for (int64_t n = FINE_STEP; n < LAST; n += n / (n < LARGEST_POWER_EDGE ? FINE_STEP : COARSE_STEP))
+    ADD_LIGHT(s, {AXIS_N, n}, {AXIS_KEY, n < LARGEST_POWER_EDGE ? SORTLAB_U32 : SORTLAB_I64, PREFERRED});
+}
+
 // Up to more blocks than a GPU runs at once.
 static void add_large_sizes(suite *s) {
-  const setting uniform = {AXIS_DIST, DIST_UNIFORM, PREFERRED}, narrow = {AXIS_KEY, SORTLAB_U16, PREFERRED};
+  const setting uniform = {AXIS_DIST, DIST_UNIFORM, PREFERRED};
+  const sortlab_key keys[] = {SORTLAB_F32, SORTLAB_U32, SORTLAB_U16};
   const int64_t sizes[] = {(1 << 15) + 1, (1 << 16) + 1, MANY_TILES * s->tile + 1};
   for (int i = 0; i < COUNT_OF(sizes) && sizes[i] <= s->longest; ++i)
-    ADD_LIGHT(s, {AXIS_N, sizes[i]}, uniform, INDEXED,
-              i == 0 ? (setting){AXIS_KEY, SORTLAB_F32, PREFERRED} : narrow);
+    ADD_LIGHT(s, {AXIS_N, sizes[i]}, uniform, INDEXED, (setting){AXIS_KEY, keys[i], PREFERRED});
   for (int64_t power = 1 << 17; s->on_gpu && 3 * power / 2 < s->longest; power *= 2) {
     ADD(s, {AXIS_N, power + 1}, INDEXED);
     ADD(s, {AXIS_N, 3 * power / 2 - 1}, uniform, {AXIS_VALUE, SORTLAB_VALUE_NONE, PREFERRED});
@@ -149,6 +165,8 @@ static void add_row_counts(suite *s) {
     return;
   ADD(s, {AXIS_ROWS, 0});
   ADD_LIGHT(s, {AXIS_N, suite_at_most(s, 3)}, {AXIS_ROWS, s->tile > 64 ? 9 + 32768 / s->tile : 700});
+  if (s->is_thorough) // each block of a persistent grid gets several
+    ADD_LIGHT(s, {AXIS_ROWS, 270}, suite_size(s, 520), {AXIS_KEY, SORTLAB_U16, PREFERRED});
   for (int64_t near = -1; s->is_thorough && near <= 1; ++near) {
     const setting bytes = {AXIS_KEY, SORTLAB_U8, PREFERRED};
     ADD_LIGHT(s, {AXIS_ROWS, 256 + near}, {AXIS_N, suite_at_most(s, 20), PREFERRED});
@@ -158,27 +176,6 @@ static void add_row_counts(suite *s) {
       ADD_LIGHT(s, {AXIS_ROWS, GRID_LIMIT + near}, {AXIS_N, 2, PREFERRED}, bytes,
                 {AXIS_VALUE, near > 0 ? SORTLAB_VALUE_INDEX : SORTLAB_VALUE_NONE, PREFERRED});
   }
-}
-
-// Shortcuts for sorted, close or repeated keys often start only at some length, so each shape gets a long
-// row. The shapes that are nearly in order are run in both directions.
-static void add_shapes(suite *s) {
-  static const sortlab_key keys[] = {SORTLAB_U32, SORTLAB_F32, SORTLAB_I32, SORTLAB_F32, SORTLAB_I64};
-  static const sortlab_key close_keys[] = {SORTLAB_U32, SORTLAB_I32, SORTLAB_F32, SORTLAB_U64, SORTLAB_F64};
-  const bool has_order = OPERATIONS[s->who->variant->op]->axes & AXIS_BIT(AXIS_ORDER);
-  const setting long_row = {AXIS_N, suite_at_most(s, LONG_ROW), PREFERRED};
-  const setting shorter_row = {AXIS_N, suite_at_most(s, s->on_gpu ? LONG_ROW : LONG_ROW / 2 + 9), PREFERRED};
-  for (int64_t dist = 0; dist < DIST_COUNT; ++dist) {
-    const bool is_presorted = dist >= DIST_SORTED_TIES || dist == DIST_SORTED || dist == DIST_REVERSED;
-    const setting shape = {AXIS_DIST, dist}, key = {AXIS_KEY, keys[dist % COUNT_OF(keys)], PREFERRED};
-    const setting size = dist == DIST_SORTED_BUT_LAST || dist == DIST_UNIFORM ? long_row : shorter_row;
-    for (int64_t order = 0; is_presorted && has_order && order < 2; ++order)
-      ADD_LIGHT(s, shape, size, {AXIS_ORDER, order, PREFERRED}, INDEXED, key);
-    if (!is_presorted || !has_order)
-      ADD_LIGHT(s, shape, size, INDEXED, key);
-  }
-  for (int i = 0; i < COUNT_OF(close_keys); ++i)
-    ADD_LIGHT(s, {AXIS_DIST, DIST_DENSE}, long_row, {AXIS_KEY, close_keys[i], PREFERRED});
 }
 
 // Every size up to 64 bytes and the usual ones beyond, or just the largest few.
@@ -221,7 +218,8 @@ static void build(suite *s, bool quick, text *report) {
     op->add_cases(s);
   }
   if (s->is_thorough) {
-    add_shapes(s);
+    add_crossings(s);
+    add_undeclared_edges(s);
     add_large_sizes(s);
   }
   add_row_counts(s);

@@ -20,8 +20,8 @@ static level_list levels_of(const suite *s, axis a) {
   if (a == AXIS_OP) {
     add_level(&list, s->who->variant->op);
   } else if (a == AXIS_N) { // within a thread, a warp, a small block, a usual tile, and across tiles
-    list = (level_list){
-        {8, 70, 600, USUAL_TILE + 100, 2 * (s->tile > USUAL_TILE ? s->tile : USUAL_TILE) + 200}, 5};
+    list = (level_list){{8, 70, 600, 2 * USUAL_TILE, 2 * (s->tile > USUAL_TILE ? s->tile : USUAL_TILE) + 600},
+                        5};
   } else if (pinned->count > 0 && a != AXIS_SEED) {
     const int count = pinned->count < MOST_LEVELS ? pinned->count : MOST_LEVELS;
     for (int i = 0; i < count; ++i)
@@ -30,7 +30,8 @@ static level_list levels_of(const suite *s, axis a) {
     for (int i = 0; i < info->level_count; ++i)
       add_level(&list, info->levels[i]);
   } else {
-    for (int64_t value = info->lowest; info->names && info->names[value]; ++value)
+    for (int64_t value = info->lowest;
+         info->names && info->names[value] && (!info->level_count || value < info->level_count); ++value)
       add_level(&list, value);
   }
   return list;
@@ -53,7 +54,7 @@ int64_t suite_level_value(const suite *s, axis a, int level, const test_case *c)
 
 bool suite_accepts(const suite *s, const test_case *c) {
   const bool has_nans = sortlab_key_is_float((sortlab_key)c->at[AXIS_KEY]) &&
-                        (c->at[AXIS_DIST] == DIST_EXTREMES || c->at[AXIS_DIST] == DIST_ONE_EXTREME);
+                        distribution_has_nans((distribution)name_in(case_value(c, AXIS_DIST)));
   return !(has_nans && s->who->variant->float_order == SORTLAB_NANS_UNSUPPORTED) && !case_conflict(c) &&
          subject_supports(s->who, case_problem(c));
 }
@@ -138,6 +139,10 @@ static bool search(suite *s, test_case *c, const setting *settings, int count) {
   return false;
 }
 
+bool suite_has_axis(const suite *s, axis a) {
+  return !AXES[a].is_optional || OPERATIONS[s->who->variant->op]->axes & AXIS_BIT(a);
+}
+
 bool suite_find(suite *s, test_case *found, const setting *settings, int count) {
   setting kept[AXIS_COUNT] = {0};
   int kept_count = 0;
@@ -147,6 +152,8 @@ bool suite_find(suite *s, test_case *found, const setting *settings, int count) 
   if (!search(s, found, kept, kept_count))
     return false;
   for (const setting *given = settings; given < settings + count; ++given) {
+    if (!suite_has_axis(s, given->which))
+      continue;
     test_case better;
     kept[kept_count] = *given;
     if (given->is_preferred && search(s, &better, kept, kept_count + 1)) {

@@ -8,6 +8,9 @@
 
 enum { MOST_LEVELS = 40 };
 
+// Lengths of rows. The first is one item past a whole number of tiles, for any power of two up to 8192.
+enum { PAST_TILES = 8193, LONG_ROW = 16385 };
+
 // The values of an axis that the suite works with. Those of n are the tops of classes of sizes.
 typedef struct level_list {
   int64_t values[MOST_LEVELS];
@@ -37,6 +40,10 @@ typedef struct setting {
   bool is_preferred; // it is dropped if the case cannot be placed with it; of several, the last goes first
 } setting;
 
+// Indices show whether ties keep their order.
+#define INDEXED                                                                                              \
+  { AXIS_VALUE, SORTLAB_VALUE_INDEX, PREFERRED }
+
 #define SETTINGS(...) (const setting[]){__VA_ARGS__}, COUNT_OF(((const setting[]){__VA_ARGS__}))
 
 // Adds a case with these settings, or notes that none could be placed. A light one runs only once on the
@@ -51,6 +58,9 @@ suite suite_new(const subject *who, const sweep *pinned, bool on_gpu, uint64_t s
 bool suite_find(suite *s, test_case *found, const setting *settings, int count);
 void suite_keep(suite *s, test_case c, bool is_light);
 
+// Whether the subject's operation has it.
+bool suite_has_axis(const suite *s, axis a);
+
 // Whether the case makes sense, and the subject would run it.
 bool suite_accepts(const suite *s, const test_case *c);
 
@@ -58,6 +68,11 @@ bool suite_accepts(const suite *s, const test_case *c);
 int64_t suite_level_value(const suite *s, axis a, int level, const test_case *c);
 
 static inline int64_t suite_at_most(const suite *s, int64_t n) { return n < s->longest ? n : s->longest; }
+
+// That size, or as near to it as the subject goes.
+static inline setting suite_size(const suite *s, int64_t n) {
+  return (setting){AXIS_N, suite_at_most(s, n), PREFERRED};
+}
 
 // The value of --left or --select that gives `part` of n items, for n up to WHOLE_SHARE.
 static inline int64_t share_of(int64_t part, int64_t n) {

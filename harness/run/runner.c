@@ -111,11 +111,10 @@ static void run_case(runner *run, const stage *s, score *scores, const test_case
   timing *timings = allocate_zeroed((size_t)s->subjects.count + 1, sizeof(timing));
   const bool timed = run->folder && device_keeps_time(run->on) && case_items(c) > 0;
   const input in = input_generate(c);
-  workspace w = workspace_new(run->on, in, c, most_scratch(&s->subjects, in.problem),
+  workspace w = workspace_new(run->on, in, c, true, most_scratch(&s->subjects, in.problem),
                               timed         ? timing_replicas(c)
                               : run->folder ? 1
-                                            : probe_replicas(c, run->on),
-                              (int)c->at[AXIS_MISALIGN]);
+                                            : probe_replicas(c, run->on));
   int count = 0;
   bool any_verified = false;
   for (const subject *who = s->subjects.subjects; who < s->subjects.subjects + s->subjects.count; ++who)

@@ -25,8 +25,7 @@ static trial_status attempt(shrinker *s, test_case *c, text *finding) {
   s->attempts++;
   const input in = input_generate(c);
   trial t = trial_new(s->who, in.problem, c);
-  workspace w =
-      workspace_new(s->on, in, c, t.scratch_bytes, probe_replicas(c, s->on), (int)c->at[AXIS_MISALIGN]);
+  workspace w = workspace_new(s->on, in, c, true, t.scratch_bytes, probe_replicas(c, s->on));
   t.space = &w;
   trial_check_fully(&t, c);
   s->latest_draw = t.draw;
