@@ -69,7 +69,7 @@ tune: $(BACKEND)
 tune-peers:
 	@$(if $(filter cuda,$(BACKEND)),,$(error tuning needs a GPU and nvcc))
 	@$(MAKE) cuda BUILD=$(BUILD)/sweep NVCCFLAGS='$(NVCCFLAGS) -DSORTLAB_PEER_SWEEP' OUR_VARIANTS= SHARED_KERNELS= \
-	  PEERS='$(addprefix algos/peers/,cub_radix.cu cub_rows.cu cub_merge_sort.cu)'
+	  PEERS='$(addprefix algos/peers/sort/,cub_radix.cu cub_rows.cu cub_merge_sort.cu)'
 	@out=$${OUT:-results/tune-peers-$$(date +%Y%m%d-%H%M%S)} && \
 	  mk/tune-peers.py sweep $(BUILD)/sweep/sortlab "$$out" && mk/tune-peers.py choose "$$out"
 	@$(MAKE)

@@ -21,6 +21,8 @@ ONLY_WRONG_VARIANTS := OUR_VARIANTS=tests/wrong_variants.cu SHARED_KERNELS= PEER
 wrong-variants:
 	@$(MAKE) emu $(BACKEND) BUILD=$(BUILD)/wrong $(ONLY_WRONG_VARIANTS)
 	@$(MAKE) emu BUILD=$(BUILD)/subtle OUR_VARIANTS='$(wildcard tests/subtle/*.cu)' SHARED_KERNELS= PEERS=
+	@$(MAKE) emu BUILD=$(BUILD)/clocked OUR_VARIANTS=tests/timing/cheats.cu EXTRA_EMU_SOURCES=tests/timing/scripted_clock.c \
+	  SHARED_KERNELS= PEERS=
 	@$(MAKE) emu BUILD=$(BUILD)/wrong-races RACES=1 $(ONLY_WRONG_VARIANTS)
 
 race-builds:
@@ -38,6 +40,10 @@ sanitize: cuda
 
 $(BUILD)/slowed.so: $(BUILD)/cuda/tests/slowed.o
 	$(call show,LINK,$@) $(NVCC) -arch=$(ARCH) -shared -o $@ $^
+
+$(BUILD)/library-calls: $(BUILD)/cuda/tests/gpu/library_calls.o $(BUILD)/libsortlab.so
+	$(call show,LINK,$@) $(NVCC) -arch=$(ARCH) -o $@ $< -L$(BUILD) -lsortlab -lcuda -Xlinker=-rpath,'\$$ORIGIN'
+	@ln -sf libsortlab.so $(BUILD)/libsortlab.so.1
 
 false-alarms: cuda $(BUILD)/slowed.so
 	@mk/false-alarms.sh $(BUILD) "$${OUT:-results/false-alarms-$$(date +%Y%m%d-%H%M%S)}"
@@ -67,12 +73,12 @@ test-slurm: emu
 test-install:
 	@$(PYTEST) tests/long/test_distribution.py $(PYTEST_ARGS)
 
-TESTED_BUILDS := emu $(BACKEND) $(if $(filter cuda,$(BACKEND)),$(BUILD)/libsortlab.so) sanitized race-builds wrong-variants
+TESTED_BUILDS := emu $(BACKEND) $(if $(filter cuda,$(BACKEND)),$(BUILD)/library-calls) sanitized race-builds wrong-variants
 test-builds: $(TESTED_BUILDS) cuda-compiles
 
 # Without a GPU these kernels never run, so they need no optimising, which is most of nvcc's time.
 UNOPTIMISED = $(shell $(NVCC) --help | grep -q -- -Ofc && echo -Ofc max)
-ON_CUDA = cuda $(1)/slowed.so $(1)/libsortlab.so
+ON_CUDA = cuda $(1)/slowed.so $(1)/library-calls
 ifeq ($(BACKEND),cuda)
 cuda-compiles: $(call ON_CUDA,$(BUILD))
 else
@@ -103,7 +109,7 @@ lint-format:
 
 # Kernels are read as the emulator compiles them. Code that needs CUB is left to nvcc's warnings.
 TIDIED := $(filter %.c,$(filter-out $(if $(CUDA_HEADERS),,harness/backends/cuda/% examples/%),$(C_SOURCES))) \
-          $(SHARED_KERNELS) $(OUR_VARIANTS) $(wildcard templates/*.cu tests/subtle/*.cu) tests/wrong_variants.cu
+          $(SHARED_KERNELS) $(OUR_VARIANTS) $(wildcard templates/*.cu tests/subtle/*.cu tests/timing/*.cu) tests/wrong_variants.cu
 lint-tidy: $(addprefix tidy/,$(TIDIED))
 tidy/%.c: $(BUILD)/version.h $(CUNIT)/ready
 	$(call show,TIDY,$*.c) $(CLANG_TIDY) --quiet $*.c -- -std=c11 -D_GNU_SOURCE -DKERNEL_FLAGS='""' $(C_INCLUDES) \

@@ -2,7 +2,7 @@
 """Finds the fastest form of each CUB peer. `make tune-peers` runs both steps.
 
 tune-peers.py sweep SORTLAB OUT   times every form; SORTLAB must be built with -DSORTLAB_PEER_SWEEP
-tune-peers.py choose RUN...       writes algos/peers/cub_rows.inc and cub_radix.inc from such runs
+tune-peers.py choose RUN...       writes algos/peers/sort/cub_rows.inc and cub_radix.inc from such runs
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import geometric_mean
 
-PEERS = Path(__file__).resolve().parent.parent / "algos/peers"
+PEERS = Path(__file__).resolve().parent.parent / "algos/peers/sort"
 # Each further form of cub_rows costs compile time, so one that is compiled anyway wins within this margin.
 MARGIN = 1.02
 CONFIG_FORMS = 12

@@ -80,3 +80,39 @@ def gpu(tmp_path):
 @pytest.fixture(params=["sortlab", "gpu"])
 def either(request):
     return request.getfixturevalue(request.param)
+
+
+def shell(*command, cwd, status=0, **environment):
+    environment = {**os.environ, "MAKEFLAGS": "", "MAKELEVEL": "0", "PYTHON": sys.executable, **environment}
+    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, check=False)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """The emulator's side of what is built already, installed and then moved."""
+    folder = tmp_path_factory.mktemp("installed")
+    shell("mk/install.sh", BUILD, "1.0", "sm_90", "", cwd=ROOT, PREFIX=str(folder / "first"))
+    return (folder / "first").rename(folder / "moved")
+
+
+def outside(prefix, folder, *words, status=0):
+    return shell(
+        "make",
+        "-f",
+        prefix / "share/sortlab/mk/variant.mk",
+        "CXXFLAGS=-Wall -Werror -Wno-unknown-pragmas",
+        *words,
+        cwd=folder,
+        status=status,
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests on the GPU take turns, since some of them time it or fill its memory."""
+    for item in items:
+        parameters = getattr(getattr(item, "callspec", None), "params", {}).values()
+        if "gpu" in item.fixturenames or any(isinstance(p, str) and p in ("gpu", "cuda") for p in parameters):
+            item.add_marker(pytest.mark.xdist_group("gpu"))

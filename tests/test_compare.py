@@ -2,9 +2,12 @@
 
 import json
 import re
+import shutil
 
 import numpy as np
 import pytest
+
+from conftest import ROOT
 
 RANDOM = np.random.default_rng(2)
 
@@ -89,3 +92,13 @@ def test_damaged_runs_are_refused(sortlab, name, old, new, message):
     path = sortlab.folder / "a" / name
     path.write_text(path.read_text().replace(old, new))
     assert message in sortlab("compare a a", status=2).stderr
+
+
+def test_a_run_equals_itself_even_after_pandas_has_saved_it(fast):
+    recorded, saved = ROOT / "paper/data/merge", fast.folder / "saved"
+    shutil.copytree(recorded, saved)
+    results = saved / "results.csv"
+    results.write_text(re.sub(r",(16|128|1024|50),", r",\1.0,", results.read_text()))
+    for other in (recorded, saved):
+        report = fast("compare", recorded, other).stdout
+        assert "1.0000 over" in report and "unclear" not in report and "only in" not in report

@@ -2,28 +2,44 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
-from os import cpu_count
 
 import pytest
 
-from conftest import BUILD, Sortlab
+from conftest import BUILD, ROOT, Sortlab
 
 
-@pytest.mark.parametrize(("build", "depth"), [("fast", ""), ("sortlab", "--quick"), ("gpu", "")])
-def test_every_variant_conforms(request, build, depth):
-    either = request.getfixturevalue(build)
-    variants = re.findall(r"^(\w+) \((\w+)", either("list").stdout, re.MULTILINE)
-    assert {("auto", "sort"), ("auto", "merge"), ("auto", "partition")} <= set(variants)
+SOURCES = "".join(
+    path.read_text() for path in sorted(ROOT.glob("algos/**/*.cu")) if "peers" not in path.parts
+)
+OURS = re.findall(r"^SORTLAB_VARIANT\(\s*(\w+),\s*(\w+)\)", SOURCES, re.M)
 
+
+def assert_conforms(report):
+    verified, failed = re.search(r"(\d+) verified, (\d+) failed", report).groups()
+    assert int(verified) >= 30 and failed == "0", report
+
+
+@pytest.mark.parametrize(("build", "depth"), [("fast", ""), ("sortlab", "--quick")])
+@pytest.mark.parametrize(("op", "name"), OURS)
+def test_every_variant_conforms(request, build, depth, op, name):
+    sortlab = request.getfixturevalue(build)
+    assert_conforms(
+        sortlab(f"verify --variant {name} --op {op} {depth}", env={"OMP_NUM_THREADS": "1"}).stdout
+    )
+
+
+def test_the_build_finds_every_variant(fast):
+    listed = re.findall(r"^(\w+) \((\w+)", fast("list").stdout, re.M)
+    assert sorted(listed) == sorted((name, op) for op, name in OURS) and len(OURS) > 20
+
+
+def test_every_variant_and_peer_conforms_on_a_gpu(gpu):
     def verify(variant):
-        return either(
-            "verify --variant {} --op {} {}".format(*variant, depth), env={"OMP_NUM_THREADS": "1"}
-        ).stdout
+        return gpu("verify --variant {} --op {}".format(*variant), env={"OMP_NUM_THREADS": "4"}).stdout
 
-    with ThreadPoolExecutor(cpu_count() if either.backend == "emu" else 1) as pool:
-        for report in pool.map(verify, reversed(variants)):
-            verified, failed = re.search(r"(\d+) verified, (\d+) failed", report).groups()
-            assert int(verified) >= 30 and failed == "0", report
+    with ThreadPoolExecutor(4) as pool:  # most of the time goes to the reference, on the CPU
+        for report in pool.map(verify, re.findall(r"^(\w+) \((\w+)", gpu("list").stdout, re.M)):
+            assert_conforms(report)
 
 
 def test_auto_serves_every_combination(either):

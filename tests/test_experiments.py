@@ -90,7 +90,7 @@ def test_publishing_takes_only_a_whole_verified_gpu_run(sortlab):
     assert "--load or --input" in publish(old=" --no-figures", new=" --load x.so")
     assert "not those of the file" in publish("experiment.ini", "25, 50, 75", "50")
     assert "a variant failed" in publish("results.csv", ",ok,", ",wrong,")
-    assert "limit is 10 MB" in publish("samples.csv", "\n", "\n" * 10**7)
+    assert "limit is 20 MB" in publish("samples.csv", "\n", "\n" * 2 * 10**7)
     assert not (sortlab.folder / "data").exists()
     publish(status=0)
     publish(old="H100", new="H200", status=0)

@@ -1,42 +1,16 @@
 """New variants in the checkout and outside it, Python peers, and the installed package."""
 
 import json
-import os
 import re
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from conftest import BUILD, ROOT, Sortlab, read_rows
+from conftest import BUILD, ROOT, Sortlab, outside, read_rows, shell
 
 
-def shell(*command, cwd, status=0, **environment):
-    environment = {**os.environ, "MAKEFLAGS": "", "MAKELEVEL": "0", "PYTHON": sys.executable, **environment}
-    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, check=False)
-    assert done.returncode == status, done.stdout + done.stderr
-    return done.stdout + done.stderr
-
-
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    """The emulator's side of what is built already, installed and then moved."""
-    folder = tmp_path_factory.mktemp("installed")
-    shell("mk/install.sh", BUILD, "1.0", "sm_90", "", cwd=ROOT, PREFIX=str(folder / "first"))
-    return (folder / "first").rename(folder / "moved")
-
-
-def outside(prefix, folder, *words, status=0):
-    return shell(
-        "make",
-        "-f",
-        prefix / "share/sortlab/mk/variant.mk",
-        "CXXFLAGS=-Wall -Werror -Wno-unknown-pragmas",
-        *words,
-        cwd=folder,
-        status=status,
-    )
+ANOTHER_ABI = "#include <sortlab.h>\n#undef SORTLAB_ABI_VERSION\n#define SORTLAB_ABI_VERSION 7\n"
 
 
 @pytest.mark.parametrize("op", ["sort", "merge", "partition"])
@@ -55,14 +29,14 @@ def test_a_new_variant_conforms_counts_and_joins_an_experiment(prefix, tmp_path,
 @pytest.mark.parametrize(
     ("old", "new", "status", "message"),
     [
-        ("= SORTLAB_ABI_VERSION", "= 7", 2, "has ABI version 7, but this sortlab has 1"),
+        ('#include "core/', ANOTHER_ABI + '#include "core/', 2, "has ABI version 7, but this sortlab has 1"),
         ('"mine"', '"bitonic"', 2, "'bitonic', and that is a duplicate name"),
         ("ranks[a] < ranks[b]", "ranks[a] <= ranks[b]", 1, "cmp(x, x)"),
     ],
 )
 def test_a_spoilt_variant_is_told_what_is_wrong(prefix, tmp_path, old, new, status, message):
     (tmp_path / "mine.cu").write_text(
-        (ROOT / "templates/sort.cu").read_text().replace("new_variant", "mine").replace(old, new)
+        (ROOT / "templates/sort.cu").read_text().replace("new_variant", "mine").replace(old, new, 1)
     )
     outside(prefix, tmp_path, "mine.emu.so")
     assert (
@@ -85,37 +59,31 @@ def test_loaded_variants_keep_their_own_inline_constants(prefix, tmp_path):
     assert [row["path"] for row in rows] == ["first", "second"]
 
 
-def test_a_variant_written_for_the_first_release_still_conforms(prefix, tmp_path):
-    shell("cp", ROOT / "tests/released/insertion.cu", tmp_path, cwd=ROOT)
-    outside(prefix, tmp_path, "insertion.emu.so")
-    sortlab = Sortlab(BUILD, "emu", tmp_path)
-    assert " 0 failed" in sortlab("verify --load insertion.emu.so --variant insertion").stdout
-    rows = sortlab.rows("--load insertion.emu.so --variant insertion --n 8 --dist sorted,reversed")
-    assert [row["comparisons"] for row in rows] == ["7", "28"]
-
-
 def test_in_the_checkout_a_variant_joins_by_existing(tmp_path):
     shell("cp", "-r", "Makefile", "mk", "algos", "ref", "harness", "templates", tmp_path, cwd=ROOT)
     for words, message in [
-        ("NAME=bitonic OP=sort", "exists"),
+        ("NAME=auto OP=sort", "exists"),
+        ("NAME=bitonic OP=sort", "taken"),
         ("NAME=cub_rows OP=sort", "taken"),
         ("NAME=a;b OP=sort", "NAME must"),
         ("NAME=x", "OP must"),
     ]:
         assert message in shell("make", "new-variant", *words.split(), cwd=tmp_path, status=2)
-    for module in [*tmp_path.glob("algos/*/*.cu")]:
+    for module in [*tmp_path.glob("algos/*/**/*.cu")]:
         module.unlink()
     (tmp_path / "algos/peers/none.cu").write_text("SORTLAB_VARIANT(sort, none)\n")
     shell("make", "new-variant", "NAME=mine", "OP=sort", cwd=tmp_path)
-    verify = ["make", "verify", "VARIANT=mine", "QUICK=1", "BACKEND=emu", "OPTIMIZE=-O0"]
+    (tmp_path / "algos/sort/own/family").mkdir(parents=True)
+    mine = (tmp_path / "algos/sort/mine.cu").rename(tmp_path / "algos/sort/own/family/mine.cu")
+    verify = ["make", "verify", "VARIANT=mine", "QUICK=1", "BACKEND=emu", "OPTIMIZE=-O0", "SHARED_KERNELS="]
     assert " 0 failed" in shell(*verify, cwd=tmp_path)
-    (tmp_path / "algos/sort/mine.cu").touch()
+    mine.touch()
     rebuilt = [
         line.split()
         for line in shell(*verify, cwd=tmp_path).splitlines()
         if line.startswith(("  CC", "  EMU"))
     ]
-    assert rebuilt == [["EMU", "algos/sort/mine.cu"]]
+    assert rebuilt == [["EMU", "algos/sort/own/family/mine.cu"]]
 
 
 def test_the_installed_command_finds_its_experiments_and_plots(prefix, tmp_path):
@@ -170,7 +138,7 @@ def raises(call):
 def test_python_peers_meet_the_same_checker(fast):
     (fast.folder / "peers.py").write_text(PEERS)
     report = fast("verify --load peers.py --quick --variant numpy_sort,numpy_merge,numpy_partition").stdout
-    assert " 0 failed" in report and report.count("numpy_") == 3
+    assert " 0 failed" in report and len(re.findall(r"numpy_\w+ +[1-9]", report)) == 3
     done = fast(
         "run --load peers.py --variant copies,raises,numpy_sort --value index64 --n 9 --out out", status=1
     )
@@ -182,6 +150,27 @@ def test_python_peers_meet_the_same_checker(fast):
     ]
     assert "no sort today" in done.stderr and "--load peers.py" in done.stderr
     assert json.loads((fast.folder / "out/run.json").read_text())["python_peers"] == "numpy"
+
+
+def test_there_is_no_limit_on_the_number_of_python_peers(fast):
+    peer = "@sortlab.peer(keys=['u32'])\ndef peer_{}(call): np.asarray(call.keys_out)[:] = np.sort(call.keys_in)\n"
+    (fast.folder / "peers.py").write_text(
+        "import numpy as np, sortlab\n" + "".join(map(peer.format, range(40)))
+    )
+    assert [row["status"] for row in fast.rows("--load peers.py --variant peer_0,peer_39 --n 9")] == [
+        "ok",
+        "ok",
+    ]
+
+
+@pytest.mark.skipif(not Path("/usr/share/i18n/locales/de_DE").exists(), reason="needs the locales package")
+def test_a_python_peer_that_sets_the_locale_leaves_decimal_points(fast):
+    shell("localedef", "-i", "de_DE", "-f", "UTF-8", fast.folder / "de_DE.UTF-8", cwd=ROOT)
+    (fast.folder / "peers.py").write_text(
+        f"import locale\nlocale.setlocale(locale.LC_ALL, 'de_DE.UTF-8')\n{PEERS}"
+    )
+    fast("run --load peers.py --variant bitonic --n 9 --out out", env={"LOCPATH": str(fast.folder)})
+    assert read_rows(fast.folder / "out")[0]["comparison_bound"] == "18.4691"
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from conftest import BUILD, ROOT, Sortlab, read_rows
+from conftest import BUILD, ROOT, Sortlab, read_rows, shell
 
 SWEEP = "--variant warp_merge,bitonic,rank_sort --n 2..40 --rows 6 --seed 1..3"
 
@@ -181,3 +181,13 @@ def test_a_run_that_has_lost_rows_is_neither_joined_nor_resumed(fast):
     (fast.folder / "part/results.csv").write_bytes(b"".join(lines[:3] + lines[5:]))
     assert "no longer has the rows" in fast("join part --out out", status=2).stderr
     assert "lacks or repeats" in fast(f"{words} --resume", status=2).stderr
+
+
+def test_submit_bills_the_joining_job_to_the_same_account(fast):
+    sbatch = fast.folder / "sbatch"
+    sbatch.write_text(f'#!/bin/sh\necho "$@" >> {fast.folder}/calls\necho 7\n')
+    sbatch.chmod(0o755)
+    environment = {"PATH": f"{fast.folder}:{os.environ['PATH']}", "SBATCH_FLAGS": "--gpus=1 -A physics"}
+    shell(ROOT / "mk/submit.sh", fast.program, "merge", "2", "out", cwd=fast.folder, **environment)
+    shards, join = (fast.folder / "calls").read_text().splitlines()
+    assert "--gpus=1 -A physics" in shards and "-A physics" in join and "--gpus" not in join

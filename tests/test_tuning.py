@@ -1,7 +1,6 @@
 """From made-up times to a table, and from that table to the path that `auto` takes."""
 
 import json
-import shutil
 import subprocess
 
 from conftest import ROOT
@@ -29,11 +28,11 @@ def test_a_tuned_table_steers_auto_and_spares_other_architectures(sortlab, fast)
     (folder / "run/results.csv").write_text(
         "".join(["op,variant,key,value,rows,n,status,time_us,peer\n", *rows])
     )
-    (folder / "common").mkdir()
+    (folder / "core").mkdir()
     other = '{80, SORTLAB_SORT, 4, false, false, false, 0, 999, "radix_msd", ""},\n'
-    (folder / "common/tuned.inc").write_text(other + other.replace("{80", "{90"))
-    sortlab("tune run --out common")
-    assert (folder / "common/tuned.inc").read_text() == other + (
+    (folder / "core/tuned.inc").write_text(other + other.replace("{80", "{90"))
+    sortlab("tune run --out core")
+    assert (folder / "core/tuned.inc").read_text() == other + (
         '{90, SORTLAB_SORT, 4, false, false, false, 50, 128, "block_radix", "32x4"},\n'
         '{90, SORTLAB_SORT, 4, false, false, false, 128, 300, "bitonic_prefix", ""},\n'
         '{90, SORTLAB_SORT, 4, false, false, false, 300, 8000, "sample_sort", ""},\n'
@@ -43,7 +42,6 @@ def test_a_tuned_table_steers_auto_and_spares_other_architectures(sortlab, fast)
     (folder / "tuned.cu").write_text(
         source.replace("(sort, auto)", "(sort, tuned)").replace('"auto"', '"tuned"')
     )
-    shutil.copy(ROOT / "algos/common/tuning.cuh", folder / "common")
     includes = ["-I.", f"-I{ROOT}/algos", f"-I{ROOT}/harness/backends/emu"]
     subprocess.run(
         ["g++", "-std=c++17", "-shared", "-fPIC", *includes, "-x", "c++", "tuned.cu", "-o", "tuned.so"],

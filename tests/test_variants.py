@@ -179,6 +179,7 @@ def test_auto_gives_long_rows_of_bytes_one_pass_at_the_edges_of_its_shapes_too(f
     assert column(rows, "path") == ["byte_radix"] * 3
 
 
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
 def test_the_sample_sort_on_floats_around_zero_with_and_without_positions(either):
     """Above 2^17 keys without values, only the buckets with a -0 or a NaN carry positions."""
     axes = "--key f32,f64 --n 5000,2^17+1 --dist normal,sorted,and5,extremes --order asc,desc"

@@ -1,5 +1,6 @@
 // One small sort of u32 keys, and a variant of it for each way of being wrong. They show that the harness
 // can fail, and that it says why.
+#include "core/counting.cuh"
 #include "core/variant.cuh"
 #include "primitives/look_back.cuh"
 
@@ -83,7 +84,11 @@ __global__ void sort_row(Buffers b, int n, Fault fault) {
   for (int i = 0; i < n; ++i)
     place += keys[i] < keys[own] || (keys[i] == keys[own] && (fault == Fault::UNSTABLE ? i > own : i < own));
   if (fault == Fault::LESS_OR_EQUAL) {
-    const auto before = [](u32 a, u32 b) { return a <= b; };
+    Counter count(b.tally);
+    const auto before = [&](u32 x, u32 y) {
+      count(true);
+      return x <= y;
+    };
     place = 0;
     for (int i = 0; i < n; ++i)
       place += i < own ? !before(keys[own], keys[i]) : i > own && before(keys[i], keys[own]);

@@ -1,6 +1,6 @@
 #include "case/axes.h"
 
-#include "case/case.h"
+#include "data/keys.h"
 
 #define NAMES(...)                                                                                           \
   .names = (const char *const[]) { __VA_ARGS__, NULL }

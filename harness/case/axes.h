@@ -3,6 +3,7 @@
 #define CASE_AXES_H
 
 #include "case/distribution.h"
+#include "data/dataset.h"
 #include "sortlab.h"
 
 // Whether an axis applies may depend only on the axes before it.
@@ -68,7 +69,16 @@ enum { NAME_BITS = 8, PARAMETER_UNIT = 1000 };
   ((name) | ((int64_t)((number) * (double)PARAMETER_UNIT + 0.5) + 1) << NAME_BITS)
 static inline int name_in(int64_t value) { return (int)(value & ((1 << NAME_BITS) - 1)); }
 
-typedef struct test_case test_case;
+// How much checking a case gets. Only the conformance suite asks for less than all.
+typedef enum effort { EFFORT_FULL, EFFORT_NO_PROBES, EFFORT_ONE_RUN } effort;
+
+// One value on each axis.
+typedef struct test_case {
+  int64_t at[AXIS_COUNT];
+  const dataset *data; // null if the input is generated
+  int64_t number;      // from 1, among all that the run asks for, whatever is left out
+  int64_t effort;
+} test_case;
 
 typedef struct axis_info {
   // How it is spelled.
@@ -95,6 +105,7 @@ typedef struct axis_info {
 } axis_info;
 
 extern const axis_info AXES[AXIS_COUNT];
+extern const char *const OPERATION_NAMES[]; // ended by null; mk/operations.sh writes them
 
 static inline const char *axis_name(axis which, int64_t value) { return AXES[which].names[name_in(value)]; }
 

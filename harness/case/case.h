@@ -7,16 +7,6 @@
 #include "data/dataset.h"
 #include "data/keys.h"
 
-// How much checking a case gets. Only the conformance suite asks for less than all.
-typedef enum effort { EFFORT_FULL, EFFORT_NO_PROBES, EFFORT_ONE_RUN } effort;
-
-struct test_case {
-  int64_t at[AXIS_COUNT];
-  const dataset *data; // null if the input is generated
-  int64_t number;      // from 1, among all that the run asks for, whatever is left out
-  int64_t effort;
-};
-
 static inline const operation *case_operation(const test_case *c) { return OPERATIONS[c->at[AXIS_OP]]; }
 
 // Whether a case has this axis, given its values on the axes before it.

@@ -53,8 +53,7 @@ typedef struct operation {
   int (*output_files)(const array *outputs, sortlab_layout layout, struct output_file *files);
 } operation;
 
-// Indexed by sortlab_op, and ended by null. mk/operations.sh writes them.
+// Indexed by sortlab_op, and ended by null. mk/operations.sh writes it.
 extern const operation *const OPERATIONS[];
-extern const char *const OPERATION_NAMES[];
 
 #endif

@@ -11,25 +11,30 @@
 #include <sys/stat.h>
 #include <time.h>
 
-enum { MOST_RECORDED_BYTES = 10000000 };
+enum { MOST_RECORDED_BYTES = 20000000 };
 static const char *const FILES[] = {"results.csv", "samples.csv", "families.csv", "experiment.ini",
                                     "run.json"};
 
-// Whether a run's copy of its experiment has the sweeps of ours. The figures, which come after, may differ.
+// An experiment's lines up to its first figure, less those that are comments.
+static text sweeps_in(char *path) {
+  text sweeps = {0};
+  array file = path_exists(path) ? read_file(path, MOST_RECORDED_BYTES) : (array){copy_string("")};
+  char *rest = file.data;
+  text_add(&sweeps, "\n");
+  for (char *line; (line = strsep(&rest, "\n")) && !strstr(line, "[figure");)
+    if (*line != '#')
+      text_add(&sweeps, "%s\n", line);
+  array_free(&file);
+  free(path);
+  return sweeps;
+}
+
 static bool has_our_sweeps(const stored_run *run, const char *name) {
-  char *files[] = {formatted("%s/experiment.ini", run->path),
-                   formatted("%s/experiments/%s.ini", home_folder(), name)};
-  array texts[2] = {0};
-  for (int i = 0; i < 2; ++i) {
-    texts[i] = path_exists(files[i]) ? read_file(files[i], MOST_RECORDED_BYTES) : (array){copy_string("")};
-    char *figures = strstr(texts[i].data, "[figure");
-    if (figures)
-      *figures = '\0';
-    free(files[i]);
-  }
-  const bool same = strcmp(texts[0].data, texts[1].data) == 0;
-  array_free(&texts[0]);
-  array_free(&texts[1]);
+  text theirs = sweeps_in(formatted("%s/experiment.ini", run->path));
+  text ours = sweeps_in(formatted("%s/experiments/%s.ini", home_folder(), name));
+  const bool same = strcmp(theirs.chars, ours.chars) == 0;
+  text_free(&theirs);
+  text_free(&ours);
   return same;
 }
 

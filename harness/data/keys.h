@@ -2,6 +2,7 @@
 #ifndef DATA_KEYS_H
 #define DATA_KEYS_H
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "ref.h"
 #include "sortlab.h"
@@ -11,6 +12,16 @@ typedef unsigned __int128 key_pattern;
 
 // Indexed by sortlab_key, and ended by null.
 extern const char *const KEY_NAMES[];
+
+static inline void key_store(array keys, int64_t i, key_pattern key) {
+  switch (keys.width) {
+  case 1: ((uint8_t *)keys.data)[i] = (uint8_t)key; break;
+  case 2: ((uint16_t *)keys.data)[i] = (uint16_t)key; break;
+  case 4: ((uint32_t *)keys.data)[i] = (uint32_t)key; break;
+  case 8: ((uint64_t *)keys.data)[i] = (uint64_t)key; break;
+  default: ((key_pattern *)keys.data)[i] = key;
+  }
+}
 
 // The ascending order of a type.
 ref_order key_order(sortlab_key type);

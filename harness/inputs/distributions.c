@@ -19,6 +19,7 @@ typedef struct generator {
   int64_t n, root;
   key_pattern sign, infinity; // `infinity` is 0 for integers
   uint64_t largest_ordinal, first_row, seed, palette_seed;
+  power_law zipf;
   key_pattern palette[FEW];
 } generator;
 
@@ -188,7 +189,7 @@ static key_pattern key_at(const generator *g, int64_t row, int64_t i, random_str
   switch (g->dist) {
   case DIST_CONSTANT: return g->palette[0];
   case DIST_FEW_UNIQUE: return one_of_few(g, random);
-  case DIST_ZIPF: return ordinal(g, random_power_law(random, g->n, g->parameter));
+  case DIST_ZIPF: return ordinal(g, random_power_law(random, g->zipf));
   case DIST_SORTED:
   case DIST_ALMOST_SORTED: return ordinal(g, i);
   case DIST_REVERSED: return ordinal(g, last - i);
@@ -227,16 +228,6 @@ static key_pattern key_at(const generator *g, int64_t row, int64_t i, random_str
   }
 }
 
-static inline void store(array keys, int64_t i, key_pattern key) {
-  switch (keys.width) {
-  case 1: ((uint8_t *)keys.data)[i] = (uint8_t)key; break;
-  case 2: ((uint16_t *)keys.data)[i] = (uint16_t)key; break;
-  case 4: ((uint32_t *)keys.data)[i] = (uint32_t)key; break;
-  case 8: ((uint64_t *)keys.data)[i] = (uint64_t)key; break;
-  default: ((key_pattern *)keys.data)[i] = key;
-  }
-}
-
 // The distributions of the largest runs are drawn a batch at a time, in the widest vectors that the CPU has.
 #if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
 #define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "avx2", "default")))
@@ -268,7 +259,7 @@ static void fill_with_normal(generator g, array keys, int64_t begin, int64_t end
   uint64_t sums[BATCH];
   combine_words(seed, begin, (int)(end - begin), NORMAL_TERMS, true, sums);
   for (int64_t item = begin; item < end; ++item)
-    store(keys, item, normal_from(&g, sums[item - begin]));
+    key_store(keys, item, normal_from(&g, sums[item - begin]));
 }
 
 static void fill_with_words(generator g, array keys, int64_t begin, int64_t end, uint64_t seed) {
@@ -279,9 +270,9 @@ static void fill_with_words(generator g, array keys, int64_t begin, int64_t end,
   for (int64_t item = begin; item < end; ++item) {
     const uint64_t key = anded[item - begin];
     const bool needs_more_words = g.width > 8 || (infinity && (key & infinity) == infinity);
-    store(keys, item,
-          needs_more_words ? and_of_words(&g, &(random_stream){random_at(seed, (uint64_t)item)}, words)
-                           : key);
+    key_store(keys, item,
+              needs_more_words ? and_of_words(&g, &(random_stream){random_at(seed, (uint64_t)item)}, words)
+                               : key);
   }
 }
 
@@ -309,7 +300,7 @@ static void fill_with_zipf(generator g, array keys, int64_t begin, int64_t end, 
     count = still_missing;
   }
   for (int64_t item = begin; item < end; ++item)
-    store(keys, item, ordinal(&g, drawn[item - begin]));
+    key_store(keys, item, ordinal(&g, drawn[item - begin]));
 }
 
 static void fill(generator g, array keys, int64_t begin, int64_t end, uint64_t seed) {
@@ -327,7 +318,7 @@ static void fill(generator g, array keys, int64_t begin, int64_t end, uint64_t s
     return;
   }
   for (int64_t item = begin, row = begin / g.n, i = begin % g.n; item < end; ++item) {
-    store(keys, item, key_at(&g, row, i, &(random_stream){random_at(seed, (uint64_t)item)}));
+    key_store(keys, item, key_at(&g, row, i, &(random_stream){random_at(seed, (uint64_t)item)}));
     if (++i == g.n) {
       i = 0;
       ++row;
@@ -351,6 +342,7 @@ static generator generator_for(key_request r) {
   generator g = {.dist = r.dist,
                  .parameter = r.parameter,
                  .palette_seed = r.palette_seed,
+                 .zipf = power_law_of(r.n, r.dist == DIST_ZIPF ? r.parameter : 1),
                  .type = type,
                  .width = sortlab_key_bytes(type),
                  .n = r.n,
@@ -375,9 +367,7 @@ array generate_keys(key_request r) {
   const uint64_t seed = r.seed;
   const array keys = array_new(r.rows * n, g.width);
   if ((int)r.dist >= DIST_FIRST_MODEL) {
-#pragma omp parallel for if (keys.count >= PARALLEL_FROM)
-    for (int64_t item = 0; item < keys.count; ++item)
-      store(keys, item, model_key(&r, item));
+    fill_with_model(&r, keys);
     return keys;
   }
 #pragma omp parallel for if (keys.count >= PARALLEL_FROM)

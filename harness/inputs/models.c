@@ -1,5 +1,6 @@
 #include "inputs/models.h"
 
+#include "data/keys.h"
 #include "inputs/real_numbers.h"
 
 static int bits_of(uint64_t largest) { return 64 - __builtin_clzll(largest | 1); }
@@ -85,10 +86,9 @@ static uint64_t rmat_edge(random_stream *random, int scale) {
 }
 
 // Ids as in the SOSD benchmark's data: clusters of very different weights and widths, far apart.
-static uint64_t clustered_id(const key_request *r, random_stream *random) {
+static uint64_t clustered_id(const key_request *r, power_law weights, random_stream *random) {
   enum { FEWEST_BITS = 10, MORE_BITS = 31 };
-  random_stream cluster = {
-      random_at(r->palette_seed, (uint64_t)random_power_law(random, (int64_t)r->parameter, 0.7))};
+  random_stream cluster = {random_at(r->palette_seed, (uint64_t)random_power_law(random, weights))};
   const uint64_t start = random_word(&cluster) >> 2;
   return start +
          (uint64_t)random_below(random, (int64_t)1 << (FEWEST_BITS + random_below(&cluster, MORE_BITS)));
@@ -105,7 +105,7 @@ static key_pattern sentinel(sortlab_key type) {
   return sortlab_key_is_float(type) ? key_infinity(type) : ~(key_pattern)0;
 }
 
-key_pattern model_key(const key_request *r, int64_t item) {
+static key_pattern model_key(const key_request *r, power_law weights, int64_t item) {
   static const int64_t DAY_NS = 86400000000000, MIDNIGHT_NS = 1750032000000000000;
   random_stream stream = {random_at(r->seed, (uint64_t)item)}, *random = &stream;
   const sortlab_key type = r->type;
@@ -116,7 +116,7 @@ key_pattern model_key(const key_request *r, int64_t item) {
   case DIST_MORTON: return from_integer(type, morton(random), INT64_MAX);
   case DIST_ZIPF_IDS:
     return from_integer(
-        type, random_at(r->palette_seed, (uint64_t)random_power_law(random, whole, 1)) % (uint64_t)whole,
+        type, random_at(r->palette_seed, (uint64_t)random_power_law(random, weights)) % (uint64_t)whole,
         (uint64_t)whole - 1);
   case DIST_RMAT: return from_integer(type, rmat_edge(random, (int)whole), UINT64_MAX >> (32 - whole));
   case DIST_PRICES:
@@ -133,10 +133,17 @@ key_pattern model_key(const key_request *r, int64_t item) {
   case DIST_LOGITS: return from_real(type, logit(random));
   case DIST_MASKED_LOGITS:
     return from_real(type, random_chance(random, r->parameter) ? -INFINITY : logit(random));
-  case DIST_CLUSTERED_IDS: return from_integer(type, clustered_id(r, random), INT64_MAX);
+  case DIST_CLUSTERED_IDS: return from_integer(type, clustered_id(r, weights, random), INT64_MAX);
   default: // DIST_SENTINELS
     return random_chance(random, r->parameter)
                ? sentinel(type)
                : from_integer(type, (uint64_t)random_below(random, items), (uint64_t)items);
   }
+}
+
+void fill_with_model(const key_request *r, array keys) {
+  const power_law weights = power_law_of((int64_t)r->parameter, r->dist == DIST_CLUSTERED_IDS ? 0.7 : 1);
+#pragma omp parallel for if (keys.count >= PARALLEL_FROM)
+  for (int64_t item = 0; item < keys.count; ++item)
+    key_store(keys, item, model_key(r, weights, item));
 }

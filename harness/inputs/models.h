@@ -3,10 +3,8 @@
 #ifndef INPUTS_MODELS_H
 #define INPUTS_MODELS_H
 
-#include "data/keys.h"
 #include "inputs/distributions.h"
 
-// The key at a place among all rows together.
-key_pattern model_key(const key_request *request, int64_t item);
+void fill_with_model(const key_request *request, array keys);
 
 #endif

@@ -43,13 +43,34 @@ static inline double binary_log(double x) {
                         (1 + s * (1.0 / 3 + s * (1.0 / 5 + s * (1.0 / 7 + s * (1.0 / 9 + s * (1.0 / 11))))));
 }
 
-// A k in [1, n] whose probability is close to proportional to k^-exponent: the continuous law on
-// [1/2, n + 1/2], inverted and rounded.
-static inline int64_t random_power_law(random_stream *random, int64_t n, double exponent) {
-  const double u = random_fraction(random), octaves = binary_log(2 * (double)n + 1), rise = 1 - exponent;
-  const double octave = rise == 0 ? u * octaves : binary_log(1 - u + u * power_of_two(rise * octaves)) / rise;
-  const int64_t k = (int64_t)(power_of_two(octave - 1) + 0.5);
-  return k < 1 ? 1 : k > n ? n : k;
+// A k in [1, n] with probability proportional to k^-exponent, by rejection-inversion (Hoermann and
+// Derflinger): invert the integral of the continuous law, and keep the draw if it lies in a part of k's cell
+// whose area is k^-exponent.
+typedef struct power_law {
+  double rise;        // 1 - exponent
+  double first, last; // the integral's range
+  int64_t n;
+} power_law;
+
+static inline double power_law_integral(double rise, double x) {
+  return rise == 0 ? binary_log(x) * M_LN2 : (power_of_two(rise * binary_log(x)) - 1) / rise;
+}
+
+static inline power_law power_law_of(int64_t n, double exponent) {
+  const double rise = 1 - exponent;
+  return (power_law){rise, power_law_integral(rise, 1.5) - 1, power_law_integral(rise, (double)n + 0.5), n};
+}
+
+static inline int64_t random_power_law(random_stream *random, power_law law) {
+  for (;;) {
+    const double area = law.first + random_fraction(random) * (law.last - law.first);
+    const double x =
+        power_of_two(law.rise == 0 ? area * M_LOG2E : binary_log(1 + law.rise * area) / law.rise);
+    const int64_t k = x < 1 ? 1 : x > (double)law.n ? law.n : (int64_t)(x + 0.5);
+    if (x >= (double)k || area >= power_law_integral(law.rise, (double)k + 0.5) -
+                                      power_of_two((law.rise - 1) * binary_log((double)k)))
+      return k;
+  }
 }
 
 #endif

@@ -100,6 +100,7 @@ static bool fails_only_on_ties(shrinker *s) {
   static const distribution inputs[] = {DIST_SORTED, DIST_REVERSED, DIST_UNIFORM, DIST_CONSTANT};
   test_case c = s->best;
   c.data = NULL;
+  c.effort = EFFORT_ONE_RUN; // the second input of a sorted row has a tie
   for (int i = 0; i < COUNT_OF(inputs); ++i) {
     // Both sides of a merge would count up from zero, and so tie.
     if (case_operation(&c)->sides > 1 && inputs[i] != DIST_UNIFORM && inputs[i] != DIST_CONSTANT)

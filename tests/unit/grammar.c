@@ -24,6 +24,7 @@ static void lists_and_ranges(void) {
   expect_values(AXIS_N, "2^32+5,2^4-1..2^4+1", "4294967301 15 16 17");
   expect_values(AXIS_SELECT, "100,54.4%,0.001,0..50:25", "100 54.4 0.001 0 25 50");
   expect_values(AXIS_BITS, "0:0,8:32,all", "0:0 8:32 all");
+  expect_values(AXIS_DIST, "zipf:1.20, Zipf:1,below:1e9,heavy:0", "zipf:1.2 zipf below:1000000000 heavy:0");
   expect_values(AXIS_KEY, "F32, bf16", "f32 bf16");
 }
 

@@ -1,6 +1,6 @@
 // cub::DeviceRadixSort on one row after another, which is how a CUB user sorts a few long rows.
-#include "peers/cub_indices.cuh"
-#include "peers/cub_radix.cuh"
+#include "peers/sort/cub_indices.cuh"
+#include "peers/sort/cub_radix.cuh"
 
 namespace sortlab {
 namespace {

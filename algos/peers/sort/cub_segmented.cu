@@ -1,5 +1,5 @@
 // cub::DeviceSegmentedSort, stable. It reads its segment sizes back to the host, so it cannot be captured.
-#include "peers/cub_segments.cuh"
+#include "peers/sort/cub_segments.cuh"
 
 #include <cub/device/device_segmented_sort.cuh>
 

@@ -1,5 +1,5 @@
 // cub::DeviceSegmentedRadixSort, which gives each row one block.
-#include "peers/cub_segments.cuh"
+#include "peers/sort/cub_segments.cuh"
 
 #include <cub/device/device_segmented_radix_sort.cuh>
 

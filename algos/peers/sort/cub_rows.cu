@@ -1,6 +1,6 @@
 // CUB's collectives, sized to the row: WarpMergeSort, BlockMergeSort or BlockRadixSort, whichever a sweep
 // found fastest for the type and the length. This is the best that a CUB user can do for rows of one length.
-#include "peers/cub_row_forms.cuh"
+#include "peers/sort/cub_row_forms.cuh"
 
 #include <cub/block/block_load.cuh>
 #include <cub/block/block_merge_sort.cuh>

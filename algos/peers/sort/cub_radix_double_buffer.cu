@@ -1,5 +1,5 @@
 // cub::DeviceRadixSort on a DoubleBuffer: it may overwrite its input, and needs no scratch copy of it.
-#include "peers/cub_radix.cuh"
+#include "peers/sort/cub_radix.cuh"
 
 namespace sortlab {
 namespace {

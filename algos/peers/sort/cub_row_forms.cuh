@@ -91,7 +91,7 @@ struct RowChoice {
 };
 
 constexpr RowChoice ROW_CHOICES[] = {
-#include "peers/cub_rows.inc"
+#include "peers/sort/cub_rows.inc"
     {}};
 
 constexpr bool is_compiled(int form, int key_bytes, bool floats, bool with_values) {

@@ -1,5 +1,5 @@
 // cub::DevicePartition: one buffer, with the rejected items reversed at its rear.
-#include "peers/cub_partition.cuh"
+#include "peers/partition/cub_partition.cuh"
 
 namespace sortlab {
 namespace {

@@ -1,9 +1,9 @@
 // cub::DeviceRadixSort with a const input, with the faster of 32- and 64-bit counts for each type, in
 // small arrays and in large ones.
-#include "peers/cub_radix.cuh"
+#include "peers/sort/cub_radix.cuh"
 
 #include "core/digits.cuh"
-#include "peers/cub_indices.cuh"
+#include "peers/sort/cub_indices.cuh"
 
 #include <cub/device/device_radix_sort.cuh>
 #include <cuda_bf16.h>
@@ -18,7 +18,7 @@ constexpr struct {
   int value_bytes;
   bool is_large;
 } WIDE_COUNTS[] = {
-#include "peers/cub_radix.inc"
+#include "peers/sort/cub_radix.inc"
     {}};
 
 constexpr bool wants_wide_count(sortlab_key key, int value_bytes, bool is_large) {

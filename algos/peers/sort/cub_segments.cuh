@@ -1,7 +1,7 @@
 // What CUB's two segmented sorts share: every row is a segment.
 #pragma once
 
-#include "peers/cub_indices.cuh"
+#include "peers/sort/cub_indices.cuh"
 
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
