@@ -93,7 +93,7 @@ public:
     u32 *values = take<u32>(n);
     const size_t scratch_bytes = variant.scratch_bytes(&p);
     const i64 rejected = op == SORTLAB_PARTITION ? n : 1;
-    b = {.size = sizeof b,
+    b = sortlab_buffers{.size = sizeof b,
          .keys_in = keys,
          .values_in = values,
          .right_keys = keys + p.left_n,
