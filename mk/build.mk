@@ -123,4 +123,4 @@ else
 	  "$$(if ! test -e .git; then echo null; elif test -n "$$(git status --porcelain -- algos ref harness python experiments mk Makefile 2>&1)"; then echo true; else echo false; fi)")
 endif
 
--include $(shell find $(wildcard $(BUILD)/c $(BUILD)/emu $(BUILD)/cuda) /dev/null -name '*.d')
+-include $(shell find $(wildcard $(BUILD)/c $(BUILD)/emu $(BUILD)/cuda $(BUILD)/ptx) /dev/null -name '*.d')

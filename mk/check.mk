@@ -1,6 +1,6 @@
 # Tests and linters. They fetch what they lack into $(BUILD), without root.
 .PHONY: test run-tests test-builds sanitized race-builds races wrong-variants lint lint-format lint-tidy lint-python lint-warnings format
-.PHONY: mutants sanitize false-alarms fuzz test-slurm test-install cuda-compiles
+.PHONY: mutants sanitize false-alarms fuzz test-slurm test-install test-launches cuda-compiles
 
 PYTHON_WITH = SORTLAB_VENV='$(abspath $(BUILD))/venv' plots/python-with
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard tests/unit/*.c))
@@ -86,9 +86,30 @@ cuda-compiles:
 	+@$(if $(NVCC),$(MAKE) $(call ON_CUDA,$(BUILD)/compiles) BUILD=$(BUILD)/compiles NVCCFLAGS='$(NVCCFLAGS) $(UNOPTIMISED)')
 endif
 
-# The compiler check goes on beside the tests.
+# Our variants as PTX for one architecture, linked to a mock of CUDA that checks their launches.
+PTX_OBJECTS := $(patsubst %.cu,$(BUILD)/ptx/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS))
+$(BUILD)/ptx/%.o: %.cu | $(RELEASED_HEADERS)
+	@mkdir -p $(@D)
+	$(call show,PTX,$< ($(ARCH))) $(NVCC) -std=c++17 -arch=$(ARCH) $(UNOPTIMISED) -Xfatbin=-compress=false $(KERNEL_INCLUDES) \
+	  -MMD -MP -c -o $@ $<
+$(BUILD)/ptx/registry.c: FORCE
+	$(call refresh,mk/registry.sh '$(OUR_VARIANTS)' '' '')
+$(BUILD)/c/tests/launches/%.o: DEFINES = -isystem $(dir $(CUDA_HEADERS))
+$(BUILD)/walk: $(PTX_OBJECTS) $(BUILD)/ptx/registry.o $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard tests/launches/*.c))
+	$(call show,LINK,$@) $(CXX) -o $@ $^
+
+# The host code differs before Ampere, and from Hopper on. Code for an older GPU also runs on a newer one.
+GPUS_FOR_75 := 75 120
+GPUS_FOR_80 := 80 86 89
+GPUS_FOR_90 := 90 100 120
+test-launches: $(if $(NVCC),$(addprefix test-launches/,75 80 90))
+test-launches/%:
+	@$(MAKE) $(BUILD)/launches/$*/walk BUILD=$(BUILD)/launches/$* ARCH=compute_$*
+	$(BUILD)/launches/$*/walk $(GPUS_FOR_$*)
+
+# The checks that only need nvcc go on beside the tests.
 test: $(TESTED_BUILDS)
-	@$(MAKE) run-tests cuda-compiles TESTED_BUILDS=
+	@$(MAKE) run-tests cuda-compiles test-launches TESTED_BUILDS=
 	@echo 'make test: everything built and passed'
 
 run-tests: $(TESTED_BUILDS)
@@ -108,7 +129,7 @@ lint-format:
 	@$(CLANG_FORMAT) --dry-run --Werror $(C_SOURCES) $(KERNEL_SOURCES)
 
 # Kernels are read as the emulator compiles them. Code that needs CUB is left to nvcc's warnings.
-TIDIED := $(filter %.c,$(filter-out $(if $(CUDA_HEADERS),,harness/backends/cuda/% examples/%),$(C_SOURCES))) \
+TIDIED := $(filter %.c,$(filter-out $(if $(CUDA_HEADERS),,harness/backends/cuda/% examples/% tests/launches/%),$(C_SOURCES))) \
           $(SHARED_KERNELS) $(OUR_VARIANTS) $(wildcard templates/*.cu tests/subtle/*.cu tests/timing/*.cu) tests/wrong_variants.cu
 lint-tidy: $(addprefix tidy/,$(TIDIED))
 tidy/%.c: $(BUILD)/version.h $(CUNIT)/ready

@@ -79,10 +79,13 @@ template <class Kernel>
 void allow_shared_memory(Kernel kernel, Grid grid) {
   constexpr size_t WITHOUT_OPT_IN = 48 << 10;
   const void *function = reinterpret_cast<const void *>(kernel);
+  const CallScope scope;
   const size_t static_bytes = grid.shared_bytes > 0 ? static_shared_bytes(function) : 0;
-  if (static_bytes + grid.shared_bytes > WITHOUT_OPT_IN)
-    answered(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                  int(shared_memory_limit() - static_bytes)));
+  if (static_bytes + grid.shared_bytes <= WITHOUT_OPT_IN)
+    return;
+  const int allowance = int(shared_memory_limit() - static_bytes);
+  if (CallScope::first_refusal().code == 0) // a failed query would give another value
+    accepted(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, allowance));
 }
 
 // Enough for a block to have its multiprocessor to itself.
