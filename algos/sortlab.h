@@ -12,7 +12,7 @@
 
 #define SORTLAB_ABI_VERSION 1
 
-typedef enum sortlab_op { SORTLAB_SORT, SORTLAB_MERGE, SORTLAB_PARTITION } sortlab_op;
+typedef enum sortlab_op { SORTLAB_SORT, SORTLAB_MERGE, SORTLAB_PARTITION, SORTLAB_TOP_K } sortlab_op;
 
 typedef enum sortlab_key {
   SORTLAB_SAME_KEY, // only for the inputs of a merge: the type of the output
@@ -35,7 +35,7 @@ typedef enum sortlab_value {
   SORTLAB_VALUE_NONE,
   SORTLAB_VALUE_U32,
   SORTLAB_VALUE_U64,
-  SORTLAB_VALUE_INDEX,   // generated u32: 0, 1, 2... within each row; through left, then right, in a merge
+  SORTLAB_VALUE_INDEX,   // generated u32: 0, 1, 2... within each row or segment; left, then right, in a merge
   SORTLAB_VALUE_INDEX64, // the same as u64
   SORTLAB_VALUE_COUNTER, // generated u32: counter_start + index * counter_step; a step of 0 is a constant
   SORTLAB_VALUE_RECORD   // record_bytes opaque bytes, aligned to 4
@@ -57,6 +57,15 @@ typedef enum sortlab_discard {
   SORTLAB_DISCARD_REJECTED  // partition
 } sortlab_discard;
 
+// Bits of sortlab_problem.features.
+enum {
+  // Sort and top-k: the n items of the one row are divided into `segments` ragged ones by buffers.offsets.
+  SORTLAB_SEGMENTED = 1
+};
+
+// A segment that is shorter than k fills the rest of its top-k slots with these bytes.
+enum { SORTLAB_FILLER_KEY_BYTE = 0x00, SORTLAB_FILLER_VALUE_BYTE = 0xFF };
+
 // What to compute. If rows or n is zero or negative, a run succeeds and writes nothing but a zero count.
 typedef struct sortlab_problem {
   uint32_t size; // sizeof(sortlab_problem)
@@ -70,7 +79,7 @@ typedef struct sortlab_problem {
   uint32_t counter_start, counter_step;
   sortlab_discard discard;
   sortlab_comparator comparator; // only a sort takes a table
-  bool descending;               // for sort and merge; ties still keep their input order
+  bool descending;               // not for partition; ties still keep their input order
 
   // Sort of integers: order by bits [begin_bit, end_bit) alone, taken with the sign bit inverted.
   bool has_bit_range;
@@ -87,8 +96,15 @@ typedef struct sortlab_problem {
   uint8_t threshold[16]; // a key, in the first bytes
 
   // A bit for each addition to the contract that changes what this call means. A variant serves the problem
-  // only if it lists all of them in its own `features`. No bit is assigned yet.
+  // only if it lists all of them in its own `features`.
   uint32_t features;
+
+  bool wide_offsets; // SORTLAB_SEGMENTED: the offsets are int64_t, not int32_t
+  int64_t segments;  // SORTLAB_SEGMENTED
+
+  // Top-k: the first k items of each row's stable sort. The output has min(k, n) slots for each row, or k for
+  // each segment, even if n is 0. It takes no bit range and no table.
+  int64_t k;
 } sortlab_problem;
 
 #define SORTLAB_TALLY_SLOTS 256
@@ -111,6 +127,10 @@ typedef struct sortlab_buffers {
   void *scratch;                         // aligned to 256 bytes, with arbitrary contents
   size_t scratch_bytes;
   sortlab_tally *tally; // null, or SORTLAB_TALLY_SLOTS counters that a counting build adds to
+
+  // SORTLAB_SEGMENTED: segment i holds the items from offsets[i] up to offsets[i + 1]. The offsets must not
+  // fall, and must lie from 0 to n; the library cannot check that. A sort writes no item outside them.
+  const void *offsets;
 } sortlab_buffers;
 
 typedef enum sortlab_status {
@@ -143,13 +163,14 @@ static inline int sortlab_cuda_error(sortlab_result result) {
 
 // What a variant declares. The harness checks each promise, and asks for nothing else.
 enum {
-  SORTLAB_STABLE = 1,
+  SORTLAB_STABLE = 1, // without it, a top-k may also take any of the items that tie with the k-th
   SORTLAB_OVERWRITES_INPUT = 2,
   SORTLAB_CAPTURABLE = 4,      // run can be captured in a CUDA graph
   SORTLAB_COMPARES = 8,        // it compares keys, so it also gets a counting build
   SORTLAB_ORDERED_BLOCKS = 16, // it relies on blocks starting in index order
   SORTLAB_PEER = 32,           // another library's code, which serves as a baseline
-  SORTLAB_NEVER_WAITS = 64 // not capturable, but it never waits for the stream, so it is timed as if it were
+  SORTLAB_NEVER_WAITS = 64, // not capturable, but it never waits for the stream, so it is timed as if it were
+  SORTLAB_UNORDERED = 128   // a top-k leaves the winners of a row in any order
 };
 
 // In every order -0 ties with +0, and key bits come out unchanged.
@@ -201,7 +222,8 @@ typedef struct sortlab_variant {
 extern "C" {
 #endif
 // What libsortlab offers a program: stable, for every key and value type, and the fastest of ours.
-extern const sortlab_variant sortlab_sort_auto, sortlab_merge_auto, sortlab_partition_auto;
+extern const sortlab_variant sortlab_sort_auto, sortlab_merge_auto, sortlab_partition_auto,
+    sortlab_top_k_auto;
 #ifdef __cplusplus
 }
 #endif
@@ -240,6 +262,28 @@ static inline int sortlab_value_bytes(const sortlab_problem *problem) {
 // Items in all rows together.
 static inline int64_t sortlab_items(const sortlab_problem *problem) {
   return problem->rows > 0 && problem->n > 0 ? problem->rows * problem->n : 0;
+}
+
+static inline bool sortlab_is_segmented(const sortlab_problem *problem) {
+  return (problem->features & SORTLAB_SEGMENTED) != 0;
+}
+
+// The number of rows, or of segments.
+static inline int64_t sortlab_ranges(const sortlab_problem *problem) {
+  const int64_t ranges = sortlab_is_segmented(problem) ? problem->segments : problem->rows;
+  return ranges > 0 && problem->rows > 0 && problem->n >= 0 ? ranges : 0;
+}
+
+// The slots that a top-k writes for each row or segment.
+static inline int64_t sortlab_top_k_slots(const sortlab_problem *problem) {
+  const int64_t slots = sortlab_is_segmented(problem) || problem->k < problem->n ? problem->k : problem->n;
+  return slots > 0 ? slots : 0;
+}
+
+// The items that keys_out and values_out need room for.
+static inline int64_t sortlab_output_items(const sortlab_problem *problem) {
+  return problem->op == SORTLAB_TOP_K ? sortlab_ranges(problem) * sortlab_top_k_slots(problem)
+                                      : sortlab_items(problem);
 }
 
 // One input of a problem. Only a merge has a right side.

@@ -4,7 +4,7 @@ set -eu
 name=$1 op=$2 home=$(dirname "$0")/..
 refuse() { echo "new-variant: $1" >&2; exit 2; }
 
-case $op in */*) false ;; *) [ -f "$home/templates/$op.cu" ] ;; esac || refuse "OP must be sort, merge or partition, not '$op'"
+case $op in */*) false ;; *) [ -f "$home/templates/$op.cu" ] ;; esac || refuse "OP must be sort, merge, partition or top_k, not '$op'"
 case $name in
 '' | [!a-z]* | *[!a-z0-9_]* | all | *_counting)
   refuse "NAME must be a lower-case letter, then letters, digits and _, and neither 'all' nor end in _counting; not '$name'" ;;

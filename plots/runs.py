@@ -146,9 +146,9 @@ def group(rows: list[Row], columns: list[str]) -> dict[tuple[str, ...], list[Row
 
 # The columns that, with the variant, tell one row from another.
 CASE_COLUMNS = (
-    "gpu run op key value n dist input input_column shuffle order bits left select comparator by discard "
-    "left_key right_key left_value right_value start step record_bytes overlap misalign shifted mode seed rows "
-    "sweep"
+    "gpu run op key value n dist input input_column shuffle order bits left select segments offset_type k "
+    "comparator by discard left_key right_key left_value right_value start step record_bytes overlap "
+    "misalign shifted mode seed rows offsets_sha256 sweep"
 ).split()
 
 

@@ -8,6 +8,8 @@ from typing import Any
 
 from sortlab import KEYS, OPS, VALUES, Array, Call, Problem
 
+SEGMENTED = 1
+
 
 def fields(kind: Any, names: str) -> list[tuple[str, Any]]:
     return [(name, kind) for name in names.split()]
@@ -24,6 +26,9 @@ class RawProblem(Structure):
         *fields(c_int, "left_key right_key left_value right_value select_by"),
         *fields(c_bool, "unbounded"),
         *fields(c_uint8 * 16, "threshold"),
+        *fields(c_uint32, "features"),
+        *fields(c_bool, "wide_offsets"),
+        *fields(c_int64, "segments k"),
     ]
 
 
@@ -52,6 +57,8 @@ def problem_of(raw: RawProblem) -> Problem | None:
         raw.descending,
         raw.left_n,
         bool(raw.select_by),
+        raw.segments if raw.features & SEGMENTED else None,
+        raw.k,
     )
 
 
@@ -62,7 +69,7 @@ def typestr_of(key: str) -> str:
 def array_of(raw: RawArray, problem: Problem, on_gpu: bool) -> Array:
     # Indices are signed, since that is what the libraries make.
     value = {"u32": "<u4", "u64": "<u8", "index": "<i4"}.get(problem.value, "<i8")
-    shape = (raw.rows, raw.count // raw.rows) if raw.rows else (raw.count,)
+    shape = (raw.rows, raw.count // raw.rows) if raw.rows > 0 else (raw.count,)
     return Array(raw.at, shape, typestr_of(KEYS[raw.key]) if raw.key else value, on_gpu)
 
 

@@ -30,10 +30,10 @@ from ctypes import (
 from typing import Any
 
 import sortlab
-from contract import RawArray, RawProblem, call_of, fields, problem_of
+from contract import SEGMENTED, RawArray, RawProblem, call_of, fields, problem_of
 from kernel_names import kernels_of
 
-STABLE, OVERWRITES_INPUT, PEER, NEVER_WAITS = 1, 2, 32, 64
+STABLE, OVERWRITES_INPUT, PEER, NEVER_WAITS, UNORDERED = 1, 2, 32, 64, 128
 Supports = CFUNCTYPE(c_bool, py_object, POINTER(RawProblem))
 Run = CFUNCTYPE(c_void_p, py_object, POINTER(RawProblem), POINTER(RawArray), c_int, c_void_p)
 
@@ -43,7 +43,7 @@ class ScriptedVariant(Structure):
 
     _fields_ = [
         *fields(c_char_p, "name summary serves library"),
-        *fields(c_int, "op promises float_order"),
+        *fields(c_int, "op promises float_order features"),
         *fields(py_object, "context"),
         *fields(Supports, "supports"),
         *fields(Run, "run"),
@@ -108,8 +108,10 @@ def variant_of(peer: sortlab.Peer, on_gpu: bool) -> ScriptedVariant:
         PEER
         + STABLE * peer.stable
         + OVERWRITES_INPUT * peer.overwrites_input
-        + NEVER_WAITS * peer.never_waits,
+        + NEVER_WAITS * peer.never_waits
+        + UNORDERED * peer.unordered,
         sortlab.FLOAT_ORDERS.index(peer.float_order),
+        SEGMENTED * peer.segments,
         Adapter(peer, on_gpu),
         Supports(Adapter.supports),
         Run(Adapter.run),

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from typing import Any, Callable
 
 # In the order of sortlab.h.
-OPS = ["sort", "merge", "partition"]
+OPS = ["sort", "merge", "partition", "top_k"]
 KEYS = "same i8 u8 i16 u16 i32 u32 i64 u64 i128 f16 bf16 f32 f64".split()
 VALUES = "none u32 u64 index index64 counter record".split()
 FLOAT_ORDERS = ["nans_last", "nans_by_bits", "nans_unsupported", "nans_always_last"]
@@ -61,11 +61,17 @@ class Problem:
     descending: bool
     left_n: int
     by_flags: bool
+    segments: int | None = None  # how many there are, if the n items are ragged
+    k: int = 0
 
 
 @dataclass(frozen=True)
 class Call:
-    """One run. Absent arrays are None. A sort's have the shape (rows, n); bf16 comes as int16."""
+    """One run. Absent arrays are None, and bf16 comes as int16.
+
+    The arrays of a sort have the shape (rows, n), or are flat if there are segments. So have the inputs of a
+    top-k, whose outputs have a row for each row or segment.
+    """
 
     problem: Problem
     stream: int  # a cudaStream_t, on which all the work must go
@@ -80,6 +86,7 @@ class Call:
     rejected_keys: Array | None = None
     rejected_values: Array | None = None
     selected_count: Array | None = None
+    offsets: Array | None = None
 
 
 Function = Callable[[Call], None]
@@ -97,6 +104,8 @@ class Peer:
     never_waits: bool
     float_order: str
     library: str
+    segments: bool = False
+    unordered: bool = False
 
 
 registered: list[Peer] = []
@@ -119,11 +128,14 @@ def peer(
     never_waits: bool = False,
     float_order: str = "nans_last",
     library: str = "",
+    segments: bool = False,
+    unordered: bool = False,
 ) -> Callable[[Function], Function]:
     """Makes a function a peer, under its own name. The harness checks what it declares.
 
     With `never_waits`, the function only enqueues work. Python's own time is then kept out of the GPU
-    time, and the kernels that it launches become its path. `library` goes into run.json.
+    time, and the kernels that it launches become its path. `library` goes into run.json. With `segments`,
+    it is offered ragged problems too. With `unordered`, a top-k may leave its winners in any order.
     """
     check_names("op", [op], OPS)
     check_names("key", keys, KEYS[1:])
@@ -143,6 +155,8 @@ def peer(
                 never_waits,
                 float_order,
                 library,
+                segments,
+                unordered,
             )
         )
         return function

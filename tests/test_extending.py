@@ -9,17 +9,16 @@ import pytest
 
 from conftest import BUILD, ROOT, Sortlab, outside, read_rows, shell
 
-
 ANOTHER_ABI = "#include <sortlab.h>\n#undef SORTLAB_ABI_VERSION\n#define SORTLAB_ABI_VERSION 7\n"
 
 
-@pytest.mark.parametrize("op", ["sort", "merge", "partition"])
+@pytest.mark.parametrize("op", ["sort", "merge", "partition", "top_k"])
 def test_a_new_variant_conforms_counts_and_joins_an_experiment(prefix, tmp_path, op):
     outside(prefix, tmp_path, "new-variant", "NAME=mine", f"OP={op}")
     outside(prefix, tmp_path, "mine.emu.so")
     installed = Sortlab(prefix / "bin", "emu", tmp_path)
     assert " 0 failed" in installed("verify --load mine.emu.so --variant mine").stdout
-    (tmp_path / "own.ini").write_text("[all]\nop = sort, merge, partition\nvariant = auto\nn = 8\n")
+    (tmp_path / "own.ini").write_text("[all]\nop = sort, merge, partition, top_k\nvariant = auto\nn = 8\n")
     installed("experiment own.ini --load mine.emu.so --variant mine --out out")
     (row,) = (row for row in read_rows(tmp_path / "out") if row["variant"] == "mine")
     assert row["op"] == op and bool(row["comparisons"]) == (op != "partition")
@@ -153,7 +152,8 @@ def test_python_peers_meet_the_same_checker(fast):
 
 
 def test_there_is_no_limit_on_the_number_of_python_peers(fast):
-    peer = "@sortlab.peer(keys=['u32'])\ndef peer_{}(call): np.asarray(call.keys_out)[:] = np.sort(call.keys_in)\n"
+    body = "np.asarray(call.keys_out)[:] = np.sort(call.keys_in)"
+    peer = "@sortlab.peer(keys=['u32'])\ndef peer_{}(call): " + body + "\n"
     (fast.folder / "peers.py").write_text(
         "import numpy as np, sortlab\n" + "".join(map(peer.format, range(40)))
     )

@@ -1,4 +1,4 @@
-"""What was written for release 1 still works, as source and already built. released/ holds that release's headers."""
+"""What was written for release 1 still works, as source and already built. released/ holds its headers."""
 
 import re
 import shutil

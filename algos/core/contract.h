@@ -45,6 +45,7 @@ typedef enum sortlab_role {
   SORTLAB_RIGHT_VALUES,
   SORTLAB_FLAGS,
   SORTLAB_TABLE,
+  SORTLAB_OFFSETS,
   SORTLAB_KEYS_OUT,
   SORTLAB_VALUES_OUT,
   SORTLAB_REJECTED_KEYS,
@@ -57,7 +58,7 @@ typedef enum sortlab_role {
 typedef enum sortlab_content {
   SORTLAB_HOLDS_KEYS,
   SORTLAB_HOLDS_VALUES,
-  SORTLAB_HOLDS_INTEGERS // flags, table entries or a count
+  SORTLAB_HOLDS_INTEGERS // flags, table entries, offsets or a count
 } sortlab_content;
 
 typedef struct sortlab_role_info {
@@ -75,6 +76,7 @@ static inline const sortlab_role_info *sortlab_about(sortlab_role role) {
       {SORTLAB_FIELD(right_values), "the right values", SORTLAB_HOLDS_VALUES},
       {SORTLAB_FIELD(flags), "the flags", SORTLAB_HOLDS_INTEGERS},
       {SORTLAB_FIELD(table), "the table", SORTLAB_HOLDS_INTEGERS},
+      {SORTLAB_FIELD(offsets), "the offsets", SORTLAB_HOLDS_INTEGERS},
       {SORTLAB_FIELD(keys_out), "the keys", SORTLAB_HOLDS_KEYS},
       {SORTLAB_FIELD(values_out), "the values", SORTLAB_HOLDS_VALUES},
       {SORTLAB_FIELD(rejected_keys), "the rejected keys", SORTLAB_HOLDS_KEYS},
@@ -117,7 +119,7 @@ static inline sortlab_array sortlab_describe(const sortlab_problem *p, sortlab_l
   const bool has_front = layout != SORTLAB_IN_PLACE && p->discard != SORTLAB_DISCARD_SELECTED;
   const bool has_rejected =
       partition && layout == SORTLAB_TWO_OUTPUTS && p->discard != SORTLAB_DISCARD_REJECTED;
-  const int64_t items = sortlab_items(p);
+  const int64_t items = sortlab_items(p), outputs = sortlab_output_items(p);
   const sortlab_side side = sortlab_input_side(p, role == SORTLAB_RIGHT_KEYS || role == SORTLAB_RIGHT_VALUES);
   switch (role) {
   case SORTLAB_KEYS_IN: return sortlab_array_of_keys(side.count, side.key, true);
@@ -128,15 +130,26 @@ static inline sortlab_array sortlab_describe(const sortlab_problem *p, sortlab_l
     return sortlab_array_of_keys(items, SORTLAB_U8, partition && p->select_by == SORTLAB_BY_FLAGS);
   case SORTLAB_TABLE: // only the caller knows its length
     return sortlab_array_of_keys(1, SORTLAB_U32, p->comparator == SORTLAB_COMPARE_TABLE);
+  case SORTLAB_OFFSETS:
+    return sortlab_array_of_keys(p->segments + 1, p->wide_offsets ? SORTLAB_I64 : SORTLAB_I32,
+                                 sortlab_is_segmented(p));
   case SORTLAB_KEYS_OUT:
-    return sortlab_array_of_keys(items, p->key, has_front && p->discard != SORTLAB_DISCARD_KEYS);
+    return sortlab_array_of_keys(outputs, p->key, has_front && p->discard != SORTLAB_DISCARD_KEYS);
   case SORTLAB_VALUES_OUT:
-    return sortlab_array_of_values(items, sortlab_value_bytes(p),
+    return sortlab_array_of_values(outputs, sortlab_value_bytes(p),
                                    has_front && p->discard != SORTLAB_DISCARD_VALUES);
   case SORTLAB_REJECTED_KEYS: return sortlab_array_of_keys(items, p->key, has_rejected);
   case SORTLAB_REJECTED_VALUES: return sortlab_array_of_values(items, sortlab_value_bytes(p), has_rejected);
   default: return sortlab_array_of_keys(1, SORTLAB_I64, partition);
   }
+}
+
+// The rows of an array that has two dimensions, or -1 if it is flat.
+static inline int64_t sortlab_rows_of(const sortlab_problem *p, sortlab_role role) {
+  if (p->op == SORTLAB_TOP_K && role >= SORTLAB_FIRST_OUTPUT)
+    return sortlab_ranges(p);
+  const bool has_rows = (p->op == SORTLAB_SORT || p->op == SORTLAB_TOP_K) && !sortlab_is_segmented(p);
+  return has_rows && role != SORTLAB_TABLE ? p->rows : -1;
 }
 
 static inline int sortlab_alignment(const sortlab_problem *p, sortlab_role role, int width) {
@@ -175,7 +188,11 @@ static inline bool sortlab_buffers_are_valid(const sortlab_problem *p, const sor
   return true;
 }
 
-static inline bool sortlab_is_empty(const sortlab_problem *p) { return p->rows <= 0 || p->n <= 0; }
+// Whether there is no item to write. A problem that is not empty, but has n = 0, is a top-k of empty
+// segments.
+static inline bool sortlab_is_empty(const sortlab_problem *p) {
+  return sortlab_ranges(p) == 0 || (p->op == SORTLAB_TOP_K ? sortlab_top_k_slots(p) : p->n) == 0;
+}
 
 // Whether the types are ones that sortlab.h defines.
 static inline bool sortlab_types_are_known(const sortlab_problem *p) {
@@ -197,7 +214,15 @@ static inline bool sortlab_problem_is_valid(const sortlab_problem *p) {
   const bool bits_fit =
       !p->has_bit_range || (!sortlab_key_is_float(p->key) && 0 <= p->begin_bit &&
                             p->begin_bit <= p->end_bit && p->end_bit <= 8 * sortlab_key_bytes(p->key));
-  return sides_fit && values_fit && bits_fit && (p->op == SORTLAB_SORT || p->rows == 1) &&
+  const bool is_top_k = p->op == SORTLAB_TOP_K, has_rows = p->op == SORTLAB_SORT || is_top_k;
+  const bool shape_fits = sortlab_is_segmented(p)
+                              ? has_rows && p->rows == 1 && (p->wide_offsets || p->n <= INT32_MAX) &&
+                                    p->segments < INT64_MAX &&
+                                    !(is_top_k && __builtin_mul_overflow(p->segments, p->k, &items))
+                              : has_rows || p->rows == 1;
+  if (is_top_k && (p->has_bit_range || p->comparator != SORTLAB_COMPARE_KEYS))
+    return false;
+  return sides_fit && values_fit && bits_fit && shape_fits &&
          (p->comparator == SORTLAB_COMPARE_KEYS || (p->key == SORTLAB_U32 && !p->has_bit_range));
 }
 

@@ -83,6 +83,9 @@ DEVICE void prefetch([[maybe_unused]] const void *at, [[maybe_unused]] u32 bytes
 #endif
 }
 
+// Starts bringing one address into L2.
+DEVICE void prefetch_line(const void *at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+
 // One word passed between running blocks. It orders no other memory, so it must carry the whole message.
 DEVICE void publish(u32 *at, u32 word) {
   asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(at), "r"(word));

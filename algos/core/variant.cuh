@@ -35,6 +35,15 @@ inline sortlab_result failed(Refusal refusal) {
   return {SORTLAB_LAUNCH_FAILED, u32(refusal.code) << SORTLAB_CUDA_ERROR_SHIFT, refusal.reason};
 }
 
+// The top-k of segments that are all empty.
+inline sortlab_result write_filler(const Problem &p, const Buffers &b, Stream stream) {
+  const size_t slots = sortlab_output_items(&p);
+  fill_bytes(b.keys_out, SORTLAB_FILLER_KEY_BYTE, slots * sortlab_key_bytes(p.key), stream);
+  if (p.value != SORTLAB_VALUE_NONE)
+    fill_bytes(b.values_out, SORTLAB_FILLER_VALUE_BYTE, slots * sortlab_value_bytes(&p), stream);
+  return took("empty");
+}
+
 // Answers empty and invalid calls, so that ENQUEUE sees only valid ones with at least one item. If CUDA
 // refuses anything on the way, the call fails with that reason.
 template <auto SUPPORTS, auto SCRATCH_BYTES, auto ENQUEUE>
@@ -46,8 +55,11 @@ sortlab_result run_checked(const Problem &p, const Buffers &b, sortlab_layout la
       fill_bytes(b.selected_count, 0, sizeof(i64), stream);
     result = took("empty");
   } else if (sortlab_problem_is_valid(&p) && SUPPORTS(&p)) {
-    const sortlab_status status = sortlab_check_buffers(&p, &b, layout, SCRATCH_BYTES(&p));
-    result = status == SORTLAB_OK && may_enqueue() ? ENQUEUE(p, b, stream) : refused(status);
+    const sortlab_status status = sortlab_check_buffers(&p, &b, layout, p.n > 0 ? SCRATCH_BYTES(&p) : 0);
+    if (status != SORTLAB_OK || !may_enqueue())
+      result = refused(status);
+    else
+      result = p.n > 0 ? ENQUEUE(p, b, stream) : write_filler(p, b, stream);
   }
   return may_enqueue() ? result : failed(CallScope::first_refusal());
 }
@@ -68,7 +80,7 @@ struct EntryPoints {
   }
   static size_t scratch_bytes(const Problem *given) {
     const Problem p = sortlab_read_problem(given);
-    return may_be_asked(p) && !sortlab_is_empty(&p) ? SCRATCH_BYTES(&p) : 0;
+    return may_be_asked(p) && !sortlab_is_empty(&p) && p.n > 0 ? SCRATCH_BYTES(&p) : 0;
   }
   static sortlab_result run(const Problem *given, const Buffers *buffers, void *stream) {
     const Problem p = sortlab_read_problem(given);
@@ -96,6 +108,12 @@ constexpr sortlab_variant make_variant(sortlab_variant declared) {
   declared.run = Entry::run;
   declared.features = FEATURES;
   return declared;
+}
+
+// The same for a variant that also takes segments, or only those.
+template <sortlab_op OP, auto SUPPORTS, auto SCRATCH_BYTES, auto ENQUEUE>
+constexpr sortlab_variant make_segmented_variant(sortlab_variant declared) {
+  return make_variant<OP, SUPPORTS, SCRATCH_BYTES, ENQUEUE, SORTLAB_TWO_OUTPUTS, SORTLAB_SEGMENTED>(declared);
 }
 
 // Hands out aligned pieces of the scratch memory. With a null base it only adds up their size.

@@ -1,7 +1,5 @@
 #include "backends/calls.h"
 
-#include "case/operation.h"
-
 static bool is_from_first_release(const sortlab_variant *variant) {
   return variant->size <= SORTLAB_FIRST_VARIANT_SIZE;
 }
@@ -28,6 +26,16 @@ size_t call_scratch_bytes(const registry_entry *entry, sortlab_problem problem) 
   return entry->script ? 0 : entry->timed->scratch_bytes(&problem);
 }
 
+static sortlab_result write_filler(const device *on, const sortlab_problem *p,
+                                   const sortlab_buffers *buffers) {
+  const size_t slots = (size_t)sortlab_output_items(p);
+  const span outputs[] = {
+      {buffers->keys_out, slots * (size_t)sortlab_key_bytes(p->key), .fill = SORTLAB_FILLER_KEY_BYTE},
+      {buffers->values_out, slots * (size_t)sortlab_value_bytes(p), .fill = SORTLAB_FILLER_VALUE_BYTE}};
+  on->api->write_spans(outputs, buffers->values_out ? 2 : 1, 1);
+  return (sortlab_result){SORTLAB_OK, .path = "empty"};
+}
+
 // Answers empty and invalid calls, as make_variant does for a .cu variant.
 static sortlab_result run_script(const device *on, const script *peer, const sortlab_problem *p,
                                  const sortlab_buffers *buffers, void *stream) {
@@ -39,6 +47,8 @@ static sortlab_result run_script(const device *on, const script *peer, const sor
   const sortlab_status status = sortlab_check_buffers(p, buffers, SORTLAB_TWO_OUTPUTS, 0);
   if (status != SORTLAB_OK)
     return (sortlab_result){status, .path = "none"};
+  if (p->n == 0)
+    return write_filler(on, p, buffers);
   script_array arrays[SORTLAB_ROLE_COUNT];
   int count = 0;
   for (sortlab_role role = 0; role < SORTLAB_ROLE_COUNT; ++role) {
@@ -47,7 +57,7 @@ static sortlab_result run_script(const device *on, const script *peer, const sor
       arrays[count++] = (script_array){.field = sortlab_about(role)->field,
                                        .at = sortlab_get_buffer(buffers, role),
                                        .count = items.count,
-                                       .rows = OPERATIONS[p->op]->has_rows ? p->rows : 0,
+                                       .rows = sortlab_rows_of(p, role),
                                        .key = items.key};
   }
   const char *path = peer->run(peer->context, p, arrays, count, stream);

@@ -9,7 +9,7 @@
 typedef struct script_array {
   const char *field; // its name in sortlab_buffers
   void *at;
-  int64_t count, rows; // `rows` is 0 if the array has one dimension
+  int64_t count, rows; // `rows` is -1 if the array has one dimension
   sortlab_key key;     // the type of its items, or 0 for values
 } script_array;
 
@@ -20,6 +20,7 @@ typedef struct script {
   sortlab_op op;
   uint32_t promises;
   sortlab_float_order float_order;
+  uint32_t features;
   void *context; // for the two functions
   bool (*supports)(void *context, const sortlab_problem *problem);
   // Sees only valid calls with at least one item. Returns the path, or null if the peer raised an exception.

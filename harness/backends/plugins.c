@@ -84,7 +84,8 @@ static void add_scripted(const script *peer) {
                                 .serves = peer->serves,
                                 .op = peer->op,
                                 .promises = peer->promises,
-                                .float_order = peer->float_order};
+                                .float_order = peer->float_order,
+                                .features = peer->features};
   add_entry((registry_entry){declared, declared, peer}, "a peer");
   text *libraries = &loading.on->libraries;
   if (peer->library)

@@ -28,6 +28,14 @@ static const name_parameter DISTRIBUTION_PARAMETERS[DIST_COUNT] = {
     [DIST_MASKED_LOGITS] = {"the per cent that are masked", 0, 99, 100},
     [DIST_CLUSTERED_IDS] = {"the number of clusters", 1, 1000, 1e9, .is_whole = true},
     [DIST_SENTINELS] = {"the per cent of sentinels", 0, 5, 100}};
+static const name_parameter LENGTH_PARAMETERS[LENGTHS_COUNT] = {
+    [LENGTHS_FIXED] = {"the length", 1, 256, 1e12, .is_whole = true},
+    [LENGTHS_UNIFORM] = {"the greatest length", 1, 16, 1e12, .is_whole = true},
+    [LENGTHS_LOGNORMAL] = {"the mean of the length's logarithm", 0, 3, 20},
+    [LENGTHS_INVERSE] = {"the greatest length", 1, 65536, 1e12, .is_whole = true},
+    [LENGTHS_RMAT] = {"the mean degree", 1, 16, 1e6, .is_whole = true},
+    [LENGTHS_ONE_LONG] = {"the greatest length of the short segments", 1, 64, 1e12, .is_whole = true},
+    [LENGTHS_MOSTLY_EMPTY] = {"the per cent that are empty", 0, 90, 99.9}};
 static const char *const STORED_VALUES[] = {"same", "u32", "u64", NULL};
 
 static bool is_generated(const test_case *c) { return !c->data; }
@@ -35,12 +43,23 @@ static bool has_one_source(const test_case *c) { return !c->data || c->data->fil
 static bool has_wide_values(const test_case *c) { return c->at[AXIS_VALUE] == SORTLAB_VALUE_U64; }
 static bool has_counter(const test_case *c) { return c->at[AXIS_VALUE] == SORTLAB_VALUE_COUNTER; }
 static bool has_records(const test_case *c) { return c->at[AXIS_VALUE] == SORTLAB_VALUE_RECORD; }
+static bool has_segments(const test_case *c) { return c->at[AXIS_SEGMENTS] > LENGTHS_NONE; }
 static bool is_misaligned(const test_case *c) { return c->at[AXIS_MISALIGN] > 0; }
 
 static void place_bits(sortlab_problem *p, int64_t range) {
   p->has_bit_range = range != ALL_BITS;
   p->begin_bit = p->has_bit_range ? bit_range_begin(range) : 0;
   p->end_bit = p->has_bit_range ? bit_range_end(range) : 0;
+}
+
+static void place_segments(sortlab_problem *p, int64_t kind) {
+  p->features |= kind == LENGTHS_NONE ? 0 : SORTLAB_SEGMENTED;
+}
+
+// Every segment has k slots, however short it is, so a large k would make the output dwarf the input.
+static int64_t fit_k(int64_t k, const test_case *c) {
+  enum { MOST_WITH_SEGMENTS = 70 };
+  return has_segments(c) && k > MOST_WITH_SEGMENTS ? k % MOST_WITH_SEGMENTS : k;
 }
 
 // The levels are for 32-bit keys. Other widths get ranges that are in the same places.
@@ -74,6 +93,17 @@ const axis_info AXES[AXIS_COUNT] = {
     [AXIS_LEFT] = {"left", "left", "merge: per cent of the items on the left", SHARE, .is_optional = true,
                    .applies = has_one_source},
     [AXIS_SELECT] = {"select", "select", "partition: per cent to select", SHARE, .is_optional = true},
+    [AXIS_SEGMENTS] = {"segments", "segments", "ragged rows with these lengths, and --total items in all",
+                       NAMES("none", "file", "fixed", "uniform", "lognormal", "inverse", "rmat", "one_long",
+                             "mostly_empty", "mixed"),
+                       .parameters = LENGTH_PARAMETERS, .is_optional = true, .place = place_segments,
+                       LEVELS(LENGTHS_NONE, LENGTHS_MIXED, LENGTHS_ONE_LONG)},
+    [AXIS_OFFSET_TYPE] = {"offset-type", "offset_type", "--segments: the type of the offsets",
+                          NAMES("i32", "i64"), .applies = has_segments, FIELD(wide_offsets),
+                          .varies_freely = true},
+    [AXIS_K] = {"k", "k", "top_k: how many items to keep of each row", COUNT(0, 8, MAX_ITEMS),
+                .is_optional = true, .is_needed_by_apply = true, FIELD(k), LEVELS(1, 8, 23, 50, 300, 1500),
+                .fit = fit_k, .varies_freely = true},
     [AXIS_SEED] = {"seed", "seed", "seeds the input and the emulator's schedule", COUNT(0, 1, INT64_MAX)},
     [AXIS_COMPARATOR] = {"comparator", "comparator",
                          "sort: compare u32 keys, or the table entries they index", NAMES("plain", "table"),
@@ -107,7 +137,7 @@ const axis_info AXES[AXIS_COUNT] = {
                        LEVELS(0, 1, 2, 7), .varies_freely = true},
     [AXIS_SHIFTED] = {"shifted", "shifted", "--misalign: the one buffer to shift",
                       NAMES("all", "keys_in", "values_in", "right_keys", "right_values", "flags", "table",
-                            "keys_out", "values_out", "rejected_keys", "rejected_values"),
+                            "offsets", "keys_out", "values_out", "rejected_keys", "rejected_values"),
                       .applies = is_misaligned, .level_count = 1},
     [AXIS_MODE] = {"mode", "mode", "time one launch, or many in a graph", NAMES("cold", "graph"),
                    LEVELS(MODE_COLD)},

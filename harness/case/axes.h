@@ -3,7 +3,9 @@
 #define CASE_AXES_H
 
 #include "case/distribution.h"
+#include "case/lengths.h"
 #include "data/dataset.h"
+#include "data/offsets_file.h"
 #include "sortlab.h"
 
 // Whether an axis applies may depend only on the axes before it.
@@ -18,6 +20,9 @@ typedef enum axis {
   AXIS_BITS,
   AXIS_LEFT,
   AXIS_SELECT,
+  AXIS_SEGMENTS,
+  AXIS_OFFSET_TYPE,
+  AXIS_K,
   AXIS_SEED,
   AXIS_COMPARATOR,
   AXIS_BY,
@@ -75,8 +80,9 @@ typedef enum effort { EFFORT_FULL, EFFORT_NO_PROBES, EFFORT_ONE_RUN } effort;
 // One value on each axis.
 typedef struct test_case {
   int64_t at[AXIS_COUNT];
-  const dataset *data; // null if the input is generated
-  int64_t number;      // from 1, among all that the run asks for, whatever is left out
+  const dataset *data;         // null if the input is generated
+  const offsets_file *offsets; // for --segments file
+  int64_t number;              // from 1, among all that the run asks for, whatever is left out
   int64_t effort;
 } test_case;
 
@@ -92,6 +98,7 @@ typedef struct axis_info {
   // When a case has it.
   bool is_optional;                    // only if the operation lists it among its axes
   bool (*applies)(const test_case *c); // null, or a further condition
+  bool is_needed_by_apply;             // its default would only be a guess at what the user wants
 
   // Where it goes in the problem: into a field as it is, through a function, or nowhere.
   size_t field_offset, field_bytes;

@@ -51,14 +51,22 @@ sortlab_problem case_problem(const test_case *c) {
 
 uint64_t case_digest(uint64_t digest, const test_case *c) {
   digest = digest_bytes(digest, c->at, sizeof c->at);
+  digest = c->offsets ? digest_string(digest, c->offsets->sha256) : digest;
   return c->data ? digest_bytes(digest + c->data->shuffle, &c->data->digest, sizeof c->data->digest) : digest;
 }
 
 void case_add_options(text *to, const test_case *c) {
   if (c->data)
     dataset_add_options(to, c->data);
+  const bool has_offsets = c->at[AXIS_SEGMENTS] == LENGTHS_FILE && c->offsets;
+  if (has_offsets) {
+    text_add(to, " --offsets ");
+    text_add_shell(to, c->offsets->path);
+  }
   for (axis a = 0; a < AXIS_COUNT; ++a) {
-    const bool always_shown = a <= AXIS_DIST || a == AXIS_SEED;
+    const bool always_shown = a <= AXIS_DIST || a == AXIS_SEED || a == AXIS_K;
+    if (has_offsets && (a == AXIS_SEGMENTS || a == AXIS_OFFSET_TYPE))
+      continue;
     if (c->at[a] == NOT_APPLICABLE || (!always_shown && c->at[a] == AXES[a].fallback))
       continue;
     text_add(to, " --%s ", AXES[a].option);

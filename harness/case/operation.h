@@ -1,4 +1,4 @@
-// An operation: all that the harness knows of sort, merge or partition. Each is a file in ops/, which the
+// An operation: all that the harness knows of one, such as sort. Each is a file in ops/, which the
 // build finds by itself, and no other file asks which operation it has. The buffers of each are described in
 // core/contract.h, since the variants check them too.
 #ifndef CASE_OPERATION_H
@@ -11,6 +11,7 @@
 struct answer;
 struct input;
 struct input_recipe;
+struct item_arrays;
 struct output_file;
 struct suite;
 struct user_files;
@@ -34,13 +35,19 @@ typedef struct operation {
   void (*solve)(const struct input *in, sortlab_layout layout, struct answer *a);
   // Null, or makes the answer for another layout, which is cheaper than solving again.
   void (*rearrange)(const struct answer *known, sortlab_layout from, sortlab_layout to, struct answer *a);
-  // Whether a variant that is not stable may permute tied keys. If not, only the reference's answer is right.
-  bool ties_may_permute;
+  // Null, or makes the answer to an input that is MOVED_DOWN from the first one's, which is cheaper too.
+  struct answer (*solve_moved_down)(const struct input *first, const struct answer *known);
+  // Null if only the reference's answer is right. Otherwise it judges the output of a variant that is
+  // unstable or unordered, and returns the start of the first stretch that its promises do not explain, or
+  // -1.
+  int64_t (*first_unexplained)(const struct input *in, const struct answer *a, uint32_t promises,
+                               struct item_arrays actual);
 
-  // Null if it writes all of its outputs. Otherwise the bytes that it must write, for the copy floor.
+  // For the copy floor: the bytes that it must read, and write. Null stands for all inputs, or all outputs.
+  size_t (*read_bytes)(const struct input *in);
   size_t (*written_bytes)(const sortlab_problem *p, const struct answer *a);
-  // Null, or log2 of the number of possible answers: no comparison algorithm beats that on average.
-  double (*comparison_bound)(const sortlab_problem *p);
+  // Null, or a lower bound on the comparisons that the worst input of this shape takes.
+  double (*comparison_bound)(const struct input *in);
   // No correct algorithm gets by with fewer comparisons on this input. It is never above the number of items.
   int64_t (*fewest_comparisons)(const struct input *in, const struct answer *a);
 

@@ -1,5 +1,32 @@
 #include "check/answer.h"
 
+#include "inputs/second_input.h"
+
+#include <string.h>
+
+static void set_value(array values, int64_t i, uint64_t value) {
+  if (values.width == 4)
+    ((uint32_t *)values.data)[i] = (uint32_t)value;
+  else
+    ((uint64_t *)values.data)[i] = value;
+}
+
+static uint64_t counted(const sortlab_problem *p, int64_t index) {
+  return p->value == SORTLAB_VALUE_COUNTER ? p->counter_start + (uint64_t)index * p->counter_step
+                                           : (uint64_t)index;
+}
+
+// Items outside the segments have no index, and get all ones.
+static void count_within_segments(const input *in, array values) {
+  memset(values.data, SORTLAB_FILLER_VALUE_BYTE, array_bytes(values));
+#pragma omp parallel for if (values.count >= PARALLEL_FROM)
+  for (int64_t segment = 0; segment < in->problem.segments; ++segment) {
+    const item_range range = input_range(in, segment);
+    for (int64_t i = range.begin; i < range.end; ++i)
+      set_value(values, i, counted(&in->problem, i - range.begin));
+  }
+}
+
 array output_values(const input *in, bool right) {
   const sortlab_problem *p = &in->problem;
   const array stored = in->arrays[values_role(right)];
@@ -9,18 +36,16 @@ array output_values(const input *in, bool right) {
   if (stored.width == width)
     return array_copy(stored);
   const array values = array_new(sortlab_input_side(p, right).count, width);
+  if (sortlab_is_segmented(p)) {
+    count_within_segments(in, values);
+    return values;
+  }
   const int64_t first = right ? p->left_n : 0;
 #pragma omp parallel for if (values.count >= PARALLEL_FROM)
-  for (int64_t i = 0; i < values.count; ++i) {
-    uint64_t value =
-        stored.width ? ((const uint32_t *)stored.data)[i] : (uint64_t)(p->rows > 1 ? i % p->n : first + i);
-    if (p->value == SORTLAB_VALUE_COUNTER)
-      value = p->counter_start + value * p->counter_step;
-    if (width == 4)
-      ((uint32_t *)values.data)[i] = (uint32_t)value;
-    else
-      ((uint64_t *)values.data)[i] = value;
-  }
+  for (int64_t i = 0; i < values.count; ++i)
+    set_value(values, i,
+              stored.width ? ((const uint32_t *)stored.data)[i]
+                           : counted(p, p->rows > 1 ? i % p->n : first + i));
   return values;
 }
 
@@ -32,10 +57,21 @@ ref_items answer_new_items(const input *in, answer *a) {
 }
 
 answer answer_compute(const input *in, answer_form form) {
-  answer a = {.order = input_order(in, in->problem.key)};
+  answer a = {.order = input_order(in, in->problem.key), .slots = in->problem.n};
   a.order.nans_by_bits = form.float_order == SORTLAB_NANS_BY_BITS;
   a.order.nans_always_last = form.float_order == SORTLAB_NANS_ALWAYS_LAST;
   OPERATIONS[in->problem.op]->solve(in, form.layout, &a);
+  return a;
+}
+
+answer answer_with_rows_rotated(const answer *known) {
+  const int64_t rows = known->arrays[SORTLAB_KEYS_OUT].count / (known->slots > 0 ? known->slots : 1);
+  const int64_t row_length = rows > 0 ? known->sorted_keys.count / rows : 0;
+  answer a = *known;
+  for (sortlab_role role = SORTLAB_KEYS_OUT; role <= SORTLAB_VALUES_OUT; ++role)
+    a.arrays[role] = rotated(known->arrays[role], known->slots);
+  a.sorted_keys = rotated(known->sorted_keys, row_length);
+  a.sorted_values = rotated(known->sorted_values, row_length);
   return a;
 }
 
@@ -43,6 +79,47 @@ void answer_free(answer *a) {
   for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_ROLE_COUNT; ++role)
     if (!a->is_view[role])
       array_free(&a->arrays[role]);
+  array_free(&a->sorted_keys);
+  array_free(&a->sorted_values);
+}
+
+output_place answer_place(const input *in, const answer *a, int64_t item) {
+  if (a->slots > 0)
+    return (output_place){item / a->slots, item % a->slots};
+  int64_t segment = 0;
+  while (input_range(in, segment).end <= item)
+    ++segment;
+  return (output_place){segment, item - input_range(in, segment).begin};
+}
+
+// If each run of ties in the stable answer holds the same items as the output does at those positions, the
+// output is ordered and complete. This checks the runs that start in one part of a range.
+static int64_t first_wrong_run(const answer *a, item_arrays actual, item_range range, item_range part) {
+  const array keys = array_view(a->arrays[SORTLAB_KEYS_OUT], 0, range.end);
+  int64_t begin = part.begin == range.begin ? part.begin : end_of_ties(&a->order, keys, part.begin - 1);
+  for (int64_t end; begin < part.end; begin = end) {
+    end = end_of_ties(&a->order, keys, begin);
+    if (!items_are_among(items_between(actual, begin, end), items_between(answer_items(a), begin, end)))
+      return begin;
+  }
+  return INT64_MAX;
+}
+
+int64_t first_wrong_run_of_ties(const input *in, const answer *a, uint32_t promises, item_arrays actual) {
+  enum { PARTS_OF_FEW_RANGES = 64 };
+  (void)promises;
+  const int64_t ranges = sortlab_ranges(&in->problem);
+  const int64_t parts = ranges < PARTS_OF_FEW_RANGES ? PARTS_OF_FEW_RANGES : 1;
+  int64_t first = INT64_MAX;
+#pragma omp parallel for schedule(guided) reduction(min : first) if (actual.keys.count >= PARALLEL_FROM)
+  for (int64_t i = 0; i < ranges * parts; ++i) {
+    const item_range range = input_range(in, i / parts);
+    const int64_t length = range.end - range.begin, nth = i % parts;
+    const item_range part = {range.begin + length * nth / parts, range.begin + length * (nth + 1) / parts};
+    const int64_t wrong = first_wrong_run(a, actual, range, part);
+    first = wrong < first ? wrong : first;
+  }
+  return first == INT64_MAX ? -1 : first;
 }
 
 int keys_and_values_files(const array *outputs, sortlab_layout layout, output_file *files) {

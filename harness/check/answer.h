@@ -2,7 +2,8 @@
 #ifndef CHECK_ANSWER_H
 #define CHECK_ANSWER_H
 
-#include "inputs/input.h"
+#include "check/ties.h"
+#include "inputs/segments.h"
 
 // The declarations of a variant that change what it must produce.
 typedef struct answer_form {
@@ -14,14 +15,26 @@ typedef struct answer {
   array arrays[SORTLAB_ROLE_COUNT]; // by role: the outputs, discarded ones included
   bool is_view[SORTLAB_ROLE_COUNT]; // of another of the arrays
   ref_order order;
+  int64_t slots; // in the output for each row or segment; 0 if they are as ragged as the input
+  int64_t unwritten_front,
+      unwritten_back;               // items at the ends of the keys and values that must not be written
+  array sorted_keys, sorted_values; // absent, or the whole sort of which the outputs are a part
 } answer;
 
 answer answer_compute(const input *in, answer_form form);
+answer answer_with_rows_rotated(const answer *known);
 void answer_free(answer *a);
 
-// For unstable variants, which may permute the items within each run of tied keys. Returns the first
-// position of the first run that holds other items than the answer does, or -1. Absent arrays are skipped.
-int64_t answer_first_wrong_run(const answer *right, int64_t n, array keys, array values);
+static inline item_arrays answer_items(const answer *a) {
+  return (item_arrays){a->arrays[SORTLAB_KEYS_OUT], a->arrays[SORTLAB_VALUES_OUT]};
+}
+
+// The row or segment of an output item, and its position in that.
+typedef struct output_place {
+  int64_t range, position;
+} output_place;
+
+output_place answer_place(const input *in, const answer *a, int64_t item);
 
 // The rest is for the operations.
 
@@ -34,6 +47,9 @@ array output_values(const input *in, bool right);
 
 // Gives an answer its keys and values, not yet filled in.
 ref_items answer_new_items(const input *in, answer *a);
+
+// An operation's first_unexplained, if its output may permute the items within each run of tied keys.
+int64_t first_wrong_run_of_ties(const input *in, const answer *a, uint32_t promises, item_arrays actual);
 
 // What `apply` writes.
 typedef struct output_file {

@@ -60,11 +60,17 @@ image image_after(const trial *t, int first_replica, const expectation *e, bool 
   image im = {t, first_replica, draw_of(t, first_replica)};
   for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_ROLE_COUNT; ++role) {
     const region *own = &t->space->regions[role], *holder = result_region(t, role);
-    const size_t bytes = e->on_device[role] ? array_bytes(e->host.arrays[role]) : 0;
-    const char *accepted = t->accepted[im.draw][role];
-    if (with_items || role > SORTLAB_VALUES_OUT)
-      add_span(&im, holder, holder->front, holder->front + bytes, accepted ? accepted : e->on_device[role],
-               PART_RESULT, role);
+    const size_t width = e->on_device[role] ? (size_t)e->host.arrays[role].width : 0;
+    const size_t bytes = width * (size_t)e->host.arrays[role].count;
+    const size_t begin = width * (size_t)e->host.unwritten_front,
+                 end = bytes - width * (size_t)e->host.unwritten_back;
+    const char *right = t->accepted[im.draw][role] ? t->accepted[im.draw][role] : e->on_device[role];
+    if (begin < end && (with_items || role > SORTLAB_VALUES_OUT))
+      add_span(&im, holder, holder->front + begin, holder->front + end, right + begin, PART_RESULT, role);
+    if (!t->space->on->info.bare) {
+      add_span(&im, own, own->front, own->front + begin, NULL, PART_OUTSIDE, role);
+      add_span(&im, own, own->front + end, own->front + bytes, NULL, PART_OUTSIDE, role);
+    }
     add_guards(&im, own, bytes, own->bytes, role);
   }
   for (sortlab_role role = 0; role < SORTLAB_FIRST_OUTPUT; ++role)

@@ -4,7 +4,7 @@
 
 #include "check/trial.h"
 
-typedef enum part { PART_BEFORE, PART_AFTER, PART_INPUT, PART_RESULT } part;
+typedef enum part { PART_BEFORE, PART_AFTER, PART_INPUT, PART_OUTSIDE, PART_RESULT } part;
 
 // For every other replica: those that have one of the two inputs.
 typedef struct image {

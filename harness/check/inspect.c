@@ -12,6 +12,8 @@ static const expectation *expectation_of(const trial *t, int replica) {
   return workspace_expectation(t->space, draw_of(t, replica), t->who->variant);
 }
 
+static const input *input_of(const trial *t, int replica) { return &t->space->draws[draw_of(t, replica)].in; }
+
 void trial_reset(trial *t, int draw, uint8_t poison, int replicas) {
   t->draw = draw;
   t->poison = poison;
@@ -69,10 +71,12 @@ static bool fail_at_item(trial *t, const expectation *e, sortlab_role role, int 
   if (is_other_answer(t, role, replica, actual))
     text_add(&message, "it replays its previous answer: ");
   text_add(&message, "%s", words_for(role));
-  if (t->problem.rows > 1)
-    text_add(&message, " of row %" PRId64, i / t->problem.n);
-  if (role != SORTLAB_SELECTED_COUNT)
-    text_add(&message, " first differ at position %" PRId64, i % t->problem.n);
+  if (role != SORTLAB_SELECTED_COUNT) {
+    const output_place place = answer_place(input_of(t, replica), &e->host, i);
+    if (sortlab_is_segmented(&t->problem) || t->problem.rows > 1)
+      text_add(&message, " of %s %" PRId64, t->problem.rows > 1 ? "row" : "segment", place.range);
+    text_add(&message, " first differ at position %" PRId64, place.position);
+  }
   text_add(&message, ": expected ");
   add_item(&message, t, role, e->host.arrays[role], i);
   text_add(&message, ", got ");
@@ -95,9 +99,11 @@ static bool fail_at_mismatch(trial *t, const image *im, mismatch found) {
     return trial_fail(t, TRIAL_WRONG, "it wrote past the end of %s, first at byte %zu after it", buffer,
                       found.offset);
   case PART_INPUT: return trial_fail(t, TRIAL_WRONG, "it changed %s, at byte %zu", buffer, found.offset);
+  case PART_OUTSIDE: return trial_fail(t, TRIAL_WRONG, "it wrote to %s outside the segments", buffer);
   default: {
     const expectation *e = expectation_of(t, found.replica);
-    return fail_at_item(t, e, role, found.replica, (int64_t)found.offset / e->host.arrays[role].width);
+    const int64_t item = e->host.unwritten_front + (int64_t)found.offset / e->host.arrays[role].width;
+    return fail_at_item(t, e, role, found.replica, item);
   }
   }
 }
@@ -126,7 +132,9 @@ static bool fail_at_run(trial *t, const expectation *e, const array *actual, int
       for (int byte = 0; byte < actual[role].width; ++byte)
         if (array_at(actual[role], i)[byte] != array_at(e->host.arrays[role], i)[byte]) {
           fail_at_item(t, e, role, replica, i);
-          return trial_fail(t, TRIAL_WRONG, "(and no order of tied keys explains it)");
+          return trial_fail(t, TRIAL_WRONG, "(and no %s explains it)",
+                            t->who->promises & SORTLAB_UNORDERED ? "order of the winners"
+                                                                 : "order of tied keys");
         }
 }
 
@@ -135,8 +143,9 @@ static bool ties_explain_output(trial *t, const expectation *e, int replica) {
   const device *on = t->space->on;
   array actual[] = {[SORTLAB_KEYS_OUT] = trial_download(t, SORTLAB_KEYS_OUT, replica),
                     [SORTLAB_VALUES_OUT] = trial_download(t, SORTLAB_VALUES_OUT, replica)};
-  const int64_t wrong =
-      answer_first_wrong_run(&e->host, t->problem.n, actual[SORTLAB_KEYS_OUT], actual[SORTLAB_VALUES_OUT]);
+  const int64_t wrong = OPERATIONS[t->problem.op]->first_unexplained(
+      input_of(t, replica), &e->host, t->who->promises,
+      (item_arrays){actual[SORTLAB_KEYS_OUT], actual[SORTLAB_VALUES_OUT]});
   if (wrong >= 0)
     fail_at_run(t, e, actual, replica, wrong);
   for (sortlab_role role = SORTLAB_KEYS_OUT; role <= SORTLAB_VALUES_OUT; ++role) {
@@ -168,7 +177,8 @@ static bool result_is_legal(trial *t) {
 static bool inspect_replicas(trial *t, int first) {
   const expectation *e = expectation_of(t, first);
   const image exact = image_after(t, first, e, true);
-  if (t->who->promises & SORTLAB_STABLE || !OPERATIONS[t->problem.op]->ties_may_permute)
+  const bool is_exact = (t->who->promises & (SORTLAB_STABLE | SORTLAB_UNORDERED)) == SORTLAB_STABLE;
+  if (is_exact || !OPERATIONS[t->problem.op]->first_unexplained)
     return matches(t, &exact);
   if (!image_check(&exact).found)
     return trial_wait(t);

@@ -77,7 +77,7 @@ static bool probe_streams(trial *t) {
 }
 
 bool trial_probe(trial *t) {
-  if (t->status != TRIAL_OK || sortlab_items(&t->problem) == 0)
+  if (t->status != TRIAL_OK || sortlab_is_empty(&t->problem))
     return t->status == TRIAL_OK;
   return probe_streams(t) && probe_empty_ranges(t) && probe_scratch(t) && probe_buffers(t);
 }

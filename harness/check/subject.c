@@ -9,10 +9,12 @@ sortlab_problem subject_problem(const subject *who, sortlab_problem problem) {
 }
 
 uint64_t subject_key(const subject *who, const sortlab_problem *p) {
-  const int64_t fields[] = {p->op,           p->key,           p->value,        p->rows,        p->n,
-                            p->record_bytes, p->counter_start, p->counter_step, p->discard,     p->comparator,
-                            p->descending,   p->has_bit_range, p->begin_bit,    p->end_bit,     p->left_n,
-                            p->left_key,     p->right_key,     p->left_value,   p->right_value, p->select_by};
+  const int64_t fields[] = {p->op,        p->key,          p->value,         p->rows,
+                            p->n,         p->record_bytes, p->counter_start, p->counter_step,
+                            p->discard,   p->comparator,   p->descending,    p->has_bit_range,
+                            p->begin_bit, p->end_bit,      p->left_n,        p->left_key,
+                            p->right_key, p->left_value,   p->right_value,   p->select_by,
+                            p->features,  p->wide_offsets, p->segments,      p->k};
   return digest_bytes(digest_string(0, who->label), fields, sizeof fields);
 }
 

@@ -1,62 +1,86 @@
-// Checking unstable output. If each run of ties in the stable answer holds the same multiset of
-// (key bits, value) as the output does at those positions, the output is ordered and complete.
-#include "check/answer.h"
+#include "check/ties.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static int compare_records(const void *a, const void *b, void *width) {
-  return memcmp(a, b, *(size_t *)width);
+static array part_of(array items, int64_t begin, int64_t end) {
+  return items.width > 0 ? array_view(items, begin, end) : (array){NULL, end - begin, 0};
 }
 
-static array sorted_records(array keys, array values, int64_t begin, int64_t end) {
-  const array records = array_new(end - begin, keys.width + values.width);
-  for (int64_t i = begin; i < end; ++i) {
-    if (keys.width > 0)
-      memcpy(array_at(records, i - begin), array_at(keys, i), (size_t)keys.width);
-    if (values.width > 0)
-      memcpy(array_at(records, i - begin) + keys.width, array_at(values, i), (size_t)values.width);
-  }
-  size_t width = (size_t)records.width;
-  qsort_r(records.data, (size_t)records.count, width, compare_records, &width);
-  return records;
+item_arrays items_between(item_arrays items, int64_t begin, int64_t end) {
+  return (item_arrays){part_of(items.keys, begin, end), part_of(items.values, begin, end)};
 }
 
-static bool same_bytes(array actual, array wanted, int64_t begin, int64_t end) {
-  return actual.width == 0 || memcmp(array_at(actual, begin), array_at(wanted, begin),
-                                     (size_t)((end - begin) * actual.width)) == 0;
+static bool same_bytes(array actual, array wanted) {
+  return array_bytes(actual) == 0 || memcmp(actual.data, wanted.data, array_bytes(actual)) == 0;
 }
 
-static bool same_multiset(const answer *right, array keys, array values, int64_t begin, int64_t end) {
-  const array right_keys = keys.width ? right->arrays[SORTLAB_KEYS_OUT] : keys;
-  const array right_values = values.width ? right->arrays[SORTLAB_VALUES_OUT] : values;
-  if (same_bytes(keys, right_keys, begin, end) && same_bytes(values, right_values, begin, end))
+bool items_are_same(item_arrays actual, item_arrays wanted) {
+  return same_bytes(actual.keys, wanted.keys) && same_bytes(actual.values, wanted.values);
+}
+
+static int compare_bytes(array a, int64_t i, array b, int64_t j) {
+  return a.width > 0 ? memcmp(array_at(a, i), array_at(b, j), (size_t)a.width) : 0;
+}
+
+static int compare_items(const item_arrays *a, int64_t i, const item_arrays *b, int64_t j) {
+  const int by_value = compare_bytes(a->values, i, b->values, j);
+  return by_value ? by_value : compare_bytes(a->keys, i, b->keys, j);
+}
+
+static int compare_indexed(const void *i, const void *j, void *items) {
+  return compare_items(items, *(const int64_t *)i, items, *(const int64_t *)j);
+}
+
+// The actual items are sorted by their bits. Each item of the pool then claims an equal one, if any is left.
+bool items_are_among(item_arrays actual, item_arrays pool) {
+  if (items_are_same(actual, pool))
     return true;
-  array actual = sorted_records(keys, values, begin, end);
-  array wanted = sorted_records(right_keys, right_values, begin, end);
-  const bool same = same_bytes(actual, wanted, 0, actual.count);
-  array_free(&actual);
-  array_free(&wanted);
-  return same;
-}
-
-static bool starts_run(const answer *right, int64_t n, int64_t i) {
-  const array keys = right->arrays[SORTLAB_KEYS_OUT];
-  return i % n == 0 || ref_compare(&right->order, array_at(keys, i - 1), array_at(keys, i)) != 0;
-}
-
-int64_t answer_first_wrong_run(const answer *right, int64_t n, array keys, array values) {
-  const int64_t count = right->arrays[SORTLAB_KEYS_OUT].count;
-  int64_t first = INT64_MAX;
-#pragma omp parallel for reduction(min : first) if (count >= PARALLEL_FROM)
-  for (int64_t begin = 0; begin < count; ++begin) {
-    if (begin > first || !starts_run(right, n, begin))
-      continue;
-    int64_t end = begin + 1;
-    while (!starts_run(right, n, end))
-      ++end;
-    if (!same_multiset(right, keys, values, begin, end))
-      first = begin;
+  const int64_t count = actual.keys.count;
+  int64_t *sorted = allocate_zeroed(2 * (size_t)count, sizeof(int64_t)), *claimed = sorted + count, found = 0;
+  for (int64_t i = 0; i < count; ++i)
+    sorted[i] = i;
+  qsort_r(sorted, (size_t)count, sizeof(int64_t), compare_indexed, &actual);
+  for (int64_t j = 0; j < pool.keys.count && found < count; ++j) {
+    int64_t first = 0;
+    for (int64_t end = count; first < end;) {
+      const int64_t middle = (first + end) / 2;
+      if (compare_items(&actual, sorted[middle], &pool, j) < 0)
+        first = middle + 1;
+      else
+        end = middle;
+    }
+    const int64_t next = first < count ? first + claimed[first] : count;
+    if (next < count && compare_items(&actual, sorted[next], &pool, j) == 0) {
+      ++claimed[first];
+      ++found;
+    }
   }
-  return first == INT64_MAX ? -1 : first;
+  free(sorted);
+  return found == count;
+}
+
+// Gallops, since a run may be most of a long row.
+int64_t end_of_ties(const ref_order *order, array keys, int64_t begin) {
+  int64_t last = begin;
+  for (int64_t step = 1; step > 0;)
+    if (last + step < keys.count &&
+        ref_compare(order, array_at(keys, begin), array_at(keys, last + step)) == 0) {
+      last += step;
+      step *= 2;
+    } else {
+      step /= 2;
+    }
+  return last + 1;
+}
+
+void sort_items(const ref_order *order, item_arrays items) {
+  const int64_t count = items.keys.count;
+  const ref_items spare = {allocate_zeroed((size_t)count + 1, (size_t)items.keys.width),
+                           allocate_zeroed((size_t)count + 1, (size_t)items.values.width + 1),
+                           items.values.width, count};
+  ref_sort_plain(order, (ref_items){items.keys.data, items.values.data, items.values.width, count}, spare,
+                 count);
+  free(spare.keys);
+  free(spare.values);
 }

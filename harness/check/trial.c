@@ -29,7 +29,7 @@ void trial_contain(const trial *t) {
 }
 
 void trial_watch(const trial *t) {
-  watch_begin(t->key, device_time_limit(t->space->on, sortlab_items(&t->problem)));
+  watch_begin(t->key, device_time_limit(t->space->on, sortlab_items(&t->problem) + t->problem.segments));
 }
 
 void trial_free(trial *t) {

@@ -69,7 +69,8 @@ bool trial_verify(trial *t, const test_case *c) {
   if (on->info.bare || c->effort == EFFORT_ONE_RUN)
     return run_once(t, 0, POISON_ONES, schedule);
 
-  const bool graphs = on->api->capture && t->who->promises & SORTLAB_CAPTURABLE && items > 0;
+  const bool graphs =
+      on->api->capture && t->who->promises & SORTLAB_CAPTURABLE && !sortlab_is_empty(&t->problem);
   if ((graphs && !verify_capture(t)) || !run_once(t, 0, POISON_ONES, schedule))
     return false;
   if ((on->api->is_gpu || items <= EMULATED_REPEAT_ITEMS) && !run_once(t, 0, POISON_ZEROS, schedule + 1))

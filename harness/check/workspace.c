@@ -1,5 +1,7 @@
 #include "check/workspace.h"
 
+#include "inputs/second_input.h"
+
 static region region_new(const workspace *w, size_t bytes, size_t shift) {
   const size_t guard = w->on->info.guard_bytes;
   region r = {.front = guard + shift, .bytes = bytes, .back = guard};
@@ -103,8 +105,12 @@ const expectation *workspace_expectation(workspace *w, int which, const sortlab_
   d->expectation_count++;
   e->form = form;
   if (same_order && op->rearrange) {
-    e->host.order = same_order->host.order;
+    e->host = (answer){.order = same_order->host.order, .slots = same_order->host.slots};
     op->rearrange(&same_order->host, same_order->form.layout, form.layout, &e->host);
+  } else if (d->in.derivation == ROWS_ROTATED) {
+    e->host = answer_with_rows_rotated(&workspace_expectation(w, 0, variant)->host);
+  } else if (d->in.derivation == MOVED_DOWN && op->solve_moved_down) {
+    e->host = op->solve_moved_down(&w->draws[0].in, &workspace_expectation(w, 0, variant)->host);
   } else {
     e->host = answer_compute(&d->in, form);
   }

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 static test_case chosen_axes(const sweep *s) {
-  test_case c = {0};
+  test_case c = {.offsets = s->offsets.path ? &s->offsets : NULL};
   for (axis a = 0; a < AXIS_COUNT; ++a) {
     if (s->axes[a].count > 1)
       fail("apply runs once, so --%s takes one value", AXES[a].option);
@@ -20,20 +20,38 @@ static test_case chosen_axes(const sweep *s) {
   return c;
 }
 
+// The variant writes nothing outside the segments. In the files, those items are as the reference left them.
+static void restore_unwritten(array output, const answer *a, sortlab_role role) {
+  const size_t front = (size_t)(a->unwritten_front * output.width);
+  const size_t back = (size_t)(a->unwritten_back * output.width), end = array_bytes(output) - back;
+  if (front + back == 0)
+    return;
+  copy_bytes(output.data, a->arrays[role].data, front);
+  copy_bytes((char *)output.data + end, (const char *)a->arrays[role].data + end, back);
+}
+
 // The files get their names only once all of them are whole.
 static void save_outputs(const char *folder, const user_input *u, const trial *t) {
   array outputs[SORTLAB_ROLE_COUNT] = {0};
-  for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_ROLE_COUNT; ++role)
+  const answer *right = &workspace_expectation(t->space, 0, t->who->variant)->host;
+  for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_ROLE_COUNT; ++role) {
     outputs[role] = trial_download(t, role, 0);
+    restore_unwritten(outputs[role], right, role);
+  }
+  if (right->unwritten_front + right->unwritten_back > 0)
+    note("%" PRId64 " items lie outside the segments, and keep their places",
+         right->unwritten_front + right->unwritten_back);
+  const bool is_ragged = sortlab_is_segmented(&t->problem);
   output_file files[MOST_OUTPUT_FILES];
   const int count = OPERATIONS[t->problem.op]->output_files(outputs, t->who->variant->layout, files);
   make_folders(folder);
   for (const output_file *file = files; file < files + count; ++file) {
     const npy_array contents = {.items = file->items,
                                 .kind = (char)(file->holds_keys ? u->key_kind : u->value_kind),
-                                .has_rows = u->has_rows,
-                                .rows = t->problem.rows,
-                                .n = t->problem.n};
+                                .has_rows = is_ragged ? sortlab_rows_of(&t->problem, SORTLAB_KEYS_OUT) >= 0
+                                                      : u->has_rows,
+                                .rows = sortlab_ranges(&t->problem),
+                                .n = right->slots};
     if (file->items.width > 0)
       npy_write(draft_open(folder, file->name), contents);
   }
@@ -66,6 +84,7 @@ int command_apply(request *r) {
   if (r->sweep.variant_count == 0)
     sweep_set(&r->sweep, "variant", "auto", (origin){0});
   infer_op(&r->sweep, on.api);
+  sweep_load_offsets(&r->sweep);
   const test_case chosen = chosen_axes(&r->sweep);
   subject_list subjects = choose_subjects(&r->sweep, on.api, false);
   if (subjects.absent.length > 0)

@@ -11,8 +11,8 @@ static void print_variant(const sortlab_variant *v) {
   printf("\n%s (%s%s): %s\n", v->name, axis_name(AXIS_OP, v->op), has & SORTLAB_PEER ? ", peer" : "",
          v->summary);
   printf("  serves    %s\n", v->serves);
-  printf("  declares  %s, %s, %s, %s, %s%s%s\n", has & SORTLAB_STABLE ? "stable" : "unstable",
-         float_orders[v->float_order],
+  printf("  declares  %s%s, %s, %s, %s, %s%s%s\n", has & SORTLAB_STABLE ? "stable" : "unstable",
+         has & SORTLAB_UNORDERED ? ", unordered" : "", float_orders[v->float_order],
          has & SORTLAB_OVERWRITES_INPUT ? "overwrites its input" : "const input",
          has & SORTLAB_CAPTURABLE ? "capturable" : "not capturable",
          has & SORTLAB_COMPARES ? "compares keys" : "no comparator",
@@ -31,7 +31,8 @@ int command_list(request *r) {
   for (const registry_entry *entry = on.api->variants; entry->timed; ++entry)
     print_variant(entry->timed);
   if (on.api->absent_variants[0]) {
-    printf(on.api->is_gpu ? "\nLoaded when named, if PyTorch is installed:" : "\nOnly on the cuda backend:");
+    printf(on.api->is_gpu ? "\nOnly with a newer CUB, or when named and PyTorch is installed:"
+                          : "\nOnly on the cuda backend:");
     for (const char *const *name = on.api->absent_variants; *name; ++name)
       printf(" %s", *name);
     putchar('\n');

@@ -85,7 +85,7 @@ static section start_section(experiment *e, char *line, origin where) {
 
 // A list may also be parted by semicolons or tabs.
 static void unify_commas(const char *key, char *value, origin where) {
-  static const char *const free_text[] = {"title", "input", "column", "family", NULL};
+  static const char *const free_text[] = {"title", "input", "offsets", "column", "family", NULL};
   for (char *c = value + (*value != '\0'); *c && find_name(free_text, key) < 0; ++c) {
     if (*c == ';' || (*c == '\t' && isalnum((unsigned char)c[-1]) && isalnum((unsigned char)c[1])))
       *c = ',';

@@ -3,8 +3,6 @@
 #include "base/random.h"
 #include "inputs/distributions.h"
 
-#include <string.h>
-
 ref_order input_order(const input *in, sortlab_key type) {
   ref_order order = key_order(type);
   order.descending = in->problem.descending;
@@ -63,42 +61,6 @@ input input_generate(const test_case *c) {
   input in = {case_problem(c)};
   case_operation(c)->generate(&(input_recipe){c}, &in);
   return in;
-}
-
-static bool are_equal(array a, array b) { return memcmp(a.data, b.data, array_bytes(a)) == 0; }
-
-// Each row loses its first key and repeats its last, which keeps a sorted row sorted. If even that changes
-// nothing, the keys are all one constant, and they become another.
-static void derive_keys(array from, array to, int64_t row_length) {
-  const size_t width = (size_t)from.width;
-  copy_bytes(to.data, array_at(from, 1), array_bytes(from) - width);
-  for (int64_t last = row_length - 1; last < from.count; last += row_length)
-    memcpy(array_at(to, last), array_at(from, last), width);
-  if (!are_equal(from, to))
-    return;
-  memset(to.data, 0, array_bytes(to));
-  const bool was_zero = are_equal(from, to);
-  for (int64_t i = 0; was_zero && i < to.count; ++i)
-    *array_at(to, i) = 1;
-}
-
-input input_second(const input *first, const test_case *c) {
-  input second = {first->problem};
-  if (c)
-    case_operation(c)->generate(&(input_recipe){c, .is_second = true}, &second);
-  // A variant that has no order for NaNs must be able to take both inputs or neither.
-  if (!c || (input_has_nan(&second) && !input_has_nan(first)))
-    for (sortlab_role role = 0; role < SORTLAB_FIRST_OUTPUT; ++role) {
-      array_free(&second.arrays[role]);
-      if (first->arrays[role].width > 0)
-        second.arrays[role] = array_copy(first->arrays[role]);
-    }
-  for (int right = 0; right < 2; ++right) {
-    const array keys = first->arrays[keys_role(right)];
-    if (keys.count > 0 && are_equal(keys, second.arrays[keys_role(right)]))
-      derive_keys(keys, second.arrays[keys_role(right)], keys.count / first->problem.rows);
-  }
-  return second;
 }
 
 bool input_has_nan(const input *in) {

@@ -6,9 +6,17 @@
 #include "core/contract.h"
 #include "ref.h"
 
+// How a second input was made from the first, if its answer follows from the first one's.
+typedef enum derivation {
+  NOT_DERIVED,
+  ROWS_ROTATED, // the first row has become the last
+  MOVED_DOWN    // each array of the one row has lost its first item, and repeats its last
+} derivation;
+
 typedef struct input {
   sortlab_problem problem;
   array arrays[SORTLAB_FIRST_OUTPUT]; // by role
+  derivation derivation;
 } input;
 
 // What an operation generates an input from.
@@ -18,11 +26,6 @@ typedef struct input_recipe {
 } input_recipe;
 
 input input_generate(const test_case *c);
-
-// Another input for the same problem, so that no variant gains by remembering an answer. It is drawn anew
-// from the case's distribution. Without a case, or if the draw gives the same keys, as it does for `sorted`,
-// each row of the first is moved down one place.
-input input_second(const input *first, const test_case *c);
 
 // For the operations: the seed of an array, an array of random items, and the keys and stored values of one
 // side.

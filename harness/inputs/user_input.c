@@ -32,7 +32,7 @@ static void load_keys(user_input *u, user_files files, test_case *c, int sides) 
     if (files.shuffle)
       shuffle_front(loaded[side].items, loaded[side].items.count, (uint64_t)case_value(c, AXIS_SEED));
     if (loaded[side].has_rows && !case_operation(c)->has_rows)
-      fail("'%s' has two dimensions, but only a sort takes rows", files.keys[side]);
+      fail("'%s' has two dimensions, but only a sort or top-k takes rows", files.keys[side]);
     u->in.arrays[keys_role(side)] = loaded[side].items;
   }
   if (sides == 2) {
@@ -99,6 +99,12 @@ static void check_usage(user_files files, const test_case *c) {
       sortlab_value_is_stored((sortlab_value)c->at[AXIS_VALUE]))
     fail("--value %s needs a --values file; index and index64 need none",
          axis_name(AXIS_VALUE, c->at[AXIS_VALUE]));
+  if (c->at[AXIS_SEGMENTS] > LENGTHS_FILE)
+    fail("--segments describes generated lengths; give yours as a file, with --offsets");
+  if (c->offsets && !axis_applies(AXIS_SEGMENTS, c))
+    fail("--offsets applies only to --op sort and top_k");
+  if (c->offsets && files.shuffle)
+    fail("--shuffle would move the keys out of their segments");
   if (c->at[AXIS_DIST] != NOT_APPLICABLE || c->at[AXIS_LEFT] != NOT_APPLICABLE ||
       c->at[AXIS_OVERLAP] != NOT_APPLICABLE || c->at[AXIS_COMPARATOR] == SORTLAB_COMPARE_TABLE)
     fail("--dist, --left, --overlap and --comparator table describe generated inputs, not files");
@@ -116,10 +122,18 @@ user_input user_input_load(user_files files, test_case chosen) {
   if (files.flags)
     chosen.at[AXIS_BY] = SORTLAB_BY_FLAGS;
   for (axis a = 0; a < AXIS_COUNT; ++a)
-    if (axis_applies(a, &chosen))
+    if (axis_applies(a, &chosen) && AXES[a].is_needed_by_apply && chosen.at[a] == NOT_APPLICABLE)
+      fail("--op %s needs --%s", axis_name(AXIS_OP, chosen.at[AXIS_OP]), AXES[a].option);
+    else if (axis_applies(a, &chosen))
       chosen.at[a] = case_value(&chosen, a);
     else if (chosen.at[a] != NOT_APPLICABLE)
       fail("--%s (%s) does not apply to this --op and --value", AXES[a].option, AXES[a].help);
+  if (chosen.offsets && u.has_rows)
+    fail("'%s' has two dimensions, but --offsets divides a flat array", files.keys[0]);
+  if (chosen.offsets) {
+    offsets_require_within(chosen.offsets, chosen.at[AXIS_N]);
+    u.in.arrays[SORTLAB_OFFSETS] = array_copy(chosen.offsets->offsets);
+  }
   if (case_conflict(&chosen))
     fail("%s", case_conflict(&chosen));
 

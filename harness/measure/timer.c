@@ -43,7 +43,7 @@ size_t floor_bytes(const workspace *w) {
       written += w->regions[role].bytes;
     else if (role != SORTLAB_TABLE)
       read += w->regions[role].bytes;
-  return read +
+  return (op->read_bytes ? op->read_bytes(&w->draws[0].in) : read) +
          (op->written_bytes ? op->written_bytes(&w->problem, &w->draws[0].expectations[0].host) : written);
 }
 

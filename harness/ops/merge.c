@@ -86,7 +86,8 @@ static void solve(const input *in, sortlab_layout layout, answer *a) {
 
 static double log2_factorial(int64_t n) { return lgamma((double)n + 1) / M_LN2; }
 
-static double comparison_bound(const sortlab_problem *p) {
+static double comparison_bound(const input *in) {
+  const sortlab_problem *p = &in->problem;
   return log2_factorial(p->n) - log2_factorial(p->left_n) - log2_factorial(p->n - p->left_n);
 }
 
@@ -212,7 +213,7 @@ const operation merge_operation = {.axes = AXIS_BIT(AXIS_ORDER) | AXIS_BIT(AXIS_
                                    .conflict = conflict,
                                    .generate = generate,
                                    .solve = solve,
-                                   .ties_may_permute = true,
+                                   .first_unexplained = first_wrong_run_of_ties,
                                    .comparison_bound = comparison_bound,
                                    .fewest_comparisons = fewest_comparisons,
                                    .add_cases = add_cases,

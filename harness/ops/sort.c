@@ -1,6 +1,6 @@
-// Sorting each row, stably.
+// Sorting each row or segment, stably.
 #include "check/answer.h"
-#include "plan/suite.h"
+#include "plan/segment_cases.h"
 
 #include <math.h>
 
@@ -11,7 +11,9 @@ static const char *conflict(const test_case *c, const sortlab_problem *p) {
     return "--bits reaches past the width of the key";
   if (p->comparator == SORTLAB_COMPARE_TABLE && (p->key != SORTLAB_U32 || p->has_bit_range))
     return "--comparator table needs u32 keys and all their bits";
-  return p->comparator == SORTLAB_COMPARE_TABLE && c->data ? "--comparator table needs generated keys" : NULL;
+  if (p->comparator == SORTLAB_COMPARE_TABLE && c->data)
+    return "--comparator table needs generated keys";
+  return segments_conflict(c, p);
 }
 
 static void add_table(const input_recipe *recipe, input *in) {
@@ -28,25 +30,91 @@ static void generate(const input_recipe *recipe, input *in) {
   input_generate_side(recipe, in, false);
   if (in->problem.comparator == SORTLAB_COMPARE_TABLE)
     add_table(recipe, in);
+  segments_generate(recipe, in);
 }
 
 static void solve(const input *in, sortlab_layout layout, answer *a) {
   (void)layout;
   a->arrays[SORTLAB_KEYS_OUT] = array_copy(in->arrays[SORTLAB_KEYS_IN]);
   a->arrays[SORTLAB_VALUES_OUT] = output_values(in, false);
-  sort_rows(&a->order, a->arrays[SORTLAB_KEYS_OUT], a->arrays[SORTLAB_VALUES_OUT], in->problem.n);
+  sort_ranges(in, &a->order, a->arrays[SORTLAB_KEYS_OUT], a->arrays[SORTLAB_VALUES_OUT]);
+  if (sortlab_is_segmented(&in->problem)) {
+    a->slots = 0;
+    a->unwritten_front = offset_at(in->arrays[SORTLAB_OFFSETS], 0);
+    a->unwritten_back = in->problem.n - last_offset(in->arrays[SORTLAB_OFFSETS]);
+  }
 }
 
-static double comparison_bound(const sortlab_problem *p) {
-  return (double)p->rows * (lgamma((double)p->n + 1) / M_LN2);
+// The first of the sorted keys that comes after `key`, or with `or_ties` does not come before it.
+static int64_t first_after(const answer *a, const void *key, bool or_ties) {
+  const array keys = a->arrays[SORTLAB_KEYS_OUT];
+  int64_t first = 0;
+  for (int64_t end = keys.count; first < end;) {
+    const int64_t middle = (first + end) / 2;
+    if (ref_compare(&a->order, array_at(keys, middle), key) + or_ties > 0)
+      end = middle;
+    else
+      first = middle + 1;
+  }
+  return first;
 }
+
+// A copy without item `dropped`, and with item `repeated` twice.
+static array drop_and_repeat(array items, int64_t dropped, int64_t repeated) {
+  if (items.width == 0)
+    return items;
+  const array copy = array_new(items.count, items.width);
+  const int64_t low = dropped < repeated ? dropped : repeated + 1,
+                high = dropped < repeated ? repeated : dropped + 1;
+  const array front = array_view(items, 0, low), rear = array_view(items, high, items.count);
+  copy_bytes(copy.data, front.data, array_bytes(front));
+  copy_bytes(array_at(copy, low), array_at(items, dropped < repeated ? low + 1 : low - 1),
+             (size_t)((high - low) * items.width));
+  copy_bytes(array_at(copy, high), rear.data, array_bytes(rear));
+  return copy;
+}
+
+// The first item leads its ties and the last item ends its own, so both are found by their keys. Every index
+// falls by one, but for that of the new last item.
+static answer solve_moved_down(const input *first, const answer *known) {
+  const sortlab_problem *p = &first->problem;
+  const array keys = first->arrays[SORTLAB_KEYS_IN];
+  const int64_t dropped = first_after(known, keys.data, true);
+  const int64_t repeated = first_after(known, array_at(keys, p->n - 1), false) - 1;
+  answer a = *known;
+  for (sortlab_role role = SORTLAB_KEYS_OUT; role <= SORTLAB_VALUES_OUT; ++role)
+    a.arrays[role] = drop_and_repeat(known->arrays[role], dropped, repeated);
+  const array values = a.arrays[SORTLAB_VALUES_OUT];
+  if (values.width == 0 || sortlab_value_is_stored(p->value))
+    return a;
+  const int64_t new_last = dropped < repeated ? repeated : repeated + 1;
+  const uint32_t step = p->value == SORTLAB_VALUE_COUNTER ? p->counter_step : 1;
+#pragma omp parallel for
+  for (int64_t i = 0; i < values.count; ++i)
+    if (values.width == 4)
+      ((uint32_t *)values.data)[i] -= i == new_last ? 0 : step;
+    else
+      ((uint64_t *)values.data)[i] -= i != new_last;
+  return a;
+}
+
+static double log2_of_orders(double n, double k) {
+  (void)k;
+  return lgamma(n + 1) / M_LN2;
+}
+
+static double comparison_bound(const input *in) { return sum_over_ranges(in, log2_of_orders); }
 
 // With fewer than n - 1 comparisons, a row falls into two groups that were never compared.
+static double links_in_range(double n, double k) {
+  (void)k;
+  return n - 1;
+}
+
 static int64_t fewest_comparisons(const input *in, const answer *a) {
   (void)a;
   const sortlab_problem *p = &in->problem;
-  const bool nothing_to_compare = sortlab_is_empty(p) || (p->has_bit_range && p->begin_bit == p->end_bit);
-  return nothing_to_compare ? 0 : p->rows * (p->n - 1);
+  return p->has_bit_range && p->begin_bit == p->end_bit ? 0 : (int64_t)sum_over_ranges(in, links_in_range);
 }
 
 static void add_bit_ranges(suite *s) {
@@ -102,16 +170,19 @@ static void add_cases(suite *s) {
   for (int64_t order = 0; order <= s->is_thorough; ++order)
     ADD(s, table, key, {AXIS_ORDER, order, PREFERRED}, suite_size(s, 300), {AXIS_ROWS, 3, PREFERRED});
   add_zeros_and_ones(s);
+  add_segment_cases(s);
 }
 
-const operation sort_operation = {.axes =
-                                      AXIS_BIT(AXIS_ORDER) | AXIS_BIT(AXIS_BITS) | AXIS_BIT(AXIS_COMPARATOR),
+const operation sort_operation = {.axes = AXIS_BIT(AXIS_ORDER) | AXIS_BIT(AXIS_BITS) |
+                                          AXIS_BIT(AXIS_COMPARATOR) | AXIS_BIT(AXIS_SEGMENTS),
                                   .has_rows = true,
                                   .sides = 1,
+                                  .complete_problem = segments_complete_problem,
                                   .conflict = conflict,
                                   .generate = generate,
                                   .solve = solve,
-                                  .ties_may_permute = true,
+                                  .solve_moved_down = solve_moved_down,
+                                  .first_unexplained = first_wrong_run_of_ties,
                                   .comparison_bound = comparison_bound,
                                   .fewest_comparisons = fewest_comparisons,
                                   .add_cases = add_cases,

@@ -205,6 +205,8 @@ static void report_sizes(const suite *s, text *report) {
 static void build(suite *s, bool quick, text *report) {
   const operation *op = OPERATIONS[s->who->variant->op];
   test_case c;
+  s->needs_segments =
+      suite_has_axis(s, AXIS_SEGMENTS) && !suite_find(s, &c, SETTINGS({AXIS_SEGMENTS, LENGTHS_NONE}));
   add_limits(s);
   if (s->is_thorough)
     add_every_type(s, report);

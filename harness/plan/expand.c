@@ -47,7 +47,9 @@ static void expand(expansion *e, test_case *c, axis a) {
 
 static void check_shape(const sweep *s) {
   if (s->axes[AXIS_N].count == 0)
-    fail_at(s->where, "a sweep needs --n, the number of items in a row");
+    fail_at(s->where, "a sweep needs %s",
+            s->axes[AXIS_SEGMENTS].count > 0 ? "--total, the number of items in all segments"
+                                             : "--n, the number of items in a row");
   if (s->total.count > 0 && s->axes[AXIS_ROWS].count > 0)
     fail_at(s->total.where, "--total sets the rows, so give either it or --rows");
   if (sweep_combinations(s) > MAX_CASES)
@@ -87,7 +89,10 @@ void sweep_require_used(const sweep *s, const bool used[AXIS_COUNT]) {
 case_list sweep_cases(const sweep *s) {
   check_shape(s);
   expansion e = {.sweep = s};
-  expand(&e, &(test_case){.data = s->data.file_count ? &s->data : NULL}, AXIS_OP);
+  expand(&e,
+         &(test_case){.data = s->data.file_count ? &s->data : NULL,
+                      .offsets = s->offsets.path ? &s->offsets : NULL},
+         AXIS_OP);
   sweep_require_used(s, e.used);
   if (e.list.count == 0 && !s->may_be_empty)
     fail_at(s->where, "no runnable case: %s", e.conflict);

@@ -6,6 +6,7 @@
 #include "plan/conformance.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +42,8 @@ static const char *memory_too_small(const stage *s, const test_case *c, const de
     else
       outputs += (double)items.count * items.width;
   }
-  const double data = (double)case_items(c) * (sortlab_key_bytes(p.key) + sortlab_value_bytes(&p));
+  const double data = fmax((double)case_items(c), (double)sortlab_output_items(&p)) *
+                      (sortlab_key_bytes(p.key) + sortlab_value_bytes(&p));
   const double scratch = (double)most_scratch(&s->subjects, p);
   // Host and device both hold the two inputs, each with an answer for every layout. The host also has the
   // reference's working copy, and the device each replica's buffers, with two more for the floor.
@@ -82,9 +84,10 @@ static void drop_unrunnable(plan *p, stage *s, const sweep *from, const device *
   s->cases.count = kept;
 }
 
-static void note_absent(plan *p, const char *name, const subject_list *subjects) {
+static void note_absent(plan *p, const device *on, const char *name, const subject_list *subjects) {
   if (subjects->absent.length > 0)
-    text_add(&p->left_out, "%s: %s, which only the cuda backend can run%s\n", name, subjects->absent.chars,
+    text_add(&p->left_out, "%s: %s, which %s can run%s\n", name, subjects->absent.chars,
+             on->api->is_gpu ? "only a build with a newer CUB or with PyTorch" : "only the cuda backend",
              strstr(subjects->absent.chars, "torch") ? " (a torch peer needs PyTorch too)" : "");
 }
 
@@ -154,7 +157,7 @@ plan plan_sweeps(sweep *sweeps, int count, const device *on, int64_t most_items)
     enrol(&p, &s);
     drop_unrunnable(&p, &s, from, on, most_items);
     if (s.cases.count > 0) {
-      note_absent(&p, s.name, &s.subjects);
+      note_absent(&p, on, s.name, &s.subjects);
       add_what_they_serve(&hints, &s.subjects);
     }
     for (int i = 0; !runnable && i < s.cases.count; ++i)
@@ -185,7 +188,7 @@ plan plan_conformance(const sweep *pinned, const device *on, bool quick) {
     APPEND(p.stages, p.stage_count, s);
   }
   text hints = {0};
-  note_absent(&p, "the suite", &all);
+  note_absent(&p, on, "the suite", &all);
   add_what_they_serve(&hints, &all);
   announce(&p, p.case_count > 0, &hints);
   sweep_require_used(pinned, used);

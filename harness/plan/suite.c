@@ -8,6 +8,7 @@ enum {
   GUIDED_ATTEMPTS = 40,
   PROBED_EVERY = 6, // the probes do not depend on the keys, so a sample of the cases is enough
   MOST_EXAMPLES = 4,
+  MOST_SLOTS = 100000, // of a top-k of segments, beyond a few for each item
   SEED_RANGE = 1000000
 };
 
@@ -55,8 +56,10 @@ int64_t suite_level_value(const suite *s, axis a, int level, const test_case *c)
 bool suite_accepts(const suite *s, const test_case *c) {
   const bool has_nans = sortlab_key_is_float((sortlab_key)c->at[AXIS_KEY]) &&
                         distribution_has_nans((distribution)name_in(case_value(c, AXIS_DIST)));
-  return !(has_nans && s->who->variant->float_order == SORTLAB_NANS_UNSUPPORTED) && !case_conflict(c) &&
-         subject_supports(s->who, case_problem(c));
+  const sortlab_problem p = case_problem(c);
+  const bool is_mostly_filler = !is_pinned(s, AXIS_K) && p.segments * p.k > MOST_SLOTS + 4 * p.n;
+  return !is_mostly_filler && !(has_nans && s->who->variant->float_order == SORTLAB_NANS_UNSUPPORTED) &&
+         !case_conflict(c) && subject_supports(s->who, p);
 }
 
 // A value that hides no fault of the axis that a case is aimed at.
@@ -69,6 +72,7 @@ static int64_t usual_value(suite *s, axis a, const test_case *c) {
   switch (a) {
   case AXIS_N: return suite_at_most(s, SHORTEST + random_below(&s->random, LONGEST - SHORTEST));
   case AXIS_DIST: return DIST_MIXED;
+  case AXIS_SEGMENTS: return s->needs_segments ? LENGTHS_MIXED : LENGTHS_NONE;
   case AXIS_SEED: return random_below(&s->random, SEED_RANGE);
   case AXIS_VALUE:
     return heads ? SORTLAB_VALUE_INDEX : suite_level_value(s, a, level, c); // indices show stability

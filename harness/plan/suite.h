@@ -23,8 +23,9 @@ typedef struct suite {
   bool on_gpu;
   bool is_thorough; // or else --quick, or a config, which shares most of its code with the variant's default
   bool takes_rows;  // the subject accepts more than one
-  int64_t tile;     // the subject's own, or a usual one
-  int64_t longest;  // the largest n that it accepts, up to the largest that this backend tries
+  bool needs_segments; // it accepts no rows, so every case has segments
+  int64_t tile;        // the subject's own, or a usual one
+  int64_t longest;     // the largest n that it accepts, up to the largest that this backend tries
   level_list levels[AXIS_COUNT];
   random_stream random;
   case_list list;

@@ -24,18 +24,26 @@ static void add_variants(sweep *s, const char *list, origin where) {
   free(copy);
 }
 
+// An experiment's paths start at its own folder, so that it runs from anywhere.
+static char *path_from(origin where, const char *path) {
+  const int folder = where.file && *path != '/' ? (int)(basename(where.file) - where.file) : 0;
+  return formatted("%.*s%s", folder, folder ? where.file : "", path);
+}
+
 static void add_input(sweep *s, const char *path, origin where) {
   if (s->data.file_count == COUNT_OF(s->data.paths))
     fail_at(where, "--input is given more than twice; give each file a sweep of its own");
-  // An experiment's paths start at its own folder, so that it runs from anywhere.
-  const int folder = where.file && *path != '/' ? (int)(basename(where.file) - where.file) : 0;
-  s->data.paths[s->data.file_count++] = formatted("%.*s%s", folder, folder ? where.file : "", path);
+  s->data.paths[s->data.file_count++] = path_from(where, path);
 }
 
 static bool set_data_option(sweep *s, const char *option, const char *value, origin where) {
   static const char *const answers[] = {"no", "yes", "false", "true", "0", "1", NULL};
   if (strcasecmp(option, "input") == 0) {
     add_input(s, value, where);
+  } else if (strcasecmp(option, "offsets") == 0) {
+    if (s->offsets.path)
+      fail_at(where, "--offsets takes one file");
+    s->offsets.path = path_from(where, value);
   } else if (strcasecmp(option, "format") == 0) {
     s->data.options.format =
         (data_format)axis_parse_one(&(axis_info){"format", .names = DATA_FORMAT_NAMES}, value, where);
@@ -88,7 +96,7 @@ void sweep_set(sweep *s, const char *option, const char *value, origin where) {
 }
 
 const char *const *sweep_options(void) {
-  static const char *names[AXIS_COUNT + 11] = {[AXIS_COUNT] = "variant",
+  static const char *names[AXIS_COUNT + 12] = {[AXIS_COUNT] = "variant",
                                                "baseline",
                                                "total",
                                                "samples",
@@ -97,7 +105,8 @@ const char *const *sweep_options(void) {
                                                "column",
                                                "header",
                                                "shuffle",
-                                               "family"};
+                                               "family",
+                                               "offsets"};
   for (axis a = 0; a < AXIS_COUNT; ++a)
     names[a] = AXES[a].option;
   return names;
@@ -130,6 +139,8 @@ void sweep_print_help(void) {
   print_axis_help(&SAMPLES);
   puts("  --baseline      the variant that speedups refer to [the fastest peer]");
   puts("  --family        a name under which to sum up the speedups");
+  puts("  --offsets       a file of int32 or int64 in place of --segments: each segment's start, then the "
+       "end");
   sweep_print_data_help();
 }
 
@@ -143,7 +154,7 @@ void sweep_print_data_help(void) {
 
 int sweep_samples(const sweep *s) { return s->samples.count ? (int)s->samples.values[0] : DEFAULT_SAMPLES; }
 
-void sweep_load_data(sweep *s) {
+static void load_keys(sweep *s) {
   dataset *d = &s->data;
   value_list *keys = &s->axes[AXIS_KEY], *sizes = &s->axes[AXIS_N], *rows = &s->axes[AXIS_ROWS];
   if (d->file_count == 0) {
@@ -170,6 +181,34 @@ void sweep_load_data(sweep *s) {
   APPEND(sizes->values, sizes->count, parts ? dataset_items(d) / parts : 0);
   if (own_rows && s->total.count == 0)
     APPEND(rows->values, rows->count, parts);
+}
+
+void sweep_load_offsets(sweep *s) {
+  value_list *segments = &s->axes[AXIS_SEGMENTS], *types = &s->axes[AXIS_OFFSET_TYPE];
+  if (!s->offsets.path)
+    return;
+  if (segments->count > 0 || types->count > 0)
+    fail_at(s->where,
+            "--offsets gives the segments and their type, so leave out --segments and --offset-type");
+  offsets_load(&s->offsets);
+  segments->where = types->where = s->where;
+  APPEND(segments->values, segments->count, LENGTHS_FILE);
+  APPEND(types->values, types->count, s->offsets.offsets.width == 8);
+}
+
+void sweep_load_data(sweep *s) {
+  value_list *sizes = &s->axes[AXIS_N];
+  sweep_load_offsets(s);
+  // Segments divide one row, so their --total is its n.
+  if (s->axes[AXIS_SEGMENTS].count > 0 && sizes->count == 0) {
+    *sizes = s->total;
+    s->total = (value_list){0};
+  }
+  load_keys(s);
+  if (s->offsets.path && sizes->count == 0)
+    APPEND(sizes->values, sizes->count, last_offset(s->offsets.offsets));
+  for (int i = 0; s->offsets.path && i < sizes->count; ++i)
+    offsets_require_within(&s->offsets, sizes->values[i]);
 }
 
 void sweep_replace_input(sweep *s, const sweep *from) {
@@ -203,7 +242,7 @@ void sweep_make_quick(sweep *s) {
   value_list *sizes = &s->axes[AXIS_N];
   int small = 0;
   for (int i = 0; i < sizes->count; ++i)
-    if (sizes->values[i] <= QUICK_ITEMS)
+    if (sizes->values[i] <= QUICK_ITEMS || s->offsets.path)
       sizes->values[small++] = sizes->values[i];
   if (small == 0 && sizes->count > 0)
     sizes->values[small++] = QUICK_ITEMS;
@@ -224,6 +263,7 @@ void sweep_free(sweep *s) {
   free(s->samples.values);
   free(s->baseline.name);
   dataset_free(&s->data);
+  offsets_free(&s->offsets);
   free(s->family);
   free(s->name);
 }

@@ -20,7 +20,8 @@ typedef struct sweep {
   value_list total, samples;
   variant_request *variants, baseline;
   int variant_count;
-  dataset data;      // without files if the inputs are generated
+  dataset data; // without files if the inputs are generated
+  offsets_file offsets;
   bool may_be_empty; // because its input was replaced by one that may be too small
 } sweep;
 
@@ -47,6 +48,9 @@ double sweep_combinations(const sweep *s);
 
 // Reads the sweep's files, if it has any. They give the key type, and n and rows unless those are set.
 void sweep_load_data(sweep *s);
+
+// Reads the sweep's offsets, if it has any, and sets the axes that follow from them.
+void sweep_load_offsets(sweep *s);
 
 // Gives a sweep the files of another, in place of its own key types and inputs.
 void sweep_replace_input(sweep *s, const sweep *from);

@@ -61,6 +61,8 @@ static const char *const NAMES[] = {"op",
                                     "throttled",
                                     "family",
                                     "input_column",
+                                    "offsets_sha256",
+                                    "segment_count",
                                     NULL};
 
 const char *const *column_names(void) {
@@ -75,11 +77,6 @@ const char *const *column_names(void) {
   return all;
 }
 
-static double comparison_bound(const test_case *c) {
-  const sortlab_problem p = case_problem(c);
-  return case_operation(c)->comparison_bound ? case_operation(c)->comparison_bound(&p) : 0;
-}
-
 static double ratio(double numerator, double denominator) {
   return denominator > 0 ? numerator / denominator : 0;
 }
@@ -87,7 +84,8 @@ static double ratio(double numerator, double denominator) {
 void columns_add_row(text *to, const result_row *r, const char *backend_name) {
   const bool ok = r->status == TRIAL_OK;
   const dataset *data = r->c->data;
-  const double items = (double)case_items(r->c), bound = r->comparisons >= 0 ? comparison_bound(r->c) : 0;
+  const double items = (double)case_items(r->c), bound = r->comparison_bound;
+  const sortlab_problem problem = case_problem(r->c);
   const struct {
     const char *column, *value;
   } words[] = {{"variant", r->who->label},
@@ -97,6 +95,7 @@ void columns_add_row(text *to, const result_row *r, const char *backend_name) {
                {"baseline", r->baseline ? r->baseline->label : ""},
                {"sweep", r->sweep},
                {"input_column", data && data->options.column ? data->options.column : ""},
+               {"offsets_sha256", r->c->offsets ? r->c->offsets->sha256 : ""},
                {"family", r->family ? r->family : ""},
                {"dist", data ? "file" : ""},
                {"input", data ? data->name.chars : ""},
@@ -113,6 +112,7 @@ void columns_add_row(text *to, const result_row *r, const char *backend_name) {
                 {"scratch_bytes", ok ? (int64_t)r->scratch_bytes : -1},
                 {"samples", r->samples ? r->samples : -1},
                 {"case", r->c->number},
+                {"segment_count", sortlab_is_segmented(&problem) ? problem.segments : -1},
                 {"throttled", r->samples ? r->throttled : -1},
                 {"sm_mhz", r->samples ? llround(r->sm_mhz) : -1}};
   const struct {
@@ -150,6 +150,7 @@ void columns_add_row(text *to, const result_row *r, const char *backend_name) {
 }
 
 const char *case_column(int i) {
-  static const char *const of_files[] = {"input", "input_column", "shuffle", "input_sha256"};
+  static const char *const of_files[] = {"input", "input_column", "shuffle", "offsets_sha256",
+                                         "input_sha256"};
   return i < AXIS_COUNT ? AXES[i].column : of_files[i - AXIS_COUNT];
 }

@@ -8,7 +8,7 @@
 const char *const *column_names(void);
 
 // The columns that together say what a row's case is. The axes come first, and the input's hash last.
-enum { CASE_COLUMNS = AXIS_COUNT + 4 };
+enum { CASE_COLUMNS = AXIS_COUNT + 5 };
 const char *case_column(int i);
 
 // Adds one line of CSV.

@@ -28,8 +28,14 @@ static void add_family(text *lines, text *csv, const table *t, const family *f) 
   text worst = {0};
   for (int i = 0; i < COUNT_OF(columns); ++i) {
     add_cell(&worst, table_cell(t, f->worst_row, columns[i]));
-    worst.chars[worst.length - 1] = i + 1 < COUNT_OF(columns) ? ' ' : '\0';
+    worst.chars[worst.length - 1] = ' ';
   }
+  const char *segments = table_cell(t, f->worst_row, "segments"), *k = table_cell(t, f->worst_row, "k");
+  if (*segments && strcmp(segments, "none") != 0)
+    text_add(&worst, "segments=%s ", segments);
+  if (*k)
+    text_add(&worst, "k=%s ", k);
+  worst.chars[worst.length - 1] = '\0';
   const double mean = exp(f->log_sum / f->cases);
   add_cell(lines, f->name);
   text_add(lines, "%s\t%d\t%.2f\t%d\t%.2f\t%s\n", f->variant, f->cases, mean, f->losses, f->worst,

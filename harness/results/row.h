@@ -13,6 +13,7 @@ typedef struct result_row {
   const char *path;
   trial_status status;
   int64_t comparisons, padding_comparisons;
+  double comparison_bound;
   size_t scratch_bytes;
   int samples, throttled;
   estimate time_us, speedup;

@@ -31,6 +31,8 @@ static result_row row_of(const stage *s, const test_case *c, const trial *t, con
                   .scratch_bytes = t->scratch_bytes,
                   .samples = own->count,
                   .throttled = own->throttled};
+  if (r.comparisons >= 0 && case_operation(c)->comparison_bound)
+    r.comparison_bound = case_operation(c)->comparison_bound(&t->space->draws[0].in);
   if (own->count > 0) {
     r.time_us = estimate_median(own->gpu_us, own->count);
     r.wall_us = estimate_median(own->wall_us, own->count).median;

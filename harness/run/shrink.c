@@ -1,5 +1,6 @@
 #include "run/shrink.h"
 
+#include "inputs/second_input.h"
 #include "run/failure.h"
 
 #include <inttypes.h>
@@ -91,6 +92,10 @@ static void add_input(text *to, const test_case *c, int which) {
     }
     text_add(to, "\n");
   }
+  const array offsets = in.arrays[SORTLAB_OFFSETS];
+  for (int64_t i = 0; offsets.count <= MOST_SHOWN_KEYS && i < offsets.count; ++i)
+    text_add(to, "%s%" PRId64 "%s", i == 0 ? "  offsets: " : "", offset_at(offsets, i),
+             i + 1 < offsets.count ? ", " : "\n");
   input_free(&in);
 }
 
@@ -132,7 +137,7 @@ void shrink_and_describe(text *to, const device *on, const trial *failed, const 
     add_input(to, &s.best, s.failed_draw);
   if (s.finding.chars)
     failure_add_replay(to, on, s.who, &s.best);
-  if (s.who->promises & SORTLAB_COMPARES && case_operation(c)->ties_may_permute && fails_only_on_ties(&s))
+  if (s.who->promises & SORTLAB_COMPARES && case_operation(c)->first_unexplained && fails_only_on_ties(&s))
     text_add(to, "  comparator check failed: it is right on distinct keys and wrong on equal ones, as if "
                  "cmp(x, x) were true\n");
   text_free(&s.finding);

@@ -1,7 +1,8 @@
 #include "base/random.h"
+#include "check/answer.h"
 #include "data/keys.h"
 #include "inputs/distributions.h"
-#include "inputs/input.h"
+#include "inputs/second_input.h"
 #include "suites.h"
 
 #include <math.h>
@@ -127,6 +128,68 @@ static void the_second_input_differs_from_the_first_in_every_distribution(void) 
     }
 }
 
+static void derived_answers_are_those_of_the_reference(void) {
+  enum { ITEMS = 1 << 22 };
+  static const struct {
+    sortlab_op op;
+    sortlab_value value;
+    int64_t rows, descending;
+  } cases[] = {{SORTLAB_SORT, SORTLAB_VALUE_INDEX, 1, 0},   {SORTLAB_SORT, SORTLAB_VALUE_INDEX64, 1, 1},
+               {SORTLAB_SORT, SORTLAB_VALUE_U32, 1, 0},     {SORTLAB_SORT, SORTLAB_VALUE_U32, 1, 1},
+               {SORTLAB_SORT, SORTLAB_VALUE_COUNTER, 1, 0}, {SORTLAB_SORT, SORTLAB_VALUE_U32, 8, 0},
+               {SORTLAB_TOP_K, SORTLAB_VALUE_INDEX, 8, 1}};
+  for (int i = 0; i < COUNT_OF(cases); ++i) {
+    test_case c = case_for(cases[i].op, SORTLAB_I8, ITEMS / cases[i].rows);
+    c.at[AXIS_VALUE] = cases[i].value;
+    c.at[AXIS_ROWS] = cases[i].rows;
+    c.at[AXIS_ORDER] = cases[i].descending;
+    c.at[AXIS_STEP] = 3;
+    input first = input_generate(&c), second = input_second(&first, &c);
+    CU_ASSERT_EQUAL(second.derivation, cases[i].rows > 1 ? ROWS_ROTATED : MOVED_DOWN);
+    answer known = answer_compute(&first, (answer_form){0}),
+           solved = answer_compute(&second, (answer_form){0});
+    answer derived = cases[i].rows > 1 ? answer_with_rows_rotated(&known)
+                                       : case_operation(&c)->solve_moved_down(&first, &known);
+    CU_ASSERT(items_are_same(answer_items(&derived), answer_items(&solved)));
+    CU_ASSERT(items_are_same((item_arrays){derived.sorted_keys, derived.sorted_values},
+                             (item_arrays){solved.sorted_keys, solved.sorted_values}));
+    CU_ASSERT(!items_are_same(answer_items(&known), answer_items(&solved)));
+    answer_free(&known);
+    answer_free(&solved);
+    answer_free(&derived);
+    input_free(&first);
+    input_free(&second);
+  }
+}
+
+// Seeded sizes, for each kind of lengths.
+static void segments_cover_their_items_within_their_range(void) {
+  const int64_t longest[LENGTHS_COUNT] = {
+      [LENGTHS_FIXED] = 256, [LENGTHS_UNIFORM] = 16, [LENGTHS_INVERSE] = 65536, [LENGTHS_MOSTLY_EMPTY] = 64};
+  random_stream random = {5};
+  for (length_kind kind = LENGTHS_FIXED; kind < LENGTHS_MIXED; ++kind) {
+    test_case c = case_for(SORTLAB_SORT, SORTLAB_U8, 50000 + random_below(&random, 50000));
+    c.at[AXIS_SEGMENTS] = kind;
+    input first = input_generate(&c), second = input_second(&first, &c);
+    const array offsets = first.arrays[SORTLAB_OFFSETS], others = second.arrays[SORTLAB_OFFSETS];
+    CU_ASSERT(offset_at(offsets, 0) == 0 && last_offset(offsets) == c.at[AXIS_N]);
+    CU_ASSERT(offsets.count == first.problem.segments + 1 && others.count == offsets.count);
+    CU_ASSERT((memcmp(offsets.data, others.data, array_bytes(offsets)) == 0) == (kind == LENGTHS_FIXED));
+    int64_t most = 0, least = 0, empty = 0;
+    for (int64_t i = 0; i < first.problem.segments; ++i) {
+      const int64_t length = offset_at(offsets, i + 1) - offset_at(offsets, i);
+      most = length > most ? length : most;
+      least = length < least ? length : least;
+      empty += length == 0;
+    }
+    CU_ASSERT(least == 0 && (longest[kind] == 0 || most <= longest[kind]));
+    CU_ASSERT(kind != LENGTHS_ONE_LONG || most == c.at[AXIS_N] / 2);
+    CU_ASSERT(kind != LENGTHS_MOSTLY_EMPTY || fabs((double)empty / (double)offsets.count - 0.9) < 0.02);
+    input_free(&first);
+    input_free(&second);
+  }
+}
+
 static void thresholds_select_the_share_asked_for(void) {
   enum { MANY = 200000 };
   const int shares[] = {0, 54400, 100000};
@@ -153,5 +216,7 @@ CU_TestInfo INPUT_TESTS[] = {TEST(generator_is_splitmix64),
                              TEST(every_half_survives_a_trip_through_double),
                              TEST(integers_parse_exactly_up_to_their_limits),
                              TEST(the_second_input_differs_from_the_first_in_every_distribution),
+                             TEST(derived_answers_are_those_of_the_reference),
+                             TEST(segments_cover_their_items_within_their_range),
                              TEST(thresholds_select_the_share_asked_for),
                              CU_TEST_INFO_NULL};

@@ -142,7 +142,8 @@ static int64_t first_wrong(uint32_t *keys, uint32_t *values) {
   const answer right = {
       .arrays = {[SORTLAB_KEYS_OUT] = {right_keys, 6, 4}, [SORTLAB_VALUES_OUT] = {right_values, 6, 4}},
       .order = key_order(SORTLAB_U32)};
-  return answer_first_wrong_run(&right, 3, (array){keys, 6, 4}, (array){values, 6, 4});
+  const input in = {{.rows = 2, .n = 3}};
+  return first_wrong_run_of_ties(&in, &right, 0, (item_arrays){{keys, 6, 4}, {values, 6, 4}});
 }
 
 static void unstable_output_may_only_permute_ties_within_a_row(void) {

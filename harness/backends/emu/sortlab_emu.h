@@ -189,6 +189,7 @@ inline void wait_for_previous_kernel() {}
 inline void copy_async(Chunk *to, const Chunk *from) { emu_copy_async(to, from); }
 inline void wait_for_async_copies() { emu_wait_for_copies(); }
 inline void prefetch(const void *, u32) {}
+inline void prefetch_line(const void *) {}
 
 template <class Word>
 void publish(Word *at, Same<Word> word) {

@@ -1,0 +1,26 @@
+"""PyTorch's top-k as a peer. Its working memory is from PyTorch's allocator, so it shows no scratch."""
+
+import torch
+
+import sortlab
+
+
+# PyTorch does not say which of the tied keys it takes, or in what order.
+@sortlab.peer(
+    op="top_k",
+    keys=["i32", "i64", "f16", "bf16", "f32", "f64"],
+    values=["index64"],
+    supports=lambda problem: problem.n < 2**31,
+    never_waits=True,
+    float_order="nans_unsupported",
+    library=f"torch {torch.__version__}",
+)
+def torch_topk(call: sortlab.Call) -> None:
+    """torch.topk, sorted, into given outputs"""
+    keys, winners, indices = (
+        torch.as_tensor(array, device="cuda") for array in (call.keys_in, call.keys_out, call.values_out)
+    )
+    if call.problem.key == "bf16":
+        keys, winners = keys.view(torch.bfloat16), winners.view(torch.bfloat16)
+    with torch.cuda.stream(torch.cuda.ExternalStream(call.stream)):
+        torch.topk(keys, winners.shape[1], largest=call.problem.descending, out=(winners, indices))
