@@ -33,8 +33,12 @@ below = $(sort $(shell find -L $(wildcard $1) /dev/null -name '.*' -prune -o -na
 OPERATIONS := $(basename $(notdir $(wildcard harness/ops/*.c)))
 SHARED_KERNELS := algos/merge/merge_kernels.cu algos/compat/merge_symbols.cu
 OUR_VARIANTS := $(filter-out algos/merge/merge_kernels.cu,$(call below,$(OPERATIONS:%=algos/%),*.cu)) $(EXTRA_VARIANTS)
-PEERS := $(call below,algos/peers,*.cu)
-PYTHON_PEERS := torch_sort
+# Two peers are built only if the CUB in use has their header.
+CUB_FOLDER ?= $(addprefix $(dir $(realpath $(NVCC)))../include,/cccl /)
+unless_cub_has = $(if $(wildcard $(addsuffix /cub/device/$1,$(CUB_FOLDER))),,algos/peers/top_k/$2)
+TOO_NEW_PEERS := $(call unless_cub_has,device_topk.cuh,cub_top_k.cu) $(call unless_cub_has,device_batched_topk.cuh,cub_batched_top_k.cu)
+PEERS := $(filter-out $(TOO_NEW_PEERS),$(call below,algos/peers,*.cu))
+PYTHON_PEERS := torch_sort torch_topk
 COMPARING := $(shell grep -l SORTLAB_COMPARES $(OUR_VARIANTS) $(PEERS)) $(SHARED_KERNELS)
 HARNESS_SOURCES := $(wildcard ref/*.c harness/*/*.c) $(BUILD)/operations.c
 
@@ -101,9 +105,9 @@ refresh = @mkdir -p $(@D); { $1; } > $@.new && if cmp -s $@.new $@; then rm $@.n
 $(BUILD)/operations.c: FORCE
 	$(call refresh,mk/operations.sh $(OPERATIONS))
 $(BUILD)/emu/registry.c: FORCE
-	$(call refresh,mk/registry.sh '$(OUR_VARIANTS)' '$(PEERS)' '$(PYTHON_PEERS)')
+	$(call refresh,mk/registry.sh '$(OUR_VARIANTS)' '$(PEERS) $(TOO_NEW_PEERS)' '$(PYTHON_PEERS)')
 $(BUILD)/cuda/registry.c: FORCE
-	$(call refresh,mk/registry.sh '$(OUR_VARIANTS) $(PEERS)' '' '$(PYTHON_PEERS)')
+	$(call refresh,mk/registry.sh '$(OUR_VARIANTS) $(PEERS)' '$(TOO_NEW_PEERS)' '$(PYTHON_PEERS)')
 $(BUILD)/c/flags: FORCE
 	$(call refresh,echo '$(CC) $(C_FLAGS)')
 $(BUILD)/emu/flags: FORCE

@@ -46,19 +46,10 @@ struct RowTile {
   }
 
   // The coalesced arrangement for loading and storing: WIDTH threads step through a row together. The row and
-  // the position of a thread's slot i are each a per-thread base plus a compile-time offset. In a FULL tile,
-  // so is the address.
-  template <bool FULL>
-  struct Stripe {
+  // the position of a thread's slot i are each a per-thread base plus a compile-time offset.
+  struct StripedSlots {
     static constexpr int WIDTH = minimum(ROW_SLOTS & -ROW_SLOTS, THREADS), STEPS = ROW_SLOTS / WIDTH;
-    int first_row, first_position, n, rows_left;
-    i64 start; // of slot 0, in global memory
-
-    template <class Job>
-    DEVICE explicit Stripe(const Job &job)
-        : first_row(int(threadIdx.x % THREADS / WIDTH)), first_position(int(threadIdx.x % WIDTH)),
-          n(FULL ? ROW_SLOTS : job.n), rows_left(first_position < n ? rows_here(job) - first_row : 0),
-          start((i64(blockIdx.x) * ROWS + first_row) * n + first_position) {}
+    int first_row = int(threadIdx.x % THREADS / WIDTH), first_position = int(threadIdx.x % WIDTH);
 
     DEVICE static int rows_on(int i) { return i / STEPS * (THREADS / WIDTH); }
     DEVICE static int positions_on(int i) { return i % STEPS * WIDTH; }
@@ -66,6 +57,21 @@ struct RowTile {
     DEVICE auto &slot(Array &array, int i) const {
       return array.at(rows_on(i) * ROW_SLOTS + positions_on(i), first_row * ROW_SLOTS + first_position);
     }
+  };
+
+  // Those slots, with their items in global memory. In a FULL tile, addresses are a base plus a constant too.
+  template <bool FULL>
+  struct Stripe : StripedSlots {
+    using StripedSlots::first_position, StripedSlots::first_row, StripedSlots::positions_on,
+        StripedSlots::rows_on;
+    int n, rows_left;
+    i64 start; // of slot 0, in global memory
+
+    template <class Job>
+    DEVICE explicit Stripe(const Job &job)
+        : n(FULL ? ROW_SLOTS : job.n), rows_left(first_position < n ? rows_here(job) - first_row : 0),
+          start((i64(blockIdx.x) * ROWS + first_row) * n + first_position) {}
+
     DEVICE bool holds_data(int i) const {
       return FULL ||
              (rows_on(i) < rows_left && (positions_on(i) == 0 || positions_on(i) < n - first_position));

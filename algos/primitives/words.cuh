@@ -5,6 +5,8 @@
 
 #include "core/order.cuh"
 
+#include <cstring>
+
 namespace sortlab {
 
 template <class Order_, bool POSITIONS>
@@ -51,6 +53,62 @@ template <class Word>
 struct WordOrder {
   DEVICE Word rank(Word word) const { return word; }
   DEVICE bool less(Word a, Word b) const { return a < b; }
+};
+
+// For words that are positive, normal doubles, which order as their bits do. One double comparison replaces
+// two integer ones, on a pipe that is otherwise idle.
+DEVICE bool less_as_doubles(u64 a, u64 b) {
+  if (!FAST_DOUBLES)
+    return a < b;
+  double x, y;
+  memcpy(&x, &a, sizeof x);
+  memcpy(&y, &b, sizeof y);
+  return x < y;
+}
+
+// A word that is only ever compared: by its group, then its rank, then its position. There are 32 groups.
+constexpr int COMPARED_POSITION_BITS = 24;
+
+template <class Rank>
+struct ComparedWord {
+  Rank rank;
+  u32 tag;
+
+  DEVICE static ComparedWord of(Rank rank, u32 position, u32 group = 0) {
+    return {rank, group << COMPARED_POSITION_BITS | position};
+  }
+  DEVICE static ComparedWord last() { return {~Rank(0), ~0U}; }
+  DEVICE u32 position() const { return tag % (1U << COMPARED_POSITION_BITS); }
+  DEVICE u32 group() const { return tag >> COMPARED_POSITION_BITS; }
+  DEVICE bool operator<(ComparedWord other) const {
+    return group() == other.group() && rank != other.rank ? rank < other.rank : tag < other.tag;
+  }
+};
+
+template <>
+struct ComparedWord<u32> {
+  static constexpr int GROUP_SHIFT = COMPARED_POSITION_BITS + 32;
+  static constexpr u64 NORMAL_DOUBLE = u64(WARP) << GROUP_SHIFT;
+  u64 bits;
+
+  DEVICE static ComparedWord of(u32 rank, u32 position, u32 group = 0) {
+    return {NORMAL_DOUBLE | u64(group) << GROUP_SHIFT | u64(rank) << COMPARED_POSITION_BITS | position};
+  }
+  DEVICE static ComparedWord last() { return {2 * NORMAL_DOUBLE - 1}; }
+  DEVICE u32 position() const { return u32(bits) % (1U << COMPARED_POSITION_BITS); }
+  DEVICE u32 group() const { return u32(bits >> GROUP_SHIFT) % WARP; }
+  DEVICE bool operator<(ComparedWord other) const { return less_as_doubles(bits, other.bits); }
+};
+
+// Half the size, for ranks and positions of 16 bits in one group.
+template <>
+struct ComparedWord<u16> {
+  u32 bits;
+
+  DEVICE static ComparedWord of(u32 rank, u32 position) { return {rank << 16 | position}; }
+  DEVICE static ComparedWord last() { return {~0U}; }
+  DEVICE u32 position() const { return u16(bits); }
+  DEVICE bool operator<(ComparedWord other) const { return bits < other.bits; }
 };
 
 // Whether equal ranks may belong to items that differ.

@@ -20,6 +20,8 @@ SORTLAB_USES(sort, radix_msd);
 SORTLAB_USES(sort, radix_one_pass);
 SORTLAB_USES(sort, rank_sort);
 SORTLAB_USES(sort, sample_sort);
+SORTLAB_USES(sort, segment_per_block);
+SORTLAB_USES(sort, segmented_classes);
 SORTLAB_USES(sort, warp_merge_skip);
 
 namespace {
@@ -74,6 +76,8 @@ const sortlab_variant &by_rule(const Problem &p) {
 // A line of the tuned table also applies to sizes below the one measured. It is overruled where that would
 // make short rows need scratch, which `auto` promises they do not.
 Delegate choose(const Problem &p) {
+  if (sortlab_is_segmented(&p))
+    return {Delegate{segmented_classes}.supports(p) ? segmented_classes : segment_per_block};
   const sortlab_variant &ruled = by_rule(p);
   const Delegate tuned = choose_from(TUNED_TABLE, ruled, p,
                                      {&bitonic_packed, &bitonic_prefix, &block_radix, &byte_radix,
@@ -88,15 +92,16 @@ bool supports(const Problem *p) { return p->config == 0 && choose(*p).supports(*
 size_t scratch_bytes(const Problem *p) { return choose(*p).scratch_bytes(*p); }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  return p.n == 1 && !is_latency_bound(p) ? copy_rows(p, b, stream) : choose(p).run(p, b, stream);
+  return p.n == 1 && p.rows > 1 && !is_latency_bound(p) ? copy_rows(p, b, stream)
+                                                        : choose(p).run(p, b, stream);
 }
 
 } // namespace
 
-SORTLAB_VARIANT(sort, auto) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
+SORTLAB_VARIANT(sort, auto) = make_segmented_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
     .name = "auto",
     .summary = "the fastest of our stable sorts for the case",
-    .serves = "every sort",
+    .serves = "every sort, of rows or of segments",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
     .edges = EDGES,
 });

@@ -10,7 +10,7 @@ cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &by
   using Sort = cub::DeviceSegmentedSort;
   const auto *values = static_cast<const u32 *>(b.values_in);
   auto *values_out = static_cast<u32 *>(b.values_out);
-  const i64 items = sortlab_items(&p), rows = p.rows;
+  const i64 items = sortlab_items(&p), rows = sortlab_ranges(&p);
   return with_segments(p, b, [&](const auto *keys, auto *keys_out, auto starts) {
     if (p.value == SORTLAB_VALUE_NONE)
       return p.descending ? Sort::StableSortKeysDescending(temporary, bytes, keys, keys_out, items, rows,
@@ -31,12 +31,13 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-SORTLAB_VARIANT(sort, cub_segmented) = make_variant<SORTLAB_SORT, supports, scratch_bytes<call>, enqueue>({
-    .name = "cub_segmented",
-    .summary = "cub::DeviceSegmentedSort with a segment for each row",
-    .serves = "fewer than 2^31 u32, f32 or i64 keys, alone or with u32 or index values",
-    .promises = SORTLAB_STABLE | SORTLAB_PEER,
-    .float_order = SORTLAB_NANS_UNSUPPORTED,
-});
+SORTLAB_VARIANT(sort, cub_segmented) =
+    make_segmented_variant<SORTLAB_SORT, supports, scratch_bytes<call>, enqueue>({
+        .name = "cub_segmented",
+        .summary = "cub::DeviceSegmentedSort",
+        .serves = SERVES,
+        .promises = SORTLAB_STABLE | SORTLAB_PEER,
+        .float_order = SORTLAB_NANS_UNSUPPORTED,
+    });
 
 } // namespace sortlab

@@ -1,4 +1,4 @@
-// cub::DeviceSegmentedRadixSort, which gives each row one block.
+// cub::DeviceSegmentedRadixSort, which gives each segment one block.
 #include "peers/sort/cub_segments.cuh"
 
 #include <cub/device/device_segmented_radix_sort.cuh>
@@ -10,7 +10,7 @@ cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &by
   using Sort = cub::DeviceSegmentedRadixSort;
   const auto *values = static_cast<const u32 *>(b.values_in);
   auto *values_out = static_cast<u32 *>(b.values_out);
-  const int items = int(sortlab_items(&p)), rows = int(p.rows);
+  const int items = int(sortlab_items(&p)), rows = int(sortlab_ranges(&p));
   return with_segments(p, b, [&](const auto *keys, auto *keys_out, auto starts) {
     constexpr int BITS = 8 * sizeof *keys;
     if (p.value == SORTLAB_VALUE_NONE)
@@ -34,13 +34,13 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 constexpr sortlab_variant DECLARED = {
     .name = "cub_segmented_radix",
-    .summary = "cub::DeviceSegmentedRadixSort with a segment for each row",
-    .serves = "fewer than 2^31 u32, f32 or i64 keys, alone or with u32 or index values",
+    .summary = "cub::DeviceSegmentedRadixSort",
+    .serves = SERVES,
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_PEER,
     .float_order = SORTLAB_NANS_BY_BITS,
 };
 
 SORTLAB_VARIANT(sort, cub_segmented_radix) =
-    make_variant<SORTLAB_SORT, supports, scratch_bytes<call>, enqueue>(DECLARED);
+    make_segmented_variant<SORTLAB_SORT, supports, scratch_bytes<call>, enqueue>(DECLARED);
 
 } // namespace sortlab

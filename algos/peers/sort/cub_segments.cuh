@@ -1,6 +1,7 @@
-// What CUB's two segmented sorts share: every row is a segment.
+// What CUB's two segmented sorts share. Rows are given to them as segments.
 #pragma once
 
+#include "core/ranges.cuh"
 #include "peers/sort/cub_indices.cuh"
 
 #include <thrust/iterator/counting_iterator.h>
@@ -9,25 +10,37 @@
 namespace sortlab {
 namespace {
 
-struct RowStart {
-  int n;
-  HOST_DEVICE int operator()(int row) const { return row * n; }
+struct RangeStart {
+  Ranges ranges;
+  HOST_DEVICE int operator()(int i) const { return int(ranges.start(i)); }
 };
 
-// Calls visit(keys_in, keys_out, starts) with the keys' type, and an iterator over the starts of the rows.
+// Calls visit(keys_in, keys_out, starts) with the keys' type, and an iterator over the starts of the
+// segments.
 template <class Visit>
 cudaError_t with_segments(const Problem &p, const Buffers &b, Visit visit) {
-  const auto starts = thrust::make_transform_iterator(thrust::counting_iterator<int>(0), RowStart{int(p.n)});
+  const auto starts =
+      thrust::make_transform_iterator(thrust::counting_iterator<int>(0), RangeStart{Ranges::of(p, b)});
   const auto as = [&](auto key) {
     using Key = decltype(key);
     return visit(static_cast<const Key *>(b.keys_in), static_cast<Key *>(b.keys_out), starts);
   };
-  return p.key == SORTLAB_U32 ? as(u32{}) : p.key == SORTLAB_F32 ? as(float{}) : as(i64{});
+  switch (p.key) {
+  case SORTLAB_I32: return as(int32_t{});
+  case SORTLAB_U32: return as(u32{});
+  case SORTLAB_F32: return as(float{});
+  default: return as(i64{});
+  }
 }
 
+constexpr char SERVES[] =
+    "fewer than 2^31 i32, u32, f32 or i64 keys, alone or with u32 values; in rows, index too";
+
 bool supports(const Problem *p) {
-  return (p->key == SORTLAB_U32 || p->key == SORTLAB_F32 || p->key == SORTLAB_I64) && has_plain_order(*p) &&
-         sortlab_items(p) < INT32_MAX && (p->value == SORTLAB_VALUE_NONE || has_32_bit_values(*p));
+  const bool has_values = sortlab_is_segmented(p) ? p->value == SORTLAB_VALUE_U32 : has_32_bit_values(*p);
+  return (sortlab_key_bytes(p->key) == 4 || p->key == SORTLAB_I64) && has_plain_order(*p) &&
+         sortlab_items(p) < INT32_MAX && p->segments < INT32_MAX &&
+         (p->value == SORTLAB_VALUE_NONE || has_values);
 }
 
 template <auto CALL>

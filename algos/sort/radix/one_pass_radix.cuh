@@ -1,4 +1,4 @@
-// The pieces of a one-pass radix sort, for radix_one_pass and the fallback of radix_msd.
+// The pieces of a one-pass radix sort, for radix_one_pass, the fallback of radix_msd, and long segments.
 #pragma once
 
 #include "core/digits.cuh"
@@ -158,21 +158,25 @@ DEVICE void prefetch_tile(const RadixPass<typename Tile::Order> &pass, i64 first
     prefetch(&pass.pairs_in[first], Tile::TILE * sizeof(u64));
 }
 
-// Moves one tile, and finds its place by look-back. `histograms` points to this pass's histogram of the first
-// row. `epoch` counts the passes that have run.
+// Which tile of which row.
+struct TileOfRow {
+  i64 row_start, n, index;
+};
+
+// Moves one tile, and finds its place by look-back. `histogram` is that of this pass and row. `epoch` counts
+// the passes that have run. The tiles of a row have consecutive tickets.
 template <class Tile>
-DEVICE void scatter_tile(const RadixPass<typename Tile::Order> &pass, Rows rows, const u64 *histograms,
+DEVICE void scatter_tile(const RadixPass<typename Tile::Order> &pass, TileOfRow at, const u64 *histogram,
                          Offsets all_statuses, u32 epoch, u32 ticket) {
   SHARED(u64[Tile::THREADS / WARP], warp_totals);
-  const i64 row = ticket / rows.blocks_per_row, tile = ticket % rows.blocks_per_row;
-  if (threadIdx.x == 0 && (tile + PREFETCH_TILES + 1) * Tile::TILE <= rows.n)
-    prefetch_tile<Tile>(pass, row * rows.n + (tile + PREFETCH_TILES) * Tile::TILE);
-  const i64 status = i64(ticket) * RADIX + threadIdx.x;
+  const i64 tile = at.index, status = i64(ticket) * RADIX + threadIdx.x;
+  if (threadIdx.x == 0 && (tile + PREFETCH_TILES + 1) * Tile::TILE <= at.n)
+    prefetch_tile<Tile>(pass, at.row_start + (tile + PREFETCH_TILES) * Tile::TILE);
 
   // The first tile of a row starts the scan from the histogram, so totals are places in the row.
   u64 before = 0;
   if (tile == 0)
-    before = block_sums(histograms[row * rows.passes * RADIX + threadIdx.x], warp_totals).before;
+    before = block_sums(histogram[threadIdx.x], warp_totals).before;
   const auto announce = [&](u32 size) {
     with_statuses(all_statuses, epoch,
                   [&](auto statuses) { statuses.announce(status, before + size, tile == 0); });
@@ -185,11 +189,22 @@ DEVICE void scatter_tile(const RadixPass<typename Tile::Order> &pass, Rows rows,
       });
     return i64(before);
   };
-  dynamic_shared<Tile>().scatter(pass, row * rows.n, rows.n, tile, announce, locate);
+  dynamic_shared<Tile>().scatter(pass, at.row_start, at.n, tile, announce, locate);
 }
 
+// The same for rows of one length. `histograms` points to this pass's histogram of the first row.
 template <class Tile>
-Routes<typename Tile::Order> plan_routes(const Problem &p, const Buffers &b, const OnePassScratch &scratch,
+DEVICE void scatter_tile(const RadixPass<typename Tile::Order> &pass, Rows rows, const u64 *histograms,
+                         Offsets all_statuses, u32 epoch, u32 ticket) {
+  const i64 row = ticket / rows.blocks_per_row;
+  scatter_tile<Tile>(pass, TileOfRow{row * rows.n, rows.n, ticket % rows.blocks_per_row},
+                     histograms + row * rows.passes * RADIX, all_statuses, epoch, ticket);
+}
+
+// `scratch` has the fields keys, values and spill. Without a spill, the outputs never hold interleaved pairs,
+// so a pass writes only to the places of its own items.
+template <class Tile, class Scratch>
+Routes<typename Tile::Order> plan_routes(const Problem &p, const Buffers &b, const Scratch &scratch,
                                          typename Tile::Order order) {
   using Key = typename Tile::Key;
   using Pass = RadixPass<decltype(order)>;
@@ -203,8 +218,9 @@ Routes<typename Tile::Order> plan_routes(const Problem &p, const Buffers &b, con
   to_scratch.keys_out = static_cast<Key *>(scratch.keys);
   to_scratch.values_out = scratch.values;
   if (Tile::CAN_INTERLEAVE && !last.values.is_record) {
-    to_output.pairs_out =
-        Interleaved::in_two_arrays(b.keys_out, b.values_out, sortlab_items(&p), scratch.spill);
+    if (scratch.spill)
+      to_output.pairs_out =
+          Interleaved::in_two_arrays(b.keys_out, b.values_out, sortlab_items(&p), scratch.spill);
     to_scratch.pairs_out = Interleaved::in_one_buffer(scratch.keys, sortlab_items(&p));
   }
   const auto after = [](const Pass &earlier, Pass pass) {

@@ -7,8 +7,7 @@
 #include "core/counting.cuh"
 #include "primitives/networks.cuh"
 #include "primitives/row_tile.cuh"
-
-#include <cstring>
+#include "primitives/words.cuh"
 
 namespace sortlab {
 namespace {
@@ -22,18 +21,8 @@ constexpr int THREADS = 128;
 template <class Shape>
 using Tile = RowTile<Shape, THREADS, u32>;
 
-// The high bit makes every word a positive, normal double, and those order as their bits do. One double
-// comparison replaces two integer ones, on a pipe that is otherwise idle.
+// The high bit makes every word a positive, normal double, as less_as_doubles needs.
 DEVICE u64 pack(u32 rank, int position) { return u64(1) << 62 | u64(rank) << 16 | u32(position); }
-
-DEVICE bool word_less(u64 a, u64 b) {
-  if (!FAST_DOUBLES)
-    return a < b;
-  double x, y;
-  memcpy(&x, &a, sizeof x);
-  memcpy(&y, &b, sizeof y);
-  return x < y;
-}
 
 template <class Shape>
 __global__ void __launch_bounds__(THREADS) sort_packed_rows(RowJob<KeyOrder> job) {
@@ -55,7 +44,7 @@ __global__ void __launch_bounds__(THREADS) sort_packed_rows(RowJob<KeyOrder> job
 
     // Sort the words. Their low bits then say which position belongs in each slot.
     bitonic_network<Shape::THREADS>(words, lanes, static_cast<u64 *>(nullptr), [&](u64 a, u64 b) {
-      return count(word_less(a, b), u16(a) >= job.n || u16(b) >= job.n);
+      return count(less_as_doubles(a, b), u16(a) >= job.n || u16(b) >= job.n);
     });
     UNROLL
     for (int i = 0; i < Shape::ITEMS; ++i)

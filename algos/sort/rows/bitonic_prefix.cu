@@ -1,15 +1,8 @@
-// A bitonic network on 32-bit words, whatever the key's width. A word packs the position under a prefix:
-// the leading bits of the key's distance from the least key of the tile. Minimum and maximum of such words
-// are single instructions. Keys that share a prefix are then put right by swapping neighbours. If a sample
-// shows many such keys, or the swapping takes too long, the same network sorts by all the bits, one
-// prefix-sized digit at a time.
+// A bitonic network on 32-bit words of key prefix and position, whatever the key's width, and then a repair
+// of the keys that share a prefix. primitives/prefix_sorter.cuh has the method.
 //
-// Cost: with n padded to a tile of at most 2^k, about k (k + 1) / 2 steps of one or two instructions per key.
-// Keys in tight clusters that lie far apart take a run of the network for every 32 - k of their bits.
-#include "core/counting.cuh"
-#include "core/digits.cuh"
-#include "primitives/networks.cuh"
-#include "primitives/row_tile.cuh"
+// Cost: one read and one write of the row, and for most keys one run of the network in between.
+#include "primitives/prefix_sorter.cuh"
 
 namespace sortlab {
 namespace {
@@ -19,177 +12,13 @@ using Shapes = ShapeList<Shape<1, 4>, Shape<1, 8>, Shape<1, 16>, Shape<2, 16>, S
                          Shape<16, 16>, Shape<32, 16>, Shape<32, 32>, Shape<64, 32>, Shape<128, 32>,
                          Shape<2, 20>, Shape<4, 20>, Shape<8, 14>, Shape<8, 20>, Shape<16, 20>, Shape<32, 18>,
                          Shape<32, 24>, Shape<64, 20>, Shape<128, 20>>;
-constexpr int REPAIR_ROUNDS = 6, SAMPLED_PAIRS = 8, MANY_COLLISIONS = 3;
-constexpr u32 EVEN_PAIRS = 0x55555555, ODD_PAIRS = ~EVEN_PAIRS;
-
-template <class Rank>
-struct Range {
-  Rank least, most;
-};
-
-template <class Shape, class Order>
-struct PrefixSorter {
-  using Rank = typename Order::Rank;
-  using Job = RowJob<Order>;
-  static constexpr int ITEMS = Shape::ITEMS, THREADS = maximum(Shape::THREADS, 2 * WARP);
-  static constexpr int POSITION_BITS = log2_ceil(Shape::TILE), PREFIX_BITS = 32 - POSITION_BITS;
-  static constexpr u32 POSITION_MASK = (1U << POSITION_BITS) - 1;
-
-  RowTile<Shape, THREADS, typename Order::Key> tile;
-  Range<Rank> warp_ranges[THREADS / WARP];
-  u32 spare[Shape::THREADS > WARP ? Shape::TILE : 1];
-
-  DEVICE int first_position() const { return tile.lane() * ITEMS; }
-
-  // Bits of a prefix that do not fit fall off the top. Padding sorts last.
-  template <class Prefix>
-  DEVICE void pack(u32 (&words)[ITEMS], int data, Prefix prefix) const {
-    UNROLL
-    for (int i = 0; i < ITEMS; ++i)
-      words[i] = u32(prefix(i)) * (POSITION_MASK + 1) + (first_position() + i);
-    if (first_position() + ITEMS > data) {
-      UNROLL
-      for (int i = 0; i < ITEMS; ++i)
-        words[i] |= i < data - first_position() ? 0 : ~POSITION_MASK;
-    }
-  }
-
-  DEVICE Range<Rank> tile_range(const Rank (&ranks)[ITEMS]) {
-    Range<Rank> range = {ranks[0], ranks[0]};
-    UNROLL
-    for (int i = 1; i < ITEMS; ++i)
-      range = {minimum(range.least, ranks[i]), maximum(range.most, ranks[i])};
-    range = {warp_reduce(range.least, [](Rank a, Rank b) { return minimum(a, b); }),
-             warp_reduce(range.most, [](Rank a, Rank b) { return maximum(a, b); })};
-    if (lane_index() == 0)
-      warp_ranges[warp_index()] = range;
-    __syncthreads();
-    UNROLL
-    for (const Range<Rank> &other : warp_ranges)
-      range = {minimum(range.least, other.least), maximum(range.most, other.most)};
-    return range;
-  }
-
-  // Bit i says that this thread's word i shares its prefix with the word after it.
-  DEVICE u32 find_ties(const u32 (&words)[ITEMS], int data) {
-    const int pairs = data - first_position() - 1;
-    u32 ties = 0;
-    UNROLL
-    for (int i = 0; i < ITEMS; ++i) {
-      const u32 next = i + 1 < ITEMS    ? words[(i + 1) % ITEMS]
-                       : pairs >= ITEMS ? tile.order[(threadIdx.x + 1) * ITEMS]
-                                        : 0;
-      if (((words[i] ^ next) & ~POSITION_MASK) == 0)
-        ties |= 1U << i;
-    }
-    return pairs <= 0 ? 0 : pairs >= ITEMS ? ties : ties & ((1U << pairs) - 1);
-  }
-
-  // Compares the whole keys of the given pairs, swaps those in the wrong order, and returns how many.
-  DEVICE int swap_inversions(const Job &job, u32 pairs, Counter &count) {
-    int swaps = 0;
-    for (; pairs != 0; pairs &= pairs - 1) {
-      const int slot = thread_index() * ITEMS + __ffs(pairs) - 1;
-      u32 &low = tile.order[slot], &high = tile.order[slot + 1];
-      if (count(job.order.rank(tile.key_named_by(tile.row(), high)) <
-                job.order.rank(tile.key_named_by(tile.row(), low)))) {
-        exchange(low, high);
-        ++swaps;
-      }
-    }
-    return swaps;
-  }
-
-  // Odd-even transposition within each run of ties. Returns whether the tile is sorted.
-  DEVICE bool repair(const Job &job, u32 ties, Counter &count) {
-    if (!__syncthreads_or(ties != 0))
-      return true;
-    NO_UNROLL
-    for (int round = 0; round < REPAIR_ROUNDS; ++round) {
-      int swaps = swap_inversions(job, ties & EVEN_PAIRS, count);
-      __syncthreads();
-      swaps += swap_inversions(job, ties & ODD_PAIRS, count);
-      if (!__syncthreads_or(swaps > 0))
-        return true;
-      if (__syncthreads_or(swaps > ITEMS / 2 + 2))
-        break; // so many swaps mean long runs of ties, which a few rounds cannot sort
-    }
-    return false;
-  }
-
-  // Whether some neighbours in the input are in the wrong order, and differ only in the dropped bits.
-  DEVICE bool prefixes_collide(const Rank (&distances)[ITEMS], int dropped, int data, Counter &count) const {
-    bool seen = false;
-    UNROLL
-    for (int i = 1; i <= minimum(SAMPLED_PAIRS, ITEMS - 1); ++i)
-      seen |= (distances[i - 1] ^ distances[i]) < Rank(1) << dropped &&
-              count(distances[i] < distances[i - 1], first_position() + i >= data);
-    return __syncthreads_count(seen) >= MANY_COLLISIONS;
-  }
-
-  // After a later digit, the words hold positions in the previous order. This turns them into input
-  // positions.
-  DEVICE void trace_back(u32 (&words)[ITEMS]) {
-    UNROLL
-    for (u32 &word : words)
-      word = tile.order[tile.row() * Shape::TILE + (word & POSITION_MASK)];
-    __syncthreads();
-  }
-
-  DEVICE void sort(const Job &job, Counter &count) {
-    const int data = tile.row() < tile.rows_here(job) ? job.n : 0;
-    const u32 lanes = __ballot_sync(ALL_LANES, data > 0);
-
-    // Take each key's distance from the least key of the tile.
-    Rank ranks[ITEMS];
-    job.order.settled([&](auto order) {
-      UNROLL
-      for (int i = 0; i < ITEMS; ++i)
-        ranks[i] = order.rank(tile.own_key(i));
-    });
-    const Range<Rank> range = tile_range(ranks);
-    UNROLL
-    for (Rank &rank : ranks)
-      rank -= range.least;
-
-    // Pack the distance's leading bits with the position, or its lowest digit if prefixes would collide.
-    const int bits = bit_length(Rank(range.most - range.least)), dropped = maximum(bits - PREFIX_BITS, 0);
-    const bool by_digits =
-        dropped == 0 || (Shape::THREADS > 1 && prefixes_collide(ranks, dropped, data, count));
-    u32 words[ITEMS];
-    pack(words, data, [&](int i) { return ranks[i] >> (by_digits ? 0 : dropped); });
-
-    // Sort by the prefix and repair the ties. If that fails or was not tried, sort by one digit after
-    // another, least significant first. `sorted_bits` is 0 in the round that sorts by the prefix.
-    NO_UNROLL
-    for (int round = 0, sorted_bits = by_digits ? PREFIX_BITS : 0;; ++round, sorted_bits += PREFIX_BITS) {
-      if (data > 0)
-        bitonic_network<Shape::THREADS>(words, lanes, spare, [&](u32 a, u32 b) {
-          return count(a < b, int(maximum(a & POSITION_MASK, b & POSITION_MASK)) >= data);
-        });
-      if (round > 0)
-        trace_back(words);
-      UNROLL
-      for (int i = 0; i < ITEMS; ++i)
-        tile.own_order(i) = words[i];
-      __syncthreads();
-      if (sorted_bits == 0 ? repair(job, find_ties(words, data), count) : sorted_bits >= bits)
-        return;
-      job.order.settled([&](auto order) {
-        pack(words, data, [&](int i) {
-          return (order.rank(tile.key_named_by(tile.row(), tile.own_order(i))) - range.least) >> sorted_bits;
-        });
-      });
-    }
-  }
-};
 
 template <class Shape, class Order>
 __global__ void __launch_bounds__((PrefixSorter<Shape, Order>::THREADS)) sort_prefix_rows(RowJob<Order> job) {
   auto &sorter = dynamic_shared<PrefixSorter<Shape, Order>>();
   Counter count(job.tally);
   sorter.tile.load(job);
-  sorter.sort(job, count);
+  sorter.sort(job.order, sorter.tile.row() < sorter.tile.rows_here(job) ? job.n : 0, count);
   sorter.tile.store(job);
 }
 

@@ -1,0 +1,202 @@
+// One block finds the first k items of a source, in the order of rank and then position. No two items are
+// equal in that order, so ties need no special care, and a bound can always be found that few enough meet.
+//
+// Radix selection narrows a range of ranks down to the bin that holds the k-th item. Each round first shrinks
+// the range to the keys that are in it, so shared leading bits cost nothing. If one rank is left and too many
+// keys have it, the same rounds narrow their positions. The items within the bound are then collected in
+// shared memory, and sorted.
+//
+// Cost: two reads of the source for each round, and one to collect. Most keys need one round. None need more
+// than one for every log2(BINS) bits of rank and position.
+#pragma once
+
+#include "core/shapes.cuh"
+#include "primitives/bin_sorter.cuh"
+#include "top_k/key_source.cuh"
+
+namespace sortlab {
+
+template <class Rank>
+struct Bound {
+  Rank rank;
+  u32 position;
+
+  DEVICE static Bound none() { return {~Rank(0), ~0U}; }
+  DEVICE bool admits(Rank other, u32 other_position) const {
+    return other < rank || (other == rank && other_position <= position);
+  }
+};
+
+template <class Shape, class Order>
+struct BlockSelector {
+  using Key = typename Order::Key;
+  using Rank = typename Order::Rank;
+  using Source = KeySource<Key, Shape::THREADS>;
+  static constexpr int THREADS = Shape::THREADS, CAPACITY = Shape::TILE;
+  static constexpr int BINS_EACH = 4, BINS = BINS_EACH * THREADS, BIN_BITS = log2_ceil(BINS);
+  // Sorting by counting takes the square of the count, but has the least latency. It also serves the keys
+  // that are too wide to share a word with a position.
+  static constexpr int COUNTED_UP_TO = 128;
+  static constexpr bool HAS_WORDS = sizeof(Rank) <= 8;
+  using Word = std::conditional_t<sizeof(Rank) == 4, u64, u128>;
+  using Sorter = BinSorter<Word, THREADS, Shape::ITEMS>;
+
+  struct Bin {
+    u32 index, before, size;
+  };
+
+  struct Selection {
+    Rank ranks[CAPACITY];
+    u32 positions[CAPACITY];
+    u32 groups[CAPACITY + 2]; // for a source that lists them
+    union {
+      u32 bins[BINS];
+      Chunk bins_of_thread[THREADS];
+    };
+    Extent<Rank> extents[THREADS / WARP];
+    u32 warp_totals[THREADS / WARP], collected;
+    Bin found;
+  };
+  union {
+    Selection s;
+    std::conditional_t<HAS_WORDS, Sorter, char> sorter;
+  };
+
+  // Histograms `digit(rank, position)`, where BINS or more stands for none, and finds the bin of the k-th.
+  template <class Digit>
+  DEVICE Bin find_bin(const Source &source, const Order &order, u32 k, Digit digit) {
+    s.bins_of_thread[threadIdx.x] = {};
+    __syncthreads();
+    source.for_each([&](Key key, u32 position) {
+      if (const u32 bin = digit(order.rank(key), position); bin < BINS)
+        atomicAdd(&s.bins[bin], 1U);
+    });
+    __syncthreads();
+    const Chunk own = s.bins_of_thread[threadIdx.x];
+    u32 before =
+        wide_block_sums(own.words[0] + own.words[1] + own.words[2] + own.words[3], s.warp_totals).before;
+    UNROLL
+    for (int i = 0; i < BINS_EACH; before += own.words[i++])
+      if (before < k && k <= before + own.words[i])
+        s.found = {BINS_EACH * threadIdx.x + i, before, own.words[i]};
+    __syncthreads();
+    return s.found;
+  }
+
+  // One round: narrows a range of number(rank, position), among the items that `takes_part`, to one bin. It
+  // returns how many items come before that bin or lie in it, and takes the former off k.
+  template <class Number, class Of, class TakesPart>
+  DEVICE u32 narrow(const Source &source, const Order &order, Extent<Number> &range, u32 &k, Of number,
+                    TakesPart takes_part) {
+    const Number width = range.most - range.least;
+    const int shift = maximum(bit_length(width) - BIN_BITS, 0);
+    const Bin bin = find_bin(source, order, k, [&](Rank rank, u32 position) {
+      const Number distance = number(rank, position) - range.least;
+      return distance <= width && takes_part(rank) ? u32(distance >> shift) : u32(BINS);
+    });
+    const Number first = Number(bin.index) << shift;
+    range = {range.least + first, range.least + minimum(width, first | ((Number(1) << shift) - 1))};
+    k -= bin.before;
+    return bin.size;
+  }
+
+  DEVICE Extent<Rank> ranks_within(const Source &source, const Order &order, Extent<Rank> range) {
+    Extent<Rank> own = {range.most, range.least};
+    source.for_each([&](Key key, u32) {
+      if (const Rank rank = order.rank(key); Rank(rank - range.least) <= Rank(range.most - range.least))
+        own = {minimum(own.least, rank), maximum(own.most, rank)};
+    });
+    return block_extent(own, s.extents);
+  }
+
+  // A bound that admits from k to `limit` items. At least k have a rank up to `most`.
+  DEVICE Bound<Rank> find_bound(const Source &source, const Order &order, u32 k, u32 limit, Rank most) {
+    const u32 spare = limit - k;
+    Extent<Rank> ranks = {0, most};
+    NO_UNROLL
+    while (ranks.least < ranks.most) {
+      ranks = ranks_within(source, order, ranks);
+      if (ranks.least == ranks.most)
+        break;
+      const u32 in_bin = narrow(
+          source, order, ranks, k, [](Rank rank, u32) { return rank; }, [](Rank) { return true; });
+      if (in_bin - k <= spare)
+        return {ranks.most, ~0U};
+    }
+    Extent<u32> positions = {0, source.length - 1};
+    NO_UNROLL
+    for (;;) {
+      const u32 in_bin = narrow(
+          source, order, positions, k, [](Rank, u32 position) { return position; },
+          [&](Rank rank) { return rank == ranks.most; });
+      if (in_bin - k <= spare)
+        return {ranks.most, positions.most};
+    }
+  }
+
+  // Counts the items that the bound admits, and keeps them if they all fit. Starts and ends with a barrier.
+  DEVICE u32 collect(const Source &source, const Order &order, Bound<Rank> bound) {
+    __syncthreads();
+    if (threadIdx.x == 0)
+      s.collected = 0;
+    __syncthreads();
+    source.for_each_batch([&](const KeyBatch<Key> &batch) {
+      u32 admitted = 0;
+      UNROLL
+      for (int i = 0; i < batch.COUNT; ++i)
+        admitted |= u32(batch.is_real(i) && bound.admits(order.rank(batch.key(i)), batch.position(i))) << i;
+      if (admitted == 0)
+        return;
+      u32 slot = atomicAdd(&s.collected, u32(__popc(admitted)));
+      if (slot + __popc(admitted) > CAPACITY)
+        return;
+      UNROLL
+      for (int i = 0; i < batch.COUNT; ++i)
+        if (admitted >> i & 1) {
+          s.ranks[slot] = order.rank(batch.key(i));
+          s.positions[slot++] = batch.position(i);
+        }
+    });
+    __syncthreads();
+    return s.collected;
+  }
+
+  // Collects from k to `limit` of the first items, and returns how many. `bound` must admit at least k, and
+  // is tightened if it admits too many. Unless it is `promising`, it is not worth trying as it is.
+  DEVICE u32 select(const Source &source, const Order &order, u32 k, u32 limit, Bound<Rank> &bound,
+                    bool promising) {
+    NO_UNROLL
+    for (;; promising = false) {
+      if (!promising)
+        bound = find_bound(source, order, k, limit, bound.rank);
+      if (const u32 count = collect(source, order, bound); count <= limit)
+        return count;
+    }
+  }
+
+  // Calls emit(place, position) for each of the collected items. `length` is above every position.
+  template <class Emit>
+  DEVICE void sort(int count, u32 length, Emit emit) {
+    if constexpr (HAS_WORDS)
+      if (count > COUNTED_UP_TO) {
+        const int shift = __clz(length); // spreads the words of equal keys evenly over the sorter's bins
+        Word words[Shape::ITEMS];
+        Sorter::for_own(count, [&](int i, int slot) {
+          words[i] = Word(s.ranks[slot]) << 32 | s.positions[slot] << shift;
+        });
+        __syncthreads();
+        const Extent<Word> extent = sorter.prepare(words, count);
+        return sorter.sort(
+            words, count, extent, [] {}, [&](int place, Word word) { emit(place, u32(word) >> shift); });
+      }
+    for (int own = thread_index(); own < count; own += THREADS) {
+      const Bound<Rank> item = {s.ranks[own], s.positions[own]};
+      int place = -1;
+      for (int other = 0; other < count; ++other)
+        place += item.admits(s.ranks[other], s.positions[other]);
+      emit(place, item.position);
+    }
+  }
+};
+
+} // namespace sortlab

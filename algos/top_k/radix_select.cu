@@ -1,0 +1,165 @@
+// Top-k by radix selection, with a block for each row or segment: block_selector.cuh finds the winners, and
+// sorts them. The kernel also serves group_maxima, for which it starts at a level of group maxima, and on
+// each level below reads only the groups whose maxima were selected.
+//
+// Cost: usually three reads of the row, of which L2 may serve two. A row gets only one block, so a few long
+// rows leave most of the GPU idle.
+#include "top_k/block_selector.cuh"
+#include "top_k/top_k_job.cuh"
+
+namespace sortlab {
+namespace {
+
+// A block holds up to a tile of candidates. Wide keys have fewer where shared memory is short.
+using SmallShape = Shape<128, 8>;
+template <class Key>
+using LargeShape = Shape<512, sizeof(Key) == 16 || (sizeof(Key) == 8 && !ROOMY_SHARED_MEMORY) ? 4 : 8>;
+
+constexpr i64 LONGEST_RANGE = i64(1) << 31; // positions have 32 bits, with room to run past the end
+
+template <class Key>
+DEVICE Entries<Key> entries_on(int level, Entries<Key> entries) {
+  for (; level > 0; --level)
+    entries = entries.whole_groups();
+  return entries;
+}
+
+template <class Shape, class Order>
+DEVICE void select_range(const TopKJob<Order> &job, const Levels &levels, i64 index) {
+  using Key = typename Order::Key;
+  using Selector = BlockSelector<Shape, Order>;
+  Selector &selector = dynamic_shared<Selector>();
+  const ItemRange range = job.ranges[index];
+  const u32 k = u32(minimum(job.slots, range.length));
+  for (i64 slot = k + threadIdx.x; slot < job.slots; slot += Shape::THREADS)
+    job.write_filler(index, slot);
+  if (k == 0)
+    return;
+
+  // Start on the highest level that pays.
+  const Entries<Key> items = {levels.skew + range.begin, levels.skew + range.begin + range.length};
+  int top = 0;
+  for (Entries<Key> e = items;
+       top + 1 < levels.count && next_level_pays(e.count(), e.whole_groups().count(), k); ++top)
+    e = e.whole_groups();
+
+  auto bound = Bound<typename Order::Rank>::none();
+  u32 count = 0;
+  NO_UNROLL
+  for (int level = top; level >= 0; --level) {
+    typename Selector::Source source(levels.starts[level], entries_on(level, items));
+    if (level < top) {
+      // Read the groups that were selected, and the partial ones at the ends, which have no maximum. The
+      // bound carries over, since each of those groups holds a key of its maximum's rank.
+      const u32 has_head = source.skipped > 0,
+                has_tail = (source.skipped + source.length) % KEYS_IN_GROUP<Key> > 0;
+      for (u32 i = threadIdx.x; i < count; i += Shape::THREADS)
+        selector.s.groups[i] = selector.s.positions[i] + has_head;
+      if (threadIdx.x < has_head + has_tail)
+        selector.s.groups[count + threadIdx.x] = threadIdx.x < has_head ? 0 : source.groups - 1;
+      source.listed = selector.s.groups;
+      source.groups = count + has_head + has_tail;
+      const u64 end_of_group = (u64(bound.position) + has_head + 1) * KEYS_IN_GROUP<Key> - source.skipped;
+      bound.position = u32(minimum(end_of_group - 1, UINT32_MAX));
+    }
+    // Each spare candidate costs a group's read on the next level, but little in the final sort.
+    const u32 enough = level > 0 || !Selector::HAS_WORDS ? Selector::COUNTED_UP_TO : Shape::TILE / 2;
+    const u32 limit = minimum(maximum(2 * k, enough), Shape::TILE);
+    count = selector.select(source, job.order, k, limit, bound, level < top || source.length <= limit);
+  }
+
+  selector.sort(int(count), u32(range.length), [&](int place, u32 position) {
+    if (u32(place) < k)
+      job.write_winner(index, range, place, position);
+  });
+}
+
+// The threads of a block look at many ranges at once, so that skipping the short ones costs little.
+template <class Shape, class Order>
+__global__ void __launch_bounds__(Shape::THREADS,
+                                  blocks_per_sm(Shape::THREADS, sizeof(typename Order::Key) > 4
+                                                                    ? 512 / Shape::THREADS
+                                                                    : 1024 / Shape::THREADS))
+    select_ranges(TopKJob<Order> job, const __grid_constant__ Levels levels, i64 shortest) {
+  SHARED(u32[Shape::THREADS / WARP], wanted);
+  wait_for_previous_kernel();
+  NO_UNROLL
+  for (i64 first = blockIdx.x; first < job.ranges.count; first += i64(gridDim.x) * Shape::THREADS) {
+    const i64 own = first + i64(gridDim.x) * threadIdx.x;
+    const u32 of_warp =
+        __ballot_sync(ALL_LANES, own < job.ranges.count && job.ranges[own].length >= shortest);
+    if (lane_index() == 0)
+      wanted[warp_index()] = of_warp;
+    __syncthreads();
+    NO_UNROLL
+    for (int warp = 0; warp < Shape::THREADS / WARP; ++warp)
+      for (u32 lanes = wanted[warp]; lanes != 0; lanes &= lanes - 1) {
+        select_range<Shape>(job, levels, first + i64(gridDim.x) * (warp * WARP + __ffs(lanes) - 1));
+        __syncthreads();
+      }
+    __syncthreads();
+  }
+}
+
+// Calls visit(order) with Key as wide as the keys are, and one instantiation for integers and floats.
+template <class Visit>
+auto with_order_of_width(const Problem &p, Visit visit) {
+  switch (sortlab_key_bytes(p.key)) {
+  case 1: return visit(Order<u8, Kind::INTEGER>::of(p));
+  case 2: return visit(Order<u16, Kind::EITHER>::of(p));
+  case 4: return visit(Order<u32, Kind::EITHER>::of(p));
+  case 8: return visit(Order<u64, Kind::EITHER>::of(p));
+  default: return visit(Order<u128, Kind::INTEGER>::of(p));
+  }
+}
+
+// Small blocks have less overhead, so they win if there are enough of them, or little to read.
+bool wants_small_blocks(const Problem &p, const Levels &levels) {
+  constexpr i64 SHORT_ROW = 2048, LONG_ROW = 1 << 15, MANY_PER_SM = 3;
+  const i64 ranges = sortlab_ranges(&p), length = sortlab_items(&p) / ranges;
+  const bool reads_little = levels.count > 1 || length <= LONG_ROW;
+  return minimum(p.k, p.n) <= SmallShape::TILE / 2 &&
+         (length <= SHORT_ROW || (reads_little && ranges >= MANY_PER_SM * multiprocessors()));
+}
+
+bool supports(const Problem *p) { return blocks_can_select(*p); }
+
+sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  select_in_blocks(p, b, Levels::of_input(p, b), 0, stream);
+  return took("block_per_row");
+}
+
+constexpr int64_t EDGES[] = {SmallShape::TILE / 2, LargeShape<u32>::TILE / 2, LargeShape<u32>::TILE, 0};
+
+} // namespace
+
+bool blocks_can_select(const Problem &p) {
+  return p.n <= LONGEST_RANGE && with_order_of_width(p, [&](auto order) {
+           return minimum(p.k, p.n) <= LargeShape<typename decltype(order)::Key>::TILE;
+         });
+}
+
+void select_in_blocks(const Problem &p, const Buffers &b, const Levels &levels, i64 shortest, Stream stream) {
+  constexpr i64 BLOCKS_PER_SM_FOR_SEGMENTS = 32;
+  const i64 most_blocks =
+      sortlab_is_segmented(&p) ? BLOCKS_PER_SM_FOR_SEGMENTS * multiprocessors() : INT32_MAX;
+  with_order_of_width(p, [&](auto order) {
+    using Order = decltype(order);
+    const auto select = [&](auto shape) {
+      const Grid grid = {minimum(sortlab_ranges(&p), most_blocks), shape.THREADS,
+                         sizeof(BlockSelector<decltype(shape), Order>), levels.count > 1};
+      launch(select_ranges<decltype(shape), Order>, grid, stream, {p, b, order}, levels, shortest);
+    };
+    wants_small_blocks(p, levels) ? select(SmallShape{}) : select(LargeShape<typename Order::Key>{});
+  });
+}
+
+SORTLAB_VARIANT(top_k, radix_select) = make_segmented_variant<SORTLAB_TOP_K, supports, no_scratch, enqueue>({
+    .name = "radix_select",
+    .summary = "a block narrows each row down by histograms, and sorts what is left",
+    .serves = "rows or segments, k up to 4096 (2048 for i128), every key and value type",
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
+    .edges = EDGES,
+});
+
+} // namespace sortlab
