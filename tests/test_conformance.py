@@ -7,7 +7,6 @@ import pytest
 
 from conftest import BUILD, ROOT, Sortlab
 
-
 SOURCES = "".join(
     path.read_text() for path in sorted(ROOT.glob("algos/**/*.cu")) if "peers" not in path.parts
 )
@@ -45,8 +44,10 @@ def test_every_variant_and_peer_conforms_on_a_gpu(gpu):
 def test_auto_serves_every_combination(either):
     keys = "i8,u8,i16,u16,i32,u32,i64,u64,i128,f16,bf16,f32,f64"
     values = "none,u32,u64,index,index64,counter,record"
-    report = either(f"verify --variant auto --op sort,merge,partition --key {keys} --value {values} --n 9")
-    assert f"{3 * 13 * 7} verified, 0 failed, 0 unsupported" in report.stdout
+    report = either(
+        f"verify --variant auto --op sort,merge,partition,top_k --key {keys} --value {values} --n 9"
+    )
+    assert f"{4 * 13 * 7} verified, 0 failed, 0 unsupported" in report.stdout
 
 
 def test_auto_serves_many_long_rows(either):
@@ -71,5 +72,8 @@ def test_no_kernel_races_on_shared_memory(tmp_path):
         in checker("verify --value index --n 100,2049 --dist clustered --variant bitonic_prefix").stdout
     )
     assert " 0 failed" in checker("verify --key u8 --n 100 --rows 5").stdout
+    ragged = "--op sort,top_k --value u32 --segments mixed,one_long --total 20001"
+    assert " 0 failed" in checker(f"verify {ragged}").stdout
+    assert " 0 failed" in checker("verify --op top_k --n 20001 --k 8,600 --dist uniform,constant").stdout
     skewed = "--variant byte_radix,counting_sort,merge_sort_multiway,radix_msd,sample_sort --dist and5"
     assert " 0 failed" in checker(f"verify {skewed} --key u8,f32 --n 33001").stdout

@@ -190,7 +190,7 @@ def test_make_refuses_bad_variables_before_it_builds(variable, message):
 
 def test_the_documents_tables_are_those_of_the_recorded_runs(tmp_path):
     """If this fails, run `make figures`."""
-    documents = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    documents = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
     copies = [shutil.copy(document, tmp_path) for document in documents]
     blank = tmp_path / "blank.md"
     blank.write_text("<!-- table: headline -->\n<!-- end -->")

@@ -8,7 +8,9 @@ from conftest import BUILD, ROOT, Sortlab
 
 SOURCES = "".join(path.read_text() for path in sorted((ROOT / "tests/subtle").glob("*.cu")))
 OPERATIONS = {name: op for op, name in re.findall(r"^SORTLAB_VARIANT\(\s*(\w+),\s*(\w+)\)", SOURCES, re.M)}
-BASELINES = ["right_sort", "right_merge", "right_partition"]
+BASELINES = [
+    f"right_{kind}" for kind in "sort merge partition segments top_k if_unordered if_unstable".split()
+]
 FAULTS = [name for name in OPERATIONS if name not in BASELINES]
 # These ask for a launch that CUDA refuses, so they have no output to be wrong.
 CRASHING = ["block_outgrows_1024_threads", "shared_memory_omits_positions"]

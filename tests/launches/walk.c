@@ -52,8 +52,10 @@ static void walk_sizes(const sortlab_variant *v, sortlab_problem p) {
   enum { FINE_STEP = 24, COARSE_STEP = 2, SIZES_PER_REFUSAL = 32 };
   const bool is_auto = strcmp(v->name, "auto") == 0;
   const int step = is_auto && p.rows == 1 ? FINE_STEP : COARSE_STEP;
-  int sizes = 0;
-  for (p.n = 1; p.n * p.rows <= (int64_t)1 << 32; p.n += p.n / step + 1) {
+  static const int64_t counts[] = {1, 16, 32, 500, 2048, 4096, 5000};
+  size_t sizes = 0;
+  for (p.n = 1; p.n * p.rows <= (int64_t)1 << 32; p.n += p.n / step + 1, ++sizes) {
+    p.k = counts[sizes % (sizeof counts / sizeof *counts)];
     p.left_n = p.op == SORTLAB_MERGE ? p.n / 3 : 0;
     if (!v->supports(&p)) {
       if (is_auto && p.config == 0 && sortlab_problem_is_valid(&p))
@@ -64,7 +66,7 @@ static void walk_sizes(const sortlab_variant *v, sortlab_problem p) {
     const sortlab_result result = run(v, &p, scratch_bytes);
     if (result.status != SORTLAB_OK || *mock.illegal)
       fail(v, &p, *mock.illegal ? mock.illegal : result.path);
-    if (sizes++ % SIZES_PER_REFUSAL == 0)
+    if (sizes % SIZES_PER_REFUSAL == 0)
       refuse_each_call(v, &p, scratch_bytes);
   }
 }
@@ -80,6 +82,13 @@ static void walk_problems(const sortlab_variant *v, int config) {
         sortlab_problem other = p;
         other.select_by = v->op == SORTLAB_PARTITION ? SORTLAB_BY_FLAGS : SORTLAB_BY_PREDICATE;
         other.comparator = v->op == SORTLAB_SORT ? SORTLAB_COMPARE_TABLE : SORTLAB_COMPARE_KEYS;
+        walk_sizes(v, other);
+        // The same numbers of segments, in place of rows.
+        other = p;
+        other.features = SORTLAB_SEGMENTED;
+        other.wide_offsets = true;
+        other.segments = p.rows;
+        other.rows = 1;
         walk_sizes(v, other);
       }
 }
