@@ -60,7 +60,7 @@ includedir=\${prefix}/include
 makefile=\${prefix}/share/sortlab/mk/variant.mk
 
 Name: sortlab
-Description: GPU sort, merge and partition, and the headers for writing more
+Description: GPU sort, top-k, merge and partition, and the headers for writing more
 Version: $version
 Cflags: -I\${includedir} -I\${includedir}/sortlab $cuda_flags
 Libs: $libraries

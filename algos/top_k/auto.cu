@@ -1,5 +1,5 @@
-// The fastest of our top-k variants for the problem, by thresholds measured on an H100. Among segments, only
-// the device knows which are short, so the warps and the blocks are both launched, and each take their own.
+// Picks one of our top-k variants by the length of a row and by k. Among segments, only the device knows
+// which are short, so the warps and the blocks are both launched, and each take their own.
 //
 // Cost: that of the variant that `path` names.
 #include "core/delegate.cuh"
@@ -39,7 +39,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 SORTLAB_VARIANT(top_k, auto) = make_segmented_variant<SORTLAB_TOP_K, supports, scratch_bytes, enqueue>({
     .name = "auto",
-    .summary = "the fastest of our top-k variants for the case",
+    .summary = "picks one of our top-k variants for the case",
     .serves = "every top-k, of rows or of segments",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
     .edges = EDGES,

@@ -100,7 +100,7 @@ static const command COMMANDS[] = {
 };
 
 static void print_overview(FILE *to) {
-  fputs("sortlab checks, counts and times GPU sort, merge and partition kernels.\n\n", to);
+  fputs("sortlab checks, counts and times GPU sort, top-k, merge and partition kernels.\n\n", to);
   for (const command *c = COMMANDS; c < COMMANDS + COUNT_OF(COMMANDS); ++c)
     fprintf(to, "  sortlab %s %-*s%s\n", c->name, 44 - (int)strlen(c->name), c->usage, c->summary);
   fputs("\nExamples:\n", to);

@@ -3,7 +3,7 @@
 #include "peers/top_k/cub_top_k.cuh"
 
 #include <cub/device/device_batched_topk.cuh>
-#include <thrust/iterator/constant_iterator.h>
+#include <cuda/iterator>
 #include <thrust/iterator/transform_iterator.h>
 
 namespace sortlab {
@@ -36,7 +36,7 @@ cudaError_t call_within(const Problem &p, const Buffers &b, void *temporary, siz
   const int slots = int(sortlab_top_k_slots(&p));
   const auto n = cuda::args::immediate{int(p.n), cuda::args::bounds<1, BOUND>()};
   const auto k = cuda::args::immediate{slots, cuda::args::bounds<1, BOUND>()};
-  const auto indices = thrust::make_constant_iterator(thrust::counting_iterator<u32>(0));
+  const auto indices = cuda::make_constant_iterator(thrust::counting_iterator<u32>(0));
   return with_top_k_arrays(p, b, [&](const auto *keys, auto *keys_out, u32 *indices_out) {
     const auto in = rows_of(keys, p.n);
     const auto out = rows_of(keys_out, slots);

@@ -4,7 +4,7 @@
 // stay on the device, so the host never waits, and a graph may be replayed with other offsets.
 //
 // Cost: one read and one write of each segment of up to 4096 items (2048 of the widest keys), and a radix
-// sort of the longer ones. A kernel with nothing to do costs about a microsecond.
+// sort of the longer ones. Every kernel is launched, even if its class turns out to be empty.
 #include "sort/segmented/long_segments.cuh"
 #include "sort/segmented/medium_segments.cuh"
 
