@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from typing import Callable, Union
 
+from markup import Table
 from recorded import Recorded
 from runs import group, number
-from style import short_number
+from wording import short_number
 
-Table = list[list[str]]
 Findings = dict[str, Union[str, Table]]
 SIZES = [2**16, 2**20, 2**24, 2**28]
 WIDTHS = [["i8"], ["i16"], ["i32", "f32"], ["i64", "f64"], ["i128"]]

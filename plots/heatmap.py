@@ -4,50 +4,75 @@ from __future__ import annotations
 
 import math
 
+import matplotlib
+import numpy
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm, Normalize
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, LogNorm, Normalize
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
 
-from runs import Row, Spec, distinguishing_columns, group, number
-from style import describe
+from axes import label_axes, set_category_ticks, typeset
+from runs import Row, distinguishing_columns, group, number
+from spec import Spec
+from wording import Wording
+
+SPEEDUP_TICKS = {1 / 3: "1/3", 1 / 2: "1/2", 1: "1", 2: "2", 3: "3"}
 
 
-def colour_scale(column: str, values: list[float]) -> tuple[str, Normalize]:
-    """Ratios get a fixed scale, so that panels and figures can be compared."""
+def loss_and_gain_colours() -> ListedColormap:
+    """The colour jumps at 1, so that even a narrow loss stands out from a narrow gain."""
+    steps = [step / 127 for step in range(128)]
+    losses = [matplotlib.colormaps["Oranges"](1 - 0.6 * step) for step in steps]
+    return ListedColormap(losses + [matplotlib.colormaps["Blues"](0.85 * step) for step in steps])
+
+
+def colour_scale(column: str, rows: list[Row]) -> ScalarMappable:
+    """One for all panels. Ratios get a fixed one, so that figures can be compared too."""
     if column == "speedup":
-        return "PuOr", LogNorm(1 / 3, 3, clip=True)
-    if column == "floor_share":
-        return "cividis", Normalize(0, 1, clip=True)
-    return "cividis", Normalize(min(values), max(values))
+        return ScalarMappable(LogNorm(1 / 3, 3, clip=True), loss_and_gain_colours())
+    values = [0, 1] if column == "floor_share" else [number(row, column) for row in rows]
+    is_wide = min(values) > 0 and max(values) > 30 * min(values)
+    return ScalarMappable((LogNorm if is_wide else Normalize)(min(values), max(values), clip=True), "cividis")
 
 
-def draw_heatmap(axes: Axes, spec: Spec, rows: list[Row]) -> None:
+def add_colour_bar(figure: Figure, spec: Spec, rows: list[Row]) -> None:
+    bar = figure.colorbar(
+        colour_scale(spec.measure, rows),
+        ax=figure.axes,
+        location="bottom",
+        shrink=min(0.8, 2.6 / figure.get_figwidth()),
+        aspect=35,
+        pad=0.02 / figure.get_figheight(),
+        label=typeset(Wording(spec, rows).column(spec.measure)),
+    )
+    if spec.measure == "speedup":
+        bar.set_ticks(list(SPEEDUP_TICKS), labels=list(SPEEDUP_TICKS.values()))
+        bar.ax.xaxis.set_minor_locator(NullLocator())
+
+
+def cell_text(value: float) -> str:
+    if 0.995 <= value < 1:
+        return f"{min(value, 0.999):.3f}"
+    return f"{value:.2f}" if value < 10 else f"{value:.0f}" if 100 <= value < 1e6 else f"{value:.3g}"
+
+
+def draw_heatmap(axes: Axes, spec: Spec, rows: list[Row], scale: ScalarMappable, inches: float) -> None:
+    words = Wording(spec, rows)
     down = [*spec.y, *distinguishing_columns(rows, [*spec.x, *spec.y])]
-    across_labels, lines = list(group(rows, spec.x)), group(rows, down)
-    cells = [[math.nan] * len(across_labels) for _ in lines]
+    across, lines = list(group(rows, spec.x)), group(rows, down)
+    cells = [[math.nan] * len(across) for _ in lines]
     for y, line in enumerate(lines.values()):
         for values, (row, *_) in group(line, spec.x).items():
-            cells[y][across_labels.index(values)] = number(row, spec.measure)
-
-    colours, norm = colour_scale(spec.measure, [number(row, spec.measure) for row in rows])
-    image = axes.imshow(cells, cmap=colours, norm=norm, aspect="auto", interpolation="nearest")
-    for y, cell_line in enumerate(cells):
-        for x, value in enumerate(cell_line):
-            if not math.isnan(value):
-                red, green, blue, _ = image.cmap(float(norm(value)))
-                ink = "white" if 0.3 * red + 0.6 * green + 0.1 * blue < 0.5 else "black"
-                text = (
-                    f"{value:.2f}" if value < 10 else f"{value:.0f}" if 100 <= value < 1e5 else f"{value:.3g}"
-                )
-                axes.text(x, y, text, ha="center", va="center", color=ink, fontsize=6)
-    across = [describe(spec.x, values).replace(", ", "\n") for values in across_labels]
-    grid = axes.get_gridspec()
-    inches = axes.figure.get_figwidth() / (grid.ncols if grid else 1) - 0.8  # type: ignore[union-attr]
-    crowded = len(across) * max(len(line) for label in across for line in label.split("\n")) > 14 * inches
-    axes.set_xticks(
-        range(len(across)),
-        across,
-        fontsize=6,
-        rotation=30 if crowded else 0,
-        ha="right" if crowded else "center",
+            x, value = across.index(values), number(row, spec.measure)
+            cells[y][x] = value
+            red, green, blue, _ = scale.to_rgba(numpy.array([value]))[0]
+            ink = "white" if 0.3 * red + 0.6 * green + 0.1 * blue < 0.5 else "black"
+            weight = "bold" if spec.measure == "speedup" and value < 1 else "normal"
+            axes.text(x, y, cell_text(value), ha="center", va="center", color=ink, fontsize=6, weight=weight)
+    axes.imshow(scale.to_rgba(numpy.ma.masked_invalid(cells)), aspect="auto", interpolation="nearest")
+    set_category_ticks(axes, [words.tick(spec.x, values).replace(", ", "\n") for values in across], inches)
+    axes.set_yticks(
+        range(len(lines)), [typeset(words.describe(down, values)) for values in lines], fontsize=6
     )
-    axes.set_yticks(range(len(lines)), [describe(down, values) for values in lines], fontsize=6)
+    label_axes(axes, spec, words, "")

@@ -1,25 +1,25 @@
-"""One column against another, with a line for each variant."""
+"""One column against another, with a line for each variant. Categories get points, and no line."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 
-from runs import Row, Spec, distinguishing_columns, group, is_number, number
-from style import GREY, INTERVALS, describe, label_of, literal, short_number, style_of
+from axes import interval, is_logarithmic, label_axes, series_style, set_category_ticks, set_y_axis, typeset
+from runs import Row, group, is_number, number
+from spec import Spec
+from style import GREY, Style
+from wording import LEAST_POWER, Wording
 
 
-def draw_series(axes: Axes, spec: Spec, label: str, rows: list[Row]) -> None:
-    x, y = spec.x[0], spec.y[0]
-    rows = sorted(rows, key=lambda row: number(row, x))
-    xs = [number(row, x) for row in rows]
-    style = style_of(label)
+def draw_line(axes: Axes, spec: Spec, rows: list[Row], style: Style, label: str) -> None:
+    rows = sorted(rows, key=lambda row: number(row, spec.x[0]))
+    xs = [number(row, spec.x[0]) for row in rows]
     axes.plot(
         xs,
-        [number(row, y) for row in rows],
+        [number(row, spec.measure) for row in rows],
         label=label,
         color=style.color,
         marker=style.marker,
@@ -27,18 +27,26 @@ def draw_series(axes: Axes, spec: Spec, label: str, rows: list[Row]) -> None:
         linewidth=0.8,
         markersize=2.6,
         markevery=0.09 if len(rows) > 24 else 1,
-        zorder=3 if label == "auto" else 2,
+        zorder=3 if rows[0]["variant"] == "auto" else 2,
     )
-    if y in INTERVALS and all(row[column] for row in rows for column in INTERVALS[y]):
-        low, high = ([number(row, column) for row in rows] for column in INTERVALS[y])
-        axes.fill_between(xs, low, high, color=style.color, alpha=0.2, linewidth=0)
+    if ends := interval(spec, rows):
+        axes.fill_between(xs, ends[0], ends[1], color=style.color, alpha=0.2, linewidth=0)
 
 
-def draw_reference(axes: Axes, spec: Spec, rows: list[Row]) -> None:
-    column = spec.reference[0]
+def draw_points(axes: Axes, spec: Spec, rows: list[Row], xs: list[float], style: Style, label: str) -> None:
+    ys = [number(row, spec.measure) for row in rows]
+    axes.plot(xs, ys, label=label, color=style.color, marker=style.marker, linestyle="none", markersize=3.5)
+    if ends := interval(spec, rows):
+        axes.vlines(xs, ends[0], ends[1], color=style.color, linewidth=0.6)
+
+
+def draw_reference(axes: Axes, spec: Spec, rows: list[Row], categories: list[str], label: str) -> None:
+    x, column = spec.x[0], spec.reference[0]
     for own in group([row for row in rows if row[column]], ["gpu"]).values():
-        xs, ys = zip(*sorted({number(row, spec.x[0]): number(row, column) for row in own}.items()))
-        axes.plot(xs, ys, label=label_of(column), color=GREY, linewidth=2.2, alpha=0.45, zorder=1)
+        places = (categories.index(row[x]) if categories else number(row, x) for row in own)
+        xs, ys = zip(*sorted(dict(zip(places, (number(row, column) for row in own))).items()))
+        shape = "_" if categories else "-"
+        axes.plot(xs, ys, shape, label=label, color=GREY, linewidth=2.2, markersize=14, alpha=0.45, zorder=1)
 
 
 def powers_of_two(low: float, high: float, most: int) -> list[float]:
@@ -48,62 +56,59 @@ def powers_of_two(low: float, high: float, most: int) -> list[float]:
     return [2.0**k for k in exponents if k % stride == 0] or [round((low + high) / 2)]
 
 
-def set_scales(axes: Axes, spec: Spec, rows: list[Row], most_ticks: int) -> None:
-    if spec.xscale != ["linear"]:
+def set_x_axis(axes: Axes, spec: Spec, inches: float) -> None:
+    logarithmic = is_logarithmic(spec.xscale, spec.xlim, default=True)
+    if logarithmic:
         axes.set_xscale("log", base=2)
-        axes.xaxis.set_major_locator(FixedLocator(powers_of_two(*axes.get_xlim(), most_ticks)))
+    if spec.xlim:
+        axes.set_xlim(float(spec.xlim[0]), float(spec.xlim[1]))
+    if logarithmic:
+        ticks = powers_of_two(*axes.get_xlim(), round(2.5 * inches) + 1)
+        in_powers = ticks[-1] >= LEAST_POWER and math.log2(ticks[-1]).is_integer()
+        axes.xaxis.set_major_locator(FixedLocator(ticks))
         axes.xaxis.set_minor_locator(NullLocator())
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: short_number(f"{value:.15g}")))
-    if spec.yscale == ["linear"]:
-        axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
-    elif any(number(row, spec.y[0]) <= 0 for row in rows):
-        axes.set_yscale("symlog", linthresh=1)
-        axes.set_ylim(bottom=-0.2)
-    else:
-        axes.set_yscale("log")
-        bottom, top = axes.get_ylim()
-        if top / bottom < 2000:
-            axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)) if top > 5 * bottom else MaxNLocator(5))
-            axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.6g}"))
-            axes.yaxis.set_minor_formatter(NullFormatter())
-
-
-def series_columns(spec: Spec, rows: list[Row]) -> list[str]:
-    """What tells the lines apart. It is the same in all panels, so that each line looks the same in all."""
-    columns = ["variant", *distinguishing_columns(rows, ["variant", *spec.x, *spec.panel])]
-    if len(group(rows, ["run"])) > 1 and not {"run", "gpu"} & {*columns, *spec.panel, *spec.x}:
-        columns.append("run")  # or one line would join the points of two
-    return columns
-
-
-def draw_lines(axes: Axes, spec: Spec, rows: list[Row], columns: list[str], most_ticks: int) -> None:
-    x = spec.x[0]
-    names = [] if all(is_number(row[x]) for row in rows) else [name for (name,) in group(rows, [x])]
-    if names:  # such as distributions, which stand side by side
-        rows = [Row({**row, x: str(names.index(row[x]))}) for row in rows]
-        spec = replace(spec, xscale=["linear"])
-        axes.set_xticks(range(len(names)), list(map(literal, names)), rotation=30, ha="right")
-    for values, series in group(rows, columns).items():
-        label = f"{values[0]} {describe(columns[1:], values[1:])}".strip()
-        draw_series(axes, spec, label, series)
-    if spec.reference:
-        draw_reference(axes, spec, rows)
-    if spec.y[0] in ("speedup", "floor_share", "comparisons_over_bound"):
-        axes.axhline(1, color=GREY, linewidth=0.6, zorder=1)
-    for mark in spec.marks:
-        axes.axvline(float(mark), color=GREY, linewidth=0.8, linestyle=":", zorder=1)
-        axes.text(
-            float(mark),
-            0.99,
-            mark,
-            transform=axes.get_xaxis_transform(),
-            va="top",
-            ha="right",
-            rotation=90,
-            fontsize=6,
-            color=GREY,
+        axes.xaxis.set_major_formatter(
+            FuncFormatter(lambda x, _: f"$2^{{{math.log2(x):.0f}}}$" if in_powers else f"{x:.15g}")
         )
-    set_scales(axes, spec, rows, most_ticks)
+
+
+def draw_marks(axes: Axes, marks: list[str]) -> None:
+    """Their numbers stand above the frame, where no data can be."""
+    low, high = axes.get_xlim()
+    shown = sorted((mark for mark in marks if low <= float(mark) <= high), key=float)
+    for mark in shown:
+        axes.axvline(float(mark), color=GREY, linewidth=0.8, linestyle=":", zorder=1)
+    top = axes.secondary_xaxis("top")
+    top.set_xticks(list(map(float, shown)), shown)
+    top.xaxis.set_minor_locator(NullLocator())
+    top.tick_params(labelsize=6, labelcolor=GREY, length=0, pad=1)
+    if len(shown) == 2:  # they may be close together
+        for label, side in zip(top.get_xticklabels(), ("right", "left")):
+            label.set(horizontalalignment=side)
+
+
+def draw_lines(axes: Axes, spec: Spec, rows: list[Row], columns: list[str], inches: float) -> None:
+    x, words = spec.x[0], Wording(spec, rows)
+    categories = [] if all(is_number(row[x]) for row in rows) else [name for (name,) in group(rows, [x])]
+    all_series = group(rows, columns)
+    for index, (values, series) in enumerate(all_series.items()):
+        style, label = series_style(values), typeset(words.describe(columns, values))
+        if categories:
+            shift = 0 if x in columns else 0.5 * ((index + 0.5) / len(all_series) - 0.5)
+            draw_points(
+                axes, spec, series, [categories.index(row[x]) + shift for row in series], style, label
+            )
+        else:
+            draw_line(axes, spec, series, style, label)
+    if spec.reference:
+        draw_reference(axes, spec, rows, categories, typeset(words.column(spec.reference[0])))
+    if categories:
+        set_category_ticks(axes, [words.cell(x, name) for name in categories], inches)
+        axes.set_xlim(-0.5, len(categories) - 0.5)
+    else:
+        set_x_axis(axes, spec, inches)
+    if spec.marks and not categories:
+        draw_marks(axes, spec.marks)
+    set_y_axis(axes, spec, rows, logarithmic=True)
     axes.grid(alpha=0.2)
-    axes.set_xlabel(label_of(spec.x[0]))
-    axes.set_ylabel(label_of(spec.y[0]))
+    label_axes(axes, spec, words, words.column(spec.measure))

@@ -10,56 +10,22 @@ import re
 import sys
 from pathlib import Path
 
-from findings import Table, all_findings
+from findings import all_findings
+from markup import Table, latex, latex_table, markdown_table
 from recorded import Recorded
 from runs import RunError
 
-LATEX_SPELLINGS = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "×": r"$\times$",
-    "µ": r"$\mu$",
-    "–": "--",
-    "…": r"\dots{}",
-}
+
+def latex_with_code(text: str) -> str:
+    """Findings put the names of variants between backticks."""
+    parts = map(latex, text.split("`"))
+    return "".join(rf"\texttt{{{part}}}" if index % 2 else part for index, part in enumerate(parts))
 
 
-def latex(text: str) -> str:
-    def spell(match: re.Match[str]) -> str:
-        if match[1]:
-            return f"$2^{{{match[1]}}}$"
-        if (
-            match[0] == "-"
-            and re.match(r"\d", text[match.end() :])
-            and not text[: match.start()][-1:].strip()
-        ):
-            return "$-$"
-        if match[2]:
-            return rf"\texttt{{{latex(match[2])}}}"
-        return LATEX_SPELLINGS.get(match[0], match[0] if " " <= match[0] <= "~" else "?")
-
-    return re.sub(r"\b2\^(\d+)|`([^`]+)`|.", spell, text, flags=re.DOTALL)
-
-
-def latex_table(table: Table) -> str:
-    header, *lines = (" & ".join(map(latex, line)) + r" \\" for line in table)
-    shape = "l" + "r" * (len(table[0]) - 1)
-    return "\n".join(
-        [
-            rf"\begin{{tabular}}{{@{{}}{shape}@{{}}}}\toprule",
-            header,
-            r"\midrule",
-            *lines,
-            r"\bottomrule\end{tabular}",
-        ]
-    )
-
-
-def markdown_table(table: Table) -> str:
-    header, *lines = ("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |\n" for line in table)
-    return "".join([header, "|---" * len(table[0]) + "|\n", *lines])
+def as_latex(finding: str | Table) -> str:
+    if isinstance(finding, str):
+        return latex(finding)
+    return latex_table([list(map(latex_with_code, line)) for line in finding])
 
 
 def refresh(document: Path, findings: dict[str, str | Table]) -> None:
@@ -67,7 +33,11 @@ def refresh(document: Path, findings: dict[str, str | Table]) -> None:
         table = findings.get(match[2])
         if not isinstance(table, list):
             raise RunError(f"'{document}' asks for the table '{match[2]}', and there is none")
-        return match[1] + markdown_table(table) + match[3]
+        return (
+            match[1]
+            + markdown_table([[cell.replace("|", r"\|") for cell in line] for line in table])
+            + match[3]
+        )
 
     before = document.read_text(encoding="utf-8")
     after = re.sub(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)", fill, before, flags=re.DOTALL)
@@ -84,10 +54,7 @@ def main(data: str, out: str, *documents: str) -> int:
     except RunError as error:
         print(f"sortlab: {error}", file=sys.stderr)
         return 2
-    definitions = (
-        rf"\definefinding{{{name}}}{{{latex(value) if isinstance(value, str) else latex_table(value)}}}"
-        for name, value in findings.items()
-    )
+    definitions = (rf"\definefinding{{{name}}}{{{as_latex(value)}}}" for name, value in findings.items())
     Path(out).mkdir(parents=True, exist_ok=True)
     (Path(out) / "findings.tex").write_text("\n".join(definitions) + "\n", encoding="utf-8")
     return 0

@@ -1,4 +1,4 @@
-"""Reading a run and its figure sections. Every number is taken as the harness wrote it."""
+"""Reading a run. Every number is taken as the harness wrote it."""
 
 from __future__ import annotations
 
@@ -33,47 +33,6 @@ class Run:
     def joined_variants(self) -> list[str]:
         """Those that were added to the experiment's own, and so belong in each of its figures."""
         return str(self.description.get("joined_variants") or "").split()
-
-
-@dataclass(frozen=True)
-class Spec:
-    """One [figure] section, already checked by the harness. A key that was not given is empty."""
-
-    name: str
-    title: list[str]
-    kind: list[str]
-    sweep: list[str]
-    variant: list[str]
-    where: list[str]
-    x: list[str]
-    y: list[str]
-    color: list[str]
-    panel: list[str]
-    reference: list[str]
-    marks: list[str]
-    xscale: list[str]
-    yscale: list[str]
-    width: list[str]
-
-    @property
-    def measure(self) -> str:
-        return self.color[0] if self.kind == ["heatmap"] else self.y[0]
-
-    def selects(self, row: Row, joined: list[str]) -> bool:
-        columns = (condition.split("=", 1)[0] for condition in self.where)
-        return (
-            row["status"] == "ok"
-            and all(row.get(column) for column in [self.measure, *self.x])
-            and (not self.sweep or row["sweep"].lower() in map(str.lower, self.sweep))
-            and (not self.variant or any(names(name, row["variant"]) for name in [*self.variant, *joined]))
-            and all(f"{column}={row[column]}" in self.where for column in columns)
-        )
-
-
-def names(request: str, label: str) -> bool:
-    request = request.lower()
-    label = label.lower()
-    return label == request or (request.endswith("@all") and label.split("@")[0] == request[: -len("@all")])
 
 
 def guarded(cell: str) -> str:
@@ -117,10 +76,6 @@ def read_runs(folders: list[Path]) -> list[Run]:
     while len({path[-length:] for path in paths}) < len(paths):
         length += 1
     return [read_run(folder, "/".join(path[-length:])) for folder, path in zip(folders, paths)]
-
-
-def read_specs(path: Path) -> list[Spec]:
-    return [Spec(**section) for section in json.loads(path.read_text(encoding="utf-8"))]
 
 
 def is_number(cell: str) -> bool:

@@ -1,4 +1,4 @@
-"""How variants and columns look, the same in every figure."""
+"""How variants look, the same in every figure."""
 
 from __future__ import annotations
 
@@ -93,46 +93,3 @@ def style_of(label: str) -> Style:
     if variant == label:
         return Style(COLORS[digest % len(COLORS)], marker)
     return Style(style_of(variant).color, marker, CONFIG_LINES[suffix // 2 % len(CONFIG_LINES)])
-
-
-LABELS = {
-    "n": "n (items in a row)",
-    "time_us": "time (µs)",
-    "wall_us": "wall time (µs)",
-    "gkeys_per_s": "throughput (G keys/s)",
-    "floor_us": "copy floor",
-    "floor_gkeys_per_s": "copy floor",
-    "floor_share": "share of copy bandwidth",
-    "speedup": "speedup over the baseline",
-    "comparison_bound": "lower bound, log₂(n!) for a sort",
-    "comparisons_over_bound": "comparisons / lower bound",
-    "padding_comparisons": "comparisons with padding",
-    "scratch_bytes": "scratch (bytes)",
-}
-INTERVALS = {"time_us": ("time_lo_us", "time_hi_us"), "speedup": ("speedup_lo", "speedup_hi")}
-
-
-def label_of(column: str) -> str:
-    return LABELS.get(column, column.replace("_", " "))
-
-
-def literal(text: str) -> str:
-    """Keeps matplotlib from reading users' text as mathematics."""
-    return text.replace("$", r"\$")
-
-
-def short_number(text: str) -> str:
-    if text.isdigit() and int(text) >= 2**14 and int(text) & (int(text) - 1) == 0:
-        return f"2^{int(text).bit_length() - 1}"
-    return text
-
-
-def describe(columns: list[str], values: tuple[str, ...]) -> str:
-    """Some columns' values in few words; names that speak for themselves stand alone."""
-    obvious = {"variant", "key", "dist", "sweep", "by", "order", "gpu", "run", "input"}
-    words = (
-        value if column in obvious else f"{column} {short_number(value)}"
-        for column, value in zip(columns, values)
-        if value
-    )
-    return literal(", ".join(words))

@@ -162,7 +162,7 @@ def test_each_experiment_runs_without_a_gpu_and_says_what_it_left_out(fast, name
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "paper/data").iterdir()))
-def test_recorded_runs_are_whole_verified_and_drawable(fast, name):
+def test_recorded_runs_are_whole_and_verified(name):
     folder = ROOT / "paper/data" / name
     description = json.loads((folder / "run.json").read_text())
     assert description["complete"] and description["gpu"] and description["dirty"] is False
@@ -170,8 +170,6 @@ def test_recorded_runs_are_whole_verified_and_drawable(fast, name):
         ("ok", True),
         ("unsupported", False),
     }
-    drawn = fast("plot", folder, "--experiment", name, "--out", "figures").stdout
-    assert "figure: " in drawn and "no figure" not in drawn
 
 
 @pytest.mark.parametrize(

@@ -6,15 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A figure may replace its own numbers from an earlier drawing, but no other file of that name.
+// A figure may replace its own files from an earlier drawing, but no other file of that name.
 static void require_own_tables(const experiment *e, const char *folder) {
   char *path = formatted("%s/figures.json", folder);
   file_view earlier = path_exists(path) ? file_open(path, SIZE_MAX) : (file_view){.at = ""};
   for (const figure *f = e->figures; f < e->figures + e->figure_count; ++f) {
-    char *name = formatted("%s.csv", f->name), *entry = formatted("{\"name\": \"%s\"", f->name);
-    if (file_exists(folder, name) && !memmem(earlier.at, earlier.bytes, entry, strlen(entry)))
-      fail("the figure '%s' would overwrite '%s/%s'; name another folder with --out", f->name, folder, name);
-    free(name);
+    static const char *const extensions[] = {"csv", "tex", "md"};
+    char *entry = formatted("{\"name\": \"%s\"", f->name);
+    for (int i = 0; i < (figure_is_table(f) ? COUNT_OF(extensions) : 1); ++i) {
+      char *name = formatted("%s.%s", f->name, extensions[i]);
+      if (file_exists(folder, name) && !memmem(earlier.at, earlier.bytes, entry, strlen(entry)))
+        fail("the figure '%s' would overwrite '%s/%s'; name another folder with --out", f->name, folder,
+             name);
+      free(name);
+    }
     free(entry);
   }
   file_close(&earlier);

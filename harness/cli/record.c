@@ -109,6 +109,8 @@ int command_experiment(request *r) {
   if (r->sweep.data.file_count == 0)
     sweep_load_data(&r->sweep); // refuses the options that need an input
   experiment e = experiment_load(r->operands.at[0]);
+  if (e.sweep_count == 0)
+    fail("'%s' has no sweep to run; draw its figures with: sortlab plot DIR --experiment FILE", e.path);
   char *out = output_folder(r, e.name);
   const int status = record(r, &e, out);
   if (r->shard.count == 0)

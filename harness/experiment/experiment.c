@@ -85,7 +85,8 @@ static section start_section(experiment *e, char *line, origin where) {
 
 // A list may also be parted by semicolons or tabs.
 static void unify_commas(const char *key, char *value, origin where) {
-  static const char *const free_text[] = {"title", "input", "offsets", "column", "family", NULL};
+  static const char *const free_text[] = {"title",   "xlabel", "ylabel", "input",
+                                          "offsets", "column", "family", NULL};
   for (char *c = value + (*value != '\0'); *c && find_name(free_text, key) < 0; ++c) {
     if (*c == ';' || (*c == '\t' && isalnum((unsigned char)c[-1]) && isalnum((unsigned char)c[1])))
       *c = ',';
@@ -149,7 +150,7 @@ experiment experiment_parse(char *path, array bytes) {
   if (strlen(e.source) != (size_t)bytes.count)
     fail("'%s' holds NUL bytes; if it was saved as UTF-16, save it as UTF-8", e.path);
   parse(&e);
-  if (e.sweep_count == 0)
+  if (e.sweep_count + e.figure_count == 0)
     fail("'%s' has no sweep; start one with a line such as [rows]", e.path);
   for (int i = 0; i < e.figure_count; ++i)
     figure_check(&e.figures[i], e.sweeps, e.sweep_count);
