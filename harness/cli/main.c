@@ -57,11 +57,19 @@ static const command COMMANDS[] = {
      "  sortlab experiment small_sizes --quick\n"},
     {"compare",
      command_compare,
-     TAKES(MARGIN) | TAKES(MARKDOWN),
+     TAKES(MARGIN) | TAKES(MARKDOWN) | TAKES(ALL) | TAKES(COMPARED),
      {"the folders of two runs: before, then after", 2, 2},
      "DIR DIR [--markdown]",
      "before against after",
-     "  sortlab compare results/before results/after\n"},
+     "  sortlab compare results/before results/after\n"
+     "  sortlab compare results/n40 results/n40 --variant block_radix@32x4=warp_merge --markdown\n"},
+    {"export",
+     command_export,
+     TAKES(TO) | TAKES(OUT),
+     {"the folder of a run", 1, 1},
+     "DIR --to nvbench --out FILE",
+     "write a run's times for NVBench's scripts",
+     "  sortlab export results/after --to nvbench --out after.json\n"},
     {"plot",
      command_plot,
      TAKES(OUT) | TAKES(EXPERIMENT),
@@ -166,6 +174,7 @@ static int dispatch(int argc, char **argv) {
   free(r.operands.at);
   free(r.values.at);
   free(r.loads.at);
+  free(r.compared.at);
   return status;
 }
 

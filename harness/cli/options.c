@@ -12,7 +12,7 @@ static const struct {
 } OPTIONS[OPTION_COUNT] = {
     {"backend", "auto, cuda or emu; auto takes the GPU if there is one [auto]"},
     {"load", "a shared object of your variants, or a .py file of your peers; may be repeated"},
-    {"out", "the folder to write to"},
+    {"out", "where to write"},
     {"quick", "run only a few of the cases", true},
     {"resume", "complete the run in --out, or else the latest unfinished one in results/", true},
     {"shard", "I/N: run only part I, from 1 to N, of the inputs; `sortlab join` unites the parts"},
@@ -26,6 +26,9 @@ static const struct {
     {"threshold", "partition: select the keys below this number"},
     {"margin", "per cent within which two times are the same [2]"},
     {"markdown", "print Markdown, for a pull request", true},
+    {"all", "with --markdown: every row, changed or not, however long that gets", true},
+    {"variant", "V: only this variant; V=W: V of the first run against W of the second; may be repeated"},
+    {"to", "the format to write: nvbench"},
 };
 
 static const char *const OVERRIDES[] = {"variant", "input",   "format", "column",
@@ -93,6 +96,9 @@ static void set_option(request *r, option o, const char *value) {
   case OPTION_BARE: r->bare = true; break;
   case OPTION_NO_FIGURES: r->no_figures = true; break;
   case OPTION_MARKDOWN: r->markdown = true; break;
+  case OPTION_ALL: r->all = true; break;
+  case OPTION_COMPARED: APPEND(r->compared.at, r->compared.count, value); break;
+  case OPTION_TO: set_once(&r->to, name, value); break;
   case OPTION_OUT: set_once(&r->out, name, value); break;
   case OPTION_EXPERIMENT: set_once(&r->experiment, name, value); break;
   case OPTION_FLAGS: set_once(&r->flags, name, value); break;
@@ -112,11 +118,11 @@ int parse_option(request *r, unsigned taken, char *const *arguments) {
   char *spelled = formatted("%.*s", (int)strcspn(*arguments, "="), *arguments);
   const char *name = strncmp(spelled, "--", 2) == 0 ? spelled + 2 : "";
   option o = 0;
-  while (o < OPTION_COUNT && strcmp(name, OPTIONS[o].name) != 0)
+  while (o < OPTION_COUNT && !(taken >> o & 1 && strcmp(name, OPTIONS[o].name) == 0))
     ++o;
   const bool of_sweep = taken & TAKES(AXES) ? sweep_has_option(name)
                                             : taken & TAKES(OVERRIDES) && find_name(OVERRIDES, name) >= 0;
-  if (o == OPTION_AXES ? !of_sweep : !(taken >> o & 1))
+  if (o == OPTION_AXES && !of_sweep)
     fail_unknown_option(taken, spelled);
 
   const bool is_flag = o == OPTION_AXES ? strcmp(name, "shuffle") == 0 && !equals : OPTIONS[o].is_flag;

@@ -21,6 +21,9 @@ typedef enum option {
   OPTION_THRESHOLD,
   OPTION_MARGIN,
   OPTION_MARKDOWN,
+  OPTION_ALL,
+  OPTION_COMPARED,
+  OPTION_TO,
   OPTION_COUNT,
   OPTION_AXES = OPTION_COUNT, // stands for all the options of a sweep
   OPTION_OVERRIDES            // and this for those that can change an experiment's sweeps

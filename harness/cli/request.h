@@ -15,9 +15,9 @@ typedef struct request {
   paths operands;
   sweep sweep;
   backend_choice backend;
-  bool quick, no_figures, resume, fail_fast, bare, markdown;
-  const char *out, *experiment, *flags, *threshold;
-  paths values, loads;
+  bool quick, no_figures, resume, fail_fast, bare, markdown, all;
+  const char *out, *experiment, *flags, *threshold, *to;
+  paths values, loads, compared;
   shard shard;            // of 0 if there is none
   double timeout, margin; // negative if not given
 } request;
@@ -29,6 +29,7 @@ int command_experiment(request *r);
 int command_plot(request *r);
 int command_apply(request *r);
 int command_compare(request *r);
+int command_export(request *r);
 int command_join(request *r);
 int command_publish(request *r);
 int command_tune(request *r);

@@ -11,7 +11,7 @@
 
 // The files of the Python peers that come with sortlab and that the sweeps name.
 static paths named_scripts(const sweep *sweeps, int count) {
-  static const char *const shipped[] = {"torch_sort", NULL};
+  static const char *const shipped[] = {"torch_sort", "torch_topk", NULL};
   bool named[COUNT_OF(shipped)] = {0};
   paths files = {0};
   for (const sweep *s = sweeps; s < sweeps + count; ++s)

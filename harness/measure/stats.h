@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum { FEWEST_SAMPLES = 7 };
+enum { FEWEST_SAMPLES = 7, MOST_SAMPLES = 1000 };
 
 // A median and its 95% confidence interval.
 typedef struct estimate {

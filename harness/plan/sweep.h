@@ -5,7 +5,7 @@
 #include "case/case.h"
 #include "measure/stats.h"
 
-enum { MAX_CASES = 1000000, MAX_RUN_CASES = 4000000, DEFAULT_SAMPLES = 15, MOST_SAMPLES = 1000 };
+enum { MAX_CASES = 1000000, MAX_RUN_CASES = 4000000, DEFAULT_SAMPLES = 15 };
 
 typedef struct variant_request {
   char *name; // "name", "name@config", "name@all" or "all"

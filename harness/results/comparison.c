@@ -1,10 +1,9 @@
 #include "results/comparison.h"
 
-#include "results/columns.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 typedef struct keyed_row {
   char *key;
@@ -17,66 +16,60 @@ static int compare_keys(const void *a, const void *b) {
   return by_key ? by_key : (x->row > y->row) - (x->row < y->row);
 }
 
-static bool has_status(const stored_run *run, int64_t row, const char *status) {
-  return strcmp(table_cell(&run->results, row, "status"), status) == 0;
+static bool is_chosen(const choice *chosen, int side, const char *label) {
+  const char *wanted = chosen->names[side];
+  const size_t length = strlen(wanted);
+  return strncasecmp(label, wanted, length) == 0 &&
+         (!label[length] || (label[length] == '@' && strcmp(chosen->names[0], chosen->names[1]) == 0));
 }
 
-// Spells a cell as we would have: pandas saves 16 as 16.0 in a column that has gaps. An axis at its default
-// counts as empty, as it is in a run from before the axis was added.
-static void add_to_key(text *key, int column, const char *cell) {
-  text fallback = {0};
-  if (column < AXIS_COUNT && AXES[column].fallback != NOT_APPLICABLE)
-    axis_format(&fallback, &AXES[column], AXES[column].fallback);
-  size_t length = strlen(cell);
-  if (length > 2 && strcmp(cell + length - 2, ".0") == 0)
-    length -= 2;
-  const bool is_default =
-      fallback.chars && fallback.length == length && strncmp(cell, fallback.chars, length) == 0;
-  text_add(key, "%.*s\n", is_default ? 0 : (int)length, cell);
-  text_free(&fallback);
+static void add_row(keyed_row **rows, size_t *count, const stored_run *run, int64_t row,
+                    const char *variant) {
+  text key = {0};
+  stored_add_case_key(&key, run, row);
+  text_add(&key, "%s", variant);
+  APPEND(*rows, *count, (keyed_row){key.chars, row});
 }
 
-// Ends with a null key. A file counts by its hash, not its name, and a sweep's name does not count.
-static keyed_row *sorted_rows(const stored_run *run) {
-  const table *t = &run->results;
-  keyed_row *rows = allocate_zeroed((size_t)t->rows + 1, sizeof(keyed_row));
-  int columns[CASE_COLUMNS];
-  for (int i = 0; i < CASE_COLUMNS; ++i)
-    columns[i] = table_column(t, strcmp(case_column(i), "input") == 0 ? "variant" : case_column(i));
-  size_t count = 0;
-  for (int64_t row = 0; row < t->rows; ++row) {
-    if (has_status(run, row, "unsupported"))
-      continue;
-    text key = {0};
-    for (int i = 0; i < CASE_COLUMNS; ++i)
-      add_to_key(&key, i, table_at(t, row, columns[i]));
-    rows[count++] = (keyed_row){key.chars, row};
+static _Noreturn void fail_for_missing(const stored_run *run, const char *name) {
+  const char **labels = allocate_zeroed((size_t)run->results.rows + 1, sizeof(char *));
+  for (int64_t row = 0, count = 0; row < run->results.rows; ++row) {
+    const char *label = table_cell(&run->results, row, "variant");
+    if (!stored_status_is(run, row, "unsupported") && find_name(labels, label) < 0)
+      labels[count++] = label;
   }
-  qsort(rows, count, sizeof(keyed_row), compare_keys);
+  fail_unknown((origin){0}, formatted("variant in '%s':", run->path), name, labels);
+}
+
+// Ends with a null key. A row that stands in for another variant's is keyed by the pair of their names.
+static keyed_row *sorted_rows(const stored_run *run, int side, const choice *choices, int choice_count) {
+  keyed_row *rows = NULL;
+  size_t count = 0;
+  const int variants = table_column(&run->results, "variant");
+  for (int i = 0; i < (choice_count > 0 ? choice_count : 1); ++i) {
+    const choice *chosen = choice_count > 0 ? &choices[i] : NULL;
+    const size_t before = count;
+    char *pair = chosen && strcmp(chosen->names[0], chosen->names[1]) != 0
+                     ? formatted("%s=%s", chosen->names[0], chosen->names[1])
+                     : NULL;
+    for (int64_t row = 0; row < run->results.rows; ++row) {
+      const char *label = table_at(&run->results, row, variants);
+      if ((!chosen || is_chosen(chosen, side, label)) && !stored_status_is(run, row, "unsupported"))
+        add_row(&rows, &count, run, row, pair ? pair : label);
+    }
+    if (chosen && count == before)
+      fail_for_missing(run, chosen->names[side]);
+    free(pair);
+  }
+  APPEND(rows, count, (keyed_row){0});
+  qsort(rows, count - 1, sizeof(keyed_row), compare_keys);
   return rows;
 }
 
-// Each row's samples, as text; null for those that have none.
-static const char **samples_by_row(const stored_run *run) {
-  const table *t = &run->samples;
-  const char **by_row = allocate_zeroed((size_t)run->results.rows, sizeof(char *));
-  for (int64_t i = 0; i < t->rows; ++i) {
-    const int64_t row = strtoll(table_cell(t, i, "row"), NULL, 10);
-    if (row >= 1 && row <= run->results.rows &&
-        strcmp(table_cell(t, i, "variant"), table_cell(&run->results, row - 1, "variant")) == 0)
-      by_row[row - 1] = table_cell(t, i, "gpu_us");
-  }
-  return by_row;
-}
-
 static spread spread_of(const stored_run *run, int64_t row, const char *samples) {
-  enum { MOST = 1000, FEWEST = 5 };
-  double times[MOST];
-  int count = 0;
-  for (char *end;
-       samples && count < MOST && isnormal(times[count] = strtod(samples, &end)) && times[count] > 0;
-       samples = end)
-    ++count;
+  enum { FEWEST = 5 };
+  double times[MOST_SAMPLES];
+  const int count = parse_samples(samples, times);
   if (count >= FEWEST)
     return estimate_spread(times, count);
   // Without its samples, the row's own 95% interval is about four standard errors wide.
@@ -87,7 +80,7 @@ static spread spread_of(const stored_run *run, int64_t row, const char *samples)
 
 static measurement measurement_of(const stored_run *run, const char **samples, int64_t row) {
   measurement m = {row, -1, -1};
-  if (row < 0 || !has_status(run, row, "ok"))
+  if (row < 0 || !stored_status_is(run, row, "ok"))
     return m;
   m.comparisons = stored_number(run, row, "comparisons", -1);
   m.time_us = stored_number(run, row, "time_us", -1);
@@ -119,11 +112,11 @@ static bool is_one_measurement(const measurement *a, const measurement *b) {
 // Where there are times they decide, since a faster kernel may well compare more.
 static change judge(const stored_run runs[2], const pairing *p, double margin, double p_limit) {
   const measurement *before = &p->of[0], *after = &p->of[1];
-  if (after->row >= 0 && !has_status(&runs[1], after->row, "ok"))
-    return before->row >= 0 && !has_status(&runs[0], before->row, "ok") ? CHANGE_UNCLEAR : CHANGE_FAILS;
+  if (after->row >= 0 && !stored_status_is(&runs[1], after->row, "ok"))
+    return before->row >= 0 && !stored_status_is(&runs[0], before->row, "ok") ? CHANGE_UNCLEAR : CHANGE_FAILS;
   if (before->row < 0 || after->row < 0)
     return before->row < 0 ? CHANGE_ONLY_AFTER : CHANGE_ONLY_BEFORE;
-  if (!has_status(&runs[0], before->row, "ok"))
+  if (!stored_status_is(&runs[0], before->row, "ok"))
     return CHANGE_FIXED;
   if (before->time_us > 0 && after->time_us > 0) {
     const double limit =
@@ -146,14 +139,17 @@ static int compare_places(const void *a, const void *b) {
          ((uint64_t)x->of[side].row < (uint64_t)y->of[side].row);
 }
 
-comparison compare_runs(const stored_run runs[2], double margin) {
-  keyed_row *const rows[] = {sorted_rows(&runs[0]), sorted_rows(&runs[1])}, *next[] = {rows[0], rows[1]};
-  const char **samples[] = {samples_by_row(&runs[0]), samples_by_row(&runs[1])};
-  comparison c = {allocate_zeroed((size_t)(runs[0].results.rows + runs[1].results.rows), sizeof(pairing))};
-  double *p_values = allocate_zeroed((size_t)runs[0].results.rows, sizeof(double));
+comparison compare_runs(const stored_run runs[2], const choice *choices, int choice_count, double margin) {
+  keyed_row *const rows[] = {sorted_rows(&runs[0], 0, choices, choice_count),
+                             sorted_rows(&runs[1], 1, choices, choice_count)};
+  keyed_row *next[] = {rows[0], rows[1]};
+  const char **samples[] = {stored_samples(&runs[0]), stored_samples(&runs[1])};
+  comparison c = {0};
+  double *p_values = NULL;
   while (next[0]->key || next[1]->key) {
     const int order = !next[0]->key ? 1 : !next[1]->key ? -1 : strcmp(next[0]->key, next[1]->key);
-    pairing *p = &c.pairs[c.count++];
+    APPEND(c.pairs, c.count, (pairing){0});
+    pairing *p = &c.pairs[c.count - 1];
     for (int side = 0; side < 2; ++side) {
       const bool present = side ? order >= 0 : order <= 0;
       p->of[side] = measurement_of(&runs[side], samples[side], present ? next[side]->row : -1);
@@ -162,11 +158,12 @@ comparison compare_runs(const stored_run runs[2], double margin) {
     }
     if (p->of[0].time_us > 0 && p->of[1].time_us > 0) {
       estimate_times(runs, p);
-      p_values[c.timed++] = p->p;
+      APPEND(p_values, c.timed, p->p);
     }
   }
-  qsort(c.pairs, (size_t)c.count, sizeof(pairing), compare_places);
-  const double p_limit = discovery_limit(p_values, c.timed, 0.05);
+  if (c.count > 0)
+    qsort(c.pairs, (size_t)c.count, sizeof(pairing), compare_places);
+  const double p_limit = c.timed > 0 ? discovery_limit(p_values, c.timed, 0.05) : 0;
   free(p_values);
   for (pairing *p = c.pairs; p < c.pairs + c.count; ++p)
     p->change = judge(runs, p, margin, p_limit);

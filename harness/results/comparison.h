@@ -40,8 +40,18 @@ typedef struct comparison {
 // A launch moves by up to this much from one process to the next, however short the kernel is.
 #define LEAST_MARGIN_US 1.5
 
-// `margin` is the share of a time within which two count as the same. Unsupported rows count as missing.
-comparison compare_runs(const stored_run runs[2], double margin);
+// A variant of the first run, and the one to match it with in the second. If the names are the same, they
+// also stand for that variant's configs.
+typedef struct choice {
+  const char *names[2];
+} choice;
+
+// Without choices, each variant is matched with itself. `margin` is the share of a time within which two
+// count as the same. Unsupported rows count as missing.
+comparison compare_runs(const stored_run runs[2], const choice *choices, int choice_count, double margin);
+
+// The side whose row describes the pair's case.
+static inline int present_side(const pairing *p) { return p->of[0].row < 0; }
 
 static inline bool is_regression(change c) {
   return c == CHANGE_SLOWER || c == CHANGE_MORE_COMPARISONS || c == CHANGE_FAILS;

@@ -1,10 +1,11 @@
 #include "results/stored_run.h"
 
-#include "base/text.h"
+#include "results/columns.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 table stored_table(const char *folder, const char *name, bool may_be_torn) {
   if (!file_exists(folder, name))
@@ -42,6 +43,58 @@ double stored_number(const stored_run *run, int64_t row, const char *column, dou
     fail("row %" PRId64 " of '%s/results.csv' has '%.40s' for %s, which is not a plain number from 0 up",
          row + 1, run->path, cell, column);
   return *cell ? number : otherwise;
+}
+
+bool stored_status_is(const stored_run *run, int64_t row, const char *status) {
+  return strcmp(table_cell(&run->results, row, "status"), status) == 0;
+}
+
+// pandas saves 16 as 16.0 in a column that has gaps.
+static size_t length_as_written(const char *cell) {
+  const size_t length = strlen(cell);
+  return length > 2 && strcmp(cell + length - 2, ".0") == 0 ? length - 2 : length;
+}
+
+bool is_default_cell(int column, const char *cell) {
+  text fallback = {0};
+  if (*cell && column < AXIS_COUNT && AXES[column].fallback != NOT_APPLICABLE)
+    axis_format(&fallback, &AXES[column], AXES[column].fallback);
+  const size_t length = length_as_written(cell);
+  const bool is_default =
+      !*cell || (fallback.chars && fallback.length == length && strncmp(cell, fallback.chars, length) == 0);
+  text_free(&fallback);
+  return is_default;
+}
+
+void stored_add_case_key(text *key, const stored_run *run, int64_t row) {
+  for (int i = 0; i < CASE_COLUMNS; ++i) {
+    const char *cell = table_cell(&run->results, row, case_column(i));
+    if (!is_default_cell(i, cell) && strcmp(case_column(i), "input") != 0)
+      text_add(key, "%s=%.*s ", case_column(i), (int)length_as_written(cell), cell);
+  }
+}
+
+const char **stored_samples(const stored_run *run) {
+  const table *t = &run->samples;
+  const char **by_row = allocate_zeroed((size_t)run->results.rows, sizeof(char *));
+  for (int64_t i = 0; i < t->rows; ++i) {
+    const int64_t row = strtoll(table_cell(t, i, "row"), NULL, 10);
+    if (row >= 1 && row <= run->results.rows &&
+        strcmp(table_cell(t, i, "variant"), table_cell(&run->results, row - 1, "variant")) == 0)
+      by_row[row - 1] = table_cell(t, i, "gpu_us");
+  }
+  return by_row;
+}
+
+int parse_samples(const char *samples, double times_us[MOST_SAMPLES]) {
+  int count = 0;
+  for (char *end; samples && count < MOST_SAMPLES; samples = end) {
+    const double time = strtod(samples, &end);
+    if (!isnormal(time) || time < 0)
+      break;
+    times_us[count++] = time;
+  }
+  return count;
 }
 
 void stored_run_free(stored_run *run) {

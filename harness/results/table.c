@@ -42,9 +42,9 @@ void print_aligned(const char *lines) {
   }
 }
 
-void print_markdown(const char *lines) {
+void add_markdown_table(text *to, const char *lines) {
   bool filled[MAX_COLUMNS] = {0};
-  text out = {0}, rule = {0};
+  text rule = {0};
   for (int printing = 0; printing < 2; ++printing) {
     int column = 0, line = 0;
     for (const char *cell = lines; *cell;) {
@@ -52,15 +52,15 @@ void print_markdown(const char *lines) {
       filled[column] |= line > 0 && length > 0;
       if (printing && filled[column]) {
         char *own = formatted("%.*s", length, cell);
-        text_add(&out, "| ");
-        text_add_markdown(&out, own);
-        text_add(&out, " ");
+        text_add(to, "| ");
+        text_add_markdown(to, own);
+        text_add(to, " ");
         text_add(&rule, "%s", line == 0 ? "|---" : "");
         free(own);
       }
       ++column;
       if (printing && cell[length] == '\n')
-        text_add(&out, "|\n%s%s", line == 0 && rule.chars ? rule.chars : "", line == 0 ? "|\n" : "");
+        text_add(to, "|\n%s%s", line == 0 && rule.chars ? rule.chars : "", line == 0 ? "|\n" : "");
       if (cell[length] == '\n') {
         column = 0;
         ++line;
@@ -68,8 +68,6 @@ void print_markdown(const char *lines) {
       cell += length + 1;
     }
   }
-  fputs(out.chars ? out.chars : "", stdout);
-  text_free(&out);
   text_free(&rule);
 }
 

@@ -7,7 +7,9 @@
 
 // Prints tab-separated lines with their columns aligned. Columns that are empty below the header are dropped.
 void print_aligned(const char *lines);
-void print_markdown(const char *lines);
+
+// Adds the same as a Markdown table.
+void add_markdown_table(text *to, const char *lines);
 
 // Adds a cell and a tab. Large powers of two are written as such.
 void add_cell(text *to, const char *cell);

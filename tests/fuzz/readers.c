@@ -60,7 +60,7 @@ static array with_nul(file_view file) {
 
 static void read_ini(file_view file) {
   const experiment e = experiment_parse(copy_string(file.path), with_nul(file));
-  if (sweep_combinations(e.sweeps) < 1000)
+  if (e.sweep_count > 0 && sweep_combinations(e.sweeps) < 1000)
     sweep_cases(e.sweeps);
 }
 
@@ -102,7 +102,7 @@ static void read_results(file_view file) {
   stored_run run = {file.path, description_parse(take_part(&file))};
   run.results = table_parse(take_part(&file), !stored_run_is_complete(&run));
   run.samples = table_parse(take_part(&file), false);
-  const comparison c = compare_runs((stored_run[]){run, run}, 0.01);
+  const comparison c = compare_runs((stored_run[]){run, run}, NULL, 0, 0.01);
   for (const pairing *p = c.pairs; p < c.pairs + c.count; ++p)
     if (is_regression(p->change) || p->change == CHANGE_FASTER)
       abort(); // no run differs from itself

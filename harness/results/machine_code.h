@@ -1,0 +1,14 @@
+// machine_code.csv: the kernels that each variant launched in a run, with a digest of the code of each.
+#ifndef RESULTS_MACHINE_CODE_H
+#define RESULTS_MACHINE_CODE_H
+
+#include "base/csv.h"
+#include "base/text.h"
+
+// Empty if the run has no such file.
+table machine_code_read(const char *folder);
+
+// Says in a few words how a variant's code differs between two runs.
+void machine_code_add_change(text *to, const table code[2], const char *op, const char *const labels[2]);
+
+#endif
