@@ -5,8 +5,8 @@ GPU_ARCH := $(shell mk/gpu-arch.sh)
 ARCH ?= $(or $(GPU_ARCH),sm_90)
 # The backend that this machine runs experiments on.
 BACKEND ?= $(if $(and $(NVCC),$(GPU_ARCH)),cuda,emu)
-ifeq ($(filter cuda emu auto,$(BACKEND)),)
-$(error unknown BACKEND '$(BACKEND)'; valid: auto cuda emu)
+ifeq ($(filter cuda emu ptx auto,$(BACKEND)),)
+$(error unknown BACKEND '$(BACKEND)'; valid: auto cuda emu ptx)
 endif
 ifeq ($(BACKEND),auto)
 override BACKEND := $(if $(and $(NVCC),$(GPU_ARCH)),cuda,emu)
@@ -18,7 +18,7 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all emu cuda experiment submit verify new-variant tune tune-peers figures publish paper clean help FORCE
+.PHONY: all emu cuda ptx experiment submit verify new-variant tune tune-peers figures publish paper clean help FORCE
 
 SORTLAB = SORTLAB_HOME="$$PWD" $(BUILD)/sortlab
 # Users' text is passed on through the environment as it was typed, so that neither make nor the shell reads it
@@ -28,17 +28,21 @@ $(foreach name,$(USERS_TEXT),$(eval override $(name) := $$(value $(name))))
 export $(USERS_TEXT)
 flag = $(if $(filter-out 0,$($1)),$2)
 option = $(if $($1),$2 "$$$1")
-CHOICES = --backend $(BACKEND) $(call flag,QUICK,--quick) $(call option,VARIANT,--variant) $(call option,LOAD,--load)
+CHOICES = --backend $(BACKEND) $(if $(filter ptx,$(BACKEND)),--arch $(ARCH)) $(call flag,QUICK,--quick) $(call option,VARIANT,--variant) $(call option,LOAD,--load)
 
-all: emu $(BACKEND)
+.DEFAULT_GOAL := all
+PROGRAMS := $(BUILD)/sortlab $(BUILD)/libsortlab_harness.so
 
 include mk/build.mk
+include mk/ptx.mk
 include mk/check.mk
 include mk/install.mk
 
-PROGRAMS := $(BUILD)/sortlab $(BUILD)/libsortlab_harness.so
+all: emu $(BACKEND)
+
 emu: $(PROGRAMS) $(BUILD)/libsortlab_emu.so
 cuda: $(PROGRAMS) $(BUILD)/libsortlab_cuda.so
+ptx: $(PROGRAMS) $(BUILD)/libsortlab_ptx.so $(PTX)/variants.so
 
 ifneq ($(filter experiment submit,$(MAKECMDGOALS)),)
 EXPERIMENTS := $(basename $(notdir $(wildcard experiments/*.ini)))
@@ -108,11 +112,11 @@ clean:
 
 help:
 	@echo 'make                        build/sortlab, the emulator, and the CUDA backend if there is a GPU'
-	@echo 'make emu | make cuda        build/sortlab and that one backend'
+	@echo 'make emu | cuda | ptx       build/sortlab and that one backend; for ptx [VARIANT=x] [ARCH=sm_86]'
 	@echo 'make experiment EXP=name    run and plot it [QUICK=1] [OUT=dir] [RESUME=1] [VARIANT=x] [BACKEND=emu]'
 	@echo 'make submit EXP=name SHARDS=8   the same as a Slurm job array'
 	@echo 'make new-variant NAME=x OP=sort   write a working variant to start from'
-	@echo 'make verify [VARIANT=x]     build, and run the conformance suite [QUICK=1]'
+	@echo 'make verify [VARIANT=x]     build, and run the conformance suite [QUICK=1] [BACKEND=ptx]'
 	@echo 'make races | make sanitize  the same under the race checker, or compute-sanitizer [VARIANT=x]'
 	@echo 'make tune                   measure which variant auto should take on this GPU'
 	@echo 'make tune-peers             measure which of their forms the CUB peers should take'
@@ -121,6 +125,6 @@ help:
 	@echo 'make paper                  build the report'
 	@echo 'make install PREFIX=dir | make dist'
 	@echo 'make test | make lint       the tests; the formatters and linters'
-	@echo 'make mutants | make fuzz | make false-alarms | make test-slurm | make test-install   the long checks'
+	@echo 'make mutants | make fuzz | make test-ptx | make false-alarms | make test-slurm | make test-install   the long checks'
 	@echo 'make format | make clean    reformat the sources; delete build/ and nothing else'
 	@echo 'Variables: ARCH=sm_80  CCCL=dir  NVCC=path  BUILD=dir  PYTHON=path  V=1'

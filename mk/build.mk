@@ -16,7 +16,12 @@ EMU_INCLUDES = $(KERNEL_INCLUDES) -Iharness/backends/emu
 # Kernels reinterpret shared memory freely, as CUDA allows. -O1 runs them as fast as -O2, and builds faster.
 EMU_FLAGS = -std=c++17 $(or $(OPTIMIZE),-O1 -g1) -fno-strict-aliasing -fno-exceptions -fPIC $(CXXFLAGS)
 CUDA_FLAGS = -std=c++17 -O3 -arch=$(ARCH) $(NVCCFLAGS)
-CUDA_OPTIONS = $(CUDA_FLAGS) $(KERNEL_INCLUDES) -Xcompiler=-fPIC -Xfatbin=-compress-all $(if $(WERROR),-Werror=all-warnings)
+CUDA_OPTIONS = $(CUDA_FLAGS) $(KERNEL_INCLUDES) -Xcompiler=-fPIC -Xfatbin=$(or $(PACKING),-compress-all) $(if $(WERROR),-Werror=all-warnings)
+
+# Where there is no nvcc, the ptx backend fetches one.
+FETCHED_NVCC := $(BUILD)/toolkit/nvidia/cu13/bin/nvcc
+ANY_NVCC := $(or $(NVCC),$(FETCHED_NVCC))
+TOOLKIT := $(abspath $(dir $(if $(NVCC),$(realpath $(shell command -v $(NVCC))),$(FETCHED_NVCC)))..)
 
 # CCCL may be a checkout of the repository, an install prefix, or the folder that holds cub/.
 ifdef CCCL
@@ -34,17 +39,20 @@ OPERATIONS := $(basename $(notdir $(wildcard harness/ops/*.c)))
 SHARED_KERNELS := algos/merge/merge_kernels.cu algos/compat/merge_symbols.cu
 OUR_VARIANTS := $(filter-out algos/merge/merge_kernels.cu,$(call below,$(OPERATIONS:%=algos/%),*.cu)) $(EXTRA_VARIANTS)
 # Two peers are built only if the CUB in use has their header.
-CUB_FOLDER ?= $(addprefix $(dir $(realpath $(NVCC)))../include,/cccl /)
-unless_cub_has = $(if $(wildcard $(addsuffix /cub/device/$1,$(CUB_FOLDER))),,algos/peers/top_k/$2)
+CUB_FOLDER ?= $(addprefix $(TOOLKIT)/include,/cccl /)
+# So that a run with a patched CUB can be told from one with the stock CUB.
+CUB_DIGEST = $(shell mk/cub-facts.sh digest $(CUB_FOLDER))
+unless_cub_has = $(if $(wildcard $(addsuffix /cub/device/$1,$(CUB_FOLDER))),,$(wildcard algos/peers/top_k/$2))
 TOO_NEW_PEERS := $(call unless_cub_has,device_topk.cuh,cub_top_k.cu) $(call unless_cub_has,device_batched_topk.cuh,cub_batched_top_k.cu)
 PEERS := $(filter-out $(TOO_NEW_PEERS),$(call below,algos/peers,*.cu))
 PYTHON_PEERS := torch_sort torch_topk
-COMPARING := $(shell grep -l SORTLAB_COMPARES $(OUR_VARIANTS) $(PEERS)) $(SHARED_KERNELS)
+COMPARING := $(shell grep -l SORTLAB_COMPARES $(OUR_VARIANTS) $(PEERS) /dev/null) $(SHARED_KERNELS)
 HARNESS_SOURCES := $(wildcard ref/*.c harness/*/*.c) $(BUILD)/operations.c
 
 HARNESS_OBJECTS := $(HARNESS_SOURCES:%.c=$(BUILD)/c/%.o)
-EMU_OBJECTS := $(patsubst %.cu,$(BUILD)/emu/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS)) $(BUILD)/emu/registry.o \
-               $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/emu/*.c) $(EXTRA_EMU_SOURCES))
+EMU_KERNELS := $(patsubst %.cu,$(BUILD)/emu/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS))
+EMU_OBJECTS := $(EMU_KERNELS) $(BUILD)/emu/registry.o \
+               $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/emu/*.c harness/backends/cpu/*.c) $(EXTRA_EMU_SOURCES))
 CUDA_OBJECTS := $(patsubst %.cu,$(BUILD)/cuda/%.o,$(PEERS) $(SHARED_KERNELS) $(OUR_VARIANTS) harness/backends/cuda/kernels.cu) \
                 $(COMPARING:%.cu=$(BUILD)/cuda/%.counting.o) $(BUILD)/cuda/registry.o $(BUILD)/cuda/backend.o
 
@@ -75,7 +83,8 @@ $(RELEASED_HEADERS): algos/compat/released_headers.txt mk/released-headers.sh
 
 $(BUILD)/emu/%.o: %.cu $(BUILD)/emu/flags | $(RELEASED_HEADERS)
 	@mkdir -p $(@D)
-	$(call show,EMU) $(CXX) $(EMU_FLAGS) $(INSTRUMENT) $(WARNINGS) -Wno-unknown-pragmas $(EMU_INCLUDES) -MMD -MP -c -o $@ -x c++ $<
+	$(call show,EMU) mk/emulate.sh $< $@ '$(ANY_NVCC) -std=c++17 -arch=$(ARCH) $(KERNEL_INCLUDES) $(CUB_INCLUDES)' \
+	  $(CXX) $(EMU_FLAGS) $(INSTRUMENT) $(WARNINGS) -Wno-unknown-pragmas $(EMU_INCLUDES)
 
 $(BUILD)/cuda/%.o: %.cu $(BUILD)/cuda/flags | $(RELEASED_HEADERS)
 	@mkdir -p $(@D)
@@ -86,9 +95,9 @@ $(BUILD)/cuda/%.counting.o: %.cu $(BUILD)/cuda/flags | $(RELEASED_HEADERS)
 	$(call show,NVCC,$< (counting)) $(NVCC) $(CUDA_OPTIONS) $(INCLUDES) -DSORTLAB_COUNTING -MMD -MP -c -o $@ $<
 
 # Plain C; nvcc only supplies the path of the CUDA headers.
-$(BUILD)/cuda/backend.o: harness/backends/cuda/backend.c $(BUILD)/cuda/flags
+$(BUILD)/cuda/backend.o: harness/backends/cuda/backend.c $(BUILD)/cuda/flags $(BUILD)/cuda/cub
 	$(call show,CC) $(NVCC) -arch=$(ARCH) $(addprefix -Xcompiler=,-std=c11 -D_GNU_SOURCE -fPIC $(WARNINGS)) -O2 \
-	  $(C_INCLUDES) -DKERNEL_FLAGS='"$(strip $(CUDA_FLAGS))"' -MMD -MP -c -o $@ $<
+	  $(C_INCLUDES) -DKERNEL_FLAGS='"$(strip $(CUDA_FLAGS))"' -DCUB_DIGEST='"$(CUB_DIGEST)"' -MMD -MP -c -o $@ $<
 
 $(BUILD)/%/registry.o: $(BUILD)/%/registry.c $(BUILD)/c/flags harness/backends/backend.h algos/sortlab.h
 	$(call show,CC) $(CC) $(C_FLAGS) $(C_INCLUDES) -c -o $@ $<
@@ -104,8 +113,10 @@ refresh = @mkdir -p $(@D); { $1; } > $@.new && if cmp -s $@.new $@; then rm $@.n
 
 $(BUILD)/operations.c: FORCE
 	$(call refresh,mk/operations.sh $(OPERATIONS))
-$(BUILD)/emu/registry.c: FORCE
-	$(call refresh,mk/registry.sh '$(OUR_VARIANTS)' '$(PEERS) $(TOO_NEW_PEERS)' '$(PYTHON_PEERS)')
+# mk/emulate.sh leaves a mark beside the object of each file that only nvcc can compile.
+NVCC_ONLY = $(shell for file in $(OUR_VARIANTS:.cu=); do test ! -e $(BUILD)/emu/$$file.o.nvcc-only || echo $$file.cu; done)
+$(BUILD)/emu/registry.c: $(EMU_KERNELS) FORCE
+	$(call refresh,mk/registry.sh '$(filter-out $(NVCC_ONLY),$(OUR_VARIANTS))' '$(NVCC_ONLY) $(PEERS) $(TOO_NEW_PEERS)' '$(PYTHON_PEERS)')
 $(BUILD)/cuda/registry.c: FORCE
 	$(call refresh,mk/registry.sh '$(OUR_VARIANTS) $(PEERS)' '$(TOO_NEW_PEERS)' '$(PYTHON_PEERS)')
 $(BUILD)/c/flags: FORCE
@@ -116,7 +127,7 @@ $(BUILD)/cuda/flags: FORCE
 	$(if $(NVCC),,$(error the CUDA backend needs nvcc; put it on PATH or set NVCC=path))
 	$(call refresh,echo '$(NVCC) $(CUDA_OPTIONS)')
 $(BUILD)/cuda/cub: FORCE
-	$(call refresh,echo '$(CUB_INCLUDES)')
+	$(call refresh,echo '$(CUB_INCLUDES) $(CUB_DIGEST)')
 # A tarball has no git, so `make dist` puts this file into it.
 $(BUILD)/version.h: FORCE
 ifneq ($(wildcard mk/version.h),)

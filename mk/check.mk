@@ -1,6 +1,7 @@
 # Tests and linters. They fetch what they lack into $(BUILD), without root.
 .PHONY: test run-tests test-builds sanitized race-builds races wrong-variants lint lint-format lint-tidy lint-python lint-warnings format
 .PHONY: mutants sanitize false-alarms fuzz test-slurm test-install test-launches cuda-compiles
+.PHONY: ptx-sample record-forms test-ptx
 
 PYTHON_WITH = SORTLAB_VENV='$(abspath $(BUILD))/venv' plots/python-with
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard tests/unit/*.c))
@@ -52,12 +53,13 @@ false-alarms: cuda $(BUILD)/slowed.so
 FUZZ_CC ?= $(firstword $(shell command -v clang-14) clang)
 FUZZ_SECONDS ?= 60
 FUZZ_WRAPS := $(addprefix -Xlinker --wrap=,exit malloc calloc realloc strdup free)
-$(BUILD)/fuzz/readers: tests/fuzz/readers.c $(filter-out harness/cli/%,$(HARNESS_SOURCES)) $(wildcard harness/*/*.h) $(BUILD)/version.h
+$(BUILD)/fuzz/readers: tests/fuzz/readers.c $(filter-out harness/cli/%,$(HARNESS_SOURCES)) \
+                       $(wildcard harness/*/*.h harness/backends/ptx/read/*) $(BUILD)/version.h
 	@mkdir -p $(@D)
 	$(call show,CC) $(FUZZ_CC) -std=c11 -D_GNU_SOURCE -O1 -g -fno-builtin -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 	  $(C_INCLUDES) $(FUZZ_WRAPS) -o $@ $(filter %.c,$^) -lm
 
-fuzz: $(addprefix fuzz/,ini axis npy text results)
+fuzz: $(addprefix fuzz/,ini axis npy text results ptx)
 fuzz/%: $(BUILD)/fuzz/readers
 	@mkdir -p $(BUILD)/fuzz/$*
 	@READER=$* $< -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=10 -detect_leaks=0 -close_fd_mask=3 \
@@ -73,39 +75,58 @@ test-slurm: emu
 test-install:
 	@$(PYTEST) tests/long/test_distribution.py $(PYTEST_ARGS)
 
-TESTED_BUILDS := emu $(BACKEND) $(if $(filter cuda,$(BACKEND)),$(BUILD)/library-calls) sanitized race-builds wrong-variants
+# The tests of the ptx backend use a few variants, two plugins, and a program that runs each instruction form.
+SAMPLED_FILES := algos/sort/rows/warp_merge_skip.cu algos/partition/partition_dual.cu algos/partition/partition_resident.cu \
+                 algos/peers/sort/cub_merge_sort.cu
+ptx-sample: $(PROGRAMS) $(BUILD)/libsortlab_ptx.so
+	@mkdir -p $(BUILD)/sample && cp -p $^ $(BUILD)/sample
+	@$(MAKE) $(addprefix $(BUILD)/sample/,ptx/sm_90/variants.so ordinary.so faults.so forms) BUILD=$(BUILD)/sample \
+	  ARCH=sm_90 PTX_FILES='$(SAMPLED_FILES)'
+$(BUILD)/ordinary.so $(BUILD)/faults.so: $(BUILD)/%.so: $(PTX)/tests/ptx/%.o
+	$(call show,LINK,$@) $(CXX) -shared -Wl,-Bsymbolic,--defsym=sortlab_built_for_ptx=1 -o $@ $<
+$(PTX)/tests/ptx/%.o: KERNEL_INCLUDES += -Iharness -diag-suppress=20054
+$(BUILD)/forms: $(PTX)/tests/ptx/forms.o
+	$(call show,LINK,$@) $(CXX) -o $@ $< -L$(BUILD) -lsortlab_ptx -Wl,-rpath,'$$ORIGIN'
+
+# Records the answers of the GPU at hand, which must be Hopper or later.
+record-forms:
+	$(NVCC) -std=c++17 -arch=$(ARCH) -Iharness -o $(BUILD)/forms-on-gpu tests/ptx/forms.cu
+	$(BUILD)/forms-on-gpu >tests/ptx/forms_h100.txt
+
+test-ptx: ptx
+	@$(SORTLAB) verify --backend ptx --arch $(ARCH) $(call flag,QUICK,--quick)
+
+TESTED_BUILDS := $(if $(NVCC),ptx-sample) emu $(BACKEND) $(if $(filter cuda,$(BACKEND)),$(BUILD)/library-calls) sanitized race-builds wrong-variants
 test-builds: $(TESTED_BUILDS) cuda-compiles
 
-# Without a GPU these kernels never run, so they need no optimising, which is most of nvcc's time.
-UNOPTIMISED = $(shell $(NVCC) --help | grep -q -- -Ofc && echo -Ofc max)
-ON_CUDA = cuda $(1)/slowed.so $(1)/library-calls
+# These kernels never run, so they need no optimising, which is most of nvcc's time. Their PTX stays readable.
+UNOPTIMISED = NVCCFLAGS='$(NVCCFLAGS) $(shell $(NVCC) --help | grep -q -- -Ofc && echo -Ofc max)' PACKING=-compress=false
+ON_CUDA = $(1)/libsortlab_cuda.so $(1)/slowed.so $(1)/library-calls
 ifeq ($(BACKEND),cuda)
 cuda-compiles: $(call ON_CUDA,$(BUILD))
 else
-cuda-compiles:
-	+@$(if $(NVCC),$(MAKE) $(call ON_CUDA,$(BUILD)/compiles) BUILD=$(BUILD)/compiles NVCCFLAGS='$(NVCCFLAGS) $(UNOPTIMISED)')
+cuda-compiles: $(if $(NVCC),test-launches/90)
+	+@$(if $(NVCC),$(MAKE) $(call ON_CUDA,$(BUILD)/launches/90) BUILD=$(BUILD)/launches/90 ARCH=sm_90 $(UNOPTIMISED))
 endif
 
-# Our variants as PTX for one architecture, linked to a mock of CUDA that checks their launches.
-PTX_OBJECTS := $(patsubst %.cu,$(BUILD)/ptx/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS))
-$(BUILD)/ptx/%.o: %.cu | $(RELEASED_HEADERS)
-	@mkdir -p $(@D)
-	$(call show,PTX,$< ($(ARCH))) $(NVCC) -std=c++17 -arch=$(ARCH) $(UNOPTIMISED) -Xfatbin=-compress=false $(KERNEL_INCLUDES) \
-	  -MMD -MP -c -o $@ $<
-$(BUILD)/ptx/registry.c: FORCE
+# Our variants, linked to the ptx backend's runtime, which checks their launches.
+$(BUILD)/c/tests/launches/walk.o: DEFINES = -isystem $(TOOLKIT)/include
+$(BUILD)/walk: $(patsubst %.cu,$(BUILD)/cuda/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS)) $(BUILD)/walked/registry.o
+	$(call show,LINK,$@) $(CXX) -fopenmp -Wl,--wrap=cudaFuncSetAttribute -o $@ $^ $(WALKER)
+$(BUILD)/walked/registry.c: FORCE
 	$(call refresh,mk/registry.sh '$(OUR_VARIANTS)' '' '')
-$(BUILD)/c/tests/launches/%.o: DEFINES = -isystem $(dir $(CUDA_HEADERS))
-$(BUILD)/walk: $(PTX_OBJECTS) $(BUILD)/ptx/registry.o $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard tests/launches/*.c))
-	$(call show,LINK,$@) $(CXX) -o $@ $^
 
 # The host code differs before Ampere, and from Hopper on. Code for an older GPU also runs on a newer one.
+WALKER = $(PTX_RUNTIME_OBJECTS) $(BUILD)/c/tests/launches/walk.o
 GPUS_FOR_75 := 75 120
 GPUS_FOR_80 := 80 86 89
 GPUS_FOR_90 := 90 100 120
 test-launches: $(if $(NVCC),$(addprefix test-launches/,75 80 90))
-test-launches/%:
-	@$(MAKE) $(BUILD)/launches/$*/walk BUILD=$(BUILD)/launches/$* ARCH=compute_$*
-	$(BUILD)/launches/$*/walk $(GPUS_FOR_$*)
+$(addprefix test-launches/,75 80 90): test-launches/%: $(WALKER)
+	@rm -f $(BUILD)/launches/$*/walk
+	@$(MAKE) $(BUILD)/launches/$*/walk BUILD=$(BUILD)/launches/$* WALKER='$(WALKER)' \
+	  ARCH=$(if $(filter 90,$*),sm,compute)_$* $(UNOPTIMISED)
+	@set -e; for gpu in $(GPUS_FOR_$*); do $(BUILD)/launches/$*/walk $$gpu; done
 
 # The checks that only need nvcc go on beside the tests.
 test: $(TESTED_BUILDS)
@@ -129,11 +150,11 @@ lint-format:
 	@$(CLANG_FORMAT) --dry-run --Werror $(C_SOURCES) $(KERNEL_SOURCES)
 
 # Kernels are read as the emulator compiles them. Code that needs CUB is left to nvcc's warnings.
-TIDIED := $(filter %.c,$(filter-out $(if $(CUDA_HEADERS),,harness/backends/cuda/% examples/% tests/launches/%),$(C_SOURCES))) \
+TIDIED := $(filter %.c,$(filter-out $(if $(CUDA_HEADERS),,harness/backends/cuda/% harness/backends/ptx/runtime/% examples/% tests/launches/%),$(C_SOURCES))) \
           $(SHARED_KERNELS) $(OUR_VARIANTS) $(wildcard templates/*.cu tests/subtle/*.cu tests/timing/*.cu) tests/wrong_variants.cu
 lint-tidy: $(addprefix tidy/,$(TIDIED))
 tidy/%.c: $(BUILD)/version.h $(CUNIT)/ready
-	$(call show,TIDY,$*.c) $(CLANG_TIDY) --quiet $*.c -- -std=c11 -D_GNU_SOURCE -DKERNEL_FLAGS='""' $(C_INCLUDES) \
+	$(call show,TIDY,$*.c) $(CLANG_TIDY) --quiet $*.c -- -std=c11 -D_GNU_SOURCE -DKERNEL_FLAGS='""' -DCUB_DIGEST='""' -DPTXAS='""' $(C_INCLUDES) \
 	  $(addprefix -isystem ,$(CUNIT)/include $(dir $(CUDA_HEADERS))) -fno-caret-diagnostics
 tidy/%.cu:
 	$(call show,TIDY,$*.cu) $(CLANG_TIDY) --quiet --checks='-clang-analyzer-*' $*.cu -- -x c++ -std=c++17 $(EMU_INCLUDES) \

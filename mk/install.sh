@@ -19,6 +19,8 @@ put() { # MODE FOLDER FILE...
 }
 
 put 755 "$root/lib/sortlab" "$build/sortlab" "$build/libsortlab_harness.so" "$build/libsortlab_emu.so"
+rm -f "$root/lib/sortlab/libsortlab_ptx.so" # one from an earlier install would not match
+[ ! -e "$build/libsortlab_ptx.so" ] || put 755 "$root/lib/sortlab" "$build/libsortlab_ptx.so"
 install -d "$root/bin" "$root/lib/pkgconfig"
 ln -sf ../lib/sortlab/sortlab "$root/bin/sortlab"
 put 644 "$root/include" algos/sortlab.h

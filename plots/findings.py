@@ -5,6 +5,7 @@ They are cells of the results, the least and greatest of some cells, or the rati
 
 from __future__ import annotations
 
+from statistics import geometric_mean
 from typing import Callable, Union
 
 from markup import Table
@@ -62,13 +63,8 @@ def short_rows(run: Recorded) -> Findings:
             headings("Row length", lengths),
             *(
                 [f"`{name}`, µs", *(times(many, variant=name, n=n) for n in lengths)]
-                for name in ("auto", "cub_rows", "size_dispatch")
+                for name in ("auto", "size_dispatch")
             ),
-            ["`auto` over CUB", *(many.span(variant="auto", n=n) for n in lengths)],
-            [
-                "the same on i64",
-                *(run.span(sweep="throughput", key="i64", variant="auto", n=n) for n in lengths),
-            ],
             ["`auto` over `torch_sort`", *(torch.span(form="{:.1f}", variant="auto", n=n) for n in lengths)],
         ],
         "row-comparisons": [
@@ -126,16 +122,9 @@ def padding(run: Recorded) -> Findings:
 
 
 def radix(run: Recorded) -> Findings:
-    plain = run.where(sweep=["sizes", "wide_keys"])
-    largest = plain.where(n=2**28)
+    largest = run.where(sweep=["sizes", "wide_keys"], n=2**28)
     kinds = [("u32", "none"), ("u32", "index"), ("u32", "u32"), ("u64", "none")]
-    variants = [
-        "radix_one_pass",
-        "radix_one_pass_materialized",
-        "radix_double_buffer",
-        "cub_radix",
-        "cub_radix_double_buffer",
-    ]
+    variants = ["radix_one_pass", "radix_one_pass_materialized", "radix_double_buffer"]
     time, scratch = (
         1
         - largest.only(column, variant=variants[0], value="index")
@@ -152,35 +141,17 @@ def radix(run: Recorded) -> Findings:
                 [f"`{name}`", *(times(largest, variant=name, key=key, value=value) for key, value in kinds)]
                 for name in variants
             ),
-            *(
-                [
-                    f"`radix_one_pass` over CUB, 2^{power}",
-                    *(
-                        plain.span(variant=variants[0], key=key, value=value, n=2**power)
-                        for key, value in kinds
-                    ),
-                ]
-                for power in (28, 24)
-            ),
         ],
     }
 
 
 def whole_arrays(run: Recorded) -> Findings:
-    auto, torch = run.where(sweep="types", variant="auto"), run.where(sweep="torch", variant="auto")
+    torch = run.where(sweep="torch", variant="auto")
     past, just_past = run.where(sweep="past_short_rows", variant="auto"), [4097, 6000, 8192]
     return {
-        "sorts": [
-            headings("Speedup of `auto`, uniform keys", SIZES),
-            *(
-                [f"{key}{words} over CUB", *(auto.span(key=key, value=value, n=n) for n in SIZES)]
-                for value, words in [("none", ""), ("index", " with indices")]
-                for key in ("u32", "f32", "u64")
-            ),
-            *(
-                [f"{key} with indices over `torch_sort`", *(torch.span(key=key, n=n) for n in SIZES)]
-                for key in ("f32", "i64")
-            ),
+        "sorts-over-torch": [
+            headings("Speedup of `auto` over `torch_sort`", SIZES),
+            *([f"{key} with indices", *(torch.span(key=key, n=n) for n in SIZES)] for key in ("f32", "i64")),
         ],
         "past-short-rows": [
             headings("`auto` over CUB, u32 and f32", just_past),
@@ -283,64 +254,48 @@ def losses(run: Recorded) -> Table:
     ]
 
 
-def scoreboard(run: Recorded) -> Findings:
-    return {"families": families(run), "losses": losses(run)}
-
-
-def newest_scoreboard(run: Recorded) -> Findings:
-    return {
-        "newest-cub": str(run.description["cub"]),
-        "newest-families": families(run),
-        "newest-losses": losses(run),
-    }
-
-
-def headline(runs: dict[str, Recorded]) -> Table:
-    rows = runs["small_sizes"].where(variant="auto", key="f32")
-    sorts = runs["large_sorts"].where(sweep="types", variant="auto")
-    merges, partitions = (runs[name].where(sweep="grid", variant="auto") for name in ("merge", "partition"))
-    narrow, wide = ["i8", "i16"], [key for keys in WIDTHS[2:] for key in keys]
-    board, newest = (runs[name].families()[-1] for name in ("scoreboard", "scoreboard_newest_cub"))
+def wall_speedups(run: Recorded) -> list[float]:
+    """For each case, the fastest peer's wall time over that of our variant."""
     return [
-        ["Problem", "Speedup"],
-        [
-            f"The scoreboard's {board['cases']} cases, geometric mean",
-            f"{float(board['geometric_mean']):.2f}×",
-        ],
-        [
-            f"The same against CUB {runs['scoreboard_newest_cub'].description['cub']}",
-            f"{float(newest['geometric_mean']):.2f}×",
-        ],
-        [
-            "2^24 f32 keys with indices, in rows of 8, 16, 32 … 4096",
-            factor(rows, sweep="throughput", n=[2**k for k in range(3, 13)]),
-        ],
-        [
-            "The same over PyTorch's sort",
-            rows.span("speedup", "{:.1f}×", " to ", sweep="torch", n=[2**k for k in range(3, 13)]),
-        ],
-        [
-            "Sort of 2^28 uniform keys: u32; u64",
-            "; ".join(factor(sorts, key=key, value="none", n=2**28) for key in ("u32", "u64")),
-        ],
-        ["Sort of 2^16; 2^20 uniform keys", "; ".join(factor(sorts, n=n) for n in SIZES[:2])],
-        [
-            "Comparison sort of 2^24 or 2^28 keys",
-            factor(runs["large_sorts"], sweep="merge_sorts", variant="merge_sort_multiway"),
-        ],
-        [
-            "Merge of 2^28 keys: 1 or 2 bytes; wider",
-            "; ".join(factor(merges, key=keys, n=2**28) for keys in (narrow, wide)),
-        ],
-        [
-            "Partition of 2^28 keys: 1 or 2 bytes; wider",
-            "; ".join(factor(partitions, key=keys, n=2**28) for keys in (narrow, wide)),
-        ],
-        [
-            "Merge; partition of 2^16 or 2^20 keys",
-            "; ".join(factor(run, n=SIZES[:2]) for run in (merges, partitions)),
-        ],
+        min(number(row, "wall_us") for row in rows if row["peer"] == "yes") / number(ours, "wall_us")
+        for rows in group(run.rows, ["case"]).values()
+        for ours in rows
+        if ours["peer"] == "no"
     ]
+
+
+def headline(run: Recorded) -> Table:
+    def line(row: dict[str, str]) -> list[str]:
+        cases = run if row["family"] == "all" else run.where(family=row["family"])
+        speedups = [float(row["geometric_mean"]), geometric_mean(wall_speedups(cases)), float(row["worst"])]
+        variant = f"`{row['variant']}`" if row["variant"] else ""
+        return [row["family"], variant, row["cases"], *(f"{speedup:.2f}×" for speedup in speedups)]
+
+    header = ["Family", "Our variant", "Cases", "By GPU time", "By wall time", "Worst by GPU time"]
+    return [header, *map(line, run.families())]
+
+
+def scoreboard(run: Recorded) -> Findings:
+    uniform = run.where(variant="auto", dist="uniform")
+    rows, lengths = uniform.where(family="short rows"), [8, 40, 128, 256, 513, 1024, 4096]
+    arrays = uniform.where(family="whole arrays")
+    return {
+        "headline": headline(run),
+        "families": families(run),
+        "losses": losses(run),
+        "rows-over-cub": [
+            headings("Row length", lengths),
+            *([key, *(rows.span(key=key, n=n) for n in lengths)] for key in ("i8", "u32", "f32", "i64")),
+        ],
+        "sorts": [
+            headings("Speedup of `auto` over CUB, uniform keys", SIZES),
+            *(
+                [f"{key}{words}", *(arrays.span(key=key, value=value, n=n) for n in SIZES)]
+                for value, words in [("none", ""), ("index", " with indices")]
+                for key in ("u32", "f32", "u64")
+            ),
+        ],
+    }
 
 
 def all_findings(read: Callable[[str], Recorded]) -> Findings:
@@ -352,10 +307,5 @@ def all_findings(read: Callable[[str], Recorded]) -> Findings:
         "merge": merge,
         "partition": partition,
         "scoreboard": scoreboard,
-        "scoreboard_newest_cub": newest_scoreboard,
     }
-    runs = {name: read(name) for name in readers}
-    findings: Findings = {"headline": headline(runs)}
-    for name, reader in readers.items():
-        findings.update(reader(runs[name]))
-    return findings
+    return {name: finding for run, reader in readers.items() for name, finding in reader(read(run)).items()}

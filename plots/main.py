@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from axes import INTERVALS, series_columns, typeset
 from bars import draw_bars
 from heatmap import add_colour_bar, colour_scale, draw_heatmap
+from kernels import compose_kernels, read_kernels
 from lines import draw_lines
 from runs import Row, RunError, distinguishing_columns, group, guarded, read_runs
 from spec import Spec, read_specs
@@ -81,6 +82,12 @@ def write_numbers(path: Path, spec: Spec, rows: list[Row]) -> None:
         )
 
 
+def save(figure: Figure, stem: Path) -> None:
+    """Without dates and versions, the same data gives the same bytes."""
+    figure.savefig(f"{stem}.png", dpi=150, metadata={"Software": None})
+    figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
+
+
 def draw_one(out: Path, spec: Spec, rows: list[Row]) -> None:
     if not rows:
         print(f"no figure {spec.name}: no row that its sweep, variant and where select has a {spec.measure}")
@@ -89,10 +96,7 @@ def draw_one(out: Path, spec: Spec, rows: list[Row]) -> None:
         write_table(out, spec, rows)
         written = f"table: {out / spec.name}.tex (and .md, .csv)"
     else:
-        figure = compose(spec, rows)
-        # Without dates and versions, the same data gives the same bytes.
-        figure.savefig(out / f"{spec.name}.png", dpi=150, metadata={"Software": None})
-        figure.savefig(out / f"{spec.name}.pdf", metadata={"CreationDate": None})
+        save(compose(spec, rows), out / spec.name)
         written = f"figure: {out / spec.name}.png (and .pdf, .csv)"
     write_numbers(out / f"{spec.name}.csv", spec, rows)
     print(written)
@@ -109,6 +113,13 @@ def draw_all(out: Path, folders: list[Path]) -> bool:
         except RunError as error:
             print(f"sortlab: figure {spec.name}: {error}", file=sys.stderr)
             all_drawn = False
+    if (
+        len(folders) == 1
+        and (folders[0] / "kernels.csv").exists()
+        and (rows := read_kernels(folders[0] / "kernels.csv"))
+    ):
+        save(compose_kernels(rows, PAGE_WIDTH), out / "kernels")
+        print(f"figure: {out / 'kernels'}.png (and .pdf)")
     return all_drawn
 
 

@@ -36,8 +36,8 @@ __global__ void select_rows(RowJob<Order> job, i64 slots) {
 // The conformance suite tries all that this accepts.
 bool supports(const Problem *p) { return p->n <= LONGEST_ROW && is_row_problem(*p); }
 
-// make_variant has already answered k = 0 and bad buffers. To take segments too, see core/ranges.cuh and
-// make_segmented_variant.
+// make_variant has already answered k = 0 and bad buffers. To take segments too, see primitives/ranges.cuh
+// and make_segmented_variant.
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   return with_widened_order(p, [&](auto order) {
     launch(select_rows<decltype(order)>, {p.rows, THREADS}, stream, {p, b, order}, sortlab_top_k_slots(&p));

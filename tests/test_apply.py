@@ -143,7 +143,7 @@ def test_select_takes_a_share(either):
         ("--op merge", [[1], [1.5]], {}, "no key type holds both"),
         ("--op partition", [[1, 2, 3]], {"flags": [True]}, "holds 1 flags, but the input has 3 keys"),
         ("--op partition --threshold 1.5", [[1]], {}, "expected a number of type i64"),
-        ("--op partition", [[[1], [2]]], {}, "only a sort takes rows"),
+        ("--op partition", [[[1], [2]]], {}, "only a sort or top-k takes rows"),
         ("", [[[[1]]]], {}, "3 dimensions"),
         ("", [["a"]], {}, "dtype '<U1'"),
         ("", [[1j]], {}, "dtype '<c16'"),

@@ -137,7 +137,7 @@ def test_a_run_equals_itself_even_after_pandas_has_saved_it(fast):
     results.write_text(re.sub(r",(16|128|1024|50),", r",\1.0,", results.read_text()))
     for other in (recorded, saved):
         report = fast("compare", recorded, other).stdout
-        assert "1.0000 over" in report and "unclear" not in report and "only in" not in report
+        assert "1.0000 over" in report and " 0 unclear" in report and "only in" not in report
 
 
 def test_an_export_has_each_timed_row_in_seconds(sortlab):

@@ -12,6 +12,13 @@ SOURCES = "".join(
 )
 OURS = re.findall(r"^SORTLAB_VARIANT\(\s*(\w+),\s*(\w+)\)", SOURCES, re.M)
 
+# Their whole suites take the emulator minutes each. `make verify` runs those.
+NARROWED = {
+    **dict.fromkeys(["radix_one_pass", "radix_one_pass_materialized", "radix_double_buffer"], "--rows 1"),
+    "sample_sort": "--key f32 --value index",
+    "full_sort": "--key u8,f32 --value none,index",
+}
+
 
 def assert_conforms(report):
     verified, failed = re.search(r"(\d+) verified, (\d+) failed", report).groups()
@@ -22,6 +29,7 @@ def assert_conforms(report):
 @pytest.mark.parametrize(("op", "name"), OURS)
 def test_every_variant_conforms(request, build, depth, op, name):
     sortlab = request.getfixturevalue(build)
+    depth = depth or NARROWED.get(name, "")
     assert_conforms(
         sortlab(f"verify --variant {name} --op {op} {depth}", env={"OMP_NUM_THREADS": "1"}).stdout
     )

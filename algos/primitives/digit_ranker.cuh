@@ -95,6 +95,7 @@ struct DigitRanker {
     const u32 group_lanes = 0xFFFFU << (lane_index() & GROUP), earlier_lanes = (1U << lane_index()) - 1;
     u32 *group_words = words[threadIdx.x / GROUP], *common_word = group_words + majority;
     u32 cursor = *common_word;
+    waste[threadIdx.x] = 0;
     UNROLL
     for (int i = 0; i < Shape::ITEMS; ++i) {
       u32 *word = group_words + digit(i);

@@ -1,5 +1,7 @@
 // The launches of the selecting variants, which `auto` combines for segments: warps take the short ones, and
 // blocks the rest.
+//
+// Defined in algos/top_k/group_maxima.cu algos/top_k/radix_select.cu algos/top_k/warp_select.cu
 #pragma once
 
 #include "core/variant.cuh"

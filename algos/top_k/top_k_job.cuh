@@ -1,7 +1,7 @@
 // What a top-k kernel is given, and how it writes its output.
 #pragma once
 
-#include "core/ranges.cuh"
+#include "primitives/ranges.cuh"
 
 namespace sortlab {
 

@@ -42,9 +42,30 @@ typedef struct sample {
   double sm_mhz;  // the multiprocessors' clock, measured right after it
 } sample;
 
+// The source line with the most of one cost.
+typedef struct worst_line {
+  const char *line; // null if none has any
+  uint64_t amount;
+} worst_line;
+
+// One launch, fill or copy. The last two have no blocks.
+typedef struct kernel_report {
+  const char *name;
+  char *full_name; // with its template arguments
+  uint64_t blocks, threads, shared_bytes;
+  uint64_t digest; // of its machine code
+  int registers;   // 0 if they are unknown, and then so are the digest, the spills and the occupancy
+  int spill_bytes;
+  double occupancy; // the share of a multiprocessor's warps that can be resident
+  // Only if costs are counted. Instructions and barriers count once for a warp, and atomics for each thread.
+  uint64_t instructions, thread_instructions, barriers, atomics, sectors, global_bytes, bank_conflicts;
+  worst_line most_instructions, most_excess_sectors, most_bank_conflicts;
+} kernel_report;
+
 typedef struct device_info {
-  char name[256], driver[32], cuda[16], cub[16], architecture[8];
-  const char *flags; // how the kernels were compiled
+  char name[256], driver[32], cuda[16], cub[16], cub_digest[20];
+  char architecture[8]; // such as "90"; on opening, the one that was asked for
+  const char *flags;    // how the kernels were compiled
   size_t memory_bytes;
   size_t guard_bytes; // to put around each buffer
   bool bare;          // no guards and no poison, which would hide faults from a sanitizer
@@ -59,6 +80,7 @@ typedef struct backend {
   const registry_entry *variants;
   const char *const *absent_variants;
   bool is_gpu;
+  bool runs_cuda; // its variants are compiled by nvcc, so counting takes a second build
 
   // Returns null, or the reason why this machine cannot use the backend.
   const char *(*open)(device_info *info, bool bare);
@@ -77,6 +99,9 @@ typedef struct backend {
   void (*schedule)(uint64_t seed, bool ordered_blocks);
   // Whether work went to another stream since the last call; null where only its effects can tell.
   bool (*used_foreign_stream)(void);
+  // Between these two, each launch is reported. The list is valid until the next start. Null if it cannot.
+  void (*start_profile)(bool counts_costs);
+  const kernel_report *(*end_profile)(int *count);
 
   // The rest is null on a backend that keeps no time.
 

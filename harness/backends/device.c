@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static const char *start(const char *path, bool bare, device *opened) {
@@ -23,6 +24,7 @@ static const char *start(const char *path, bool bare, device *opened) {
   *opened->api = *api;
   device_add_to_build(opened, program_path());
   device_add_to_build(opened, path);
+  opened->own_file_count = opened->build_file_count;
   return NULL;
 }
 
@@ -34,7 +36,57 @@ static const char *try_open(const char *name, bool bare, device *opened) {
   return problem;
 }
 
-device device_open(backend_choice choice, bool bare) {
+static void copy_fact(void *library, const char *symbol, char *to, size_t room) {
+  const char *fact = dlsym(library, symbol);
+  snprintf(to, room, "%s", fact ? fact : "");
+}
+
+// As on a GPU, code for an older architecture serves if there is none for this one.
+static void add_ptx_variants(device *on, int architecture) {
+  enum { OLDEST = 75 };
+  char *path = NULL;
+  int built = architecture + 1;
+  do {
+    free(path);
+    path = formatted("%s/ptx/sm_%d/variants.so", program_folder(), --built);
+  } while (built >= OLDEST && !path_exists(path));
+  if (built < architecture)
+    note("%s; `make ptx ARCH=sm_%d` builds sortlab's own variants for this GPU",
+         built >= OLDEST ? "the variants were built for an older GPU" : "only variants from --load can run",
+         architecture);
+  if (built >= OLDEST) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+    if (!library)
+      fail("cannot use the ptx backend: %s", dlerror());
+    on->api->variants = dlsym(library, "sortlab_registry");
+    on->api->absent_variants = dlsym(library, "sortlab_absent_variants");
+    on->info.flags = dlsym(library, "sortlab_flags");
+    copy_fact(library, "sortlab_cub", on->info.cub, sizeof on->info.cub);
+    copy_fact(library, "sortlab_cub_digest", on->info.cub_digest, sizeof on->info.cub_digest);
+    device_add_to_build(on, path);
+    on->own_file_count++;
+  }
+  free(path);
+}
+
+static device open_ptx(bool bare, int architecture) {
+  device opened = {.timeout = -1};
+  snprintf(opened.info.architecture, sizeof opened.info.architecture, "%d", architecture % 1000);
+  const char *problem = try_open("ptx", bare, &opened);
+  if (problem)
+    fail("cannot use the ptx backend: %s; run `make ptx`", problem);
+  note("backend: ptx, the %s, which verifies and counts but records no times", opened.info.name);
+  add_ptx_variants(&opened, architecture);
+  return opened;
+}
+
+device device_open(backend_choice choice, bool bare, int architecture) {
+  enum { USUAL_ARCHITECTURE = 90 };
+  if (choice == BACKEND_PTX || (choice == BACKEND_AUTO && architecture > 0))
+    return open_ptx(bare, architecture > 0 ? architecture : USUAL_ARCHITECTURE);
+  if (architecture > 0)
+    fail("--arch picks the GPU that the ptx backend stands in for; to build for a real one, give make an "
+         "ARCH");
   device opened = {.timeout = -1};
   text no_gpu = {0};
   if (choice != BACKEND_EMU) {
@@ -66,6 +118,12 @@ void device_close(device *on) {
   free(on->extended_variants);
   free(on->api);
   text_free(&on->libraries);
+}
+
+const char *device_why_absent(const device *on) {
+  return on->api->is_gpu      ? "only a build with a newer CUB or with PyTorch can run"
+         : on->api->runs_cuda ? "`make ptx` has not built, or only the cuda backend can run"
+                              : "only the cuda backend or the ptx backend can run";
 }
 
 double device_time_limit(const device *on, int64_t items) {

@@ -7,7 +7,7 @@
 
 #define MAX_PROGRAM_BYTES ((size_t)1 << 32)
 
-typedef enum backend_choice { BACKEND_AUTO, BACKEND_CUDA, BACKEND_EMU } backend_choice;
+typedef enum backend_choice { BACKEND_AUTO, BACKEND_CUDA, BACKEND_EMU, BACKEND_PTX } backend_choice;
 
 typedef struct device {
   backend *api;
@@ -15,16 +15,21 @@ typedef struct device {
   registry_entry *extended_variants; // the backend's and those loaded since; null if there are none
   char **build_files;                // all the code that a result depends on
   int build_file_count;
-  text libraries; // what the Python peers say that they run
-  double timeout; // seconds for one run of a variant: 0 for no limit, negative for the default
+  int own_file_count; // how many of them are sortlab's, and not the user's
+  text libraries;     // what the Python peers say that they run
+  double timeout;     // seconds for one run of a variant: 0 for no limit, negative for the default
 } device;
 
 // Opens a backend and says which on stderr. BACKEND_AUTO takes the GPU if there is one. For `bare`, see
-// device_info.
-device device_open(backend_choice choice, bool bare);
+// device_info. `architecture` is the GPU that the ptx backend stands in for, such as 86, or 0 for its
+// default.
+device device_open(backend_choice choice, bool bare, int architecture);
 void device_close(device *on);
 
 static inline bool device_keeps_time(const device *on) { return on->api->time_cold != NULL; }
+
+// Completes a sentence that starts with the names of absent variants.
+const char *device_why_absent(const device *on);
 
 // The seconds that one run on so many items may take, or 0.
 double device_time_limit(const device *on, int64_t items);

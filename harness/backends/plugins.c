@@ -115,23 +115,32 @@ static void add_symbol(void *library, const char *symbol) {
   char *longer = formatted("%s%s", symbol, COUNTING);
   const sortlab_variant *timed = dlsym(library, symbol), *counting = dlsym(library, longer);
   if (!has_extension(symbol, COUNTING) || !dlsym(library, shorter)) {
-    // On a GPU the timed build counts nothing, so without a second build there is no count.
-    const bool can_count = counting != timed || !loading.on->api->is_gpu;
+    // With nvcc the timed build counts nothing, so without a second build there is no count.
+    const bool can_count = counting != timed || !loading.on->api->runs_cuda;
     add_entry((registry_entry){timed, can_count ? counting : NULL}, symbol);
   }
   free(shorter);
   free(longer);
 }
 
+static bool mentions(file_view file, const char *name) {
+  return memmem(file.at, file.bytes, name, strlen(name) + 1);
+}
+
+// Null if it has no kernels, and so suits any.
+static const char *backend_of(file_view file) {
+  return mentions(file, "sortlab_built_for_ptx") ? "ptx"
+         : mentions(file, ".nv_fatbin")          ? "cuda"
+         : mentions(file, "emu_launch")          ? "emu"
+                                                 : NULL;
+}
+
 static void load_library(file_view file) {
-  static const char FATBIN[] = ".nv_fatbin", EMULATED[] = "emu_launch";
-  const bool on_gpu = loading.on->api->is_gpu;
   if (file.bytes < sizeof(Elf64_Ehdr) || memcmp(file.at, ELFMAG, SELFMAG) != 0)
     fail("--load takes a shared object or a .py file, and '%s' is neither; build a .cu with variant.mk",
          file.path);
-  if (on_gpu ? memmem(file.at, file.bytes, EMULATED, sizeof EMULATED)
-             : memmem(file.at, file.bytes, FATBIN, sizeof FATBIN))
-    fail("'%s' was built for the other backend; use --backend %s", file.path, on_gpu ? "emu" : "cuda");
+  if (backend_of(file) && strcmp(backend_of(file), loading.on->api->name) != 0)
+    fail("'%s' was built for another backend; use --backend %s", file.path, backend_of(file));
   char *path = formatted("%s%s", strchr(file.path, '/') ? "" : "./", file.path);
   void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   free(path);
@@ -156,7 +165,9 @@ static const char *load(device *on, const char *path) {
   loading.added = 0;
   file_view file = file_open(path, MAX_PROGRAM_BYTES);
   const char *problem = NULL;
-  if (is_script(path))
+  if (is_script(path) && on->api->runs_cuda && !on->api->is_gpu)
+    problem = "Python cannot reach the ptx backend's memory; use --backend emu or cuda";
+  else if (is_script(path))
     problem = load_script(path, on->api->is_gpu, add_scripted);
   else
     load_library(file);

@@ -88,7 +88,7 @@ int command_apply(request *r) {
   const test_case chosen = chosen_axes(&r->sweep);
   subject_list subjects = choose_subjects(&r->sweep, on.api, false);
   if (subjects.absent.length > 0)
-    fail("only the cuda backend can run %s", subjects.absent.chars);
+    fail("apply was given %s, which %s", subjects.absent.chars, device_why_absent(&on));
   if (subjects.count != 1)
     fail("apply runs one variant, and --variant selects %d", subjects.count);
 

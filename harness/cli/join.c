@@ -1,5 +1,6 @@
 // Putting the shards of a run together again, as if it had never been split.
 #include "cli/request.h"
+#include "results/machine_code.h"
 #include "results/stored_run.h"
 #include "results/summary.h"
 
@@ -119,6 +120,8 @@ static void describe_whole(part *parts, int count, int64_t rows, const char *out
   double seconds = 0;
   for (int i = 0; i < count; ++i)
     seconds += strtod(description_get(&parts[i].run.about, "seconds"), NULL);
+  for (int i = 0; i < count; ++i)
+    machine_code_copy(out, parts[i].run.path);
   gather_field(parts, count, "gpu", " and ");
   gather_field(parts, count, "driver", " and ");
   gather_field(parts, count, "left_out", "");

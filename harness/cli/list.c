@@ -31,8 +31,7 @@ int command_list(request *r) {
   for (const registry_entry *entry = on.api->variants; entry->timed; ++entry)
     print_variant(entry->timed);
   if (on.api->absent_variants[0]) {
-    printf(on.api->is_gpu ? "\nOnly with a newer CUB, or when named and PyTorch is installed:"
-                          : "\nOnly on the cuda backend:");
+    printf("\nThose that %s:", device_why_absent(&on));
     for (const char *const *name = on.api->absent_variants; *name; ++name)
       printf(" %s", *name);
     putchar('\n');

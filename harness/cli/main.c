@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define RUNS_VARIANTS (TAKES(BACKEND) | TAKES(LOAD) | TAKES(TIMEOUT))
+#define RUNS_VARIANTS (TAKES(BACKEND) | TAKES(ARCH) | TAKES(LOAD) | TAKES(TIMEOUT))
 #define RECORDS (RUNS_VARIANTS | TAKES(OUT) | TAKES(QUICK) | TAKES(RESUME) | TAKES(SHARD))
 
 typedef struct command {
@@ -27,7 +27,7 @@ typedef struct command {
 static const command COMMANDS[] = {
     {"list",
      command_list,
-     TAKES(BACKEND) | TAKES(LOAD),
+     TAKES(BACKEND) | TAKES(ARCH) | TAKES(LOAD),
      {0},
      "",
      "the variants, and what each declares",
@@ -48,6 +48,13 @@ static const command COMMANDS[] = {
      "verify, count and time a sweep",
      "  sortlab run --variant warp_merge,block_radix@32x4 --key i64 --value index --n 40 --out results/n40\n"
      "  sortlab run --variant auto,cub_radix --input books_200M_uint32 --shuffle\n"},
+    {"profile",
+     command_profile,
+     RUNS_VARIANTS | TAKES(OUT) | TAKES(NO_FIGURES) | TAKES(AXES),
+     {0},
+     "AXES [--out DIR]",
+     "verify, then count the costs of each kernel",
+     "  sortlab profile --backend ptx --variant block_radix --n 1024 --rows 8\n"},
     {"experiment",
      command_experiment,
      RECORDS | TAKES(NO_FIGURES) | TAKES(OVERRIDES),

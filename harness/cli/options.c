@@ -10,7 +10,8 @@ static const struct {
   const char *name, *help;
   bool is_flag;
 } OPTIONS[OPTION_COUNT] = {
-    {"backend", "auto, cuda or emu; auto takes the GPU if there is one [auto]"},
+    {"backend", "auto, cuda, emu or ptx; auto takes the GPU if there is one [auto]"},
+    {"arch", "the GPU that the ptx backend stands in for, from sm_75 to sm_120 [sm_90]"},
     {"load", "a shared object of your variants, or a .py file of your peers; may be repeated"},
     {"out", "where to write"},
     {"quick", "run only a few of the cases", true},
@@ -86,8 +87,15 @@ static shard parse_shard(const char *value) {
   return s;
 }
 
+static int parse_architecture(const char *value) {
+  static const char *const known[] = {"sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120", NULL};
+  if (find_name(known, value) < 0)
+    fail_unknown((origin){0}, "--arch", value, known);
+  return (int)strtol(value + strlen("sm_"), NULL, 10);
+}
+
 static void set_option(request *r, option o, const char *value) {
-  static const char *const backends[] = {"auto", "cuda", "emu", NULL};
+  static const char *const backends[] = {"auto", "cuda", "emu", "ptx", NULL};
   const char *name = OPTIONS[o].name;
   switch (o) {
   case OPTION_QUICK: r->quick = true; break;
@@ -105,6 +113,7 @@ static void set_option(request *r, option o, const char *value) {
   case OPTION_THRESHOLD: set_once(&r->threshold, name, value); break;
   case OPTION_VALUES: APPEND(r->values.at, r->values.count, value); break;
   case OPTION_LOAD: APPEND(r->loads.at, r->loads.count, value); break;
+  case OPTION_ARCH: r->architecture = parse_architecture(value); break;
   case OPTION_SHARD: r->shard = parse_shard(value); break;
   case OPTION_TIMEOUT: r->timeout = parse_amount(name, value, "s"); break;
   case OPTION_MARGIN: r->margin = parse_amount(name, value, "%"); break;

@@ -6,6 +6,7 @@
 
 typedef enum option {
   OPTION_BACKEND,
+  OPTION_ARCH,
   OPTION_LOAD,
   OPTION_OUT,
   OPTION_QUICK,

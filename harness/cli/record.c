@@ -1,5 +1,6 @@
-// The commands that leave a run on disk: run and experiment.
+// The commands that leave a run on disk: run, profile and experiment.
 #include "cli/request.h"
+#include "results/kernel_costs.h"
 #include "results/provenance.h"
 #include "results/summary.h"
 #include "run/runner.h"
@@ -62,15 +63,17 @@ static void describe_request(description *about, const request *r, bool is_exper
 }
 
 // Runs the sweeps of an experiment, or the one sweep of the request if `e` is null.
-static int record(request *r, experiment *e, const char *out) {
+static int record(request *r, experiment *e, const char *out, bool is_profile) {
   sweep *sweeps = e ? e->sweeps : &r->sweep;
   const int count = e ? e->sweep_count : 1;
   text advice = {0};
   text_add(&advice, "the rows so far are kept; to go on, repeat the command with --resume and --out ");
   text_add_shell(&advice, out);
   bookmark *mark = lasting_memory(sizeof *mark);
-  device on = start_worker(r, sweeps, count, advice.chars, &mark->planned);
+  device on = start_worker(r, sweeps, count, is_profile ? NULL : advice.chars, &mark->planned);
   text_free(&advice);
+  if (is_profile && !on.api->start_profile)
+    fail("the %s backend cannot profile; use --backend ptx", on.api->name);
   if (e)
     join_variants(sweeps, count, &r->sweep, on.api);
   for (sweep *s = sweeps; s < sweeps + count; ++s) {
@@ -87,6 +90,7 @@ static int record(request *r, experiment *e, const char *out) {
     plan_keep_shard(&p, r->shard);
 
   run_folder folder = run_folder_open(out, about, &p, r->resume, &mark->files);
+  folder.is_profile = is_profile;
   if (e)
     write_file(out, "experiment.ini", e->source);
   run_plan(&p, &on, &folder, mark, false);
@@ -98,7 +102,18 @@ static int record(request *r, experiment *e, const char *out) {
 
 int command_run(request *r) {
   char *out = output_folder(r, "run");
-  const int status = record(r, NULL, out);
+  const int status = record(r, NULL, out, false);
+  free(out);
+  return status;
+}
+
+int command_profile(request *r) {
+  r->backend = r->backend == BACKEND_AUTO ? BACKEND_PTX : r->backend;
+  char *out = output_folder(r, "profile");
+  const int status = record(r, NULL, out, true);
+  kernel_costs_print(out);
+  if (!r->no_figures && file_exists(out, "kernels.csv"))
+    draw_figures(&(experiment){0}, (paths){&(const char *){out}, 1}, NULL);
   free(out);
   return status;
 }
@@ -112,7 +127,7 @@ int command_experiment(request *r) {
   if (e.sweep_count == 0)
     fail("'%s' has no sweep to run; draw its figures with: sortlab plot DIR --experiment FILE", e.path);
   char *out = output_folder(r, e.name);
-  const int status = record(r, &e, out);
+  const int status = record(r, &e, out, false);
   if (r->shard.count == 0)
     draw_or_advise(r, &e, out);
   experiment_free(&e);

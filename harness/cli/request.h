@@ -15,6 +15,7 @@ typedef struct request {
   paths operands;
   sweep sweep;
   backend_choice backend;
+  int architecture; // such as 86; 0 if not given
   bool quick, no_figures, resume, fail_fast, bare, markdown, all;
   const char *out, *experiment, *flags, *threshold, *to;
   paths values, loads, compared;
@@ -26,6 +27,7 @@ int command_list(request *r);
 int command_verify(request *r);
 int command_run(request *r);
 int command_experiment(request *r);
+int command_profile(request *r);
 int command_plot(request *r);
 int command_apply(request *r);
 int command_compare(request *r);

@@ -53,7 +53,7 @@ static bool is_loaded_already(const request *r, const char *path) {
 }
 
 device start_worker(const request *r, const sweep *sweeps, int count, const char *advice, const bool *quiet) {
-  const bool may_have_gpu = r->backend != BACKEND_EMU && file_exists(program_folder(), "libsortlab_cuda.so");
+  const bool may_have_gpu = r->backend <= BACKEND_CUDA && file_exists(program_folder(), "libsortlab_cuda.so");
   const paths scripts = named_scripts(sweeps, may_have_gpu ? count : 0);
   bool needs_python = false;
   for (int i = 0; i < r->loads.count; ++i)
@@ -65,7 +65,7 @@ device start_worker(const request *r, const sweep *sweeps, int count, const char
 
   supervise(advice);
   mute_notes(quiet && *quiet);
-  device on = device_open(r->backend, r->bare);
+  device on = device_open(r->backend, r->bare, r->architecture);
   on.timeout = r->timeout;
   for (int i = 0; i < r->loads.count; ++i)
     device_load(&on, r->loads.at[i]);

@@ -3,17 +3,7 @@
 #define INPUTS_DISTRIBUTIONS_H
 
 #include "base/memory.h"
-#include "case/distribution.h"
-#include "sortlab.h"
-
-typedef struct key_request {
-  distribution dist;
-  double parameter;
-  sortlab_key type;
-  int64_t rows, n;
-  uint64_t seed;
-  uint64_t palette_seed; // picks the few keys or clusters of a distribution that has such
-} key_request;
+#include "inputs/key_request.h"
 
 array generate_keys(key_request request);
 

@@ -3,7 +3,8 @@
 #ifndef INPUTS_MODELS_H
 #define INPUTS_MODELS_H
 
-#include "inputs/distributions.h"
+#include "base/memory.h"
+#include "inputs/key_request.h"
 
 void fill_with_model(const key_request *request, array keys);
 

@@ -91,18 +91,38 @@ static double comparison_bound(const input *in) {
   return log2_factorial(p->n) - log2_factorial(p->left_n) - log2_factorial(p->n - p->left_n);
 }
 
+// How often the output changes sides, from just after left item `begin - 1` up to left item `end - 1`.
+static int64_t side_changes(const ref_order *order, const array sides[2], int64_t begin, int64_t end) {
+  int64_t next[2] = {begin, 0}, changes = 0;
+  for (int64_t past = begin > 0 ? sides[1].count : 0; next[1] < past;) {
+    const int64_t middle = (next[1] + past) / 2;
+    if (ref_compare(order, array_at(sides[1], middle), array_at(sides[0], begin - 1)) < 0)
+      next[1] = middle + 1;
+    else
+      past = middle;
+  }
+  for (int previous = begin > 0 ? 0 : -1; next[0] < end && next[1] < sides[1].count;) {
+    const int right = ref_compare(order, array_at(sides[1], next[1]), array_at(sides[0], next[0])) < 0;
+    changes += right != previous;
+    previous = right;
+    ++next[right];
+  }
+  return changes;
+}
+
 // Wherever the output changes sides, those two neighbours must have been compared. A three-way comparison can
-// settle two such changes at once, so half of them are counted.
+// settle two such changes at once, so half of them are counted. A large merge is sampled, which can only
+// lower that.
 static int64_t fewest_comparisons(const input *in, const answer *a) {
+  enum { PARTS = 64, MOST_IN_PART = 1 << 16 };
   array converted[2] = {0};
   const array sides[] = {widened_keys(in, false, &a->order, &converted[0]),
                          widened_keys(in, true, &a->order, &converted[1])};
-  int64_t next[2] = {0}, runs = 0;
-  for (int previous = -1; next[0] < sides[0].count && next[1] < sides[1].count;) {
-    const int right = ref_compare(&a->order, array_at(sides[1], next[1]), array_at(sides[0], next[0])) < 0;
-    runs += right != previous;
-    previous = right;
-    ++next[right];
+  int64_t runs = 0;
+#pragma omp parallel for schedule(dynamic) reduction(+ : runs) if (in->problem.n >= PARALLEL_FROM)
+  for (int64_t part = 0; part < PARTS; ++part) {
+    const int64_t begin = sides[0].count * part / PARTS, end = sides[0].count * (part + 1) / PARTS;
+    runs += side_changes(&a->order, sides, begin, end - begin < MOST_IN_PART ? end : begin + MOST_IN_PART);
   }
   array_free(&converted[0]);
   array_free(&converted[1]);

@@ -86,9 +86,8 @@ static void drop_unrunnable(plan *p, stage *s, const sweep *from, const device *
 
 static void note_absent(plan *p, const device *on, const char *name, const subject_list *subjects) {
   if (subjects->absent.length > 0)
-    text_add(&p->left_out, "%s: %s, which %s can run%s\n", name, subjects->absent.chars,
-             on->api->is_gpu ? "only a build with a newer CUB or with PyTorch" : "only the cuda backend",
-             strstr(subjects->absent.chars, "torch") ? " (a torch peer needs PyTorch too)" : "");
+    text_add(&p->left_out, "%s: %s, which %s%s\n", name, subjects->absent.chars, device_why_absent(on),
+             strstr(subjects->absent.chars, "torch") ? " (a torch peer needs a GPU and PyTorch)" : "");
 }
 
 static void add_what_they_serve(text *to, const subject_list *subjects) {

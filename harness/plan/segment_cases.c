@@ -1,6 +1,6 @@
 #include "plan/segment_cases.h"
 
-enum { SHORT_INPUT = 700, LONG_INPUT = LONG_ROW + 1234 };
+enum { SHORT_INPUT = 700, LONG_INPUT = LONG_ROW + 1234, ITEMS_IN_MANY = 105000 };
 
 // Each key type has short segments with every kind of value in both directions, and a long segment with some.
 static void add_types(suite *s) {
@@ -63,7 +63,7 @@ static void add_crowds(suite *s) {
     ADD_LIGHT(s, long_ones, suite_size(s, 2 * (int64_t)LONG_INPUT), keys, INDEXED);
     ADD_LIGHT(s, {AXIS_SEGMENTS, LENGTHS_MIXED}, suite_size(s, PAST_TILES), keys, INDEXED);
   }
-  ADD_LIGHT(s, {AXIS_SEGMENTS, WITH_PARAMETER(LENGTHS_UNIFORM, 1)}, suite_size(s, 2 * (int64_t)LONG_ROW + 99),
+  ADD_LIGHT(s, {AXIS_SEGMENTS, WITH_PARAMETER(LENGTHS_UNIFORM, 3)}, suite_size(s, ITEMS_IN_MANY),
             {AXIS_KEY, SORTLAB_U8, PREFERRED}, {AXIS_K, 1, PREFERRED});
 }
 

@@ -2,10 +2,57 @@
 
 #include "results/stored_run.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const char FILE_NAME[] = "machine_code.csv";
+
+static text file_so_far(const char *folder) {
+  text all = {0};
+  char *path = formatted("%s/%s", folder, FILE_NAME);
+  array bytes = path_exists(path) ? read_file(path, MAX_RESULTS_BYTES) : (array){0};
+  text_add(&all, "%s",
+           bytes.data ? (const char *)bytes.data : "op,variant,kernel,digest,registers,spill_bytes\n");
+  array_free(&bytes);
+  free(path);
+  return all;
+}
+
+// Each line ends with a line feed. Frees them.
+static void add_new_lines(const char *folder, text *lines) {
+  text all = file_so_far(folder);
+  const size_t before = all.length;
+  for (char *rest = lines->chars, *line; (line = strsep(&rest, "\n")) && *line;) {
+    char *whole = formatted("%s\n", line);
+    if (!strstr(all.chars, whole))
+      text_add(&all, "%s", whole);
+    free(whole);
+  }
+  if (all.length > before)
+    write_file(folder, FILE_NAME, all.chars);
+  text_free(&all);
+  text_free(lines);
+}
+
+void machine_code_add(const char *folder, const char *op, const char *label, const kernel_report *kernels,
+                      int count) {
+  text lines = {0};
+  for (const kernel_report *k = kernels; k < kernels + count; ++k)
+    if (k->registers > 0) {
+      text_add(&lines, "%s,", op);
+      text_add_csv(&lines, label);
+      text_add(&lines, ",");
+      text_add_csv(&lines, k->full_name);
+      text_add(&lines, ",%016" PRIx64 ",%d,%d\n", k->digest, k->registers, k->spill_bytes);
+    }
+  add_new_lines(folder, &lines);
+}
+
+void machine_code_copy(const char *folder, const char *from) {
+  text lines = file_so_far(from);
+  add_new_lines(folder, &lines);
+}
 
 table machine_code_read(const char *folder) { return stored_table(folder, FILE_NAME, true); }
 

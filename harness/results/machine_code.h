@@ -2,8 +2,16 @@
 #ifndef RESULTS_MACHINE_CODE_H
 #define RESULTS_MACHINE_CODE_H
 
+#include "backends/backend.h"
 #include "base/csv.h"
 #include "base/text.h"
+
+// Adds the kernels that the file does not have yet.
+void machine_code_add(const char *folder, const char *op, const char *label, const kernel_report *kernels,
+                      int count);
+
+// The same for all the kernels of another run.
+void machine_code_copy(const char *folder, const char *from);
 
 // Empty if the run has no such file.
 table machine_code_read(const char *folder);

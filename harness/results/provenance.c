@@ -60,6 +60,7 @@ description describe_run(const device *on, const plan *p, const char *experiment
   description_set_string(&d, "driver", on->info.driver);
   description_set_string(&d, "cuda", on->info.cuda);
   description_set_string(&d, "cub", on->info.cub);
+  description_set_string(&d, "cub_digest", on->info.cub_digest);
   description_set_string(&d, "python_peers", on->libraries.chars);
   description_set_string(&d, "flags", on->info.flags);
   description_set_string(&d, "commit", SORTLAB_COMMIT);

@@ -22,6 +22,7 @@ typedef struct run_folder {
   out_file results, samples;
   int lock;
   double last_sync;
+  bool is_profile; // it also gets kernels.csv
 } run_folder;
 
 // Starts a run in a new or empty folder, and takes over `about`. With `resume`, a folder that holds a part of

@@ -6,12 +6,14 @@
 #include <stdlib.h>
 
 void failure_add_replay(text *to, const device *on, const subject *who, const test_case *c) {
-  enum { OWN_FILES = 2 }; // the executable and the backend
   text_add(to, "  replay: ");
   text_add_shell(to, getenv("SORTLAB_PROGRAM") ? program_path() : program_invocation_name);
-  text_add(to, " verify --backend %s --variant ", on->api->name);
+  text_add(to, " verify --backend %s", on->api->name);
+  if (on->api->runs_cuda && !on->api->is_gpu)
+    text_add(to, " --arch sm_%s", on->info.architecture);
+  text_add(to, " --variant ");
   text_add_shell(to, who->label);
-  for (int i = OWN_FILES; i < on->build_file_count; ++i) {
+  for (int i = on->own_file_count; i < on->build_file_count; ++i) {
     text_add(to, " --load ");
     text_add_shell(to, on->build_files[i]);
   }

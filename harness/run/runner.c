@@ -1,5 +1,7 @@
 #include "run/runner.h"
 
+#include "results/kernel_costs.h"
+#include "results/machine_code.h"
 #include "results/progress.h"
 #include "run/failure.h"
 #include "run/shrink.h"
@@ -108,6 +110,30 @@ static void report(runner *run, const stage *s, score *scores, const test_case *
   }
 }
 
+// Where the backend can tell, also notes the code that the variant ran.
+static bool verify_and_count(runner *run, trial *t, const test_case *c) {
+  const backend *api = run->on->api;
+  int count = 0;
+  if (api->start_profile)
+    api->start_profile(false);
+  const bool verified = trial_verify(t, c);
+  const kernel_report *kernels = api->end_profile ? api->end_profile(&count) : NULL;
+  if (count > 0)
+    machine_code_add(run->folder->path, axis_name(AXIS_OP, t->problem.op), t->who->label, kernels, count);
+  return verified && trial_count(t);
+}
+
+static void profile(trial *t, const test_case *c, text *rows) {
+  const device *on = t->space->on;
+  int count;
+  trial_reset(t, 0, 0, 1);
+  on->api->start_profile(true);
+  trial_enqueue(t, on->info.stream);
+  const kernel_report *kernels = on->api->end_profile(&count);
+  if (trial_inspect(t))
+    kernel_costs_add(rows, c, t->who->label, kernels, count);
+}
+
 static void run_case(runner *run, const stage *s, score *scores, const test_case *c) {
   trial *trials = allocate_zeroed((size_t)s->subjects.count, sizeof(trial));
   timing *timings = allocate_zeroed((size_t)s->subjects.count + 1, sizeof(timing));
@@ -119,12 +145,15 @@ static void run_case(runner *run, const stage *s, score *scores, const test_case
                                             : probe_replicas(c, run->on));
   int count = 0;
   bool any_verified = false;
+  text costs = {0};
   for (const subject *who = s->subjects.subjects; who < s->subjects.subjects + s->subjects.count; ++who)
     if (who->variant->op == in.problem.op) {
       trial *t = &trials[count++];
       *t = trial_new(who, in.problem, c);
       t->space = &w;
-      any_verified |= run->folder ? trial_verify(t, c) && trial_count(t) : trial_check_fully(t, c);
+      any_verified |= run->folder ? verify_and_count(run, t, c) : trial_check_fully(t, c);
+      if (run->folder && run->folder->is_profile && t->status == TRIAL_OK)
+        profile(t, c, &costs);
       trial_contain(t);
     }
   if (timed && any_verified)
@@ -132,7 +161,10 @@ static void run_case(runner *run, const stage *s, score *scores, const test_case
   report(run, s, scores, c, trials, count);
   if (run->folder && count > 0)
     write_rows(run, s, c, trials, timings, count, &w);
+  if (run->folder && costs.length > 0)
+    kernel_costs_write(run->folder->path, &costs);
 
+  text_free(&costs);
   for (int i = 0; i < count; ++i)
     trial_free(&trials[i]);
   for (int i = 0; i <= count; ++i)

@@ -1,5 +1,7 @@
 // libFuzzer's entry to the reader that the variable READER names. A reader refuses bad input by ending the
 // program, so exit jumps back here, and whatever the reader had allocated is freed.
+#include "backends/ptx/read/lines.h"
+#include "backends/ptx/read/program.h"
 #include "cli/request.h"
 #include "results/comparison.h"
 
@@ -108,13 +110,28 @@ static void read_results(file_view file) {
       abort(); // no run differs from itself
 }
 
+static uint64_t place_anywhere(module *m, definition *variable) {
+  return (uint64_t)(variable - m->definitions + 1) << 32;
+}
+
+static void read_ptx(file_view file) {
+  lines_forget();
+  module m = module_read(with_nul(file).data);
+  for (const definition *d = m.definitions; d < m.definitions + m.definition_count; ++d)
+    if (d->is_kernel) {
+      program p = program_decode(&m, d, place_anywhere);
+      program_plan(&p);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
-  static const char *const names[] = {"ini", "axis", "npy", "text", "results", NULL};
-  static void (*const readers[])(file_view) = {read_ini, read_axis, read_npy, read_text, read_results};
+  static const char *const names[] = {"ini", "axis", "npy", "text", "results", "ptx", NULL};
+  static void (*const readers[])(file_view) = {read_ini,  read_axis,    read_npy,
+                                               read_text, read_results, read_ptx};
   const char *name = getenv("READER");
   const int which = name ? find_name(names, name) : -1;
   if (which < 0)
-    fail("set READER to ini, axis, npy, text or results");
+    fail("set READER to ini, axis, npy, text, results or ptx");
   reading = true;
   if (setjmp(refused) == 0)
     readers[which]((file_view){"fuzzed", count ? (const char *)bytes : "", count});

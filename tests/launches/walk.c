@@ -1,24 +1,45 @@
-// walk ARCHITECTURE...: calls every variant at rising sizes up to 2^32, on a mock of each of these GPUs.
-// Every launch must be legal there. Then each CUDA call in turn is refused, which must stop and fail the run.
+// walk ARCHITECTURE: calls every variant at rising sizes up to 2^32, while the ptx backend only checks
+// launches. Every launch must be legal on that GPU. Then each CUDA call in turn is refused, which must stop
+// and fail the run.
 #include "backends/backend.h"
+#include "backends/ptx/runtime/runtime.h"
+#include "base/map.h"
 #include "core/contract.h"
-#include "mock_cuda.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-// A T4, an A100, an RTX 3090, an L4, an H100, a B200 and an RTX 5090.
-static const gpu_model GPUS[] = {{75, 40, 1024, 16, 64, 64},    {80, 108, 2048, 32, 164, 163},
-                                 {86, 82, 1536, 16, 100, 99},   {89, 58, 1536, 24, 100, 99},
-                                 {90, 132, 2048, 32, 228, 227}, {100, 148, 2048, 32, 228, 227},
-                                 {120, 170, 1536, 24, 100, 99}};
+static struct {
+  long calls, refused_call; // of this run; none is refused if the second is 0
+  long after_refusal;       // launches, fills and copies
+  long enqueued, refusals;  // in all
+  bool changed_allowance;
+} seen;
 
-static long refusals;
+static cudaError_t admit(bool enqueues) {
+  seen.after_refusal += enqueues && seen.refused_call > 0 && seen.calls >= seen.refused_call;
+  seen.enqueued += enqueues;
+  return ++seen.calls == seen.refused_call ? cudaErrorMemoryAllocation : cudaSuccess;
+}
 
-static void fail(const sortlab_variant *v, const sortlab_problem *p, const char *what) {
+// A kernel's allowance of shared memory is shared by all host threads, so it must only ever be set to one
+// value. NOLINTBEGIN(bugprone-reserved-identifier)
+cudaError_t __real_cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute which, int value);
+cudaError_t __wrap_cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute which, int value) {
+  static map allowances;
+  if (which == cudaFuncAttributeMaxDynamicSharedMemorySize) {
+    uint64_t *allowance = map_at(&allowances, (uintptr_t)kernel);
+    seen.changed_allowance |= *allowance && *allowance != (uint64_t)value;
+    *allowance = (uint64_t)value;
+  }
+  return __real_cudaFuncSetAttribute(kernel, which, value);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+static void fail_on(const sortlab_variant *v, const sortlab_problem *p, const char *what) {
   printf("sm_%d: %s, op %d, config %d, key %d, value %d, %" PRId64 " rows of %" PRId64 ": %s\n",
-         mock.gpu->architecture, v->name, p->op, p->config, p->key, p->value, p->rows, p->n, what);
+         runtime.gpu->architecture, v->name, p->op, p->config, p->key, p->value, p->rows, p->n, what);
   exit(1);
 }
 
@@ -30,22 +51,22 @@ static sortlab_result run(const sortlab_variant *v, const sortlab_problem *p, si
   for (int role = 0; role < SORTLAB_ROLE_COUNT; ++role)
     sortlab_set_buffer(&b, (sortlab_role)role, (void *)(apart * (role + 2)));
   // NOLINTEND(performance-no-int-to-ptr)
-  mock.calls = mock.after_refusal = 0;
+  seen.calls = seen.after_refusal = 0;
   return v->run(p, &b, NULL);
 }
 
 static void refuse_each_call(const sortlab_variant *v, const sortlab_problem *p, size_t scratch_bytes) {
-  for (mock.refuse_call = 1;; ++mock.refuse_call, ++refusals) {
+  for (seen.refused_call = 1;; ++seen.refused_call, ++seen.refusals) {
     const sortlab_result result = run(v, p, scratch_bytes);
-    if (mock.calls < mock.refuse_call)
+    if (seen.calls < seen.refused_call)
       break;
-    if (result.status != SORTLAB_LAUNCH_FAILED || sortlab_cuda_error(result) != INJECTED_ERROR ||
+    if (result.status != SORTLAB_LAUNCH_FAILED || sortlab_cuda_error(result) != cudaErrorMemoryAllocation ||
         strcmp(result.path, "out of memory") != 0)
-      fail(v, p, "a refused call was not reported with its reason");
-    if (mock.after_refusal > 0 || *mock.illegal)
-      fail(v, p, *mock.illegal ? mock.illegal : "work was enqueued after a refusal");
+      fail_on(v, p, "a refused call was not reported with its reason");
+    if (seen.after_refusal > 0)
+      fail_on(v, p, "work was enqueued after a refusal");
   }
-  mock.refuse_call = 0;
+  seen.refused_call = 0;
 }
 
 static void walk_sizes(const sortlab_variant *v, sortlab_problem p) {
@@ -59,15 +80,17 @@ static void walk_sizes(const sortlab_variant *v, sortlab_problem p) {
     p.left_n = p.op == SORTLAB_MERGE ? p.n / 3 : 0;
     if (!v->supports(&p)) {
       if (is_auto && p.config == 0 && sortlab_problem_is_valid(&p))
-        fail(v, &p, "it is not supported");
+        fail_on(v, &p, "it is not supported");
       continue;
     }
     const size_t scratch_bytes = v->scratch_bytes(&p);
     const sortlab_result result = run(v, &p, scratch_bytes);
-    if (result.status != SORTLAB_OK || *mock.illegal)
-      fail(v, &p, *mock.illegal ? mock.illegal : result.path);
+    if (result.status != SORTLAB_OK)
+      fail_on(v, &p, result.path);
     if (sizes % SIZES_PER_REFUSAL == 0)
       refuse_each_call(v, &p, scratch_bytes);
+    if (seen.changed_allowance)
+      fail_on(v, &p, "it changed a kernel's allowance of shared memory, which other host threads would see");
   }
 }
 
@@ -94,18 +117,17 @@ static void walk_problems(const sortlab_variant *v, int config) {
 }
 
 int main(int count, char **words) {
-  for (int i = 1; i < count; ++i)
-    for (size_t g = 0; g < sizeof GPUS / sizeof *GPUS; ++g) {
-      if (GPUS[g].architecture != strtol(words[i], NULL, 10))
-        continue;
-      mock = (mock_cuda){.gpu = &GPUS[g]};
-      refusals = 0;
-      for (const registry_entry *entry = sortlab_registry; entry->timed; ++entry) {
-        walk_problems(entry->timed, 0);
-        for (int config = 0; entry->timed->configs && entry->timed->configs[config].name; ++config)
-          walk_problems(entry->timed, config + 1);
-      }
-      printf("sm_%d: %ld legal launches, %ld refusals reported\n", GPUS[g].architecture, mock.launches,
-             refusals);
-    }
+  runtime = (ptx_runtime){count == 2 ? gpu_of((int)strtol(words[1], NULL, 10)) : NULL,
+                          .only_checks_launches = true, .admit = admit};
+  if (!runtime.gpu) {
+    fputs("usage: walk ARCHITECTURE, such as 86\n", stderr);
+    return 2;
+  }
+  for (const registry_entry *entry = sortlab_registry; entry->timed; ++entry) {
+    walk_problems(entry->timed, 0);
+    for (int config = 0; entry->timed->configs && entry->timed->configs[config].name; ++config)
+      walk_problems(entry->timed, config + 1);
+  }
+  printf("sm_%d: %ld legal launches, fills and copies; %ld refusals reported\n", runtime.gpu->architecture,
+         seen.enqueued, seen.refusals);
 }

@@ -1,6 +1,6 @@
 // Segmented sorts and top-ks with the faults that such kernels are known for, and some that are right.
-#include "core/ranges.cuh"
 #include "items.cuh"
+#include "primitives/ranges.cuh"
 
 namespace sortlab::subtle {
 namespace {

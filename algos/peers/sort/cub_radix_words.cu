@@ -1,9 +1,9 @@
 // cub::DeviceRadixSort on 64-bit words of segment and key, which is how a CUB user avoids the slow cases of
 // its segmented sorts. Only the bits that the segments need are sorted. The time includes making the words
 // and taking them apart.
-#include "core/ranges.cuh"
 #include "peers/sort/cub_radix.cuh"
 #include "primitives/merge_path.cuh"
+#include "primitives/ranges.cuh"
 
 namespace sortlab {
 namespace {

@@ -1,8 +1,8 @@
 // What CUB's two segmented sorts share. Rows are given to them as segments.
 #pragma once
 
-#include "core/ranges.cuh"
 #include "peers/sort/cub_indices.cuh"
+#include "primitives/ranges.cuh"
 
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>

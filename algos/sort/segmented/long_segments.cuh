@@ -5,7 +5,7 @@
 // keys of some long segment differ.
 #pragma once
 
-#include "core/ranges.cuh"
+#include "primitives/ranges.cuh"
 #include "sort/radix/one_pass_radix.cuh"
 
 namespace sortlab {

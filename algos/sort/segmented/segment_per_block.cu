@@ -3,8 +3,8 @@
 //
 // Cost: about log2(n)^2 / 2 comparisons an item in a segment of n. A short segment leaves most of its block
 // idle, and a long one most of the GPU; segmented_classes mends both.
-#include "core/ranges.cuh"
 #include "primitives/merge_path.cuh"
+#include "primitives/ranges.cuh"
 
 namespace sortlab {
 namespace {

@@ -5,7 +5,7 @@
 // Cost: for each item, one comparison for each item of the warp's longest segment, on any keys.
 #pragma once
 
-#include "core/ranges.cuh"
+#include "primitives/ranges.cuh"
 #include "primitives/wide_collectives.cuh"
 #include "primitives/words.cuh"
 

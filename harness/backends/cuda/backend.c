@@ -55,6 +55,7 @@ static void describe(device_info *info) {
            cub_version() % 100);
   snprintf(info->architecture, sizeof info->architecture, "%d",
            (10 * properties.major + properties.minor) % 1000);
+  snprintf(info->cub_digest, sizeof info->cub_digest, "%s", CUB_DIGEST);
   read_driver_version(info->driver, sizeof info->driver);
   info->flags = KERNEL_FLAGS;
   info->guard_bytes = info->bare ? 0 : 4096;
@@ -185,6 +186,7 @@ const backend sortlab_backend = {.name = "cuda",
                                  .variants = sortlab_registry,
                                  .absent_variants = sortlab_absent_variants,
                                  .is_gpu = true,
+                                 .runs_cuda = true,
                                  .open = open_gpu,
                                  .allocate = allocate,
                                  .release = release,

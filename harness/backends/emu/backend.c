@@ -1,6 +1,5 @@
 // The emulator as a backend: device memory is host memory, and every launch is over when it returns.
-#include "backends/backend.h"
-
+#include "backends/cpu/spans.h"
 #include "backends/emu/emu.h"
 
 #include <stdlib.h>
@@ -29,29 +28,6 @@ static void transfer(void *to, const void *from, size_t bytes) {
     memcpy(to, from, bytes);
 }
 
-static void write_spans(const span *spans, int count, int replicas) {
-  for (int replica = 0; replica < replicas; ++replica)
-    for (const span *s = spans; s < spans + count; ++s)
-      if (s->source)
-        memcpy(s->at + replica * s->stride, s->source, s->bytes);
-      else
-        memset(s->at + replica * s->stride, s->fill, s->bytes);
-}
-
-static mismatch check_spans(const span *spans, int count, int replicas) {
-  for (int replica = 0; replica < replicas; ++replica)
-    for (const span *s = spans; s < spans + count; ++s) {
-      const char *at = s->at + replica * s->stride;
-      if (s->bytes == 0 || (s->source ? memcmp(at, s->source, s->bytes) == 0
-                                      : *at == (char)s->fill && memcmp(at, at + 1, s->bytes - 1) == 0))
-        continue;
-      for (size_t i = 0; i < s->bytes; ++i)
-        if (at[i] != (s->source ? s->source[i] : (char)s->fill))
-          return (mismatch){true, replica, (int)(s - spans), i};
-    }
-  return (mismatch){0};
-}
-
 // Not const, so that the tests can give it a clock.
 backend sortlab_backend = {.name = "emu",
                            .variants = sortlab_registry,
@@ -60,8 +36,8 @@ backend sortlab_backend = {.name = "emu",
                            .allocate = allocate,
                            .release = free,
                            .transfer = transfer,
-                           .write_spans = write_spans,
-                           .check_spans = check_spans,
+                           .write_spans = write_host_spans,
+                           .check_spans = check_host_spans,
                            .finish = emu_take_error,
                            .schedule = emu_schedule,
                            .used_foreign_stream = emu_take_foreign_stream};

@@ -126,12 +126,12 @@ static void resolve_collective_if_full(uint32_t mask) {
   if ((w->in_collective & members) != members)
     return;
   uint32_t ballot = 0;
-  FOR_EACH_LANE(lane, members) {
+  FOR_EACH_LANE (lane, members) {
     if (lanes[lane].mask != mask)
       return; // that lane is still in an earlier collective of another group
     ballot |= (uint32_t)(lanes[lane].value != 0) << lane;
   }
-  FOR_EACH_LANE(lane, members) {
+  FOR_EACH_LANE (lane, members) {
     thread *t = &lanes[lane];
     if (t->kind != lanes[__builtin_ctz(members)].kind)
       current->error = "the lanes of a warp met in different collectives";
@@ -141,7 +141,9 @@ static void resolve_collective_if_full(uint32_t mask) {
       t->result = ballot;
     } else {
       t->result = 0;
-      FOR_EACH_LANE(other, members) { t->result |= (uint64_t)(lanes[other].value == t->value) << other; }
+      FOR_EACH_LANE (other, members) {
+        t->result |= (uint64_t)(lanes[other].value == t->value) << other;
+      }
     }
   }
   w->syncs += lanes[__builtin_ctz(members)].kind == EMU_SYNC;
@@ -203,10 +205,10 @@ void emu_access(const void *at, size_t bytes, emu_access_kind kind, const void *
                  size = current->shared[i].bytes;
     if (offset >= size || bytes > size - offset)
       continue;
-    if (!current->shared[i].accesses && !(current->shared[i].accesses = shadow_new(size)))
+    if (!current->shared[i].accesses && !(current->shared[i].accesses = shadow_new(size, find_source_line)))
       emu_trap("out of memory for the race checker");
-    const access now = {code, current->barriers, this_warp()->syncs, (uint16_t)emu_now.thread.x};
-    const char *race = shadow_record(current->shared[i].accesses, offset, bytes, kind, now);
+    const shared_access now = {code, current->barriers, this_warp()->syncs, (uint16_t)emu_now.thread.x};
+    const char *race = shadow_record(current->shared[i].accesses, offset, bytes, (access_kind)kind, now);
     if (race)
       emu_trap(race);
   }
@@ -242,16 +244,17 @@ static void thread_main(void) {
   current->live_threads--;
   current->progressed = true;
   release_barrier_if_full();
-  FOR_EACH_LANE(lane, w->in_collective) {
+  FOR_EACH_LANE (lane, w->in_collective) {
     resolve_collective_if_full(current->threads[(w - current->warps) * LANES + lane].mask);
   }
   suspend();
 }
 
-block *block_start(const kernel_call *call, unsigned index, bool stops_at_barriers) {
+block *block_start(const void *kernel, int64_t index, bool stops_at_barriers) {
+  const kernel_call *call = kernel;
   block *fresh = allocate(sizeof(block) + (size_t)call->threads * sizeof(thread));
   *fresh = (block){.call = call,
-                   .index = index,
+                   .index = (unsigned)index,
                    .warp_count = (call->threads + LANES - 1) / LANES,
                    .live_threads = call->threads,
                    .stops_at_barriers = stops_at_barriers};

@@ -1,0 +1,41 @@
+// Checked access to memory of any space, for one lane.
+#ifndef PTX_ACCESS_H
+#define PTX_ACCESS_H
+
+#include "backends/ptx/run/machine.h"
+#include "backends/ptx/run/memory.h"
+
+typedef struct location {
+  ptx_space space; // global stands for constant too
+  uint8_t *bytes;
+  uint8_t *doubts; // null if it has none
+  size_t offset;   // in its buffer, or in the block's shared memory
+  buffer *in;      // if it is global
+} location;
+
+typedef struct reach {
+  ptx_space space;
+  uint64_t address;
+  size_t bytes, alignment;
+  access_kind kind;
+} reach;
+
+// The address that an input of an instruction gives for a lane.
+static inline uint64_t address_in(const warp *w, const instruction *i, int input, uint32_t lane) {
+  return values_of(w, i->inputs[input])[lane] + (uint64_t)i->offsets[input];
+}
+
+// Faults if the bytes are out of bounds or misaligned.
+location locate(warp *w, const instruction *i, uint32_t lane, reach r);
+
+// Faults if the access races with an earlier one.
+void record_access(warp *w, const instruction *i, uint32_t lane, const location *at, size_t bytes,
+                   access_kind kind);
+
+// Makes sure that the warp has doubts for its local memory.
+void allow_local_doubts(warp *w);
+
+// In costs.c. Counts the sectors and bank conflicts of one instruction's locations.
+void add_memory_costs(cost *to, const location *at, uint32_t lanes, size_t bytes, bool is_atomic);
+
+#endif

@@ -1,0 +1,219 @@
+// A resident block: setting it up, giving its warps their turns, and reporting its faults.
+#include "backends/ptx/read/lines.h"
+#include "backends/ptx/run/global_races.h"
+#include "base/fail.h"
+#include "base/memory.h"
+
+#include <inttypes.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_WARPS = 32, STACK_FOR_RECURSION = 16 << 10, DYNAMIC_ALIGNMENT = 128 };
+
+static jmp_buf on_fault;
+static char message[1000];
+
+void fault_as_described(const block *b, const char *description) {
+  snprintf(message, sizeof message, "%.800s (block %" PRId64 " of %s)", description, b->index, b->l->name);
+  longjmp(on_fault, 1);
+}
+
+void fault(const warp *w, const instruction *i, uint32_t lane, const char *format, ...) {
+  char what[512];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(what, sizeof what, format, arguments);
+  va_end(arguments);
+  if (w->b->doubtful_address)
+    snprintf(what, sizeof what,
+             "use of unwritten shared memory: it is read at %s, and leads a load out of bounds",
+             line_name(w->b->doubtful_address & ~FROM_SHUFFLE));
+  snprintf(message, sizeof message, "%s at %s (thread %d, block %" PRId64 " of %s)", what, line_name(i->line),
+           thread_of(w, lane), w->b->index, w->b->l->name);
+  longjmp(on_fault, 1);
+}
+
+void require_defined(const warp *w, const instruction *i, int operand, uint32_t lanes, int bits,
+                     const char *use) {
+  FOR_EACH_LANE (lane, lanes & doubtful_lanes_of(w, operand)) {
+    const uint32_t source = w->doubt_lines[operand];
+    if (low_bits(w->doubts[operand][lane], bits) == 0)
+      continue;
+    if (source & FROM_SHUFFLE)
+      fault(w, i, lane, "bad mask: the shuffle at %s reads a lane that takes no part, and that decides %s",
+            line_name(source & ~FROM_SHUFFLE), use);
+    fault(w, i, lane, "use of unwritten shared memory: it is read at %s, and decides %s", line_name(source),
+          use);
+  }
+}
+
+// Clearing a shadow costs more than running a small block. So a launch reuses them, and each block counts its
+// barriers on from the last.
+typedef struct spare_shadow {
+  shadow *accesses;
+  uint32_t barriers;
+} spare_shadow;
+
+static spare_shadow *spare_shadows;
+static int spare_count;
+
+static void find_line(const void *code, char *line, int length) {
+  snprintf(line, (size_t)length, "%s", line_name(((const instruction *)code)->line));
+}
+
+static void set_up_shared_memory(block *b) {
+  const size_t fixed = b->l->p->static_shared_bytes;
+  b->dynamic_offset = (fixed + DYNAMIC_ALIGNMENT - 1) / DYNAMIC_ALIGNMENT * DYNAMIC_ALIGNMENT;
+  const size_t bytes = b->dynamic_offset + b->l->dynamic_shared_bytes, words = bytes / sizeof(uint64_t) + 1;
+  uint64_t *junk = array_new(2 * (int64_t)words, sizeof(uint64_t)).data;
+  for (size_t k = 0; k < words; ++k) {
+    junk[k] = random_at((uint64_t)b->index, k);
+    junk[words + k] = ~(uint64_t)0;
+  }
+  b->shared = (uint8_t *)junk;
+  b->shared_doubts = (uint8_t *)(junk + words);
+  const spare_shadow taken =
+      spare_count > 0 ? spare_shadows[--spare_count] : (spare_shadow){shadow_new(bytes, find_line)};
+  if (!taken.accesses)
+    fail("out of host memory for the race checker");
+  b->accesses = taken.accesses;
+  b->barriers = taken.barriers + 1;
+}
+
+static void set_position(warp *w, int first_register, uint32_t lane, int64_t index, extent size) {
+  const uint64_t parts[] = {(uint64_t)index % size.x,
+                            (uint64_t)index / size.x % size.y,
+                            (uint64_t)index / size.x / size.y,
+                            size.x,
+                            size.y,
+                            size.z};
+  for (int k = 0; k < COUNT_OF(parts); ++k)
+    w->values[first_register + k][lane] = parts[k];
+}
+
+static void set_up_warp(warp *w) {
+  const launch *l = w->b->l;
+  const int registers = l->p->register_count;
+  const int64_t threads = volume(l->threads) - w->index * LANES;
+  w->values = array_new(2 * (int64_t)registers, sizeof *w->values).data;
+  w->doubts = w->values + registers;
+  w->doubtful_lanes = allocate_zeroed(2 * (size_t)registers, sizeof(uint32_t));
+  w->doubt_lines = w->doubtful_lanes + registers;
+  w->local = array_new(LANES * (int64_t)w->b->local_bytes, 1).data;
+  w->live = w->active = threads < LANES ? (1U << threads) - 1 : ALL_LANES;
+  for (uint32_t lane = 0; lane < LANES; ++lane) {
+    const uint32_t own = 1U << lane, below = own - 1;
+    const uint64_t fixed[FIXED_REGISTERS] = {[REGISTER_LANE] = lane,
+                                             [REGISTER_WARP] = (uint64_t)w->index,
+                                             [REGISTER_SM] = (uint64_t)(w->b->index % l->multiprocessors),
+                                             [REGISTER_SM_COUNT] = (uint64_t)l->multiprocessors,
+                                             [REGISTER_LANES_EQUAL] = own,
+                                             [REGISTER_LANES_BELOW] = below,
+                                             [REGISTER_LANES_UP_TO] = below | own,
+                                             [REGISTER_LANES_ABOVE] = ~(below | own),
+                                             [REGISTER_LANES_FROM] = ~below,
+                                             [REGISTER_DYNAMIC_SHARED_BYTES] = l->dynamic_shared_bytes,
+                                             [REGISTER_WORKSPACE_HIGH] = l->workspace >> 32,
+                                             [REGISTER_WORKSPACE_LOW] = (uint32_t)l->workspace};
+    for (int r = REGISTER_LANE; r < FIXED_REGISTERS; ++r)
+      w->values[r][lane] = fixed[r];
+    set_position(w, REGISTER_TID, lane, thread_of(w, lane), l->threads);
+    set_position(w, REGISTER_CTAID, lane, w->b->index, l->grid);
+  }
+}
+
+static block *start_block(const void *kernel, int64_t index, bool stops_at_barriers) {
+  const launch *l = kernel;
+  block *b = allocate_zeroed(1, sizeof(block));
+  *b = (block){l, index, .stops_at_barriers = stops_at_barriers};
+  b->warp_count = b->live_warps = (int)((volume(l->threads) + LANES - 1) / LANES);
+  for (int r = 0; r < l->p->routine_count; ++r) {
+    const routine *own = &l->p->routines[r];
+    b->local_bytes += own->frame_bytes + (r == 1 ? STACK_FOR_RECURSION : 0);
+  }
+  set_up_shared_memory(b);
+  b->warps = allocate_zeroed((size_t)b->warp_count, sizeof(warp));
+  for (int k = 0; k < b->warp_count; ++k) {
+    b->warps[k].b = b;
+    b->warps[k].index = k;
+    set_up_warp(&b->warps[k]);
+  }
+  races_begin_block(b);
+  return b;
+}
+
+static void release_block(block *b) {
+  races_end_block(b);
+  async_free(b);
+  for (warp *w = b->warps; w < b->warps + b->warp_count; ++w) {
+    calls_free(w);
+    free(w->values);
+    free(w->doubtful_lanes);
+    free(w->local);
+    free(w->local_doubts);
+  }
+  APPEND(spare_shadows, spare_count, (spare_shadow){b->accesses, b->barriers});
+  free(b->warps);
+  free(b->shared);
+  free(b);
+}
+
+static _Noreturn void fault_deadlocked(const block *b) {
+  const warp *stuck = b->warps;
+  for (const warp *w = b->warps; w < b->warps + b->warp_count; ++w)
+    stuck = !stuck->live || (w->at_collective && !stuck->at_collective) ? w : stuck;
+  const uint32_t lane = (uint32_t)__builtin_ctz(stuck->at_collective ? stuck->at_collective : stuck->live);
+  fault(stuck, &b->l->p->code[stuck->parked_at[lane]], lane, "deadlock: %s",
+        stuck->at_collective ? "a bad mask names lanes that never join the shuffle, vote or __syncwarp"
+                             : "threads wait for others that never come to the barrier");
+}
+
+// Each warp runs as far ahead as it can, which is what exposes a missing barrier.
+static void run_round(block *b, random_stream *order) {
+  int turns[MOST_WARPS];
+  bool any_ran = false;
+  b->changed_memory = b->is_stalled = b->is_at_barrier = b->wants_to_yield = false;
+  random_permutation(order, turns, b->warp_count);
+  for (int k = 0; k < b->warp_count && !b->is_at_barrier; ++k) {
+    warp *w = &b->warps[turns[k]];
+    if (w->active | w->ready | w->yielded) {
+      any_ran = true;
+      warp_run(w, order);
+    }
+  }
+  if (!any_ran)
+    fault_deadlocked(b);
+}
+
+static block_state run_rounds(block *b, random_stream *order) {
+  for (bool progressed = false;; progressed |= b->changed_memory) {
+    run_round(b, order);
+    if (b->live_warps == 0)
+      return BLOCK_FINISHED;
+    if (b->is_stalled && !b->changed_memory)
+      return progressed ? BLOCK_YIELDED : BLOCK_SPINNING;
+    if (b->wants_to_yield || b->is_at_barrier)
+      return b->wants_to_yield ? BLOCK_YIELDED : BLOCK_AT_BARRIER;
+  }
+}
+
+static block_state run_block(block *b, random_stream *order) {
+  *message = '\0';
+  if (setjmp(on_fault) != 0)
+    return BLOCK_FAILED;
+  return run_rounds(b, order);
+}
+
+static const char *explain(const block *b) {
+  return *message ? message : b->spins_at ? line_name(b->spins_at->line) : NULL;
+}
+
+void launch_run(const launch *l) {
+  races_begin_launch(l->starts_early);
+  grid_run(&(grid){volume(l->grid), l->most_resident, l, start_block, run_block, explain, release_block});
+  races_end_launch();
+  while (spare_count > 0)
+    shadow_free(spare_shadows[--spare_count].accesses);
+}

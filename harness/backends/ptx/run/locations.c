@@ -1,0 +1,92 @@
+// Turning an address into bytes, with every check on the way.
+#include "backends/ptx/run/access.h"
+#include "backends/ptx/run/global_races.h"
+#include "backends/ptx/run/names.h"
+#include "base/memory.h"
+
+#include <inttypes.h>
+
+static const char *const VERBS[] = {"read", "write", "atomic update"};
+
+// `what` is such as "a buffer".
+static _Noreturn void fault_outside(const warp *w, const instruction *i, uint32_t lane, reach r,
+                                    int64_t offset, const char *what, size_t size) {
+  fault(w, i, lane, "out of bounds: a %zu-byte %s at offset %" PRId64 " of %s, which has %zu bytes,", r.bytes,
+        VERBS[r.kind], offset, what, size);
+}
+
+static inline bool is_within(uint64_t offset, size_t bytes, size_t size) {
+  return offset <= size && bytes <= size - offset;
+}
+
+static location locate_shared(const warp *w, const instruction *i, uint32_t lane, reach r) {
+  const block *b = w->b;
+  const uint32_t address = (uint32_t)r.address, number = address / SHARED_STRIDE;
+  if (number >= (uint32_t)b->l->p->shared_count)
+    fault(w, i, lane, "out of bounds: a %zu-byte %s far from every shared array", r.bytes, VERBS[r.kind]);
+  const shared_array *own = &b->l->p->shared[number];
+  const size_t size = number == 0 ? b->l->dynamic_shared_bytes : own->bytes;
+  const int64_t within = (int64_t)address - own->address;
+  if (!is_within((uint64_t)within, r.bytes, size))
+    fault_outside(w, i, lane, r, within,
+                  number == 0 ? "the dynamic shared memory" : shared_array_name(own->name), size);
+  const size_t offset = (number == 0 ? b->dynamic_offset : own->offset) + (size_t)within;
+  return (location){SPACE_SHARED, b->shared + offset, b->shared_doubts + offset, offset};
+}
+
+static location locate_global(const warp *w, const instruction *i, uint32_t lane, reach r) {
+  buffer *in = buffer_near(r.address);
+  if (!in)
+    fault(w, i, lane, "out of bounds: a %zu-byte %s at %#" PRIx64 ", which is not device memory,", r.bytes,
+          VERBS[r.kind], r.address);
+  const uint64_t offset = r.address - in->address;
+  if (!is_within(offset, r.bytes, in->bytes))
+    fault_outside(w, i, lane, r, (int64_t)offset, "a buffer", in->bytes);
+  return (location){SPACE_GLOBAL, in->contents + offset, NULL, offset, in};
+}
+
+location locate(warp *w, const instruction *i, uint32_t lane, reach r) {
+  const launch *l = w->b->l;
+  if (r.address & (r.alignment - 1))
+    fault(w, i, lane, "misaligned address: a %zu-byte %s that starts %d bytes past a multiple of %zu",
+          r.bytes, VERBS[r.kind], (int)(r.address % r.alignment), r.alignment);
+  const uint32_t offset = (uint32_t)r.address;
+  switch (r.space == SPACE_GENERIC ? space_of(r.address) : r.space) {
+  case SPACE_SHARED: return locate_shared(w, i, lane, r);
+  case SPACE_LOCAL: {
+    const size_t size = w->b->local_bytes, start = lane * size + offset;
+    if (!is_within(offset, r.bytes, size))
+      fault_outside(w, i, lane, r, (int32_t)offset, "the thread's local memory", size);
+    return (location){SPACE_LOCAL, w->local + start, w->local_doubts ? w->local_doubts + start : NULL, start};
+  }
+  case SPACE_PARAM:
+    if (!is_within(offset, r.bytes, l->p->argument_bytes) || r.kind != ACCESS_READ)
+      fault_outside(w, i, lane, r, (int32_t)offset, "the kernel's read-only arguments", l->p->argument_bytes);
+    return (location){SPACE_PARAM, l->arguments + offset};
+  default: return locate_global(w, i, lane, r);
+  }
+}
+
+void allow_local_doubts(warp *w) {
+  if (!w->local_doubts)
+    w->local_doubts = allocate_zeroed(LANES, w->b->local_bytes);
+}
+
+void record_access(warp *w, const instruction *i, uint32_t lane, const location *at, size_t bytes,
+                   access_kind kind) {
+  block *b = w->b;
+  if (at->space == SPACE_GLOBAL)
+    record_global_access(w, i, lane, at, bytes, kind);
+  if (at->space != SPACE_SHARED)
+    return;
+  // Threads that pass a flag after a fence have ordered their accesses. The checker counts that as a barrier.
+  if (i->flags & FLAG_STRONG) {
+    b->barriers += b->has_fenced || i->flags & FLAG_RELEASE;
+    b->has_fenced = false;
+  }
+  const shared_access now = {i, b->barriers, w->syncs, (uint64_t)thread_of(w, lane)};
+  const char *race =
+      shadow_record(b->accesses, at->offset, bytes, i->flags & FLAG_STRONG ? ACCESS_ATOMIC : kind, now);
+  if (race)
+    fault_as_described(b, race);
+}

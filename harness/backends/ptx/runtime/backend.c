@@ -1,0 +1,84 @@
+// The ptx backend: the harness's side of our CUDA runtime. Its variants are in a library of their own, one
+// for each architecture.
+#include "backends/cpu/spans.h"
+#include "backends/ptx/run/global_races.h"
+#include "backends/ptx/runtime/profile.h"
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+// It needs no guards, since every access is checked.
+static const char *open_interpreter(device_info *info, bool bare) {
+  runtime.gpu = gpu_of((int)strtol(info->architecture, NULL, 10));
+  if (!runtime.gpu)
+    return "it has no model of that architecture";
+  snprintf(info->name, sizeof info->name, "PTX interpreter as sm_%d (%s)", runtime.gpu->architecture,
+           runtime.gpu->name);
+  snprintf(info->cuda, sizeof info->cuda, "%d.%d", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+  info->memory_bytes = host_memory_bytes();
+  info->stream = harness_stream();
+  info->bare = bare;
+  return NULL;
+}
+
+static void *allocate(size_t bytes) { return (void *)buffer_new(bytes); } // NOLINT(performance-no-int-to-ptr)
+static void release(void *memory) { buffer_free((uintptr_t)memory); }
+
+static char *on_host(const void *at) {
+  return buffer_near((uintptr_t)at) ? (char *)contents_at((uintptr_t)at, 0) : (char *)at;
+}
+
+static void transfer(void *to, const void *from, size_t bytes) {
+  if (bytes > 0)
+    memcpy(on_host(to), on_host(from), bytes);
+}
+
+static void translate(const span *spans, int count, span *translated) {
+  for (int i = 0; i < count; ++i) {
+    translated[i] = spans[i];
+    translated[i].at = on_host(spans[i].at);
+    translated[i].source = on_host(spans[i].source);
+  }
+}
+
+static void write_spans(const span *spans, int count, int replicas) {
+  span translated[MAX_SPANS];
+  translate(spans, count, translated);
+  write_host_spans(translated, count, replicas);
+  races_drain_stream();
+}
+
+static mismatch check_spans(const span *spans, int count, int replicas) {
+  span translated[MAX_SPANS];
+  translate(spans, count, translated);
+  return check_host_spans(translated, count, replicas);
+}
+
+static const char *finish(void) {
+  const cudaError_t status = cudaGetLastError();
+  const char *error = grid_take_error();
+  return error || status == cudaSuccess ? error : cudaGetErrorString(status);
+}
+
+static bool take_foreign_stream(void) {
+  const bool used = runtime.used_foreign_stream;
+  runtime.used_foreign_stream = false;
+  return used;
+}
+
+const backend sortlab_backend = {.name = "ptx",
+                                 .variants = (const registry_entry[]){{NULL}},
+                                 .absent_variants = (const char *const[]){NULL},
+                                 .runs_cuda = true,
+                                 .open = open_interpreter,
+                                 .allocate = allocate,
+                                 .release = release,
+                                 .transfer = transfer,
+                                 .write_spans = write_spans,
+                                 .check_spans = check_spans,
+                                 .finish = finish,
+                                 .schedule = grid_schedule,
+                                 .used_foreign_stream = take_foreign_stream,
+                                 .start_profile = profile_start,
+                                 .end_profile = profile_end};
