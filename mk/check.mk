@@ -1,7 +1,7 @@
 # Tests and linters. They fetch what they lack into $(BUILD), without root.
 .PHONY: test run-tests test-builds sanitized race-builds races wrong-variants lint lint-format lint-tidy lint-python lint-warnings format
 .PHONY: mutants sanitize false-alarms fuzz test-slurm test-install test-launches cuda-compiles
-.PHONY: ptx-sample record-forms test-ptx
+.PHONY: ptx-sample record-forms test-ptx ptx-speed
 
 PYTHON_WITH = SORTLAB_VENV='$(abspath $(BUILD))/venv' plots/python-with
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard tests/unit/*.c))
@@ -95,6 +95,9 @@ record-forms:
 
 test-ptx: ptx
 	@$(SORTLAB) verify --backend ptx --arch $(ARCH) $(call flag,QUICK,--quick)
+
+ptx-speed: ptx
+	@mk/ptx-speed.sh $(BUILD)/sortlab $(ARCH)
 
 TESTED_BUILDS := $(if $(NVCC),ptx-sample) emu $(BACKEND) $(if $(filter cuda,$(BACKEND)),$(BUILD)/library-calls) sanitized race-builds wrong-variants
 test-builds: $(TESTED_BUILDS) cuda-compiles

@@ -2,7 +2,7 @@
 
 import pytest
 
-from conftest import ROOT, read_rows
+from conftest import BUILD, ROOT, read_rows
 
 
 def column(rows, name):
@@ -26,6 +26,11 @@ def test_size_dispatch_on_both_sides_of_each_threshold(either, config, paths):
     rows = either.rows(f"--variant size_dispatch{config} --key i64 --value index --n 1,2,32,33,128,129")
     assert column(rows, "path") == paths.split()
     assert [row["comparisons"] == "" for row in rows] == [path == "block_radix" for path in paths.split()]
+
+
+def test_none_of_ours_is_left_out_of_the_emulator():
+    objects = [*(BUILD / "emu/algos").rglob("*.o")]
+    assert len(objects) > 30 and not [path for path in objects if path.with_suffix(".o.nvcc-only").exists()]
 
 
 def test_bitonic_counts_two_calls_for_each_exchange(either):

@@ -57,11 +57,13 @@ static const char *describe(line_finder find_line, access_kind first_kind, share
   return message;
 }
 
-static const char *record(const shadow *array, cell *touched, access_kind kind, shared_access now) {
+static inline const char *record(const shadow *array, cell *touched, access_kind kind, shared_access now) {
   for (access_kind other = 0; other <= ACCESS_ATOMIC; ++other) {
     const history *h = &touched->of[other];
+    if (h->latest.barriers != now.barriers || (other == kind && kind != ACCESS_WRITE))
+      continue;
     const shared_access *const rivals[] = {&h->latest, &h->other_lane, &h->other_warp};
-    for (int i = 0; i < 3 && (other != kind || kind == ACCESS_WRITE); ++i)
+    for (int i = 0; i < 3; ++i)
       if (is_unordered(*rivals[i], now))
         return describe(array->find_line, other, *rivals[i], kind, now);
   }

@@ -28,8 +28,7 @@ static size_t width_of(const instruction *i) { return type_bytes(i->type) ? (siz
 static size_t locate_all(warp *w, const instruction *i, uint32_t lanes, access_kind kind, location *at) {
   const size_t width = width_of(i), bytes = width * i->vector;
   require_defined(w, i, i->inputs[0], lanes, 32, "an address");
-  FOR_EACH_LANE (lane, lanes)
-    at[lane] = locate(w, i, lane, (reach){i->space, address_in(w, i, 0, lane), bytes, bytes, kind});
+  locate_lanes(w, i, lanes, bytes, kind, at);
   if (w->b->l->costs)
     add_memory_costs(&w->b->l->costs[i - w->b->l->p->code], at, lanes, bytes, kind == ACCESS_ATOMIC);
   return width;

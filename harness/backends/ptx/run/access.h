@@ -28,6 +28,10 @@ static inline uint64_t address_in(const warp *w, const instruction *i, int input
 // Faults if the bytes are out of bounds or misaligned.
 location locate(warp *w, const instruction *i, uint32_t lane, reach r);
 
+// The same for each lane of a load, store or atomic.
+void locate_lanes(warp *w, const instruction *i, uint32_t lanes, size_t bytes, access_kind kind,
+                  location *at);
+
 // Faults if the access races with an earlier one.
 void record_access(warp *w, const instruction *i, uint32_t lane, const location *at, size_t bytes,
                    access_kind kind);

@@ -9,11 +9,16 @@ typedef struct region {
   int count;
 } region;
 
+static bool is_harmless(const instruction *i) {
+  return (i->op > OP_MISSING && i->op < OP_LD) || i->op == OP_BRA ||
+         (i->op == OP_LD && i->space == SPACE_PARAM);
+}
+
 // Follows every path from `pc` to the join at `end`.
 static bool only_computes(const instruction *code, int pc, int end, region *r) {
   while (pc != end) {
     const instruction *i = &code[pc];
-    if (r->count == MOST_INSTRUCTIONS || i->op == OP_MISSING || (i->op >= OP_LD && i->op != OP_BRA))
+    if (r->count == MOST_INSTRUCTIONS || !is_harmless(i))
       return false;
     r->seen[r->count++] = i;
     if (i->op == OP_BRA && i->guard != NO_GUARD && !only_computes(code, pc + 1, end, r))
@@ -31,7 +36,7 @@ static void run_to_join(warp *w, int pc, int end, uint32_t lane) {
     if (i->op == OP_BRA)
       pc = i->target;
     else
-      run_computation(w, i, 1U << lane);
+      (i->op == OP_LD ? run_load : run_computation)(w, i, 1U << lane);
   }
 }
 

@@ -67,6 +67,13 @@ location locate(warp *w, const instruction *i, uint32_t lane, reach r) {
   }
 }
 
+// Passing the structs through memory would cost more than all the checks.
+__attribute__((flatten)) void locate_lanes(warp *w, const instruction *i, uint32_t lanes, size_t bytes,
+                                           access_kind kind, location *at) {
+  FOR_EACH_LANE (lane, lanes)
+    at[lane] = locate(w, i, lane, (reach){i->space, address_in(w, i, 0, lane), bytes, bytes, kind});
+}
+
 void allow_local_doubts(warp *w) {
   if (!w->local_doubts)
     w->local_doubts = allocate_zeroed(LANES, w->b->local_bytes);
