@@ -3,6 +3,7 @@ BUILD = build
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 GPU_ARCH := $(shell mk/gpu-arch.sh)
 ARCH ?= $(or $(GPU_ARCH),sm_90)
+include mk/arch.mk
 # The backend that this machine runs experiments on.
 BACKEND ?= $(if $(and $(NVCC),$(GPU_ARCH)),cuda,emu)
 ifeq ($(filter cuda emu ptx auto,$(BACKEND)),)
@@ -127,4 +128,4 @@ help:
 	@echo 'make test | make lint       the tests; the formatters and linters'
 	@echo 'make mutants | make fuzz | make test-ptx | make false-alarms | make test-slurm | make test-install   the long checks'
 	@echo 'make format | make clean    reformat the sources; delete build/ and nothing else'
-	@echo 'Variables: ARCH=sm_80  CCCL=dir  NVCC=path  BUILD=dir  PYTHON=path  V=1'
+	@echo 'Variables: ARCH=sm_80,sm_90  CCCL=dir  NVCC=path  BUILD=dir  PYTHON=path  V=1'

@@ -17,6 +17,8 @@ int main(void) {
   buffers.keys_in = input;
 
   const sortlab_result result = sortlab_sort_auto.run(&problem, &buffers, NULL); // on the default stream
+  if (result.status == SORTLAB_LAUNCH_FAILED) // as on a GPU that the library was not built for
+    return fprintf(stderr, "CUDA refused the sort: %s\n", result.path), 1;
   if (result.status != SORTLAB_OK ||
       cudaMemcpy(keys, buffers.keys_out, sizeof keys, cudaMemcpyDeviceToHost) ||
       cudaMemcpy(order, buffers.values_out, sizeof order, cudaMemcpyDeviceToHost))

@@ -15,7 +15,7 @@ KERNEL_INCLUDES = -Ialgos -I$(BUILD)/include
 EMU_INCLUDES = $(KERNEL_INCLUDES) -Iharness/backends/emu
 # Kernels reinterpret shared memory freely, as CUDA allows. -O1 runs them as fast as -O2, and builds faster.
 EMU_FLAGS = -std=c++17 $(or $(OPTIMIZE),-O1 -g1) -fno-strict-aliasing -fno-exceptions -fPIC $(CXXFLAGS)
-CUDA_FLAGS = -std=c++17 -O3 -arch=$(ARCH) $(NVCCFLAGS)
+CUDA_FLAGS = -std=c++17 -O3 $(TARGETS) $(NVCCFLAGS)
 CUDA_OPTIONS = $(CUDA_FLAGS) $(KERNEL_INCLUDES) -Xcompiler=-fPIC -Xfatbin=$(or $(PACKING),-compress-all) $(if $(WERROR),-Werror=all-warnings)
 
 # Where there is no nvcc, the ptx backend fetches one.
@@ -65,13 +65,13 @@ $(BUILD)/libsortlab_harness.so: $(HARNESS_OBJECTS)
 
 # Our variants alone, for programs.
 $(BUILD)/libsortlab.so: $(patsubst %.cu,$(BUILD)/cuda/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS))
-	$(call show,LINK,$@) $(NVCC) -arch=$(ARCH) -shared -Xlinker=-Bsymbolic,-soname=libsortlab.so.1 -o $@ $^
+	$(call show,LINK,$@) $(NVCC) $(TARGETS) -shared -Xlinker=-Bsymbolic,-soname=libsortlab.so.1 -o $@ $^
 
 $(BUILD)/libsortlab_emu.so: $(EMU_OBJECTS)
 	$(call show,LINK,$@) $(CXX) $(EMU_FLAGS) -shared -Wl,-Bsymbolic -o $@ $^ $(LDFLAGS)
 
 $(BUILD)/libsortlab_cuda.so: $(CUDA_OBJECTS)
-	$(call show,LINK,$@) $(NVCC) -arch=$(ARCH) -shared -Xlinker=-Bsymbolic -o $@ $^ -ldl
+	$(call show,LINK,$@) $(NVCC) $(TARGETS) -shared -Xlinker=-Bsymbolic -o $@ $^ -ldl
 
 $(BUILD)/c/%.o: %.c $(BUILD)/c/flags
 	@mkdir -p $(@D)

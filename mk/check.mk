@@ -46,6 +46,9 @@ $(BUILD)/library-calls: $(BUILD)/cuda/tests/gpu/library_calls.o $(BUILD)/libsort
 	$(call show,LINK,$@) $(NVCC) -arch=$(ARCH) -o $@ $< -L$(BUILD) -lsortlab -lcuda -Xlinker=-rpath,'\$$ORIGIN'
 	@ln -sf libsortlab.so $(BUILD)/libsortlab.so.1
 
+$(BUILD)/cmake-example: $(BUILD)/libsortlab.so $(wildcard mk/cmake/* examples/*)
+	@tests/cmake-example.sh $(BUILD) $(NVCC) && touch $@
+
 false-alarms: cuda $(BUILD)/slowed.so
 	@mk/false-alarms.sh $(BUILD) "$${OUT:-results/false-alarms-$$(date +%Y%m%d-%H%M%S)}"
 
@@ -104,7 +107,7 @@ test-builds: $(TESTED_BUILDS) cuda-compiles
 
 # These kernels never run, so they need no optimising, which is most of nvcc's time. Their PTX stays readable.
 UNOPTIMISED = NVCCFLAGS='$(NVCCFLAGS) $(shell $(NVCC) --help | grep -q -- -Ofc && echo -Ofc max)' PACKING=-compress=false
-ON_CUDA = $(1)/libsortlab_cuda.so $(1)/slowed.so $(1)/library-calls
+ON_CUDA = $(1)/libsortlab_cuda.so $(1)/slowed.so $(1)/library-calls $(1)/cmake-example
 ifeq ($(BACKEND),cuda)
 cuda-compiles: $(call ON_CUDA,$(BUILD))
 else
@@ -164,7 +167,7 @@ tidy/%.cu:
 	  -fno-caret-diagnostics
 
 lint-python:
-	@python=$$($(PYTHON_WITH) ruff mypy matplotlib) && "$$python" -m ruff check --no-cache && \
+	@python=$$($(PYTHON_WITH) ruff mypy matplotlib hatchling) && "$$python" -m ruff check --no-cache && \
 	  "$$python" -m ruff format --check --no-cache && "$$python" -m mypy --cache-dir $(BUILD)/mypy
 
 # In a folder of its own, unless the usual one is built that way already.

@@ -37,18 +37,20 @@ put 644 "$share/experiments" experiments/*.ini
 put 644 "$share/plots" plots/*.py
 put 755 "$share/plots" plots/draw plots/python-with
 put 644 "$share/python" python/*.py
+put 644 "$share/python/sortlab" python/sortlab/*.py python/sortlab/py.typed
+rm -f "$share/python/sortlab.py" # release 1 had this in place of the package
 put 644 "$share/templates" templates/*.cu
-put 644 "$share/examples" examples/*.c
+put 644 "$share/examples" examples/*.c examples/CMakeLists.txt
 put 644 "$share/docs" docs/*.md LICENSE
 put 644 "$share/docs/measurements" docs/measurements/*.md
 put 755 "$share/mk" mk/new-variant.sh mk/variants-in.sh mk/submit.sh
+put 644 "$share/mk" mk/arch.mk
 sed "s/@ARCH@/$arch/" mk/variant.mk >"$share/mk/variant.mk"
 
 cuda_flags='' libraries=''
 if [ -n "$cuda" ]; then
   put 755 "$root/lib/sortlab" "$build/libsortlab_cuda.so"
-  install -m 755 "$build/libsortlab.so" "$root/lib/libsortlab.so.1"
-  ln -sf libsortlab.so.1 "$root/lib/libsortlab.so"
+  mk/install-library.sh "$build" "$version" "$root"
   cuda_flags="-I$cuda/include"
   libraries="-L\${libdir} -Wl,-rpath,\${libdir} -lsortlab -L$cuda/lib64 -Wl,-rpath,$cuda/lib64 -lcudart"
 else

@@ -7,6 +7,7 @@ SORTLAB_SHARE := $(dir $(lastword $(MAKEFILE_LIST)))..
 SORTLAB_INCLUDES := -I$(SORTLAB_SHARE)/../../include -I$(SORTLAB_SHARE)/../../include/sortlab
 NVCC ?= nvcc
 ARCH ?= @ARCH@
+include $(SORTLAB_SHARE)/mk/arch.mk
 # Otherwise the loader gives all libraries one copy of each inline constant of a name, even if they differ.
 OWN_CONSTANTS := -fno-gnu-unique
 export NAME OP
@@ -31,7 +32,7 @@ PTX_OPTIONS = -std=c++17 -O3 -arch=$(subst sm_,compute_,$(ARCH)) -lineinfo -Xfat
 
 # Twice: the second build counts comparisons.
 %.cuda.so: %.cu $(wildcard *.cuh)
-	$(NVCC) -std=c++17 -O3 -arch=$(ARCH) -Xcompiler=-fPIC,$(OWN_CONSTANTS) $(SORTLAB_INCLUDES) $(NVCCFLAGS) -c -o $*.timed.o $<
-	$(NVCC) -std=c++17 -O3 -arch=$(ARCH) -Xcompiler=-fPIC,$(OWN_CONSTANTS) $(SORTLAB_INCLUDES) $(NVCCFLAGS) -DSORTLAB_COUNTING -c -o $*.counting.o $<
-	$(NVCC) -arch=$(ARCH) -shared -Xlinker=-Bsymbolic -o $@ $*.timed.o $*.counting.o
+	$(NVCC) -std=c++17 -O3 $(TARGETS) -Xcompiler=-fPIC,$(OWN_CONSTANTS) $(SORTLAB_INCLUDES) $(NVCCFLAGS) -c -o $*.timed.o $<
+	$(NVCC) -std=c++17 -O3 $(TARGETS) -Xcompiler=-fPIC,$(OWN_CONSTANTS) $(SORTLAB_INCLUDES) $(NVCCFLAGS) -DSORTLAB_COUNTING -c -o $*.counting.o $<
+	$(NVCC) $(TARGETS) -shared -Xlinker=-Bsymbolic -o $@ $*.timed.o $*.counting.o
 	@rm $*.timed.o $*.counting.o

@@ -1,35 +1,13 @@
-"""The structs of sortlab.h as ctypes sees them, and their translation into a Problem and a Call."""
+"""Translating what the harness passes to a Python peer into a Problem and a Call."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from ctypes import Structure, c_bool, c_char_p, c_int, c_int64, c_uint8, c_uint32, c_void_p
+from ctypes import Structure, c_char_p, c_int, c_int64, c_void_p
 from typing import Any
 
-from sortlab import KEYS, OPS, VALUES, Array, Call, Problem
-
-SEGMENTED = 1
-
-
-def fields(kind: Any, names: str) -> list[tuple[str, Any]]:
-    return [(name, kind) for name in names.split()]
-
-
-class RawProblem(Structure):
-    _fields_ = [
-        *fields(c_uint32, "size op key value"),
-        *fields(c_int64, "rows n"),
-        *fields(c_int, "config record_bytes counter_start counter_step discard comparator"),
-        *fields(c_bool, "descending has_bit_range"),
-        *fields(c_int, "begin_bit end_bit"),
-        *fields(c_int64, "left_n"),
-        *fields(c_int, "left_key right_key left_value right_value select_by"),
-        *fields(c_bool, "unbounded"),
-        *fields(c_uint8 * 16, "threshold"),
-        *fields(c_uint32, "features"),
-        *fields(c_bool, "wide_offsets"),
-        *fields(c_int64, "segments k"),
-    ]
+from sortlab import Array, Call, Problem
+from sortlab.structs import KEYS, OPS, SEGMENTED, VALUES, RawProblem, fields
 
 
 class RawArray(Structure):

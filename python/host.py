@@ -30,8 +30,9 @@ from ctypes import (
 from typing import Any
 
 import sortlab
-from contract import SEGMENTED, RawArray, RawProblem, call_of, fields, problem_of
+from contract import RawArray, call_of, problem_of
 from kernel_names import kernels_of
+from sortlab.structs import SEGMENTED, RawProblem, fields
 
 STABLE, OVERWRITES_INPUT, PEER, NEVER_WAITS, UNORDERED = 1, 2, 32, 64, 128
 Supports = CFUNCTYPE(c_bool, py_object, POINTER(RawProblem))

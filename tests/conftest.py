@@ -114,5 +114,7 @@ def pytest_collection_modifyitems(items):
     """Tests on the GPU take turns, since some of them time it or fill its memory."""
     for item in items:
         parameters = getattr(getattr(item, "callspec", None), "params", {}).values()
-        if "gpu" in item.fixturenames or any(isinstance(p, str) and p in ("gpu", "cuda") for p in parameters):
+        if "gpu" in item.fixturenames or any(
+            isinstance(p, str) and p.endswith(("gpu", "cuda")) for p in parameters
+        ):
             item.add_marker(pytest.mark.xdist_group("gpu"))

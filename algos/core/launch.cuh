@@ -93,10 +93,19 @@ inline size_t exclusive_shared_bytes(Grid grid) {
   return maximum(grid.shared_bytes, shared_memory_limit() / 2);
 }
 
+// Whether the code that this GPU runs was built for Hopper or later. Older code has no wait for the previous
+// kernel in it, so it must not start early even on a newer chip.
+inline bool code_can_start_early() {
+  constexpr int HOPPER = 900;
+  for (const int built : BUILT_FOR)
+    if (built >= HOPPER)
+      return built == BUILT_FOR[0] || built <= 10 * architecture();
+  return false;
+}
+
 template <class... Parameters>
 void launch(void (*kernel)(Parameters...), Grid grid, Stream stream, Same<Parameters>... arguments) {
-  // Code built for an older chip has no wait in it, so it must not start early even on a newer one.
-  const bool starts_early = grid.overlaps && BUILT_FOR[0] >= 900;
+  const bool starts_early = grid.overlaps && code_can_start_early();
   // Early blocks go to whichever multiprocessors are free first, so a small grid piles up on a few unless its
   // blocks are too large to share one. For small blocks, the opt-in would cost the host more than that saves.
   constexpr size_t SPREAD_ABOVE_BYTES = 32 << 10;

@@ -1,8 +1,9 @@
-"""From the tarball and from a clone, with the sources gone. `make test-install` runs it; it builds twice."""
+"""Installing with make and with pip. `make test-install` runs it; it builds four times."""
 
 import json
 import os
 import shutil
+import sys
 
 import pytest
 
@@ -27,3 +28,22 @@ def test_the_installed_command_runs_and_plots_without_its_sources(tmp_path, sour
         json.loads((tmp_path / "out/run.json").read_text())["commit"]
         == shell("git", "rev-parse", "HEAD", cwd=ROOT).strip()
     )
+
+
+@pytest.mark.parametrize("source", ["git", "sdist"])
+def test_pip_installs_the_command_and_the_package(tmp_path, source):
+    """Building a wheel from the sdist is what `build` does by default."""
+    python = tmp_path / "venv/bin/python"
+    shell(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
+    wanted = f"git+file://{ROOT}"
+    if source == "sdist":
+        shell(python, "-m", "pip", "install", "build", cwd=tmp_path)
+        shell(python, "-m", "build", "--outdir", "dist", ROOT, cwd=tmp_path, NVCC="")
+        (wanted,) = tmp_path.glob("dist/*.whl")
+    shell(python, "-m", "pip", "install", wanted, cwd=tmp_path, NVCC="")
+    report = shell(
+        python.with_name("sortlab"), "experiment", "small_sizes", "--out", "out", cwd=tmp_path, PYTHON=""
+    )
+    assert " 0 failed" in report and (tmp_path / "out/figures/comparisons.pdf").exists()
+    script = "import numpy, sortlab; print(sortlab.top_k(numpy.array([3, 1, 9]), 2, backend='emu')[1])"
+    assert shell(python, "-c", script, cwd=tmp_path) == "[2 0]\n"

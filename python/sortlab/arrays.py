@@ -1,0 +1,126 @@
+"""The little that sortlab needs of an array library, for NumPy, CuPy and PyTorch."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any
+
+DLPACK_CUDA, DLPACK_MANAGED = 2, 13
+
+
+class Arrays:
+    """NumPy's arrays. The other libraries differ from it in a few methods."""
+
+    def __init__(self, name: str) -> None:
+        self.module: Any = importlib.import_module(name)
+
+    def is_on_gpu(self, x: Any) -> bool:
+        return False
+
+    def type_name(self, x: Any) -> str:
+        return str(x.dtype.name if x.dtype.isnative else x.dtype.str)
+
+    def device_name(self, x: Any) -> str:
+        return "cpu"
+
+    def device_of(self, x: Any) -> AbstractContextManager[Any]:
+        raise TypeError("NumPy's arrays are not on a GPU")
+
+    def stream(self, x: Any) -> int:
+        raise TypeError("NumPy's arrays are not on a GPU")
+
+    def address(self, x: Any) -> int:
+        return int(x.ctypes.data)
+
+    def contiguous(self, x: Any) -> Any:
+        return self.module.require(x, requirements=["C", "A"])
+
+    def empty(self, like: Any, shape: tuple[int, ...], type_name: str | None = None) -> Any:
+        return self.module.empty(shape, type_name or like.dtype)
+
+
+class CupyArrays(Arrays):
+    def is_on_gpu(self, x: Any) -> bool:
+        return True
+
+    def device_name(self, x: Any) -> str:
+        return f"cuda:{x.device.id}"
+
+    def device_of(self, x: Any) -> AbstractContextManager[Any]:
+        device: AbstractContextManager[Any] = self.module.cuda.Device(x.device.id)
+        return device
+
+    def stream(self, x: Any) -> int:
+        return int(self.module.cuda.get_current_stream().ptr)
+
+    def address(self, x: Any) -> int:
+        return int(x.data.ptr)
+
+    def contiguous(self, x: Any) -> Any:
+        with self.device_of(x):
+            return self.module.ascontiguousarray(x)
+
+    def empty(self, like: Any, shape: tuple[int, ...], type_name: str | None = None) -> Any:
+        with self.device_of(like):
+            return super().empty(like, shape, type_name)
+
+
+class TorchArrays(Arrays):
+    def is_on_gpu(self, x: Any) -> bool:
+        return bool(x.is_cuda)
+
+    def type_name(self, x: Any) -> str:
+        return str(x.dtype).removeprefix("torch.")
+
+    def device_name(self, x: Any) -> str:
+        return str(x.device)
+
+    def device_of(self, x: Any) -> AbstractContextManager[Any]:
+        device: AbstractContextManager[Any] = self.module.cuda.device(x.device)
+        return device
+
+    def stream(self, x: Any) -> int:
+        return int(self.module.cuda.current_stream(x.device).cuda_stream)
+
+    def address(self, x: Any) -> int:
+        return int(x.data_ptr())
+
+    def contiguous(self, x: Any) -> Any:
+        return x.resolve_neg().contiguous()
+
+    def empty(self, like: Any, shape: tuple[int, ...], type_name: str | None = None) -> Any:
+        return like.new_empty(shape, dtype=getattr(self.module, type_name) if type_name else None)
+
+
+ADAPTERS = {"numpy": Arrays, "cupy": CupyArrays, "torch": TorchArrays}
+
+
+@cache
+def arrays_named(library: str) -> Arrays:
+    return ADAPTERS[library](library)
+
+
+def library_of(x: Any) -> str | None:
+    """The library that x belongs to, if it is one of the three. A subclass counts as its base."""
+    for kind in type(x).__mro__:
+        if (library := kind.__module__.partition(".")[0]) in ADAPTERS and kind.__name__ in (
+            "ndarray",
+            "Tensor",
+        ):
+            return library
+    return None
+
+
+def library_to_borrow(x: Any) -> str:
+    """One of the three that can view a foreign array without copying it, and allocate beside it."""
+    if not hasattr(x, "__dlpack_device__"):
+        raise TypeError(f"sortlab takes arrays that speak DLPack, and not a {type(x).__name__}")
+    if x.__dlpack_device__()[0] not in (DLPACK_CUDA, DLPACK_MANAGED):
+        return "numpy"
+    for library in ("cupy", "torch"):
+        if importlib.util.find_spec(library):
+            return library
+    raise RuntimeError(f"to allocate GPU memory for a {type(x).__name__}, sortlab needs CuPy or PyTorch")
