@@ -19,15 +19,17 @@ sanitized:
 	@$(MAKE) emu $(BUILD)/sanitized/unit-tests BUILD=$(BUILD)/sanitized CUNIT=$(CUNIT) SANITIZE=1
 
 ONLY_WRONG_VARIANTS := OUR_VARIANTS=tests/wrong_variants.cu SHARED_KERNELS= PEERS=
-wrong-variants:
-	@$(MAKE) emu $(BACKEND) BUILD=$(BUILD)/wrong $(ONLY_WRONG_VARIANTS)
-	@$(MAKE) emu BUILD=$(BUILD)/subtle OUR_VARIANTS='$(wildcard tests/subtle/*.cu)' SHARED_KERNELS= PEERS=
-	@$(MAKE) emu BUILD=$(BUILD)/clocked OUR_VARIANTS=tests/timing/cheats.cu EXTRA_EMU_SOURCES=tests/timing/scripted_clock.c \
+# $(call emulator_in,FOLDER) makes another emulator, beside a copy of the program.
+emulator_in = mkdir -p $(BUILD)/$1 && cp -p $(PROGRAMS) $(BUILD)/$1 && $(MAKE) $(BUILD)/$1/libsortlab_emu.so BUILD=$(BUILD)/$1
+wrong-variants: $(PROGRAMS)
+	+@$(call emulator_in,wrong) $(if $(filter cuda,$(BACKEND)),$(BUILD)/wrong/libsortlab_cuda.so) $(ONLY_WRONG_VARIANTS)
+	+@$(call emulator_in,subtle) OUR_VARIANTS='$(wildcard tests/subtle/*.cu)' SHARED_KERNELS= PEERS=
+	+@$(call emulator_in,clocked) OUR_VARIANTS=tests/timing/cheats.cu EXTRA_EMU_SOURCES=tests/timing/scripted_clock.c \
 	  SHARED_KERNELS= PEERS=
-	@$(MAKE) emu BUILD=$(BUILD)/wrong-races RACES=1 $(ONLY_WRONG_VARIANTS)
+	+@$(call emulator_in,wrong-races) RACES=1 $(ONLY_WRONG_VARIANTS)
 
-race-builds:
-	@$(MAKE) emu BUILD=$(BUILD)/races RACES=1
+race-builds: $(PROGRAMS)
+	+@$(call emulator_in,races) RACES=1
 
 races: race-builds
 	@$(if $(LOAD),$(error the race checker must compile the variant itself; give its source as EXTRA_VARIANTS=file.cu))
@@ -103,7 +105,7 @@ ptx-speed: ptx
 	@mk/ptx-speed.sh $(BUILD)/sortlab $(ARCH)
 
 TESTED_BUILDS := $(if $(NVCC),ptx-sample) emu $(BACKEND) $(if $(filter cuda,$(BACKEND)),$(BUILD)/library-calls) sanitized race-builds wrong-variants
-test-builds: $(TESTED_BUILDS) cuda-compiles
+test-builds: $(TESTED_BUILDS) cuda-compiles test-launches
 
 # These kernels never run, so they need no optimising, which is most of nvcc's time. Their PTX stays readable.
 UNOPTIMISED = NVCCFLAGS='$(NVCCFLAGS) $(shell $(NVCC) --help | grep -q -- -Ofc && echo -Ofc max)' PACKING=-compress=false
@@ -134,9 +136,9 @@ $(addprefix test-launches/,75 80 90): test-launches/%: $(WALKER)
 	  ARCH=$(if $(filter 90,$*),sm,compute)_$* $(UNOPTIMISED)
 	@set -e; for gpu in $(GPUS_FOR_$*); do $(BUILD)/launches/$*/walk $$gpu; done
 
-# The checks that only need nvcc go on beside the tests.
+# Compiling for CUDA is slow, so without a GPU the other architectures and the peers are left to `make lint`.
 test: $(TESTED_BUILDS)
-	@$(MAKE) run-tests cuda-compiles test-launches TESTED_BUILDS=
+	@$(MAKE) run-tests $(if $(filter cuda,$(BACKEND)),cuda-compiles test-launches,$(if $(NVCC),test-launches/90)) TESTED_BUILDS=
 	@echo 'make test: everything built and passed'
 
 run-tests: $(TESTED_BUILDS)

@@ -7,7 +7,7 @@ import sortlab
 
 # On CUDA, PyTorch 2.11 sorts floats by radix, which puts negative NaNs first; on the CPU all NaNs go last.
 @sortlab.peer(
-    keys=["i8", "u8", "i16", "i32", "i64", "f32", "f64"],
+    keys=["i8", "u8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64"],
     values=["index64"],
     supports=lambda problem: problem.n < 2**31,
     stable=True,
@@ -20,5 +20,7 @@ def torch_sort(call: sortlab.Call) -> None:
     keys, sorted_keys, indices = (
         torch.as_tensor(array, device="cuda") for array in (call.keys_in, call.keys_out, call.values_out)
     )
+    if call.problem.key == "bf16":
+        keys, sorted_keys = keys.view(torch.bfloat16), sorted_keys.view(torch.bfloat16)
     with torch.cuda.stream(torch.cuda.ExternalStream(call.stream)):
         torch.sort(keys, stable=True, descending=call.problem.descending, out=(sorted_keys, indices))

@@ -51,7 +51,7 @@ static void load_keys(user_input *u, user_files files, test_case *c, int sides) 
 }
 
 static void load_values(user_input *u, user_files files, test_case *c, int sides) {
-  npy_array loaded[2];
+  npy_array loaded[2] = {0};
   for (int side = 0; side < sides; ++side) {
     if (!files.values[side])
       fail("each --input needs its own --values");

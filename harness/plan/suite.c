@@ -57,7 +57,8 @@ bool suite_accepts(const suite *s, const test_case *c) {
   const bool has_nans = sortlab_key_is_float((sortlab_key)c->at[AXIS_KEY]) &&
                         distribution_has_nans((distribution)name_in(case_value(c, AXIS_DIST)));
   const sortlab_problem p = case_problem(c);
-  const bool is_mostly_filler = !is_pinned(s, AXIS_K) && p.segments * p.k > MOST_SLOTS + 4 * p.n;
+  const bool is_mostly_filler =
+      suite_has_axis(s, AXIS_K) && !is_pinned(s, AXIS_K) && p.segments * p.k > MOST_SLOTS + 4 * p.n;
   return !is_mostly_filler && !(has_nans && s->who->variant->float_order == SORTLAB_NANS_UNSUPPORTED) &&
          !case_conflict(c) && subject_supports(s->who, p);
 }

@@ -94,17 +94,17 @@ public:
     const size_t scratch_bytes = variant.scratch_bytes(&p);
     const i64 rejected = op == SORTLAB_PARTITION ? n : 1;
     b = sortlab_buffers{.size = sizeof b,
-         .keys_in = keys,
-         .values_in = values,
-         .right_keys = keys + p.left_n,
-         .right_values = values + p.left_n,
-         .keys_out = take<Key>(n),
-         .values_out = take<u32>(n),
-         .rejected_keys = take<Key>(rejected),
-         .rejected_values = take<u32>(rejected),
-         .selected_count = take<i64>(1),
-         .scratch = take<char>(i64(scratch_bytes) + 1),
-         .scratch_bytes = scratch_bytes};
+                        .keys_in = keys,
+                        .values_in = values,
+                        .right_keys = keys + p.left_n,
+                        .right_values = values + p.left_n,
+                        .keys_out = take<Key>(n),
+                        .values_out = take<u32>(n),
+                        .rejected_keys = take<Key>(rejected),
+                        .rejected_values = take<u32>(rejected),
+                        .selected_count = take<i64>(1),
+                        .scratch = take<char>(i64(scratch_bytes) + 1),
+                        .scratch_bytes = scratch_bytes};
     found = take<Findings>(1);
     generate<<<BLOCKS, THREADS, 0, stream>>>(p, keys, values);
   }

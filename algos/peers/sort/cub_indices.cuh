@@ -3,7 +3,7 @@
 #pragma once
 
 #include "peers/peer.cuh"
-#include "primitives/copy_rows.cuh"
+#include "sort/copy_rows.cuh"
 
 namespace sortlab {
 

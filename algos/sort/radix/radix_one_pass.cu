@@ -6,7 +6,7 @@
 // Cost: one read of the keys, then one read and one write of keys and values for each 8 bits in which
 // the keys differ.
 #include "core/digits.cuh"
-#include "primitives/copy_rows.cuh"
+#include "sort/copy_rows.cuh"
 #include "sort/radix/one_pass_radix.cuh"
 
 namespace sortlab {

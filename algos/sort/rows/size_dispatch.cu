@@ -3,7 +3,7 @@
 //
 // Cost: that of the sort that `path` names.
 #include "core/delegate.cuh"
-#include "primitives/copy_rows.cuh"
+#include "sort/copy_rows.cuh"
 
 namespace sortlab {
 

@@ -16,7 +16,7 @@ constexpr int MOST_BUCKET_BITS = 8, MOST_BUCKETS = 1 << MOST_BUCKET_BITS, OVERSA
 constexpr int64_t MOST_ITEMS = i64(MOST_TILES) * LIST_THREADS * LIST_ITEMS;
 constexpr int SHORT_WORDS_ABOVE = 1 << 17; // below this, testing for -0 and NaNs costs more than it saves
 constexpr int64_t EDGES[] = {LIST_THREADS, 0};
-// Buckets overflow about once in a thousand sorts of the largest size. This config treats every bucket as
+// A bucket overflows in about 3% of the sorts of 1.2 million keys. This config treats every bucket as
 // overflowing, so that the suite tests that path.
 constexpr sortlab_config CONFIGS[] = {{"overflow", LIST_THREADS, 0}, {}};
 

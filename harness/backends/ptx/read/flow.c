@@ -55,7 +55,7 @@ static int order_backwards(const flow_graph *g, int *order) {
   bool *seen = allocate_zeroed((size_t)g->count, sizeof(bool));
   int count = 0;
   path[0] = g->count - 1;
-  for (int depth = 0; depth >= 0;) {
+  for (int depth = 0; g->blocks && depth >= 0;) {
     const int b = path[depth];
     seen[b] = true;
     if (tried[b] == g->blocks[b].predecessors.count) {

@@ -77,6 +77,7 @@ static void find_extent(live_range *range, const flow_graph *g, int first_pc, bl
 
 static void assign(routine *r, const live_range *ranges, int count) {
   int *busy_until = NULL;
+  r->register_count = 0;
   for (const live_range *range = ranges; range < ranges + count; ++range) {
     int slot = 0;
     while (slot < r->register_count && busy_until[slot] >= range->first)

@@ -5,14 +5,6 @@
 #include "backends/ptx/run/machine.h"
 #include "backends/ptx/run/memory.h"
 
-typedef struct location {
-  ptx_space space; // global stands for constant too
-  uint8_t *bytes;
-  uint8_t *doubts; // null if it has none
-  size_t offset;   // in its buffer, or in the block's shared memory
-  buffer *in;      // if it is global
-} location;
-
 typedef struct reach {
   ptx_space space;
   uint64_t address;

@@ -134,7 +134,7 @@ static inline uint64_t arithmetic_of_part(const instruction *i, uint64_t a, uint
 }
 
 static inline uint64_t arithmetic_of_whole(const instruction *i, uint64_t a, uint64_t b, uint64_t c) {
-  const int half = i->type.bits;
+  const int half = i->type.bits % 64; // no pair has wider parts than 32 bits
   const uint64_t low = arithmetic_of_part(i, a, b, c);
   return i->type.is_pair ? low | arithmetic_of_part(i, a >> half, b >> half, c >> half) << half : low;
 }

@@ -44,15 +44,11 @@ void races_begin_block(block *b) { b->serial = next_serial++; }
 void races_end_block(block *b) { forget_knowledge(b); }
 void races_end_launch(void) { forget_releases(); }
 
-void forget_accesses(buffer *in) {
-  for (size_t page = 0; in->pages && page <= in->bytes / PAGE_BYTES; ++page)
-    free(in->pages[page]);
-  free(in->pages);
-}
-
 static history_page *page_of(buffer *in, size_t offset, bool needs_bytes) {
-  if (!in->pages)
-    in->pages = allocate_zeroed(in->bytes / PAGE_BYTES + 1, sizeof(history_page *));
+  if (!in->pages) {
+    in->page_count = in->bytes / PAGE_BYTES + 1;
+    in->pages = allocate_zeroed(in->page_count, sizeof(history_page *));
+  }
   history_page **slot = &in->pages[offset / PAGE_BYTES], *old = *slot;
   if (old && (old->unit == 1 || !needs_bytes))
     return old;

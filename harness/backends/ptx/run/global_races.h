@@ -4,7 +4,8 @@
 #ifndef PTX_GLOBAL_RACES_H
 #define PTX_GLOBAL_RACES_H
 
-#include "backends/ptx/run/access.h"
+#include "backends/ptx/run/machine.h"
+#include "backends/ptx/run/memory.h"
 
 void races_begin_launch(bool starts_early);
 void races_begin_block(block *b);
@@ -22,7 +23,5 @@ void record_barrier(block *b);
 
 // The next launch then cannot start before the previous one is over.
 void record_wait_before_trigger(void);
-
-void forget_accesses(buffer *in);
 
 #endif

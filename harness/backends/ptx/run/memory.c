@@ -1,7 +1,6 @@
 #include "backends/ptx/run/memory.h"
 
 #include "backends/ptx/read/program.h"
-#include "backends/ptx/run/global_races.h"
 #include "base/fail.h"
 #include "base/memory.h"
 
@@ -36,7 +35,9 @@ bool buffer_free(uint64_t address) {
   buffer *found = buffer_near(address);
   if (!found || found->address != address)
     return false;
-  forget_accesses(found);
+  for (size_t page = 0; page < found->page_count; ++page)
+    free(found->pages[page]);
+  free(found->pages);
   free(found->contents);
   *found = (buffer){0};
   return true;

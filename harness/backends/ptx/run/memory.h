@@ -23,7 +23,17 @@ typedef struct buffer {
   size_t bytes;
   uint8_t *contents;           // null if the buffer is free
   struct history_page **pages; // for global_races.c, or null
+  size_t page_count;
 } buffer;
+
+// Where an address leads.
+typedef struct location {
+  ptx_space space; // global stands for constant too
+  uint8_t *bytes;
+  uint8_t *doubts; // null if it has none
+  size_t offset;   // in its buffer, or in the block's shared memory
+  buffer *in;      // if it is global
+} location;
 
 // The address of a new buffer, or 0.
 uint64_t buffer_new(size_t bytes);

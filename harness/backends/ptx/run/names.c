@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 // From the C++ runtime.
-char *__cxa_demangle(const char *name, char *buffer, size_t *length,
-                     int *status); // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
 
 // Keeps the last part of each qualified name. Outside all brackets, that also drops the return type.
 static char *simplified(token mangled, bool keeps_arguments) {
