@@ -159,6 +159,20 @@ def test_outside_the_checkout_a_comparison_tells_whether_the_machine_code_change
     assert "use --backend ptx" in Sortlab(BUILD, "emu", ptx.folder)("list --load a.ptx.so", status=2).stderr
 
 
+def test_the_walkthroughs_bank_conflict_is_found_and_mended(ptx, prefix):
+    source = (ROOT / "templates/sort.cu").read_text().replace("new_variant", "mine")
+    planted = re.sub(
+        r"ranks\[([iab])\]", r"ranks[4 * \1]", source.replace("[LONGEST_ROW]", "[4 * LONGEST_ROW]")
+    )
+    reports = {}
+    for name, text in [("planted", planted), ("mended", source)]:
+        (ptx.folder / f"{name}.cu").write_text(text)
+        outside(prefix, ptx.folder, f"{name}.ptx.so")
+        reports[name] = ptx(f"profile --load {name}.ptx.so --variant mine --n 128 --out {name}").stdout
+    assert re.search(r"most bank conflicts: \d+ at planted.cu:", reports["planted"])
+    assert "most bank conflicts" not in reports["mended"]
+
+
 def test_a_file_that_only_nvcc_compiles_leaves_the_emulator_and_is_verified_on_ptx(tmp_path):
     shell("cp", "-r", "Makefile", "mk", "algos", "ref", "harness", "templates", tmp_path, cwd=ROOT)
     for module in [*tmp_path.glob("algos/*/**/*.cu")]:

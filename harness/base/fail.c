@@ -1,7 +1,5 @@
 #include "base/fail.h"
 
-#include "base/text.h"
-
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -69,7 +67,6 @@ static int edit_distance(const char *a, const char *b) {
 void fail_unknown(origin where, const char *what, const char *name, const char *const *valid) {
   const char *nearest = NULL;
   int nearest_distance = 2 + (int)strlen(name) / 4;
-  text message = {0};
   for (int i = 0; valid[i]; ++i) {
     const int distance = edit_distance(name, valid[i]);
     if (distance < nearest_distance) {
@@ -77,11 +74,17 @@ void fail_unknown(origin where, const char *what, const char *name, const char *
       nearest_distance = distance;
     }
   }
-  text_add(&message, "unknown %s '%s'", what, name);
+  char *message = NULL;
+  size_t length = 0;
+  FILE *to = open_memstream(&message, &length);
+  if (!to)
+    fail("out of host memory");
+  fprintf(to, "unknown %s '%s'", what, name);
   if (nearest)
-    text_add(&message, "; did you mean '%s'?", nearest);
-  text_add(&message, "\n  valid:%s", valid[0] ? "" : " none");
+    fprintf(to, "; did you mean '%s'?", nearest);
+  fprintf(to, "\n  valid:%s", valid[0] ? "" : " none");
   for (int i = 0; valid[i]; ++i)
-    text_add(&message, " %s", valid[i]);
-  fail_at(where, "%s", message.chars);
+    fprintf(to, " %s", valid[i]);
+  fclose(to);
+  fail_at(where, "%s", message);
 }
