@@ -69,13 +69,21 @@ static void refuse_each_call(const sortlab_variant *v, const sortlab_problem *p,
   seen.refused_call = 0;
 }
 
+// Shared memory that grows with n can be illegal in a window of only 0.3%, so large sorts take the finest
+// steps.
+static int64_t next_size(const sortlab_problem *p, bool is_auto) {
+  enum { FINEST = 1000, FINE = 24, COARSE = 2, LARGE = 1 << 20 };
+  const bool is_large_sort = p->op == SORTLAB_SORT && p->n >= LARGE && !p->features && !p->comparator &&
+                             p->value <= SORTLAB_VALUE_INDEX;
+  return p->n + 1 + p->n / (!is_auto || p->rows > 1 ? COARSE : is_large_sort ? FINEST : FINE);
+}
+
 static void walk_sizes(const sortlab_variant *v, sortlab_problem p) {
-  enum { FINE_STEP = 24, COARSE_STEP = 2, SIZES_PER_REFUSAL = 32 };
+  enum { SIZES_PER_REFUSAL = 32 };
   const bool is_auto = strcmp(v->name, "auto") == 0;
-  const int step = is_auto && p.rows == 1 ? FINE_STEP : COARSE_STEP;
   static const int64_t counts[] = {1, 16, 32, 500, 2048, 4096, 5000};
   size_t sizes = 0;
-  for (p.n = 1; p.n * p.rows <= (int64_t)1 << 32; p.n += p.n / step + 1, ++sizes) {
+  for (p.n = 1; p.n * p.rows <= (int64_t)1 << 32; p.n = next_size(&p, is_auto), ++sizes) {
     p.k = counts[sizes % (sizeof counts / sizeof *counts)];
     p.left_n = p.op == SORTLAB_MERGE ? p.n / 3 : 0;
     if (!v->supports(&p)) {
@@ -85,6 +93,8 @@ static void walk_sizes(const sortlab_variant *v, sortlab_problem p) {
     }
     const size_t scratch_bytes = v->scratch_bytes(&p);
     const sortlab_result result = run(v, &p, scratch_bytes);
+    if (runtime.last_refusal) // even if the variant did not notice
+      fail_on(v, &p, runtime.last_refusal);
     if (result.status != SORTLAB_OK)
       fail_on(v, &p, result.path);
     if (sizes % SIZES_PER_REFUSAL == 0)

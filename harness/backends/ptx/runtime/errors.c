@@ -45,6 +45,7 @@ cudaError_t refuse(cudaError_t error, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(explanation + used, sizeof explanation - (size_t)used, format, arguments);
   va_end(arguments);
+  runtime.last_refusal = explanation;
   return last_error = explained_error = error;
 }
 

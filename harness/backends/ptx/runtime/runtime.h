@@ -13,6 +13,7 @@ typedef struct ptx_runtime {
   bool used_foreign_stream;
   // Null, or decides whether a call is refused. It lets a test play a GPU that fails.
   cudaError_t (*admit)(bool enqueues);
+  const char *last_refusal; // null, or why a call was illegal; asking for the error does not clear it
 } ptx_runtime;
 
 extern ptx_runtime runtime;
