@@ -117,9 +117,9 @@ static uint64_t place_anywhere(module *m, definition *variable) {
 static void read_ptx(file_view file) {
   lines_forget();
   module m = module_read(with_nul(file).data);
-  for (const definition *d = m.definitions; d < m.definitions + m.definition_count; ++d)
-    if (d->is_kernel) {
-      program p = program_decode(&m, d, place_anywhere);
+  for (int i = 0; i < m.definition_count; ++i)
+    if (m.definitions[i].is_kernel) {
+      program p = program_decode(&m, &m.definitions[i], place_anywhere);
       program_plan(&p);
     }
 }

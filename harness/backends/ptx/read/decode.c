@@ -93,7 +93,7 @@ static void read_body(decoder *d) {
 }
 
 static void resolve_labels(decoder *d) {
-  for (const label_use *use = d->uses; use < d->uses + d->use_count; ++use) {
+  for (const label_use *use = d->uses; use && use < d->uses + d->use_count; ++use) {
     const symbol s = look_up(d, use->name, use->scope);
     if (s.kind != SYMBOL_LABEL)
       fail("the PTX branches to '%.*s', which is not a label", use->name.length, use->name.at);
