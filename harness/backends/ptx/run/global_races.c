@@ -99,8 +99,9 @@ static void check_against(const warp *w, const instruction *i, uint32_t lane, co
   }
   if (earlier->is_strong && now->is_strong)
     return;
-  // A read that bypasses L1 needs no fence of its own on any GPU, and NVIDIA's samples rely on that.
-  if (!writes && i->flags & (FLAG_STRONG | FLAG_BYPASSES_L1))
+  // Only a read through L1 can be stale. CUB and NVIDIA's samples make other accesses with no fence after the
+  // flag.
+  if (writes || i->flags & (FLAG_STRONG | FLAG_BYPASSES_L1))
     acquire(w->b);
   if (!knows_of(w->b, earlier->serial, earlier->thread, earlier->time))
     fault(w, i, lane,
