@@ -70,8 +70,17 @@ location locate(warp *w, const instruction *i, uint32_t lane, reach r) {
 // Passing the structs through memory would cost more than all the checks.
 __attribute__((flatten)) void locate_lanes(warp *w, const instruction *i, uint32_t lanes, size_t bytes,
                                            access_kind kind, location *at) {
+  const uint64_t *bases = values_of(w, i->inputs[0]);
+  const location *shared_by_lanes = NULL; // the latest, unless it is a lane's own
+  uint64_t its_base = 0;
   FOR_EACH_LANE (lane, lanes)
-    at[lane] = locate(w, i, lane, (reach){i->space, address_in(w, i, 0, lane), bytes, bytes, kind});
+    if (shared_by_lanes && bases[lane] == its_base) {
+      at[lane] = *shared_by_lanes;
+    } else {
+      at[lane] = locate(w, i, lane, (reach){i->space, address_in(w, i, 0, lane), bytes, bytes, kind});
+      shared_by_lanes = at[lane].space == SPACE_LOCAL ? NULL : &at[lane];
+      its_base = bases[lane];
+    }
 }
 
 void allow_local_doubts(warp *w) {
