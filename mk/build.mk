@@ -53,8 +53,12 @@ HARNESS_OBJECTS := $(HARNESS_SOURCES:%.c=$(BUILD)/c/%.o)
 EMU_KERNELS := $(patsubst %.cu,$(BUILD)/emu/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS))
 EMU_OBJECTS := $(EMU_KERNELS) $(BUILD)/emu/registry.o \
                $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/emu/*.c harness/backends/cpu/*.c) $(EXTRA_EMU_SOURCES))
+# What the cuda and ptx backends share.
+CODE_READERS := $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/code/*.c) \
+                  $(addprefix harness/base/,fail.c files.c hash.c map.c memory.c text.c))
 CUDA_OBJECTS := $(patsubst %.cu,$(BUILD)/cuda/%.o,$(PEERS) $(SHARED_KERNELS) $(OUR_VARIANTS) harness/backends/cuda/kernels.cu) \
-                $(COMPARING:%.cu=$(BUILD)/cuda/%.counting.o) $(BUILD)/cuda/registry.o $(BUILD)/cuda/backend.o
+                $(COMPARING:%.cu=$(BUILD)/cuda/%.counting.o) $(BUILD)/cuda/registry.o \
+                $(patsubst %.c,$(BUILD)/cuda/%.o,$(wildcard harness/backends/cuda/*.c))
 
 $(BUILD)/sortlab: $(HARNESS_OBJECTS)
 	$(call show,LINK,$@) $(CC) $(C_FLAGS) -o $@ $^ -lm -ldl $(LDFLAGS)
@@ -70,8 +74,10 @@ $(BUILD)/libsortlab.so: $(patsubst %.cu,$(BUILD)/cuda/%.o,$(SHARED_KERNELS) $(OU
 $(BUILD)/libsortlab_emu.so: $(EMU_OBJECTS)
 	$(call show,LINK,$@) $(CXX) $(EMU_FLAGS) -shared -Wl,-Bsymbolic -o $@ $^ $(LDFLAGS)
 
-$(BUILD)/libsortlab_cuda.so: $(CUDA_OBJECTS)
-	$(call show,LINK,$@) $(NVCC) $(TARGETS) -shared -Xlinker=-Bsymbolic -o $@ $^ -ldl
+# CUPTI is in one of these folders, by the kind of installation.
+$(BUILD)/libsortlab_cuda.so: $(CUDA_OBJECTS) $(CODE_READERS)
+	$(call show,LINK,$@) $(NVCC) $(TARGETS) -shared -Xlinker=-Bsymbolic,--enable-new-dtags -Xcompiler=-fopenmp -o $@ $^ -ldl \
+	  $(addprefix -Xlinker=-rpath=$(TOOLKIT)/,lib64 lib extras/CUPTI/lib64)
 
 $(BUILD)/c/%.o: %.c $(BUILD)/c/flags
 	@mkdir -p $(@D)
@@ -95,9 +101,11 @@ $(BUILD)/cuda/%.counting.o: %.cu $(BUILD)/cuda/flags | $(RELEASED_HEADERS)
 	$(call show,NVCC,$< (counting)) $(NVCC) $(CUDA_OPTIONS) $(INCLUDES) -DSORTLAB_COUNTING -MMD -MP -c -o $@ $<
 
 # Plain C; nvcc only supplies the path of the CUDA headers.
-$(BUILD)/cuda/backend.o: harness/backends/cuda/backend.c $(BUILD)/cuda/flags $(BUILD)/cuda/cub
+$(BUILD)/cuda/%.o: %.c $(BUILD)/cuda/flags
+	@mkdir -p $(@D)
 	$(call show,CC) $(NVCC) -arch=$(ARCH) $(addprefix -Xcompiler=,-std=c11 -D_GNU_SOURCE -fPIC $(WARNINGS)) -O2 \
-	  $(C_INCLUDES) -DKERNEL_FLAGS='"$(strip $(CUDA_FLAGS))"' -DCUB_DIGEST='"$(CUB_DIGEST)"' -MMD -MP -c -o $@ $<
+	  $(C_INCLUDES) -isystem $(TOOLKIT)/extras/CUPTI/include -DTOOLKIT='"$(TOOLKIT)"' \
+	  -DKERNEL_FLAGS='"$(strip $(CUDA_FLAGS))"' -DCUB_DIGEST='"$(CUB_DIGEST)"' -MMD -MP -c -o $@ $<
 
 $(BUILD)/%/registry.o: $(BUILD)/%/registry.c $(BUILD)/c/flags harness/backends/backend.h algos/sortlab.h
 	$(call show,CC) $(CC) $(C_FLAGS) $(C_INCLUDES) -c -o $@ $<

@@ -162,7 +162,7 @@ TIDIED := $(filter %.c,$(filter-out $(if $(CUDA_HEADERS),,harness/backends/cuda/
           $(SHARED_KERNELS) $(OUR_VARIANTS) $(wildcard templates/*.cu tests/subtle/*.cu tests/timing/*.cu) tests/wrong_variants.cu
 lint-tidy: $(addprefix tidy/,$(TIDIED))
 tidy/%.c: $(BUILD)/version.h $(CUNIT)/ready
-	$(call show,TIDY,$*.c) $(CLANG_TIDY) --quiet $*.c -- -std=c11 -D_GNU_SOURCE -DKERNEL_FLAGS='""' -DCUB_DIGEST='""' -DPTXAS='""' $(C_INCLUDES) \
+	$(call show,TIDY,$*.c) $(CLANG_TIDY) --quiet $*.c -- -std=c11 -D_GNU_SOURCE -DKERNEL_FLAGS='""' -DCUB_DIGEST='""' -DPTXAS='""' -DTOOLKIT='""' $(C_INCLUDES) \
 	  $(addprefix -isystem ,$(CUNIT)/include $(dir $(CUDA_HEADERS))) -fno-caret-diagnostics
 tidy/%.cu:
 	$(call show,TIDY,$*.cu) $(CLANG_TIDY) --quiet --checks='-clang-analyzer-*' $*.cu -- -x c++ -std=c++17 $(EMU_INCLUDES) \

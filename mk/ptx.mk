@@ -3,7 +3,7 @@ PTX := $(BUILD)/ptx/$(ARCH)
 PTX_FLAGS = -std=c++17 -O3 -arch=$(subst sm_,compute_,$(ARCH)) -lineinfo $(NVCCFLAGS)
 PTX_OPTIONS = $(PTX_FLAGS) $(KERNEL_INCLUDES) $(CUB_INCLUDES) -Xcompiler=-fPIC -Xfatbin=-compress=false $(if $(WERROR),-Werror=all-warnings)
 PTX_RUNTIME_OBJECTS := $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/ptx/*/*.c harness/backends/cpu/*.c) \
-                         $(addprefix harness/base/,fail.c files.c hash.c map.c memory.c text.c) $(BUILD)/lacking_calls.c)
+                         $(BUILD)/lacking_calls.c) $(CODE_READERS)
 ALL_PTX_FILES := $(SHARED_KERNELS) $(OUR_VARIANTS) $(PEERS)
 PTX_FILES := $(ALL_PTX_FILES)
 

@@ -67,6 +67,16 @@ DEVICE void copy_async(Chunk *to, const Chunk *from) {
   *to = *from;
 #endif
 }
+template <class Item>
+DEVICE void copy_item_async(Item *to, const Item *from) {
+  static_assert(sizeof(Item) == 4 || sizeof(Item) == 8);
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(u32(__cvta_generic_to_shared(to))),
+               "l"(from), "n"(sizeof(Item)));
+#else
+  *to = *from;
+#endif
+}
 DEVICE void wait_for_async_copies() {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");

@@ -8,12 +8,18 @@ namespace sortlab {
 #if __CUDA_ARCH__ >= 800
 DEVICE u32 warp_total(u32 x) { return __reduce_add_sync(ALL_LANES, x); }
 DEVICE u32 warp_most(u32 x) { return __reduce_max_sync(ALL_LANES, x); }
+DEVICE u32 warp_union(u32 x) { return __reduce_or_sync(ALL_LANES, x); }
 #else
+DEVICE u32 warp_union(u32 x) {
+  return warp_reduce(x, [](u32 a, u32 b) { return a | b; });
+}
 DEVICE u32 warp_total(u32 x) { return warp_sum(x); }
 DEVICE u32 warp_most(u32 x) {
   return warp_reduce(x, [](u32 a, u32 b) { return maximum(a, b); });
 }
 #endif
+
+DEVICE u64 warp_union(u64 x) { return u64(warp_union(u32(x >> 32))) << 32 | warp_union(u32(x)); }
 
 // The warp's maximum of a wide word: first of the high halves, then of the low halves of the lanes that had
 // it.
@@ -36,6 +42,25 @@ DEVICE u32 lanes_agreeing_on(u32 x, u32 bit) {
   return lanes;
 #else
   return __ballot_sync(ALL_LANES, x & bit) ^ (x & bit ? 0 : ALL_LANES);
+#endif
+}
+
+// The mask of the lanes whose digit, of up to 8 bits, equals this lane's. On a GPU, ballots are much faster
+// than the match instruction.
+DEVICE u32 lanes_with_same_digit(u32 digit, [[maybe_unused]] int bits) {
+#ifdef __CUDA_ARCH__
+  const auto on_two = [&](u32 bit) {
+    return lanes_agreeing_on(digit, bit) & lanes_agreeing_on(digit, 2 * bit);
+  };
+  u32 lanes = on_two(1) & on_two(1 << 2);
+  if (bits > 4) {
+    lanes &= on_two(1 << 4);
+    if (bits > 6)
+      lanes &= on_two(1 << 6);
+  }
+  return lanes;
+#else
+  return __match_any_sync(ALL_LANES, digit);
 #endif
 }
 

@@ -57,6 +57,9 @@ typedef struct kernel_report {
   int registers;   // 0 if they are unknown, and then so are the digest, the spills and the occupancy
   int spill_bytes;
   double occupancy; // the share of a multiprocessor's warps that can be resident
+  bool is_timed;    // on a GPU, and then no costs are counted
+  double time_us, gap_us;
+  double waves; // how many times its blocks fill the GPU
   // Only if costs are counted. Instructions and barriers count once for a warp, and atomics for each thread.
   uint64_t instructions, thread_instructions, barriers, atomics, sectors, global_bytes, bank_conflicts;
   worst_line most_instructions, most_excess_sectors, most_bank_conflicts;
@@ -117,6 +120,13 @@ typedef struct backend {
   void *(*capture)(task work);
   void (*launch_graph)(void *graph, void *stream);
   void (*release_graph)(void *graph);
+  // The kernels that a capturable task would launch, with digests of their code from `files`. Nothing runs.
+  const kernel_report *(*list_kernels)(task work, char *const *files, int file_count, int *count);
+  // Runs a task as time_cold does, and reports each launch with its time. Both lists are valid until the
+  // next.
+  const kernel_report *(*trace_cold)(task work, bool hold, int *count);
+  // Enqueues a task inside the NVTX range "sortlab".
+  void (*enqueue_in_range)(task work, void *stream);
   // The plain copy that serves as the floor, of memory aligned to 16 bytes.
   void (*copy)(void *to, const void *from, size_t bytes, void *stream);
 } backend;

@@ -18,6 +18,7 @@ typedef struct device {
   int own_file_count; // how many of them are sortlab's, and not the user's
   text libraries;     // what the Python peers say that they run
   double timeout;     // seconds for one run of a variant: 0 for no limit, negative for the default
+  bool marks_calls;   // `verify` ends each trial with a call inside an NVTX range
 } device;
 
 // Opens a backend and says which on stderr. BACKEND_AUTO takes the GPU if there is one. For `bare`, see

@@ -20,6 +20,8 @@ static const struct {
     {"timeout", "seconds for one run of a variant; 0 for no limit [60, and more for large cases]"},
     {"fail-fast", "stop after the first case that fails", true},
     {"bare", "no guards, poison or probes, so that compute-sanitizer sees everything", true},
+    {"nvtx", "end each case with one call inside the NVTX range \"sortlab\", for ncu or nsys", true},
+    {"no-counters", "do not run ncu for the hardware counters", true},
     {"no-figures", "leave the drawing for `sortlab plot`", true},
     {"experiment", "take the figures from this experiment, not from the run's own copy"},
     {"values", "a file of values for each --input; without it, values are indices"},
@@ -102,6 +104,8 @@ static void set_option(request *r, option o, const char *value) {
   case OPTION_RESUME: r->resume = true; break;
   case OPTION_FAIL_FAST: r->fail_fast = true; break;
   case OPTION_BARE: r->bare = true; break;
+  case OPTION_NVTX: r->nvtx = true; break;
+  case OPTION_NO_COUNTERS: r->no_counters = true; break;
   case OPTION_NO_FIGURES: r->no_figures = true; break;
   case OPTION_MARKDOWN: r->markdown = true; break;
   case OPTION_ALL: r->all = true; break;

@@ -1,4 +1,6 @@
 // The commands that leave a run on disk: run, profile and experiment.
+#include "base/home.h"
+#include "cli/ncu.h"
 #include "cli/request.h"
 #include "results/kernel_costs.h"
 #include "results/provenance.h"
@@ -72,8 +74,8 @@ static int record(request *r, experiment *e, const char *out, bool is_profile) {
   bookmark *mark = lasting_memory(sizeof *mark);
   device on = start_worker(r, sweeps, count, is_profile ? NULL : advice.chars, &mark->planned);
   text_free(&advice);
-  if (is_profile && !on.api->start_profile)
-    fail("the %s backend cannot profile; use --backend ptx", on.api->name);
+  if (is_profile && !on.api->start_profile && !on.api->trace_cold)
+    fail("the %s backend cannot profile; use --backend ptx or cuda", on.api->name);
   if (e)
     join_variants(sweeps, count, &r->sweep, on.api);
   for (sweep *s = sweeps; s < sweeps + count; ++s) {
@@ -107,11 +109,23 @@ int command_run(request *r) {
   return status;
 }
 
+// Asking CUDA would initialise it, which must wait for the worker.
+static bool has_usable_gpu(void) {
+  return file_exists(program_folder(), "libsortlab_cuda.so") &&
+         (path_exists("/dev/nvidiactl") || path_exists("/dev/dxg"));
+}
+
 int command_profile(request *r) {
-  r->backend = r->backend == BACKEND_AUTO ? BACKEND_PTX : r->backend;
+  r->backend =
+      r->backend == BACKEND_AUTO && (r->architecture > 0 || !has_usable_gpu()) ? BACKEND_PTX : r->backend;
   char *out = output_folder(r, "profile");
   const int status = record(r, NULL, out, true);
+  const bool on_gpu = kernel_costs_are_timed(out);
+  if (on_gpu && !r->no_counters)
+    add_counters(r, out);
   kernel_costs_print(out);
+  if (on_gpu)
+    print_ncu_command(r, out);
   if (!r->no_figures && file_exists(out, "kernels.csv"))
     draw_figures(&(experiment){0}, (paths){&(const char *){out}, 1}, NULL);
   free(out);

@@ -16,7 +16,7 @@ typedef struct request {
   sweep sweep;
   backend_choice backend;
   int architecture; // such as 86; 0 if not given
-  bool quick, no_figures, resume, fail_fast, bare, markdown, all;
+  bool quick, no_figures, no_counters, resume, fail_fast, bare, nvtx, markdown, all;
   const char *out, *experiment, *flags, *threshold, *to;
   paths values, loads, compared;
   shard shard;            // of 0 if there is none

@@ -38,6 +38,9 @@ int command_verify(request *r) {
   bookmark *mark = lasting_memory(sizeof *mark);
   device on = start_worker(r, &r->sweep, 1, NULL, &mark->planned);
   sweep_load_data(&r->sweep);
+  if (r->nvtx && !on.api->enqueue_in_range)
+    fail("--nvtx is for a profiler on the GPU, and the backend is %s", on.api->name);
+  on.marks_calls = r->nvtx;
   const bool suite = r->sweep.axes[AXIS_N].count == 0;
   if (suite && r->sweep.total.count > 0)
     fail("--total needs --n");

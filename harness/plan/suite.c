@@ -59,7 +59,10 @@ bool suite_accepts(const suite *s, const test_case *c) {
   const sortlab_problem p = case_problem(c);
   const bool is_mostly_filler =
       suite_has_axis(s, AXIS_K) && !is_pinned(s, AXIS_K) && p.segments * p.k > MOST_SLOTS + 4 * p.n;
-  return !is_mostly_filler && !(has_nans && s->who->variant->float_order == SORTLAB_NANS_UNSUPPORTED) &&
+  // A variant for long rows would otherwise get them in the numbers that are meant for short ones.
+  const bool is_huge = !is_pinned(s, AXIS_ROWS) && p.rows > 1 &&
+                       p.rows * p.n > 4 * (int64_t)(s->on_gpu ? LONGEST_ON_GPU : LONGEST_EMULATED);
+  return !is_mostly_filler && !is_huge && !(has_nans && s->who->variant->float_order == SORTLAB_NANS_UNSUPPORTED) &&
          !case_conflict(c) && subject_supports(s->who, p);
 }
 

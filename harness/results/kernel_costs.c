@@ -1,5 +1,6 @@
 #include "results/kernel_costs.h"
 
+#include "results/kernel_counters.h"
 #include "results/stored_run.h"
 #include "results/table.h"
 
@@ -16,7 +17,9 @@ static const char HEADER[] =
     "spill_bytes,occupancy,instructions,share,thread_instructions,barriers,atomics,"
     "bank_conflicts,sectors,global_bytes,sector_use,instructions_line,"
     "instructions_in_line,excess_sectors_line,excess_sectors_in_line,"
-    "bank_conflicts_line,bank_conflicts_in_line\n";
+    "bank_conflicts_line,bank_conflicts_in_line,time_us,gap_us,waves,"
+    "dram_bytes,l2_hit_rate,issue_rate,alu_rate,l1_rate,l2_rate,dram_rate\n";
+static const char NO_COUNTERS[] = ",,,,,,,"; // kernel_counters.c fills in the last seven columns
 
 static void add_word(text *to, const char *word) {
   text_add(to, ",");
@@ -26,37 +29,44 @@ static void add_word(text *to, const char *word) {
 static void add_count(text *to, bool known, uint64_t count) {
   text_add(to, known ? ",%" PRIu64 : ",", count);
 }
-static void add_share(text *to, bool known, double share) { text_add(to, known ? ",%.3f" : ",", share); }
+static void add_real(text *to, bool known, double number) { text_add(to, known ? ",%.3f" : ",", number); }
 
-static void add_measures(text *to, const kernel_report *k, uint64_t all_instructions) {
-  const bool is_kernel = k->blocks > 0, is_assembled = k->registers > 0;
+// What a launch's share of its call is a share of.
+static double weight_of(const kernel_report *k) { return k->is_timed ? k->time_us : (double)k->instructions; }
+
+static void add_measures(text *to, const kernel_report *k, double whole) {
+  const bool is_kernel = k->blocks > 0, is_assembled = k->registers > 0,
+             is_counted = is_kernel && !k->is_timed;
   add_count(to, is_kernel, k->blocks);
   add_count(to, is_kernel, k->threads);
   add_count(to, is_kernel, k->shared_bytes);
   add_count(to, is_assembled, (uint64_t)k->registers);
   add_count(to, is_assembled, (uint64_t)k->spill_bytes);
-  add_share(to, is_assembled, k->occupancy);
-  add_count(to, is_kernel, k->instructions);
-  add_share(to, is_kernel, (double)k->instructions / (double)all_instructions);
-  add_count(to, is_kernel, k->thread_instructions);
-  add_count(to, is_kernel, k->barriers);
-  add_count(to, is_kernel, k->atomics);
-  add_count(to, is_kernel, k->bank_conflicts);
-  add_count(to, true, k->sectors);
-  add_count(to, true, k->global_bytes);
-  add_share(to, k->sectors > 0, (double)k->global_bytes / (double)(SECTOR_BYTES * k->sectors));
+  add_real(to, is_assembled, k->occupancy);
+  add_count(to, is_counted, k->instructions);
+  add_real(to, is_kernel || k->is_timed, weight_of(k) / whole);
+  add_count(to, is_counted, k->thread_instructions);
+  add_count(to, is_counted, k->barriers);
+  add_count(to, is_counted, k->atomics);
+  add_count(to, is_counted, k->bank_conflicts);
+  add_count(to, !k->is_timed, k->sectors);
+  add_count(to, !k->is_timed, k->global_bytes);
+  add_real(to, k->sectors > 0, (double)k->global_bytes / (double)(SECTOR_BYTES * k->sectors));
   const worst_line worst[] = {k->most_instructions, k->most_excess_sectors, k->most_bank_conflicts};
   for (int i = 0; i < COUNT_OF(worst); ++i) {
     add_word(to, worst[i].line ? worst[i].line : "");
     add_count(to, worst[i].line, worst[i].amount);
   }
+  add_real(to, k->is_timed, k->time_us);
+  add_real(to, k->is_timed, k->gap_us);
+  add_real(to, k->is_timed && is_kernel, k->waves);
 }
 
 void kernel_costs_add(text *to, const test_case *c, const char *label, const kernel_report *kernels,
                       int count) {
-  uint64_t all_instructions = 0;
+  double whole = 0;
   for (int i = 0; i < count; ++i)
-    all_instructions += kernels[i].instructions;
+    whole += weight_of(&kernels[i]) + kernels[i].gap_us;
   text axes = {0};
   case_add_options(&axes, c);
   for (int i = 0; i < count; ++i) {
@@ -66,8 +76,8 @@ void kernel_costs_add(text *to, const test_case *c, const char *label, const ker
     add_count(to, true, (uint64_t)i + 1);
     add_word(to, kernels[i].name);
     add_word(to, kernels[i].full_name);
-    add_measures(to, &kernels[i], all_instructions);
-    text_add(to, "\n");
+    add_measures(to, &kernels[i], whole);
+    text_add(to, "%s\n", NO_COUNTERS);
   }
   text_free(&axes);
 }
@@ -100,23 +110,70 @@ static void print_worst_lines(const table *t, int64_t first, int64_t end) {
   }
 }
 
-static void print_call(const table *t, int64_t first, int64_t end) {
-  static const char *const shown[][2] = {{"kernel", "kernel"},       {"blocks", "blocks"},
-                                         {"threads", "threads"},     {"registers", "registers"},
-                                         {"spill_bytes", "spills"},  {"shared_bytes", "shared"},
-                                         {"occupancy", "occupancy"}, {"instructions", "instructions"},
-                                         {"share", "share"},         {"barriers", "barriers"},
-                                         {"atomics", "atomics"},     {"sectors", "sectors"},
-                                         {"sector_use", "used"},     {"bank_conflicts", "conflicts"}};
+// A kernel that is launched again and again, as in a loop over rows, gets one line.
+static void print_bounds(const table *t, int64_t first, int64_t end) {
   text lines = {0};
-  for (int64_t row = first - 1; row < end; ++row)
+  for (int64_t row = first; row < end; ++row) {
+    text line = {0};
+    text_add(&line, "%s is bound by ", table_cell(t, row, "kernel"));
+    kernel_add_bound(&line, t, row);
+    if (*table_cell(t, row, "blocks") && !(lines.chars && strstr(lines.chars, line.chars)))
+      text_add(&lines, "%s\n", line.chars);
+    text_free(&line);
+  }
+  fputs(lines.chars ? lines.chars : "", stdout);
+  text_free(&lines);
+}
+
+static bool is_filled(const table *t, int64_t first, int64_t end, const char *column) {
+  while (first < end && !*table_cell(t, first, column))
+    ++first;
+  return first < end;
+}
+
+// Shows the columns that the backend has measured.
+static void print_call(const table *t, int64_t first, int64_t end) {
+  static const char *const shown[][2] = {{"kernel", "kernel"},
+                                         {"time_us", "us"},
+                                         {"gap_us", "gap"},
+                                         {"blocks", "blocks"},
+                                         {"threads", "threads"},
+                                         {"registers", "registers"},
+                                         {"spill_bytes", "spills"},
+                                         {"shared_bytes", "shared"},
+                                         {"occupancy", "occupancy"},
+                                         {"instructions", "instructions"},
+                                         {"share", "share"},
+                                         {"barriers", "barriers"},
+                                         {"atomics", "atomics"},
+                                         {"sectors", "sectors"},
+                                         {"sector_use", "used"},
+                                         {"bank_conflicts", "conflicts"},
+                                         {"dram_bytes", "DRAM bytes"},
+                                         {"l2_hit_rate", "L2 hits"},
+                                         {"issue_rate", "issue"}};
+  text lines = {0};
+  for (int64_t row = first - 1; row < end; ++row) {
     for (int i = 0; i < COUNT_OF(shown); ++i)
-      text_add(&lines, "%s%c", row < first ? shown[i][1] : table_cell(t, row, shown[i][0]),
-               i + 1 < COUNT_OF(shown) ? '\t' : '\n');
+      if (is_filled(t, first, end, shown[i][0]))
+        text_add(&lines, "%s%s", i > 0 ? "\t" : "",
+                 row < first ? shown[i][1] : table_cell(t, row, shown[i][0]));
+    text_add(&lines, "\n");
+  }
   printf("\n%s, %s\n", table_cell(t, first, "variant"), table_cell(t, first, "axes"));
   print_aligned(lines.chars);
-  print_worst_lines(t, first, end);
+  if (is_filled(t, first, end, "time_us"))
+    print_bounds(t, first, end);
+  else
+    print_worst_lines(t, first, end);
   text_free(&lines);
+}
+
+bool kernel_costs_are_timed(const char *folder) {
+  table t = stored_table(folder, FILE_NAME, false);
+  const bool timed = is_filled(&t, 0, t.rows, "time_us");
+  table_free(&t);
+  return timed;
 }
 
 void kernel_costs_print(const char *folder) {

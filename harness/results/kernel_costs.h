@@ -11,7 +11,10 @@ void kernel_costs_add(text *to, const test_case *c, const char *label, const ker
 // Appends such rows to a run's file.
 void kernel_costs_write(const char *folder, const text *rows);
 
-// Prints a table for each case and variant, with the worst source lines below it.
+// Whether the rows come from a GPU.
+bool kernel_costs_are_timed(const char *folder);
+
+// Prints a table for each case and variant. Below it are the worst source lines, or what bounds each kernel.
 void kernel_costs_print(const char *folder);
 
 #endif

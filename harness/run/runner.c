@@ -112,26 +112,53 @@ static void report(runner *run, const stage *s, score *scores, const test_case *
 
 // Where the backend can tell, also notes the code that the variant ran.
 static bool verify_and_count(runner *run, trial *t, const test_case *c) {
-  const backend *api = run->on->api;
+  const device *on = run->on;
   int count = 0;
-  if (api->start_profile)
-    api->start_profile(false);
+  if (on->api->start_profile)
+    on->api->start_profile(false);
   const bool verified = trial_verify(t, c);
-  const kernel_report *kernels = api->end_profile ? api->end_profile(&count) : NULL;
+  const kernel_report *kernels = on->api->end_profile ? on->api->end_profile(&count) : NULL;
+  if (verified && on->api->list_kernels && t->who->promises & SORTLAB_CAPTURABLE) {
+    trial_watch(t);
+    kernels = on->api->list_kernels((task){trial_enqueue, t}, on->build_files, on->build_file_count, &count);
+    watch_end();
+  }
   if (count > 0)
     machine_code_add(run->folder->path, axis_name(AXIS_OP, t->problem.op), t->who->label, kernels, count);
   return verified && trial_count(t);
 }
 
-static void profile(trial *t, const test_case *c, text *rows) {
+static const kernel_report *report_kernels(trial *t, int draw, int *count) {
   const device *on = t->space->on;
-  int count;
-  trial_reset(t, 0, 0, 1);
+  trial_reset(t, draw, 0, 1);
+  if (on->api->trace_cold)
+    return on->api->trace_cold((task){trial_enqueue, t},
+                               t->who->promises & (SORTLAB_CAPTURABLE | SORTLAB_NEVER_WAITS), count);
   on->api->start_profile(true);
   trial_enqueue(t, on->info.stream);
-  const kernel_report *kernels = on->api->end_profile(&count);
+  return on->api->end_profile(count);
+}
+
+// On a GPU, a first call warms the tracing up.
+static void profile(trial *t, const test_case *c, text *rows) {
+  int count;
+  if (t->space->on->api->trace_cold) {
+    report_kernels(t, 1, &count);
+    if (!trial_inspect(t))
+      return;
+  }
+  const kernel_report *kernels = report_kernels(t, 0, &count);
   if (trial_inspect(t))
     kernel_costs_add(rows, c, t->who->label, kernels, count);
+}
+
+static bool verify_in_range(trial *t, const test_case *c) {
+  const device *on = t->space->on;
+  if (!trial_verify(t, c))
+    return false;
+  trial_reset(t, 0, 0, 1);
+  on->api->enqueue_in_range((task){trial_enqueue, t}, on->info.stream);
+  return trial_inspect(t);
 }
 
 static void run_case(runner *run, const stage *s, score *scores, const test_case *c) {
@@ -151,7 +178,9 @@ static void run_case(runner *run, const stage *s, score *scores, const test_case
       trial *t = &trials[count++];
       *t = trial_new(who, in.problem, c);
       t->space = &w;
-      any_verified |= run->folder ? verify_and_count(run, t, c) : trial_check_fully(t, c);
+      any_verified |= run->folder            ? verify_and_count(run, t, c)
+                      : run->on->marks_calls ? verify_in_range(t, c)
+                                             : trial_check_fully(t, c);
       if (run->folder && run->folder->is_profile && t->status == TRIAL_OK)
         profile(t, c, &costs);
       trial_contain(t);

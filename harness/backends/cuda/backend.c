@@ -1,5 +1,6 @@
 // The CUDA backend: one non-blocking stream on the current device, and the cold timer.
 #include "backends/cuda/kernels.h"
+#include "backends/cuda/trace.h"
 #include "base/clock.h"
 
 #include <cuda_runtime_api.h>
@@ -15,6 +16,7 @@ static volatile int *hold_released; // pinned host memory
 static volatile float *sm_mhz;      // likewise
 static unsigned long long *first_mismatch;
 static cudaError_t first_error;
+static kernel_list listed;
 
 // Remembers a failure for `finish` to report, so that no failed call can pass for a clean check.
 static bool succeeded(cudaError_t status) {
@@ -128,9 +130,28 @@ static mismatch check_spans(const span *spans, int count, int replicas) {
                     .offset = first & ((1ULL << MISMATCH_OFFSET_BITS) - 1)};
 }
 
-static sample time_cold(task work, bool hold) {
+static void flush_l2(void) {
   succeeded(cudaMemsetAsync(flush_buffer, 0, flush_bytes, stream));
   succeeded(cudaStreamSynchronize(stream));
+}
+
+static const kernel_report *trace_cold(task work, bool hold, int *count) {
+  flush_l2();
+  trace_start();
+  *hold_released = 0;
+  if (hold)
+    enqueue_hold(hold_released, stream);
+  work.enqueue(work.context, stream);
+  *hold_released = 1;
+  succeeded(cudaStreamSynchronize(stream));
+  kernel_list_clear(&listed);
+  trace_end(&listed, hold);
+  *count = listed.count;
+  return listed.at;
+}
+
+static sample time_cold(task work, bool hold) {
+  flush_l2();
   *hold_released = 0;
   if (hold)
     enqueue_hold(hold_released, stream);
@@ -164,18 +185,37 @@ static void run_concurrently(const task *tasks) {
   }
 }
 
-static void *capture(task work) {
+// Null if the task cannot be captured. That is the caller's finding, and not a fault of the device.
+static cudaGraph_t graph_of(task work) {
   cudaGraph_t graph = NULL;
-  cudaGraphExec_t runnable = NULL;
   succeeded(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
   work.enqueue(work.context, stream);
-  if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) {
+  const bool captured = cudaStreamEndCapture(stream, &graph) == cudaSuccess;
+  cudaGetLastError();
+  return captured ? graph : NULL;
+}
+
+static void *capture(task work) {
+  cudaGraph_t graph = graph_of(work);
+  cudaGraphExec_t runnable = NULL;
+  if (graph) {
     if (cudaGraphInstantiateWithFlags(&runnable, graph, 0) != cudaSuccess)
       runnable = NULL;
+    cudaGetLastError();
     succeeded(cudaGraphDestroy(graph));
   }
-  cudaGetLastError(); // a refused capture is the caller's finding, not a fault of the device
   return runnable;
+}
+
+static const kernel_report *list_kernels(task work, char *const *files, int file_count, int *count) {
+  cudaGraph_t graph = graph_of(work);
+  kernel_list_clear(&listed);
+  if (graph) {
+    kernel_list_add_graph(&listed, graph, files, file_count);
+    succeeded(cudaGraphDestroy(graph));
+  }
+  *count = listed.count;
+  return listed.at;
 }
 
 static void launch_graph(void *graph, void *on_stream) { succeeded(cudaGraphLaunch(graph, on_stream)); }
@@ -201,4 +241,7 @@ const backend sortlab_backend = {.name = "cuda",
                                  .capture = capture,
                                  .launch_graph = launch_graph,
                                  .release_graph = release_graph,
+                                 .list_kernels = list_kernels,
+                                 .trace_cold = trace_cold,
+                                 .enqueue_in_range = enqueue_in_range,
                                  .copy = enqueue_copy};

@@ -21,6 +21,7 @@ typedef struct thread {
   struct {
     void *to;
     const void *from;
+    size_t bytes;
   } pending[MAX_PENDING_COPIES];
 } thread;
 
@@ -220,21 +221,24 @@ void emu_access(const void *at, size_t bytes, emu_access_kind kind, const void *
 void emu_wait_for_copies(void) {
   thread *self = this_thread();
   for (int i = 0; i < self->pending_count; ++i) {
-    emu_access(self->pending[i].to, COPY_BYTES, EMU_WRITE, __builtin_return_address(0));
-    memcpy(self->pending[i].to, self->pending[i].from, COPY_BYTES);
+    emu_access(self->pending[i].to, self->pending[i].bytes, EMU_WRITE, __builtin_return_address(0));
+    memcpy(self->pending[i].to, self->pending[i].from, self->pending[i].bytes);
   }
   self->pending_count = 0;
 }
 
-void emu_copy_async(void *to, const void *from) {
+void emu_copy_item_async(void *to, const void *from, size_t bytes) {
   thread *self = this_thread();
-  if (((uintptr_t)to | (uintptr_t)from) % COPY_BYTES != 0)
+  if (((uintptr_t)to | (uintptr_t)from) % bytes != 0)
     emu_trap("an asynchronous copy is misaligned");
   if (self->pending_count == MAX_PENDING_COPIES)
     emu_wait_for_copies();
   self->pending[self->pending_count].to = to;
+  self->pending[self->pending_count].bytes = bytes;
   self->pending[self->pending_count++].from = from;
 }
+
+void emu_copy_async(void *to, const void *from) { emu_copy_item_async(to, from, COPY_BYTES); }
 
 static void thread_main(void) {
   current->call->kernel(current->call->arguments);

@@ -54,6 +54,7 @@ void emu_yield(bool spinning);                    // lets other blocks run
 void *emu_shared(const void *name, size_t bytes); // this block's array for the declaration `name`
 void *emu_dynamic_shared(void);                   // the array that the launch sized
 void emu_copy_async(void *to, const void *from);  // 16 bytes, which arrive only when the thread waits
+void emu_copy_item_async(void *to, const void *from, size_t bytes);
 void emu_wait_for_copies(void);
 void emu_trap(const char *why);
 void emu_access(const void *at, size_t bytes, emu_access_kind kind, const void *code); // see races.h

@@ -155,6 +155,8 @@ inline int multiprocessors() { return 4; }
 inline int multiprocessors_of(Stream) { return multiprocessors(); }
 inline int architecture() { return 90; } // the emulator has an H100's limits, and so takes its paths
 
+inline u32 fresh_seed() { return 1; } // so that a failure can be repeated
+
 inline bool may_enqueue() { return CallScope::first_refusal().code == 0; }
 inline bool launches_succeeded() { return CallScope::take_refusal().code == 0; }
 
@@ -187,6 +189,10 @@ inline u32 opaque_one() { return 1; }
 inline void let_next_kernel_start() {}
 inline void wait_for_previous_kernel() {}
 inline void copy_async(Chunk *to, const Chunk *from) { emu_copy_async(to, from); }
+template <class Item>
+void copy_item_async(Item *to, const Item *from) {
+  emu_copy_item_async(to, from, sizeof(Item));
+}
 inline void wait_for_async_copies() { emu_wait_for_copies(); }
 inline void prefetch(const void *, u32) {}
 inline void prefetch_line(const void *) {}

@@ -1,4 +1,4 @@
-// Readable names for what the compiler has mangled.
+// Readable names for the symbols of a PTX module.
 #ifndef PTX_NAMES_H
 #define PTX_NAMES_H
 

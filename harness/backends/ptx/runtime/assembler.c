@@ -1,11 +1,10 @@
 #include "backends/ptx/runtime/assembler.h"
 
+#include "backends/code/cubin.h"
 #include "base/fail.h"
 #include "base/files.h"
-#include "base/hash.h"
 #include "base/text.h"
 
-#include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -28,19 +27,6 @@ static text alone(const module *m, const definition *kernel) {
     if (d == kernel || !d->is_kernel)
       add_without_lines(&ptx, d->start, d->end);
   return ptx;
-}
-
-// The rest of a cubin holds names, which change with the path of the source.
-static uint64_t digest_of_code(const char *path) {
-  file_view file = file_open(path, SIZE_MAX);
-  const Elf64_Ehdr *header = (const Elf64_Ehdr *)file.at;
-  const Elf64_Shdr *sections = (const Elf64_Shdr *)(file.at + header->e_shoff);
-  uint64_t digest = 0;
-  for (const Elf64_Shdr *s = sections; s < sections + header->e_shnum; ++s)
-    if (s->sh_flags & SHF_EXECINSTR)
-      digest = digest_bytes(digest, file.at + s->sh_offset, s->sh_size);
-  file_close(&file);
-  return digest;
 }
 
 static int number_before(const char *line, const char *words) {
@@ -70,15 +56,13 @@ static bool run_ptxas(const char *folder, int architecture, assembly *found, tex
 
 assembly assemble(const module *m, const definition *kernel, int architecture) {
   static bool has_complained;
-  char *folder = formatted("%s/sortlab-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir);
-  if (!mkdtemp(folder))
-    fail("cannot make the folder '%s' for ptxas", folder);
+  char *folder = temporary_folder("ptxas");
   char *source = formatted("%s/kernel.ptx", folder), *cubin = formatted("%s/kernel.cubin", folder);
   text ptx = alone(m, kernel), output = {0};
   write_file(folder, "kernel.ptx", ptx.chars);
   assembly found = {0};
   if (run_ptxas(folder, architecture, &found, &output)) {
-    found.digest = digest_of_code(cubin);
+    found.digest = cubin_digest(cubin, NULL);
   } else {
     found = (assembly){0};
     if (!has_complained)

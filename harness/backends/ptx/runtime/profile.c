@@ -83,9 +83,7 @@ void profile_launch(kernel *k, const launch *l) {
                      .digest = code->digest,
                      .registers = code->registers,
                      .spill_bytes = code->spill_bytes};
-  const int blocks = blocks_per_multiprocessor(runtime.gpu, (int)r.threads, r.registers, r.shared_bytes);
-  const int whole_warps = ((int)r.threads + LANES - 1) / LANES;
-  r.occupancy = (double)(blocks * whole_warps * LANES) / runtime.gpu->threads_per_sm;
+  r.occupancy = occupancy_of(runtime.gpu, (int)r.threads, r.registers, r.shared_bytes);
   if (l->costs)
     add_costs(&r, l);
   APPEND(reports, report_count, r);

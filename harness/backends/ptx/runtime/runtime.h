@@ -2,7 +2,7 @@
 #ifndef PTX_RUNTIME_H
 #define PTX_RUNTIME_H
 
-#include "backends/ptx/runtime/gpus.h"
+#include "backends/code/gpus.h"
 
 #include <cuda_runtime_api.h>
 #include <stdbool.h>

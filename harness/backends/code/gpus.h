@@ -1,6 +1,7 @@
-// The GPUs that the backend can stand in for, with their limits from the CUDA programming guide.
-#ifndef PTX_GPUS_H
-#define PTX_GPUS_H
+// The GPUs that the ptx backend can stand in for, with their limits from the CUDA programming guide, and how
+// many blocks fit on a multiprocessor.
+#ifndef CODE_GPUS_H
+#define CODE_GPUS_H
 
 #include <stddef.h>
 
@@ -31,5 +32,8 @@ static inline int reserved_shared_bytes(const gpu_model *gpu) { return gpu->arch
 int threads_with_registers(int registers);
 
 int blocks_per_multiprocessor(const gpu_model *gpu, int threads, int registers, size_t shared_bytes);
+
+// The share of a multiprocessor's warps that can be resident.
+double occupancy_of(const gpu_model *gpu, int threads, int registers, size_t shared_bytes);
 
 #endif

@@ -1,4 +1,4 @@
-#include "backends/ptx/runtime/gpus.h"
+#include "backends/code/gpus.h"
 
 #include "base/memory.h"
 
@@ -36,4 +36,10 @@ int blocks_per_multiprocessor(const gpu_model *gpu, int threads, int registers, 
   const int by_shared = steps > 0 ? gpu->shared_kb_per_sm * KB / SHARED_STEP / steps : gpu->blocks_per_sm;
   return lesser(lesser(warps / in_steps(threads > 0 ? (size_t)threads : 1, WARP), by_shared),
                 gpu->blocks_per_sm);
+}
+
+double occupancy_of(const gpu_model *gpu, int threads, int registers, size_t shared_bytes) {
+  const int warps =
+      blocks_per_multiprocessor(gpu, threads, registers, shared_bytes) * in_steps((size_t)threads, WARP);
+  return (double)(warps * WARP) / gpu->threads_per_sm;
 }

@@ -1,0 +1,154 @@
+// The second kernel of a level: a block gathers one tile of a segment, finds each key's bucket in a tree of
+// the splitters, and writes the tile grouped by bucket, with a table of where each bucket's run starts.
+#pragma once
+
+#include "primitives/splitters.cuh"
+#include "sort/splitter/ballot_ranker.cuh"
+#include "sort/splitter/run_table.cuh"
+
+namespace sortlab {
+namespace {
+
+template <class Order>
+struct Grouper {
+  using Key = typename Order::Key;
+  using Rank = typename Order::Rank;
+  // The largest that leaves room for two blocks on a Hopper multiprocessor.
+  using Stage = StagedItems<Key, 512, sizeof(Key) == 4 ? 20 : 14>;
+  static constexpr int THREADS = Stage::THREADS, ITEMS = Stage::ITEMS, GROUP = 4;
+  using Shares = WarpShares<THREADS, ITEMS, GROUP>;
+
+  Stage stage;
+  BallotRanker<THREADS> ranker;
+  RunTable<THREADS> table;
+  Rank node_ranks[MOST_FAN_OUT];
+  u32 node_positions[MOST_FAN_OUT];
+
+  // The nodes that fill the tree up are greater than every item.
+  DEVICE void load_tree(const Level &level, u32 index, u32 buckets, int depth) {
+    if (const u32 k = threadIdx.x; k > 0 && k >> depth == 0) {
+      const u64 at = u64(index) * level.fan_out + k;
+      SplitterTree<Rank>{node_ranks, depth}.splitter(k) =
+          k < buckets ? static_cast<const Rank *>(level.splitter_ranks)[at] : ~Rank(0);
+      SplitterTree<u32>{node_positions, depth}.splitter(k) = k < buckets ? level.splitter_positions[at] : ~0U;
+    }
+  }
+
+  // A few keys descend the tree together. Without ties, the greatest rank passes the filling nodes too, and
+  // padding always does; both then follow the last bucket's other keys.
+  DEVICE void find_buckets(const Order &order, const Shares &own, u32 first_position, bool has_ties,
+                           int depth, u32 (&buckets)[ITEMS]) const {
+    own.for_each_group([&](auto for_group) {
+      Rank ranks[GROUP];
+      u32 offsets[GROUP]; // of the nodes, in bytes, which saves an instruction on each level
+      order.settled([&](auto settled) {
+        for_group([&](int i) {
+          ranks[i % GROUP] = settled.rank(stage.keys[own.real_slot(i)]);
+          offsets[i % GROUP] = sizeof(Rank);
+        });
+      });
+      const auto node = [&](const Rank *nodes, int i) {
+        return *reinterpret_cast<const Rank *>(reinterpret_cast<const char *>(nodes) + offsets[i % GROUP]);
+      };
+      const auto descend = [&](auto goes_right) {
+        NO_UNROLL
+        for (int level = 0; level < depth; ++level)
+          for_group([&](int i) {
+            offsets[i % GROUP] = 2 * opaque_one() * offsets[i % GROUP] + (goes_right(i) ? sizeof(Rank) : 0);
+          });
+      };
+      if (has_ties)
+        descend([&](int i) {
+          using Pair = std::conditional_t<sizeof(Rank) == 4, u64, u128>;
+          return (Pair(node(node_ranks, i)) << 32 | node_positions[offsets[i % GROUP] / sizeof(Rank)]) <=
+                 (Pair(ranks[i % GROUP]) << 32 | (first_position + own.slot(i)));
+        });
+      else
+        descend([&](int i) { return node(node_ranks, i) <= ranks[i % GROUP]; });
+      for_group([&](int i) {
+        buckets[i] = (own.is_real(i) ? offsets[i % GROUP] / u32(sizeof(Rank)) : ~0U) & ((1U << depth) - 1);
+      });
+    });
+  }
+
+  // Fills in stage.order and the tile's row of the table. Ends with a barrier.
+  DEVICE void group(const Order &order, Segment segment, u32 first_position, int count, int depth,
+                    u16 *starts) {
+    const Shares own(count);
+    u32 entries[ITEMS]; // the bucket; then above that, how many of its keys the warp has seen before
+    find_buckets(order, own, first_position, segment.has_ties, depth, entries);
+    ranker.clear();
+    own.for_each([&](int i) { entries[i] += ranker.count_off(entries[i], depth) * RADIX; });
+    const u32 start = ranker.scan(depth);
+    if (threadIdx.x <= segment.buckets)
+      starts[threadIdx.x] = u16(threadIdx.x < segment.buckets ? start : count);
+    own.for_each(
+        [&](int i) { stage.order[ranker.place(entries[i] % RADIX, entries[i] / RADIX)] = u16(own.slot(i)); });
+    __syncthreads();
+  }
+};
+
+// Blocks are ordered so that the buckets of one parent read the same tiles of it at the same time, since
+// neighbouring runs share sectors. In each of `rounds`, a segment gets one block for the next share of its
+// tiles.
+template <class Order>
+__global__ void __launch_bounds__(Grouper<Order>::THREADS, 2)
+    group_tiles(Level parent, Level level, Move<typename Order::Key> move, Order order, u32 rounds, u32 ahead,
+                u32 items) {
+  using Tile = Grouper<Order>;
+  Tile &tile = dynamic_shared<Tile>();
+  const u32 siblings = parent.segments ? parent.fan_out : 1, sibling = blockIdx.x % siblings;
+  const u32 round = blockIdx.x / siblings % rounds, parent_index = blockIdx.x / siblings / rounds;
+  const u32 index = parent_index * siblings + sibling;
+  let_next_kernel_start();
+  wait_for_previous_kernel();
+  const Segment segment = level.segments[index];
+  Gather<Tile::THREADS> gather = {tile.table, {.first_item = segment.start}};
+  if (parent.segments)
+    gather.column = parent.column(parent_index, parent.segments[parent_index], sibling);
+  const int depth = bit_length(maximum(u32(segment.buckets), 2) - 1);
+  const auto tiles_before = [&](u32 of_round) { return u32(u64(level.tiles(segment)) * of_round / rounds); };
+
+  NO_UNROLL
+  for (u32 nth = tiles_before(round), end = tiles_before(round + 1); nth < end; ++nth) {
+    const u32 number = level.first_tile(index, segment) + nth, begin = nth * level.tile_items;
+    const u32 count = minimum(segment.size - begin, level.tile_items);
+    if (parent.segments) {
+      gather.from = level.bookmarks[number];
+      gather.column.tiles = level.bookmarks[number + 1].parent_tile + 1;
+    } else if (const u32 later = segment.start + begin + ahead;
+               ahead && threadIdx.x == 0 && later + count <= items) {
+      prefetch(move.keys_in + later, count * sizeof(*move.keys_in));
+      if (move.bytes_in > 0)
+        prefetch(static_cast<const char *>(move.values_in) + u64(later) * move.bytes_in,
+                 count * move.bytes_in);
+    }
+
+    // Load the keys, 4-byte values and the splitters. Wider values only start their way to L2.
+    const auto for_each_item = [&](auto visit) { gather.for_each(begin, count, visit); };
+    const auto load_with = [&](auto load_value) {
+      for_each_item([&](u32 slot, u32 from) {
+        copy_item_async(tile.stage.keys + slot, move.keys_in + from);
+        load_value(slot, from);
+      });
+    };
+    if (move.bytes_in == 4)
+      load_with([&](u32 slot, u32 from) {
+        copy_item_async(tile.stage.spare + slot, static_cast<const u32 *>(move.values_in) + from);
+      });
+    else if (move.bytes_in == 8)
+      load_with([&](u32, u32 from) { prefetch_line(static_cast<const u64 *>(move.values_in) + from); });
+    else
+      load_with([](u32, u32) {});
+    tile.load_tree(level, index, segment.buckets, depth);
+    wait_for_async_copies();
+    __syncthreads();
+
+    tile.group(order, segment, begin, int(count), depth, level.starts + u64(number) * (level.fan_out + 1));
+    move.write(tile.stage, int(count), segment.start + begin, begin, for_each_item);
+    __syncthreads();
+  }
+}
+
+} // namespace
+} // namespace sortlab

@@ -1,0 +1,112 @@
+// What the kernels of splitter_sort share. A level splits each of its segments into buckets, which are the
+// next level's segments; the first level's are the rows. A level never gathers a bucket in memory. It only
+// groups each tile of a segment by bucket, so a bucket is one run from each of those tiles, in their order.
+#pragma once
+
+#include "core/digits.cuh"
+#include "core/order.cuh"
+#include "sort/splitter/staged_items.cuh"
+
+namespace sortlab {
+namespace {
+
+constexpr int MOST_FAN_OUT = RADIX, MOST_BATCHED_RUNS = 256;
+
+struct Segment {
+  u32 start, size; // of its items, in every buffer
+  u16 buckets;
+  bool has_ties; // equal keys lie on both sides of a splitter, so positions must be compared too
+  u32 parent_tiles;
+};
+
+// Where a tile's items start among the runs of its segment: in which of the parent's tiles, and after how
+// many items from the tiles before that.
+struct Bookmark {
+  u32 parent_tile, before;
+};
+
+// The runs of one bucket: run t lies between starts[t * stride] and the next entry, in tile t.
+struct Column {
+  const u16 *starts;
+  u32 stride, tiles, first_item, tile_items;
+  u32 batch; // how many runs are looked up at once
+
+  DEVICE u32 start(u32 tile) const { return starts[u64(tile) * stride]; }
+  DEVICE u32 end(u32 tile) const { return starts[u64(tile) * stride + 1]; }
+};
+
+struct Level {
+  Segment *segments; // null if there is no such level
+  void *splitter_ranks;
+  u32 *splitter_positions; // both [segment][fan_out], from 1
+  Bookmark *bookmarks;     // [tile]
+  u16 *starts;             // [tile][fan_out + 1]
+  u32 segment_count, fan_out, tile_items, batch;
+  u32 bucket_items; // if not 0, each segment gets as many buckets as it needs for this mean size
+
+  // Tiles are numbered without a scan. The gaps leave room for a partial tile, and a last bookmark.
+  DEVICE u32 first_tile(u32 index, Segment segment) const { return segment.start / tile_items + 2 * index; }
+  DEVICE u32 tiles(Segment segment) const { return ceil_div(segment.size, tile_items); }
+
+  DEVICE Column column(u32 index, Segment segment, u32 bucket) const {
+    return {starts + u64(first_tile(index, segment)) * (fan_out + 1) + bucket,
+            fan_out + 1,
+            tiles(segment),
+            segment.start,
+            tile_items,
+            batch};
+  }
+};
+
+// From one pair of buffers to the next. Generated values travel as 32-bit positions until the last move.
+template <class Key>
+struct Move {
+  const Key *keys_in;
+  Key *keys_out;
+  const void *values_in;
+  void *values_out;
+  int bytes_in, bytes_out; // of a value; `bytes_in` is 0 for positions that are still to be generated
+  u32 start, step;         // of a counter
+
+  DEVICE void put_value(u32 to, u32 narrow) const {
+    if (bytes_out == 4)
+      static_cast<u32 *>(values_out)[to] = start + narrow * step;
+    else
+      static_cast<u64 *>(values_out)[to] = narrow;
+  }
+
+  // Writes staged items to the places from `to` on, in their order. 4-byte values must be on their way to
+  // stage.spare. for_each_item(visit) calls visit(slot, from) with the place of each item in the input.
+  template <class Stage, class ForEachItem>
+  DEVICE void write(Stage &stage, int count, u32 to, u32 first_position, ForEachItem for_each_item) const {
+    const auto write_as = [&](auto *out, auto read) {
+      stage.for_each_in_order(count, read, [out = out + to](int place, auto item) { out[place] = item; });
+    };
+    write_as(keys_out, [&](int slot) { return stage.keys[slot]; });
+    if (bytes_in == 8) {
+      __syncthreads();
+      for_each_item([&](u32 slot, u32 from) {
+        copy_item_async(stage.wide_values() + slot, static_cast<const u64 *>(values_in) + from);
+      });
+    }
+    if (bytes_in > 0) {
+      wait_for_async_copies();
+      __syncthreads();
+    }
+    const auto write_narrow = [&](auto read) {
+      if (bytes_out == 4)
+        write_as(static_cast<u32 *>(values_out), [&](int slot) { return start + read(slot) * step; });
+      else
+        write_as(static_cast<u64 *>(values_out), read);
+    };
+    if (bytes_in == 8)
+      write_as(static_cast<u64 *>(values_out), [&](int slot) { return stage.wide_values()[slot]; });
+    else if (bytes_in == 4)
+      write_narrow([&](int slot) { return stage.spare[slot]; });
+    else if (bytes_out > 0)
+      write_narrow([&](int slot) { return first_position + slot; });
+  }
+};
+
+} // namespace
+} // namespace sortlab

@@ -1,0 +1,160 @@
+// The last kernel of splitter_sort: a block gathers one bucket, sorts it in shared memory, and writes it to
+// its place in the output.
+#pragma once
+
+#include "sort/splitter/block_sorter.cuh"
+#include "sort/splitter/run_table.cuh"
+
+namespace sortlab {
+namespace {
+
+template <class Order>
+struct Finisher {
+  using Key = typename Order::Key;
+  using Sorter = BlockSorter<Order>;
+  static constexpr int THREADS = Sorter::THREADS;
+
+  struct Bucket {
+    u32 start, size;
+  };
+
+  Sorter sorter;
+  RunTable<THREADS> table;
+  Column column; // these two are kept here, since the sort needs every register
+  Bucket bucket;
+
+  DEVICE Bucket measure(Column runs) {
+    Bucket found = {runs.first_item, 0};
+    NO_UNROLL
+    for (u32 tile = 0; tile < runs.tiles; tile += runs.batch) {
+      const auto totals = table.load(runs, tile, 0);
+      found = {found.start + totals.items_before, found.size + totals.items};
+    }
+    return found;
+  }
+
+  // If one batch holds all of the bucket's runs, `measure` has left them in the table.
+  DEVICE Gather<THREADS> gather() { return {table, column, {}, column.tiles <= column.batch}; }
+
+  // A bucket that is too large is sorted in parts. An item's place is then its place in its own part, plus
+  // the number of items from other parts that go before it.
+  DEVICE void write_part(const Gather<THREADS> &gather, const Move<Key> &move, const Order &order,
+                         Bucket bucket, u32 begin, int count) {
+    auto &stage = sorter.stage;
+    for (int place = thread_index(); place < count; place += THREADS)
+      stage.spare[place] = 0;
+    __syncthreads();
+
+    // Count the other items that go right before each place.
+    gather.for_each(0, bucket.size, [&](u32 position, u32 from) {
+      if (position - begin < u32(count))
+        return;
+      const auto rank = order.rank(move.keys_in[from]);
+      const int place = first_where(0, count, [&](int own) {
+        return position < begin ? rank <= sorter.rank_at(order, own) : rank < sorter.rank_at(order, own);
+      });
+      if (place < count)
+        atomicAdd(&stage.spare[place], 1U);
+    });
+    __syncthreads();
+
+    // Scan those counts. Each slot's place in the output replaces the keys.
+    u32 *destinations = reinterpret_cast<u32 *>(stage.keys);
+    const int each = ceil_div(count, THREADS), first = thread_index() * each,
+              end = minimum(first + each, count);
+    u32 others = 0;
+    for (int place = first; place < end; ++place)
+      others += stage.spare[place];
+    others = wide_block_sums(others, sorter.bins.warp_totals).before;
+    for (int place = first; place < end; ++place) {
+      others += stage.spare[place];
+      destinations[stage.order[place]] = bucket.start + place + others;
+    }
+    __syncthreads();
+
+    gather.for_each(begin, count, [&](u32 slot, u32 from) {
+      const u32 to = destinations[slot];
+      move.keys_out[to] = move.keys_in[from];
+      if (move.bytes_in == 8)
+        static_cast<u64 *>(move.values_out)[to] = static_cast<const u64 *>(move.values_in)[from];
+      else if (move.bytes_out > 0)
+        move.put_value(to,
+                       move.bytes_in == 4 ? static_cast<const u32 *>(move.values_in)[from] : begin + slot);
+    });
+  }
+
+  // Sorts up to a block's capacity of the bucket's keys. The values only start their way to L2, since the
+  // sort needs their room.
+  DEVICE void sort_part(const Gather<THREADS> &gather, const Move<Key> &move, const Order &order, u32 begin,
+                        int count) {
+    gather.for_each(begin, count, [&](u32 slot, u32 from) {
+      copy_item_async(sorter.stage.keys + slot, move.keys_in + from);
+      if (move.bytes_in > 0)
+        prefetch_line(static_cast<const char *>(move.values_in) + u64(from) * move.bytes_in);
+    });
+    wait_for_async_copies();
+    __syncthreads();
+    sorter.sort(order, count);
+  }
+
+  DEVICE void write(const Gather<THREADS> &gather, const Move<Key> &move, Bucket bucket) {
+    const auto for_each_item = [&](auto visit) { gather.for_each(0, bucket.size, visit); };
+    if (move.bytes_in == 4)
+      for_each_item([&](u32 slot, u32 from) {
+        copy_item_async(sorter.stage.spare + slot, static_cast<const u32 *>(move.values_in) + from);
+      });
+    move.write(sorter.stage, int(bucket.size), bucket.start, 0, for_each_item);
+  }
+
+  // Not inlined, so that it takes no registers from the usual path.
+  __device__ __attribute__((noinline)) static void sort_in_parts(const Move<Key> &move, const Order &order,
+                                                                 u32 capacity) {
+    Finisher &own = dynamic_shared<Finisher>();
+    NO_UNROLL
+    for (u32 begin = 0; begin < own.bucket.size; begin += capacity) {
+      const int count = int(minimum(own.bucket.size - begin, capacity));
+      own.sort_part(own.gather(), move, order, begin, count);
+      own.write_part(own.gather(), move, order, own.bucket, begin, count);
+      __syncthreads();
+    }
+  }
+};
+
+// A block for each bucket of the last level. Without a level, each row of n is one bucket.
+template <class Order>
+__global__ void __launch_bounds__(Finisher<Order>::THREADS, 2)
+    sort_buckets(Level level, const __grid_constant__ Move<typename Order::Key> move,
+                 const __grid_constant__ Order order, u32 n, u32 capacity, u32 ahead, u32 items) {
+  Finisher<Order> &own = dynamic_shared<Finisher<Order>>();
+  wait_for_previous_kernel();
+
+  // Find the bucket.
+  Column column = {.first_item = blockIdx.x * n};
+  typename Finisher<Order>::Bucket bucket = {column.first_item, n};
+  if (level.segments) {
+    const u32 index = blockIdx.x / level.fan_out, nth = blockIdx.x % level.fan_out;
+    const Segment segment = level.segments[index];
+    if (nth >= segment.buckets)
+      return;
+    column = level.column(index, segment, nth);
+    bucket = own.measure(column);
+  }
+  if (threadIdx.x == 0) {
+    own.column = column;
+    own.bucket = bucket;
+  }
+  __syncthreads();
+  if (const u32 later = bucket.start + ahead;
+      ahead && threadIdx.x == 0 && later + bucket.size <= items && bucket.size < 20000)
+    prefetch(move.keys_in + later, bucket.size * sizeof(*move.keys_in));
+
+  if (bucket.size > capacity) {
+    own.sort_in_parts(move, order, capacity);
+  } else if (bucket.size > 0) {
+    own.sort_part(own.gather(), move, order, 0, int(bucket.size));
+    own.write(own.gather(), move, own.bucket);
+  }
+}
+
+} // namespace
+} // namespace sortlab

@@ -1,0 +1,42 @@
+// Items in shared memory that never move there. A sort fills in `order`, and the items are then written out
+// in that order, so their bits cannot change and the writes are coalesced.
+#pragma once
+
+#include "core/gpu.cuh"
+
+namespace sortlab {
+
+template <class Key_, int THREADS_, int ITEMS_>
+struct StagedItems {
+  using Key = Key_;
+  static constexpr int THREADS = THREADS_, ITEMS = ITEMS_, CAPACITY = THREADS * ITEMS;
+
+  alignas(Chunk) Key keys[CAPACITY];
+  alignas(Chunk) u32 spare[CAPACITY]; // for the sort, or for 4-byte values
+  u16 order[CAPACITY];                // the slot whose item belongs in each place
+
+  // Once the keys have been written out, 8-byte values take their place.
+  DEVICE u64 *wide_values() { return reinterpret_cast<u64 *>(keys); }
+
+  // Calls write(place, read(slot)) for each item, with a few reads in flight.
+  template <class Read, class Write>
+  DEVICE void for_each_in_order(int count, Read read, Write write) const {
+    constexpr int IN_FLIGHT = 4;
+    int place = thread_index();
+    NO_UNROLL
+    for (; place + (IN_FLIGHT - 1) * THREADS < count; place += IN_FLIGHT * THREADS) {
+      decltype(read(0)) items[IN_FLIGHT];
+      UNROLL
+      for (int i = 0; i < IN_FLIGHT; ++i)
+        items[i] = read(order[place + i * THREADS]);
+      UNROLL
+      for (int i = 0; i < IN_FLIGHT; ++i)
+        write(place + i * THREADS, items[i]);
+    }
+    NO_UNROLL
+    for (; place < count; place += THREADS)
+      write(place, read(order[place]));
+  }
+};
+
+} // namespace sortlab
