@@ -116,6 +116,10 @@ struct TableOrder {
     return {b.table, p.descending ? ~0U : 0};
   }
   DEVICE u32 rank(u32 key) const { return key; }
+  template <class Visit>
+  DEVICE void settled(Visit visit) const {
+    visit(*this);
+  }
   DEVICE bool less(u32 a, u32 b) const { return (table[a] ^ flip) < (table[b] ^ flip); }
 };
 

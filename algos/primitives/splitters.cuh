@@ -16,8 +16,8 @@ DEVICE u32 scrambled(u32 x) {
 
 // Stratified sampling: a position in the i-th of 2^strata_bits equal parts of `count` items. It is hashed, so
 // that no regular pattern in the input lines up with the sample.
-DEVICE u32 sample_place(u32 i, int strata_bits, u32 count) {
-  const u32 hash = scrambled(i + 1);
+DEVICE u32 sample_place(u32 i, int strata_bits, u32 count, u32 seed = 0) {
+  const u32 hash = scrambled(seed + i + 1);
   const u32 stratum_start = i << 1 << (31 - strata_bits); // in two steps, since a shift by 32 is undefined
   return times_fraction(count, stratum_start | hash >> strata_bits);
 }

@@ -14,7 +14,7 @@
   .syntax = SYNTAX_PERCENT, .fallback = WHOLE_SHARE / 2, LEVELS(3125, 37500, WHOLE_SHARE / 2, 96875)
 
 #define AS_NAME(id, name) name,
-static const char *const DISTRIBUTION_NAMES[] = {PATTERNS(AS_NAME) MODELS(AS_NAME) NULL};
+static const char *const DISTRIBUTION_NAMES[] = {PATTERNS(AS_NAME) MODELS(AS_NAME) ADVERSARIES(AS_NAME) NULL};
 static const name_parameter DISTRIBUTION_PARAMETERS[DIST_COUNT] = {
     [DIST_FEW_UNIQUE] = {"the number of distinct keys", 1, 20, 1e12, .is_whole = true},
     [DIST_ZIPF] = {"the exponent", 0.1, 1, 8},

@@ -25,13 +25,18 @@
   X(BELOW, "below") X(SPLATS, "splats") X(MORTON, "morton") X(ZIPF_IDS, "zipf_ids") X(RMAT, "rmat") \
   X(PRICES, "prices") X(TIMESTAMPS, "timestamps") X(RELU, "relu") X(LOGITS, "logits") \
   X(MASKED_LOGITS, "masked_logits") X(CLUSTERED_IDS, "clustered_ids") X(SENTINELS, "sentinels")
+
+// Inputs that are built against the heuristics of our own sorts.
+#define ADVERSARIES(X) X(SPIKED_SAMPLE, "spiked_sample") X(COMB, "comb") X(FAR_CLUSTERS, "far_clusters")
 // clang-format on
 
 #define AS_ENUMERATOR(id, name) DIST_##id,
-typedef enum distribution { PATTERNS(AS_ENUMERATOR) MODELS(AS_ENUMERATOR) DIST_COUNT } distribution;
+typedef enum distribution {
+  PATTERNS(AS_ENUMERATOR) MODELS(AS_ENUMERATOR) ADVERSARIES(AS_ENUMERATOR) DIST_COUNT
+} distribution;
 #undef AS_ENUMERATOR
 
-enum { DIST_FIRST_MODEL = DIST_BELOW };
+enum { DIST_FIRST_MODEL = DIST_BELOW, DIST_FIRST_ADVERSARY = DIST_SPIKED_SAMPLE };
 
 static inline bool distribution_is_presorted(distribution d) {
   return d == DIST_SORTED || d == DIST_REVERSED || (d >= DIST_SORTED_TIES && d <= DIST_FIRST_ROW_SORTED);

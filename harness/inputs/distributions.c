@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "data/keys.h"
+#include "inputs/adversaries.h"
 #include "inputs/models.h"
 #include "inputs/real_numbers.h"
 
@@ -367,7 +368,7 @@ array generate_keys(key_request r) {
   const uint64_t seed = r.seed;
   const array keys = array_new(r.rows * n, g.width);
   if ((int)r.dist >= DIST_FIRST_MODEL) {
-    fill_with_model(&r, keys);
+    ((int)r.dist >= DIST_FIRST_ADVERSARY ? fill_with_adversary : fill_with_model)(&r, keys);
     return keys;
   }
 #pragma omp parallel for if (keys.count >= PARALLEL_FROM)

@@ -4,6 +4,7 @@
 #include "peers/sort/cub_indices.cuh"
 #include "primitives/ranges.cuh"
 
+#include <cuda_bf16.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
@@ -29,17 +30,18 @@ cudaError_t with_segments(const Problem &p, const Buffers &b, Visit visit) {
   case SORTLAB_I32: return as(int32_t{});
   case SORTLAB_U32: return as(u32{});
   case SORTLAB_F32: return as(float{});
+  case SORTLAB_BF16: return as(__nv_bfloat16{});
   default: return as(i64{});
   }
 }
 
 constexpr char SERVES[] =
-    "fewer than 2^31 i32, u32, f32 or i64 keys, alone or with u32 values; in rows, index too";
+    "fewer than 2^31 i32, u32, f32, bf16 or i64 keys, alone or with u32 values; in rows, index too";
 
 bool supports(const Problem *p) {
   const bool has_values = sortlab_is_segmented(p) ? p->value == SORTLAB_VALUE_U32 : has_32_bit_values(*p);
-  return (sortlab_key_bytes(p->key) == 4 || p->key == SORTLAB_I64) && has_plain_order(*p) &&
-         sortlab_items(p) < INT32_MAX && p->segments < INT32_MAX &&
+  return (sortlab_key_bytes(p->key) == 4 || p->key == SORTLAB_I64 || p->key == SORTLAB_BF16) &&
+         has_plain_order(*p) && sortlab_items(p) < INT32_MAX && p->segments < INT32_MAX &&
          (p->value == SORTLAB_VALUE_NONE || has_values);
 }
 

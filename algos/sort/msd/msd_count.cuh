@@ -74,8 +74,10 @@ DEVICE void place_buckets(const Job<Packing> &job, u32 *sizes, u32 (&warp_totals
     sizes[bucket] = place;
     place += size;
   }
-  if (__syncthreads_or(largest > BucketSorter<Packing>::CAPACITY) && threadIdx.x == 0)
+  if (__syncthreads_or(largest > BucketSorter<Packing>::CAPACITY) && threadIdx.x == 0) {
     state.gave_up = 1;
+    state.lost_bits = 0; // the fallback moves the keys themselves
+  }
 
   // Set the cursors of both scatters, and number the tiles of the second.
   const auto start_of = [&](u32 bucket) { return bucket < job.buckets ? sizes[bucket] : job.n; };
@@ -105,7 +107,8 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
   // Each block learns the map for itself, which is quicker than another launch.
   auto &state = *job.state;
   BucketMap<typename Packing::Rank> map = {state.map.extent, state.map.distance, job.buckets};
-  bool gives_up = !map.learn(state.cell_counts, job.samples, starts, warp_totals);
+  const bool gives_up = !map.learn(state.cell_counts, job.samples, starts, warp_totals);
+  bool loses_bits = false;
 
   // Count one slice of the keys in shared memory.
   if (!gives_up)
@@ -114,10 +117,11 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
                 begin = minimum(blockIdx.x * slice, job.n);
       for_each_key<WIDE>(job.keys_in + begin, int(minimum(job.n - begin, slice)), [&](Key key) {
         atomicAdd(&counts[bucket_of(job.packing.order.rank(key))], 1U);
-        gives_up |= !Packing::HAS_POSITIONS && job.packing.order.loses_bits(key);
+        loses_bits |= !Packing::HAS_POSITIONS && job.packing.order.loses_bits(key);
       });
     });
-  __syncthreads();
+  if (__syncthreads_or(loses_bits) && threadIdx.x == 0)
+    atomicOr(&state.lost_bits, 1U);
 
   // Add to the global counts. Block 0 also stores the map for the scatters.
   for (u32 bucket = threadIdx.x; bucket < job.buckets; bucket += WIDE)

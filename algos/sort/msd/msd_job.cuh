@@ -6,6 +6,7 @@
 #include "sort/msd/bucket_map.cuh"
 #include "sort/msd/heavy_keys.cuh"
 #include "sort/radix/interleaved.cuh"
+#include "sort/restore_floats.cuh"
 
 namespace sortlab {
 namespace {
@@ -24,13 +25,14 @@ using BucketSorter = BinSorter<typename Packing::Word, 512, 22>;
 // All in scratch memory. What comes before `map` starts as zeros.
 template <class Rank>
 struct State {
-  u32 gave_up, blocks_counted, tiles_taken[2];
+  u32 gave_up, lost_bits, blocks_counted, tiles_taken[2];
   u32 cell_counts[CELLS];
   u32 bucket_cursors[MOST_BUCKETS + 1]; // the buckets' sizes, until place_buckets has run
   HeavyKeys<Rank> heavy;                // this field and the next two are the fallback's
   u64 class_sizes[RADIX];
   u32 class_tickets;
   BucketMap<Rank> map;
+  u32 censuses[RESTORING_BYTES / sizeof(u32)];
   u32 cell_starts[CELLS + 1], bucket_starts[MOST_BUCKETS + 1];
   u32 group_cursors[MOST_DIGITS * CURSOR_STRIDE], tiles_before_group[MOST_DIGITS + 1];
 };

@@ -3,10 +3,11 @@
 // gather the buckets, and a block finishes each in shared memory. The scatters need not be stable, since ties
 // are either identical or carry their position, so they place items with plain atomics and no look-back.
 //
-// Skewed keys can overflow a bucket, and -0 or NaNs without values need a stable sort. In either case a flag
-// in device memory makes the remaining kernels return at once, and the fallback's kernels do the sorting.
+// Skewed keys can overflow a bucket. A flag in device memory then makes the remaining kernels return at once,
+// and the fallback's kernels do the sorting.
 //
-// Cost: one read of the keys, then three reads and writes of keys and positions.
+// Cost: one read of the keys, then three reads and writes of keys and positions. On any input it is at
+// most two reads more than an LSD radix sort, plus two passes if frequent keys are set aside.
 #include "sort/msd/msd_count.cuh"
 #include "sort/msd/msd_fallback.cuh"
 #include "sort/msd/msd_scatter.cuh"
@@ -154,6 +155,13 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
     if constexpr (sizeof(typename decltype(order)::Key) == 4 || sizeof(typename decltype(order)::Key) == 8)
       enqueue_fallback<typename decltype(tile)::type>(p, b, spare, order, stream);
   });
+  if (sortlab_key_is_float(p.key) && p.value == SORTLAB_VALUE_NONE) {
+    const auto restore = [&](auto *state, auto key) {
+      restore_floats<decltype(key)>(p, b, &state->lost_bits, state->censuses, stream);
+    };
+    sortlab_key_bytes(p.key) == 4 ? restore(static_cast<State<u32> *>(b.scratch), u32{})
+                                  : restore(static_cast<State<u64> *>(b.scratch), u64{});
+  }
   return took("msd_or_one_pass");
 }
 

@@ -4,7 +4,10 @@
 // Splitters carry a position, so equal keys spread over buckets like any others. Nothing is zeroed and no
 // block waits.
 //
-// Cost: two reads of the keys, the second scattered but from L2, and 4 bytes of scratch a key.
+// Cost: two reads of the keys, the second scattered but from L2, and 4 bytes of scratch a key. The sample's
+// places are drawn afresh for each call, so on any input a bucket exceeds c times its mean size with a
+// probability of at most exp(-16 (c - 1 - ln c)). A block holds c = 2 or more, and takes about three times as
+// long for a bucket that is a little larger.
 #include "core/row_job.cuh"
 #include "sort/sample/gathered_items.cuh"
 
@@ -16,8 +19,9 @@ constexpr int MOST_BUCKET_BITS = 8, MOST_BUCKETS = 1 << MOST_BUCKET_BITS, OVERSA
 constexpr int64_t MOST_ITEMS = i64(MOST_TILES) * LIST_THREADS * LIST_ITEMS;
 constexpr int SHORT_WORDS_ABOVE = 1 << 17; // below this, testing for -0 and NaNs costs more than it saves
 constexpr int64_t EDGES[] = {LIST_THREADS, 0};
-// A bucket overflows in about 3% of the sorts of 1.2 million keys. This config treats every bucket as
-// overflowing, so that the suite tests that path.
+// A bucket overflows in about 3% of the sorts of 1.2 million keys, and 0.1% of those of 2^20. This config
+// makes that usual, so that the suite tests it.
+constexpr int TINY_CAPACITY = 200;
 constexpr sortlab_config CONFIGS[] = {{"overflow", LIST_THREADS, 0}, {}};
 
 struct Lists {
@@ -51,7 +55,7 @@ struct Lister {
 
 template <class Packing>
 __global__ void __launch_bounds__(LIST_THREADS)
-    list_by_bucket(RowJob<typename Packing::Order> job, Packing packing, Lists lists) {
+    list_by_bucket(RowJob<typename Packing::Order> job, Packing packing, Lists lists, u32 seed) {
   auto &shared = dynamic_shared<Lister<Packing>>();
   const int first = int(blockIdx.x) * lists.tile, count = minimum(job.n - first, lists.tile);
   const int buckets = 1 << lists.bucket_bits, sample_bits = lists.bucket_bits + OVERSAMPLING_BITS;
@@ -71,7 +75,7 @@ __global__ void __launch_bounds__(LIST_THREADS)
   if (thread_index() < buckets)
     shared.counts[threadIdx.x] = 0;
   const GatheredItems<decltype(shared.sorter), typename Packing::Key> sample(
-      1 << sample_bits, [&](int i) { return sample_place(i, sample_bits, job.n); }, load);
+      1 << sample_bits, [&](int i) { return sample_place(i, sample_bits, job.n, seed); }, load);
   sample.sort(shared.sorter, packing, [&](int place, auto word) {
     if (place > 0 && place % (1 << OVERSAMPLING_BITS) == 0)
       tree.splitter(place >> OVERSAMPLING_BITS) = word;
@@ -108,27 +112,78 @@ __global__ void __launch_bounds__(LIST_THREADS)
 template <class Packing>
 using BucketSorter = BinSorter<typename Packing::Word, 512, 20>;
 
-// For a bucket too large for shared memory: a bitonic network on its positions, in global memory. Every step
-// sorts ascending, so padding up to a power of two would never move, and can be left out.
-template <class PositionAt, class Less>
-DEVICE void sort_in_place(int count, PositionAt position_at, Less less) {
-  for (int run = 1; run < count; run *= 2)
-    for (int gap = run; gap > 0; gap /= 2) {
-      for (int low = thread_index(); low < count; low += int(blockDim.x)) {
-        const int high = low ^ (gap == run ? 2 * run - 1 : gap);
-        if (low < high && high < count && less(position_at(high), position_at(low)))
-          exchange(position_at(low), position_at(high));
-      }
-      __syncthreads();
+// One bucket, as its parts of the tiles' lists.
+struct Bucket {
+  static constexpr int SEARCHED_TILES = 1 << log2_ceil(MOST_TILES);
+  int items_before[SEARCHED_TILES]; // of this bucket, in the tiles before
+  int list_shift[SEARCHED_TILES];
+
+  // The position of the bucket's i-th item, by a binary search for the tile that holds it.
+  DEVICE u32 position_at(const u32 *positions, int i) const {
+    int holder = 0;
+    UNROLL
+    for (int step = SEARCHED_TILES / 2; step > 0; step /= 2)
+      holder += items_before[holder + step] <= i ? step : 0;
+    return positions[list_shift[holder] + i];
+  }
+};
+
+// A bucket that is too large is sorted one range of its items after another. While the range from the last
+// one on holds too many, a random item of it becomes its end, as in quickselect.
+template <class Packing>
+__device__ __attribute__((noinline)) void
+sort_by_ranges(const RowJob<typename Packing::Order> &job, const Packing &packing, const Bucket &bucket,
+               const u32 *positions, int first, int count, int capacity) {
+  using Sorter = BucketSorter<Packing>;
+  using Distinct = sortlab::Packing<typename Packing::Order, true>;
+  using Word = typename Distinct::Word;
+  SHARED(u32, found);
+  u32 *listed = &dynamic_shared<u32>(); // it is in registers before the sorter needs the room
+  const auto load = [&](u32 position) { return job.load(position); };
+  const auto word_of = [&](u32 position) {
+    if constexpr (Packing::HAS_POSITIONS)
+      return packing.pack(load(position), position);
+    else
+      return Distinct(packing).pack(load(position), position);
+  };
+  Word least = 0, most = ~Word(0);
+  NO_UNROLL
+  for (u32 attempt = 0; count > 0; ++attempt) {
+    if (threadIdx.x == 0)
+      found = 0;
+    __syncthreads();
+    for (int i = thread_index(); i < bucket.items_before[Bucket::SEARCHED_TILES - 1]; i += Sorter::THREADS) {
+      const u32 position = bucket.position_at(positions, i);
+      if (const Word word = word_of(position); least <= word && word <= most)
+        if (const u32 slot = atomicAdd(&found, 1U); slot < u32(capacity))
+          listed[slot] = position;
     }
+    __syncthreads();
+    const int in_range = int(found);
+    if (in_range > capacity) {
+      most = word_of(listed[times_fraction(capacity, scrambled(attempt + 1))]);
+    } else {
+      const GatheredItems<Sorter, typename Packing::Key> items(
+          in_range, [&](int slot) { return listed[slot]; }, load);
+      __syncthreads();
+      items.sort(dynamic_shared<Sorter>(), packing, [&](int place, auto word) {
+        job.store(0, first + place, packing.position_of(word), packing.key_of(word, load));
+      });
+      first += in_range;
+      count -= in_range;
+      least = most + 1;
+      most = ~Word(0);
+    }
+    __syncthreads();
+  }
 }
 
 template <class Packing>
 __global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, sizeof(typename Packing::Word) <= 8 ? 2 : 1)
-    sort_bucket(RowJob<typename Packing::Order> job, Packing packing, Lists lists, int capacity) {
-  constexpr int THREADS = BucketSorter<Packing>::THREADS, SEARCHED_TILES = 1 << log2_ceil(MOST_TILES);
-  SHARED(int[SEARCHED_TILES], items_before); // of this bucket, in the tiles before
-  SHARED(int[SEARCHED_TILES], list_shift);
+    sort_bucket(const __grid_constant__ RowJob<typename Packing::Order> job,
+                const __grid_constant__ Packing packing, Lists lists, int capacity) {
+  constexpr int THREADS = BucketSorter<Packing>::THREADS;
+  SHARED(Bucket, bucket);
   SHARED(u32[2][THREADS / WARP], warp_totals);
   wait_for_previous_kernel();
 
@@ -140,32 +195,20 @@ __global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, sizeof(typenam
             size = tile < lists.tiles ? starts[lists.tiles] - start : 0;
   const Sums<u32> sizes = wide_block_sums(size, warp_totals[0]);
   const int first = int(wide_block_sums(start, warp_totals[1]).total), count = int(sizes.total);
-  if (tile < SEARCHED_TILES) {
-    items_before[tile] = int(sizes.before);
-    list_shift[tile] = tile * lists.tile + int(start - sizes.before);
+  if (tile < Bucket::SEARCHED_TILES) {
+    bucket.items_before[tile] = int(sizes.before);
+    bucket.list_shift[tile] = tile * lists.tile + int(start - sizes.before);
   }
   __syncthreads();
-
-  // The position of the bucket's i-th item, by a binary search for the tile that holds it.
-  const auto position_at = [&](int i) -> u32 & {
-    int holder = 0;
-    UNROLL
-    for (int step = SEARCHED_TILES / 2; step > 0; step /= 2)
-      holder += items_before[holder + step] <= i ? step : 0;
-    return lists.positions[list_shift[holder] + i];
-  };
+  if (count > capacity)
+    sort_by_ranges(job, packing, bucket, lists.positions, first, count, capacity);
+  if (count > capacity || count == 0)
+    return;
+  const auto position_at = [&](int i) { return bucket.position_at(lists.positions, i); };
   const auto load = [&](u32 position) { return job.load(position); };
-  const auto word_of = [&](u32 position) { return packing.pack(load(position), position); };
   const auto emit = [&](const auto &packed_by, int place, auto word) {
     job.store(0, first + place, packed_by.position_of(word), packed_by.key_of(word, load));
   };
-  if (count > capacity) {
-    sort_in_place(count, position_at, [&](u32 a, u32 b) { return word_of(a) < word_of(b); });
-    for (int i = thread_index(); i < count; i += THREADS)
-      emit(packing, i, word_of(position_at(i)));
-  }
-  if (count > capacity || count == 0)
-    return;
 
   // Gather the keys, sort them in shared memory, and write them out.
   const GatheredItems<BucketSorter<Packing>, typename Packing::Key> items(count, position_at, load);
@@ -200,9 +243,9 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
     using Sorter = BucketSorter<decltype(packing)>;
     using Splitting = Packing<decltype(packing.order), true>;
     launch(list_by_bucket<Splitting>, {lists.tiles, LIST_THREADS, sizeof(Lister<Splitting>)}, stream,
-           {p, b, packing.order}, {p, packing.order}, lists);
+           {p, b, packing.order}, {p, packing.order}, lists, fresh_seed());
     launch(sort_bucket<decltype(packing)>, {1 << lists.bucket_bits, Sorter::THREADS, sizeof(Sorter), true},
-           stream, {p, b, packing.order}, packing, lists, p.config ? 0 : Sorter::CAPACITY);
+           stream, {p, b, packing.order}, packing, lists, p.config ? TINY_CAPACITY : Sorter::CAPACITY);
     return took("two_launches");
   });
 }

@@ -13,8 +13,9 @@
 
 namespace sortlab {
 
-template <class Order>
+template <class Order_>
 struct BlockSorter {
+  using Order = Order_;
   using Key = typename Order::Key;
   using Rank = typename Order::Rank;
   // The largest that leaves room for two blocks on a Hopper multiprocessor.
@@ -22,14 +23,13 @@ struct BlockSorter {
   using Bins = OrderByBins<Stage, Order>;
   static constexpr int THREADS = Stage::THREADS, ITEMS = Stage::ITEMS, CAPACITY = Stage::CAPACITY;
   static constexpr int REPAIR_ROUNDS = 8;
+  static constexpr bool COMPARES = false;
   using Shares = WarpShares<THREADS, ITEMS, Bins::GROUP>;
 
   Stage stage;
   Bins bins;
 
-  DEVICE Rank rank_at(const Order &order, int place) const {
-    return order.rank(stage.keys[stage.order[place]]);
-  }
+  DEVICE Rank rank_at(const Order &order, int place) const { return order.rank(stage.key_at(place)); }
 
   // Keeps the keys in their slots' order, and returns the bits in which they differ. Padding repeats the last
   // key. Ends with a barrier.
@@ -141,7 +141,7 @@ struct BlockSorter {
   }
 
   // Fills in stage.order, and uses stage.spare. It must follow a barrier, and ends with one.
-  DEVICE void sort(const Order &order, int count) {
+  DEVICE void sort(const Order &order, int count, Counter &) {
     const auto outcome = bins.sort(stage, order, count);
     if (outcome.kind == Bins::ALL_EQUAL) {
       for (int slot = thread_index(); slot < count; slot += THREADS)

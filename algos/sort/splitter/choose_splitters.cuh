@@ -2,7 +2,8 @@
 // tiles, and sorts a random sample of its keys to choose its splitters.
 #pragma once
 
-#include "sort/splitter/block_sorter.cuh"
+#include "core/counting.cuh"
+#include "primitives/splitters.cuh"
 #include "sort/splitter/levels.cuh"
 
 namespace sortlab {
@@ -46,11 +47,11 @@ struct OwnRuns {
   }
 };
 
-template <class Order>
-__global__ void __launch_bounds__(BlockSorter<Order>::THREADS, 2)
-    choose_splitters(Level parent, Level level, const typename Order::Key *keys, u32 n, Order order,
-                     u32 seed) {
-  using Sorter = BlockSorter<Order>;
+template <class Sorter, class Order = typename Sorter::Order>
+__global__ void __launch_bounds__(Sorter::THREADS, 2)
+    choose_splitters(Level parent, Level level, const typename Order::Key *keys, u32 n, Order order, u32 seed,
+                     sortlab_tally *tally) {
+  Counter count(tally);
   SHARED(u32[2][Sorter::THREADS / WARP], warp_totals);
   Sorter &sorter = dynamic_shared<Sorter>();
   let_next_kernel_start();
@@ -84,14 +85,14 @@ __global__ void __launch_bounds__(BlockSorter<Order>::THREADS, 2)
 
     // Sort it, and keep evenly spaced keys with their positions. If few samples equal a splitter, it does no
     // harm that all equal keys go to its right.
-    sorter.sort(order, int(sample.size));
+    sorter.sort(order, int(sample.size), count);
     bool is_tied = false;
     if (const u32 place = threadIdx.x * each; threadIdx.x > 0 && threadIdx.x < buckets) {
       const u64 at = u64(index) * level.fan_out + threadIdx.x;
-      const auto rank = sorter.rank_at(order, int(place));
+      const auto rank = order.rank(sorter.stage.key_at(int(place)));
       static_cast<typename Order::Rank *>(level.splitter_ranks)[at] = rank;
       level.splitter_positions[at] = sample.place(sorter.stage.order[place]);
-      is_tied = sorter.rank_at(order, int(place - each / 8)) == rank;
+      is_tied = !count(order.less(order.rank(sorter.stage.key_at(int(place - each / 8))), rank));
     }
     segment.has_ties = __syncthreads_or(is_tied);
   }

@@ -2,6 +2,7 @@
 // the splitters, and writes the tile grouped by bucket, with a table of where each bucket's run starts.
 #pragma once
 
+#include "core/counting.cuh"
 #include "primitives/splitters.cuh"
 #include "sort/splitter/ballot_ranker.cuh"
 #include "sort/splitter/run_table.cuh"
@@ -24,20 +25,27 @@ struct Grouper {
   Rank node_ranks[MOST_FAN_OUT];
   u32 node_positions[MOST_FAN_OUT];
 
-  // The nodes that fill the tree up are greater than every item.
+  // Copies of the last splitter fill the tree up. The keys that pass them all belong to the last bucket.
   DEVICE void load_tree(const Level &level, u32 index, u32 buckets, int depth) {
     if (const u32 k = threadIdx.x; k > 0 && k >> depth == 0) {
-      const u64 at = u64(index) * level.fan_out + k;
-      SplitterTree<Rank>{node_ranks, depth}.splitter(k) =
-          k < buckets ? static_cast<const Rank *>(level.splitter_ranks)[at] : ~Rank(0);
-      SplitterTree<u32>{node_positions, depth}.splitter(k) = k < buckets ? level.splitter_positions[at] : ~0U;
+      const u64 at = u64(index) * level.fan_out + minimum(k, buckets - 1);
+      SplitterTree<Rank>{node_ranks, depth}.splitter(k) = static_cast<const Rank *>(level.splitter_ranks)[at];
+      SplitterTree<u32>{node_positions, depth}.splitter(k) = level.splitter_positions[at];
     }
   }
 
-  // A few keys descend the tree together. Without ties, the greatest rank passes the filling nodes too, and
-  // padding always does; both then follow the last bucket's other keys.
+  // Whether an item comes at or after a splitter, by its key and then by its position.
+  DEVICE static bool reaches(const Order &order, Rank rank, u32 position, Rank splitter, u32 its_position) {
+    using Pair = std::conditional_t<sizeof(Rank) == 4, u64, u128>;
+    if constexpr (!std::is_same_v<Order, TableOrder>)
+      return (Pair(splitter) << 32 | its_position) <= (Pair(rank) << 32 | position);
+    const bool is_earlier = position < its_position;
+    return order.less(is_earlier ? splitter : rank, is_earlier ? rank : splitter) == is_earlier;
+  }
+
+  // A few keys descend the tree together. Padding gets the last leaf, and so follows all of them.
   DEVICE void find_buckets(const Order &order, const Shares &own, u32 first_position, bool has_ties,
-                           int depth, u32 (&buckets)[ITEMS]) const {
+                           int depth, Counter &compared, u32 (&buckets)[ITEMS]) const {
     own.for_each_group([&](auto for_group) {
       Rank ranks[GROUP];
       u32 offsets[GROUP]; // of the nodes, in bytes, which saves an instruction on each level
@@ -54,17 +62,17 @@ struct Grouper {
         NO_UNROLL
         for (int level = 0; level < depth; ++level)
           for_group([&](int i) {
-            offsets[i % GROUP] = 2 * opaque_one() * offsets[i % GROUP] + (goes_right(i) ? sizeof(Rank) : 0);
+            offsets[i % GROUP] = 2 * opaque_one() * offsets[i % GROUP] +
+                                 (compared(goes_right(i), !own.is_real(i)) ? sizeof(Rank) : 0);
           });
       };
       if (has_ties)
         descend([&](int i) {
-          using Pair = std::conditional_t<sizeof(Rank) == 4, u64, u128>;
-          return (Pair(node(node_ranks, i)) << 32 | node_positions[offsets[i % GROUP] / sizeof(Rank)]) <=
-                 (Pair(ranks[i % GROUP]) << 32 | (first_position + own.slot(i)));
+          return reaches(order, ranks[i % GROUP], first_position + own.slot(i), node(node_ranks, i),
+                         node_positions[offsets[i % GROUP] / sizeof(Rank)]);
         });
       else
-        descend([&](int i) { return node(node_ranks, i) <= ranks[i % GROUP]; });
+        descend([&](int i) { return !order.less(ranks[i % GROUP], node(node_ranks, i)); });
       for_group([&](int i) {
         buckets[i] = (own.is_real(i) ? offsets[i % GROUP] / u32(sizeof(Rank)) : ~0U) & ((1U << depth) - 1);
       });
@@ -73,10 +81,10 @@ struct Grouper {
 
   // Fills in stage.order and the tile's row of the table. Ends with a barrier.
   DEVICE void group(const Order &order, Segment segment, u32 first_position, int count, int depth,
-                    u16 *starts) {
+                    u16 *starts, Counter &compared) {
     const Shares own(count);
     u32 entries[ITEMS]; // the bucket; then above that, how many of its keys the warp has seen before
-    find_buckets(order, own, first_position, segment.has_ties, depth, entries);
+    find_buckets(order, own, first_position, segment.has_ties, depth, compared, entries);
     ranker.clear();
     own.for_each([&](int i) { entries[i] += ranker.count_off(entries[i], depth) * RADIX; });
     const u32 start = ranker.scan(depth);
@@ -93,10 +101,11 @@ struct Grouper {
 // tiles.
 template <class Order>
 __global__ void __launch_bounds__(Grouper<Order>::THREADS, 2)
-    group_tiles(Level parent, Level level, Move<typename Order::Key> move, Order order, u32 rounds, u32 ahead,
-                u32 items) {
+    group_tiles(Level parent, Level level, Move<typename Order::Key> move, Order order, u32 rounds,
+                sortlab_tally *tally, u32 ahead, u32 items) {
   using Tile = Grouper<Order>;
   Tile &tile = dynamic_shared<Tile>();
+  Counter compared(tally);
   const u32 siblings = parent.segments ? parent.fan_out : 1, sibling = blockIdx.x % siblings;
   const u32 round = blockIdx.x / siblings % rounds, parent_index = blockIdx.x / siblings / rounds;
   const u32 index = parent_index * siblings + sibling;
@@ -106,7 +115,7 @@ __global__ void __launch_bounds__(Grouper<Order>::THREADS, 2)
   Gather<Tile::THREADS> gather = {tile.table, {.first_item = segment.start}};
   if (parent.segments)
     gather.column = parent.column(parent_index, parent.segments[parent_index], sibling);
-  const int depth = bit_length(maximum(u32(segment.buckets), 2) - 1);
+  const int depth = bit_length(u32(segment.buckets) - 1);
   const auto tiles_before = [&](u32 of_round) { return u32(u64(level.tiles(segment)) * of_round / rounds); };
 
   NO_UNROLL
@@ -144,7 +153,8 @@ __global__ void __launch_bounds__(Grouper<Order>::THREADS, 2)
     wait_for_async_copies();
     __syncthreads();
 
-    tile.group(order, segment, begin, int(count), depth, level.starts + u64(number) * (level.fan_out + 1));
+    tile.group(order, segment, begin, int(count), depth, level.starts + u64(number) * (level.fan_out + 1),
+               compared);
     move.write(tile.stage, int(count), segment.start + begin, begin, for_each_item);
     __syncthreads();
   }

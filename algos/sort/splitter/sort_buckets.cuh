@@ -2,16 +2,17 @@
 // its place in the output.
 #pragma once
 
-#include "sort/splitter/block_sorter.cuh"
+#include "core/counting.cuh"
+#include "primitives/merge_path.cuh"
 #include "sort/splitter/run_table.cuh"
 
 namespace sortlab {
 namespace {
 
-template <class Order>
+template <class Sorter>
 struct Finisher {
+  using Order = typename Sorter::Order;
   using Key = typename Order::Key;
-  using Sorter = BlockSorter<Order>;
   static constexpr int THREADS = Sorter::THREADS;
 
   struct Bucket {
@@ -22,6 +23,8 @@ struct Finisher {
   RunTable<THREADS> table;
   Column column; // these two are kept here, since the sort needs every register
   Bucket bucket;
+  sortlab_tally *tally;
+  u32 warp_totals[THREADS / WARP];
 
   DEVICE Bucket measure(Column runs) {
     Bucket found = {runs.first_item, 0};
@@ -46,12 +49,14 @@ struct Finisher {
     __syncthreads();
 
     // Count the other items that go right before each place.
+    Counter compared(tally);
     gather.for_each(0, bucket.size, [&](u32 position, u32 from) {
       if (position - begin < u32(count))
         return;
       const auto rank = order.rank(move.keys_in[from]);
       const int place = first_where(0, count, [&](int own) {
-        return position < begin ? rank <= sorter.rank_at(order, own) : rank < sorter.rank_at(order, own);
+        const auto placed = order.rank(stage.key_at(own));
+        return compared(position < begin ? !order.less(placed, rank) : order.less(rank, placed));
       });
       if (place < count)
         atomicAdd(&stage.spare[place], 1U);
@@ -65,7 +70,7 @@ struct Finisher {
     u32 others = 0;
     for (int place = first; place < end; ++place)
       others += stage.spare[place];
-    others = wide_block_sums(others, sorter.bins.warp_totals).before;
+    others = wide_block_sums(others, warp_totals).before;
     for (int place = first; place < end; ++place) {
       others += stage.spare[place];
       destinations[stage.order[place]] = bucket.start + place + others;
@@ -94,7 +99,8 @@ struct Finisher {
     });
     wait_for_async_copies();
     __syncthreads();
-    sorter.sort(order, count);
+    Counter compared(COUNTING ? tally : nullptr);
+    sorter.sort(order, count, compared);
   }
 
   DEVICE void write(const Gather<THREADS> &gather, const Move<Key> &move, Bucket bucket) {
@@ -121,16 +127,17 @@ struct Finisher {
 };
 
 // A block for each bucket of the last level. Without a level, each row of n is one bucket.
-template <class Order>
-__global__ void __launch_bounds__(Finisher<Order>::THREADS, 2)
+template <class Sorter, class Order = typename Sorter::Order>
+__global__ void __launch_bounds__(Finisher<Sorter>::THREADS, 2)
     sort_buckets(Level level, const __grid_constant__ Move<typename Order::Key> move,
-                 const __grid_constant__ Order order, u32 n, u32 capacity, u32 ahead, u32 items) {
-  Finisher<Order> &own = dynamic_shared<Finisher<Order>>();
+                 const __grid_constant__ Order order, u32 n, u32 capacity, sortlab_tally *tally, u32 ahead,
+                 u32 items) {
+  Finisher<Sorter> &own = dynamic_shared<Finisher<Sorter>>();
   wait_for_previous_kernel();
 
   // Find the bucket.
   Column column = {.first_item = blockIdx.x * n};
-  typename Finisher<Order>::Bucket bucket = {column.first_item, n};
+  typename Finisher<Sorter>::Bucket bucket = {column.first_item, n};
   if (level.segments) {
     const u32 index = blockIdx.x / level.fan_out, nth = blockIdx.x % level.fan_out;
     const Segment segment = level.segments[index];
@@ -142,6 +149,7 @@ __global__ void __launch_bounds__(Finisher<Order>::THREADS, 2)
   if (threadIdx.x == 0) {
     own.column = column;
     own.bucket = bucket;
+    own.tally = tally;
   }
   __syncthreads();
   if (const u32 later = bucket.start + ahead;

@@ -8,118 +8,17 @@
 // position and the sample's places are drawn afresh for each call, so on any input a bucket exceeds c times
 // its mean size with a probability of at most exp(-a (c - 1 - ln c)), for a = 30 to 64 samples a bucket. A
 // block holds c = 1.7, and takes about p^2 times as long for a bucket of p times that.
-#include "core/values.cuh"
-#include "core/variant.cuh"
-#include "sort/splitter/choose_splitters.cuh"
-#include "sort/splitter/group_tiles.cuh"
-#include "sort/splitter/sort_buckets.cuh"
-#include <cstdlib>
+#include "sort/splitter/block_sorter.cuh"
+#include "sort/splitter/plan.cuh"
 
 namespace sortlab {
 namespace {
 
-inline int knob(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
-
 using NarrowOrder = Order<u32, Kind::EITHER>;
 using WideOrder = Order<u64, Kind::EITHER>;
 
-constexpr int MOST_LEVELS = 3;
-constexpr int64_t SHORTEST_ROW = 4097, MOST_ITEMS = int64_t(3)
-                                                    << 30; // places have 32 bits, with room to spare
 constexpr int64_t EDGES[] = {SHORTEST_ROW, BlockSorter<WideOrder>::CAPACITY,
                              BlockSorter<NarrowOrder>::CAPACITY, 0};
-
-// These let the suite reach, with small arrays, what only huge or unlucky ones would.
-enum { DEEP = 1, OVERFLOWING, TINY_BATCH = 2, TINY_CAPACITY = 2048 };
-constexpr sortlab_config CONFIGS[] = {{"deep", 0, 0}, {"overflow", 0, 0}, {}};
-
-// The least fan-out that gives so many buckets in so many levels.
-u32 root(i64 buckets, int levels) {
-  for (u32 fan_out = 1;; ++fan_out) {
-    i64 product = 1;
-    for (int level = 0; level < levels; ++level)
-      product *= fan_out;
-    if (product >= buckets)
-      return fan_out;
-  }
-}
-
-template <class Order>
-struct Plan {
-  using Key = typename Order::Key;
-  static constexpr u32 CAPACITY = BlockSorter<Order>::CAPACITY;
-  const u32 BUCKET_ITEMS = CAPACITY * knob("FILL", 58) / 100;
-  // The last level needs enough samples for each bucket, and room for segments that are larger than planned.
-  static constexpr u32 MOST_LAST_FAN_OUT = sizeof(Key) == 4 ? 190 : 150;
-
-  int level_count = 0;
-  Level levels[MOST_LEVELS] = {};
-  u32 rounds[MOST_LEVELS] = {};
-  Key *keys = nullptr;
-  void *values = nullptr;
-  int carried_bytes; // of a value between the levels
-  size_t bytes;
-
-  // Tiles are as large as they can be, unless that leaves the GPU idle. A segment gets tiles of equal size,
-  // and no more than fit a RunTable.
-  static u32 tile_items(const Problem &p, i64 segment_items) {
-    using Tile = Grouper<Order>;
-    constexpr i64 STEP = Tile::GROUP * Tile::THREADS, USUAL_RUNS = 200;
-    const i64 to_fill = maximum(sortlab_items(&p) / (2 * multiprocessors()), segment_items / USUAL_RUNS);
-    const i64 most =
-        minimum(round_up(maximum(to_fill, 1), STEP), minimum(Tile::Stage::CAPACITY, knob("TILE", 1 << 20)));
-    return u32(minimum(round_up(ceil_div(segment_items, ceil_div(segment_items, most)), STEP), most));
-  }
-
-  Plan(const Problem &p, void *scratch)
-      : carried_bytes(p.value == SORTLAB_VALUE_U64    ? 8
-                      : p.value == SORTLAB_VALUE_NONE ? 0
-                                                      : 4) {
-    const i64 items = sortlab_items(&p);
-    const u32 bucket_items = p.config == DEEP ? u32(minimum(p.n / 8, BUCKET_ITEMS)) : BUCKET_ITEMS;
-    i64 buckets = ceil_div(p.n, bucket_items);
-    if (p.config == DEEP)
-      level_count = MOST_LEVELS;
-    else if (p.n > CAPACITY)
-      level_count = buckets <= MOST_LAST_FAN_OUT ? 1 : buckets <= MOST_LAST_FAN_OUT * MOST_FAN_OUT ? 2 : 3;
-
-    ScratchCutter cutter = {scratch};
-    i64 segments = p.rows, segment_items = p.n;
-    for (int index = 0; index < level_count; ++index) {
-      Level &level = levels[index];
-      const int left = level_count - index;
-      u32 fan_out = root(buckets, left);
-      if (left == 2)
-        fan_out = maximum(fan_out, u32(ceil_div(buckets, MOST_LAST_FAN_OUT)));
-      buckets = ceil_div(buckets, fan_out);
-      level.segment_count = u32(segments);
-      level.tile_items = tile_items(p, segment_items);
-      level.batch = p.config == 0 ? MOST_BATCHED_RUNS : TINY_BATCH;
-      level.fan_out = fan_out;
-      rounds[index] = u32(ceil_div(segment_items, level.tile_items));
-      if (index > 0) { // segments vary in size, and most get a block for each tile or bucket
-        rounds[index] += rounds[index] / 4;
-        if (left == 1) {
-          level.fan_out = minimum(fan_out + fan_out / 4 + 1, MOST_FAN_OUT);
-          level.bucket_items = bucket_items;
-        }
-      }
-      const i64 tiles = items / level.tile_items + 2 * segments;
-      level.segments = cutter.take<Segment>(segments);
-      level.splitter_ranks = cutter.take<Key>(segments * level.fan_out);
-      level.splitter_positions = cutter.take<u32>(segments * level.fan_out);
-      level.bookmarks = cutter.take<Bookmark>(index > 0 ? tiles : 0);
-      level.starts = cutter.take<u16>(tiles * (level.fan_out + 1));
-      segments *= fan_out;
-      segment_items = ceil_div(segment_items, fan_out);
-    }
-    if (level_count > 0) {
-      keys = cutter.take<Key>(items);
-      values = cutter.take<char>(items * carried_bytes);
-    }
-    bytes = cutter.used;
-  }
-};
 
 template <class Visit>
 auto with_order(const Problem &p, Visit visit) {
@@ -127,68 +26,20 @@ auto with_order(const Problem &p, Visit visit) {
 }
 
 bool supports(const Problem *p) {
-  const int key_bytes = sortlab_key_bytes(p->key);
-  return (key_bytes == 4 || key_bytes == 8) && p->value != SORTLAB_VALUE_RECORD && p->n >= SHORTEST_ROW &&
-         sortlab_items(p) <= MOST_ITEMS && p->config <= OVERFLOWING &&
-         p->comparator == SORTLAB_COMPARE_KEYS && with_order(*p, [](auto order) {
-           return maximum(sizeof(Grouper<decltype(order)>), sizeof(Finisher<decltype(order)>)) <=
-                  shared_memory_limit();
-         });
+  return is_splitter_problem(*p) && p->comparator == SORTLAB_COMPARE_KEYS &&
+         with_order(*p, [](auto order) { return fits_shared_memory<BlockSorter<decltype(order)>>(); });
 }
 
 size_t scratch_bytes(const Problem *p) {
-  return supports(p) ? with_order(*p, [&](auto order) { return Plan<decltype(order)>(*p, nullptr).bytes; })
-                     : 0;
-}
-
-// Returns the number of levels.
-template <class Order>
-int enqueue_levels(const Problem &p, const Buffers &b, Order order, Stream stream) {
-  using Key = typename Order::Key;
-  constexpr int THREADS = BlockSorter<Order>::THREADS;
-  const Plan<Order> plan(p, b.scratch);
-  const ValueSource source = ValueSource::of(p, b);
-  Move<Key> move = {.keys_in = static_cast<const Key *>(b.keys_in),
-                    .values_in = source.stored,
-                    .bytes_in = source.stored ? source.bytes : 0,
-                    .bytes_out = plan.carried_bytes,
-                    .step = 1};
-
-  // The levels write to the scratch and the outputs in turn, and the last of them to the scratch.
-  Level parent = {};
-  for (int index = 0; index < plan.level_count; ++index) {
-    const Level &level = plan.levels[index];
-    const bool to_scratch = (plan.level_count - index) % 2 == 1;
-    move.keys_out = to_scratch ? plan.keys : static_cast<Key *>(b.keys_out);
-    move.values_out = to_scratch ? plan.values : b.values_out;
-    launch(choose_splitters<Order>, {level.segment_count, THREADS, sizeof(BlockSorter<Order>), index > 0},
-           stream, parent, level, move.keys_in, u32(p.n), order, fresh_seed());
-    launch(group_tiles<Order>,
-           {i64(level.segment_count) * plan.rounds[index], THREADS, sizeof(Grouper<Order>), true}, stream,
-           parent, level, move, order, plan.rounds[index], knob("AHEAD1", 0), sortlab_items(&p));
-    move.keys_in = move.keys_out;
-    move.values_in = move.values_out;
-    move.bytes_in = move.bytes_out;
-    parent = level;
-  }
-
-  move.keys_out = static_cast<Key *>(b.keys_out);
-  move.values_out = b.values_out;
-  move.bytes_out = source.bytes;
-  move.start = source.start;
-  move.step = source.step;
-  const bool has_levels = plan.level_count > 0;
-  launch(sort_buckets<Order>,
-         {has_levels ? i64(parent.segment_count) * parent.fan_out : p.rows, THREADS, sizeof(Finisher<Order>),
-          has_levels},
-         stream, parent, move, order, u32(p.n), p.config == OVERFLOWING ? u32(TINY_CAPACITY) : plan.CAPACITY,
-         knob("AHEAD2", 0), sortlab_items(&p));
-  return plan.level_count;
+  return supports(p)
+             ? with_order(*p,
+                          [&](auto order) { return Plan<BlockSorter<decltype(order)>>(*p, nullptr).bytes; })
+             : 0;
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  constexpr const char *PATHS[] = {"one_block", "one_level", "two_levels", "three_levels"};
-  return took(PATHS[with_order(p, [&](auto order) { return enqueue_levels(p, b, order, stream); })]);
+  return with_order(
+      p, [&](auto order) { return enqueue_levels<BlockSorter<decltype(order)>>(p, b, order, stream); });
 }
 
 } // namespace

@@ -15,6 +15,8 @@ struct StagedItems {
   alignas(Chunk) u32 spare[CAPACITY]; // for the sort, or for 4-byte values
   u16 order[CAPACITY];                // the slot whose item belongs in each place
 
+  DEVICE Key key_at(int place) const { return keys[order[place]]; }
+
   // Once the keys have been written out, 8-byte values take their place.
   DEVICE u64 *wide_values() { return reinterpret_cast<u64 *>(keys); }
 
