@@ -12,8 +12,10 @@ namespace sortlab {
 SORTLAB_USES(sort, bitonic_packed);
 SORTLAB_USES(sort, bitonic_prefix);
 SORTLAB_USES(sort, block_radix);
+SORTLAB_USES(sort, by_sample);
 SORTLAB_USES(sort, byte_radix);
 SORTLAB_USES(sort, counting_sort);
+SORTLAB_USES(sort, counting_sort_16);
 SORTLAB_USES(sort, merge_sort_multiway);
 SORTLAB_USES(sort, merge_sort_skip);
 SORTLAB_USES(sort, radix_msd);
@@ -22,12 +24,15 @@ SORTLAB_USES(sort, rank_sort);
 SORTLAB_USES(sort, sample_sort);
 SORTLAB_USES(sort, segment_per_block);
 SORTLAB_USES(sort, segmented_classes);
+SORTLAB_USES(sort, splitter_merge);
+SORTLAB_USES(sort, splitter_sort);
 SORTLAB_USES(sort, warp_merge_skip);
 
 namespace {
 
 constexpr int64_t PACKED_UP_TO = 16, COUNTING_ABOVE = 1024, LONGEST_SHORT_ROW = 4096, MERGE_TILE = 4352;
-constexpr int64_t BYTE_RADIX_ABOVE = 160;
+constexpr int64_t BYTE_RADIX_ABOVE = 160, HISTOGRAM_FROM = 1 << 16, FEW_PASSES_ABOVE = 1 << 17,
+                  CHOOSING_ABOVE = 1 << 21;
 constexpr int64_t EDGES[] = {PACKED_UP_TO, LONGEST_SHORT_ROW, 2 * MERGE_TILE, 0};
 
 // rank_sort is the fastest while all its blocks are resident at once and none runs for long.
@@ -55,17 +60,35 @@ bool is_long_row_of_one_digit(const Problem &p) {
 // Below these sizes, skewed keys would lose too much time in radix_msd's kernels before its fallback starts.
 bool msd_pays(const Problem &p) { return p.n >= (sortlab_key_bytes(p.key) == 8 ? 1 << 20 : 1 << 22); }
 
+// A level and a finish cost about as much as three radix passes, and a second level as much as a fourth. For
+// one short array, sample_sort has a launch fewer.
+bool splitters_pay(const Problem &p) {
+  constexpr i64 ONE_BLOCK = 7680, WIDE_KEYS_ABOVE = 800000;
+  if (p.rows > 1 || p.n <= ONE_BLOCK)
+    return radix_passes(p) >= (p.n <= ONE_BLOCK ? 2 : p.n <= WIDE_KEYS_ABOVE ? 4 : 5);
+  return radix_passes(p) > 4 && p.n > WIDE_KEYS_ABOVE;
+}
+
 // The first variant of the list that is wanted and supports the problem.
 const sortlab_variant &by_rule(const Problem &p) {
   const struct {
     bool wanted;
     const sortlab_variant &variant;
   } preferences[] = {
-      {p.n > COUNTING_ABOVE, counting_sort},      {p.n > BYTE_RADIX_ABOVE, byte_radix},
-      {is_latency_bound(p), rank_sort},           {p.n <= PACKED_UP_TO, bitonic_packed},
-      {is_long_row_of_one_digit(p), block_radix}, {true, bitonic_prefix},
-      {radix_passes(p) > 2, sample_sort},         {msd_pays(p), radix_msd},
-      {merging_is_cheaper(p), merge_sort_skip},   {true, radix_one_pass},
+      {p.n > COUNTING_ABOVE, counting_sort},
+      {p.n > BYTE_RADIX_ABOVE, byte_radix},
+      {is_latency_bound(p), rank_sort},
+      {p.n <= PACKED_UP_TO, bitonic_packed},
+      {is_long_row_of_one_digit(p), block_radix},
+      {true, bitonic_prefix},
+      {p.n >= HISTOGRAM_FROM, counting_sort_16},
+      {p.comparator == SORTLAB_COMPARE_TABLE && p.n > CHOOSING_ABOVE, splitter_merge},
+      {splitters_pay(p) && p.n > CHOOSING_ABOVE, by_sample},
+      {splitters_pay(p), splitter_sort},
+      {radix_passes(p) > (p.n > FEW_PASSES_ABOVE ? 3 : 2), sample_sort},
+      {msd_pays(p), radix_msd},
+      {merging_is_cheaper(p), merge_sort_skip},
+      {true, radix_one_pass},
   };
   for (const auto &preference : preferences)
     if (preference.wanted && Delegate{preference.variant}.supports(p))
@@ -79,10 +102,11 @@ Delegate choose(const Problem &p) {
   if (sortlab_is_segmented(&p))
     return {Delegate{segmented_classes}.supports(p) ? segmented_classes : segment_per_block};
   const sortlab_variant &ruled = by_rule(p);
-  const Delegate tuned = choose_from(TUNED_TABLE, ruled, p,
-                                     {&bitonic_packed, &bitonic_prefix, &block_radix, &byte_radix,
-                                      &counting_sort, &merge_sort_multiway, &merge_sort_skip, &radix_msd,
-                                      &radix_one_pass, &rank_sort, &sample_sort, &warp_merge_skip});
+  const Delegate tuned =
+      choose_from(TUNED_TABLE, ruled, p,
+                  {&bitonic_packed, &bitonic_prefix, &block_radix, &by_sample, &byte_radix, &counting_sort,
+                   &merge_sort_multiway, &merge_sort_skip, &radix_msd, &radix_one_pass, &rank_sort,
+                   &sample_sort, &splitter_sort, &warp_merge_skip});
   const bool overreaches = &tuned.variant != &ruled && p.n <= LONGEST_SHORT_ROW && tuned.scratch_bytes(p) > 0;
   return overreaches ? Delegate{ruled} : tuned;
 }

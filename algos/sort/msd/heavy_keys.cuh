@@ -63,9 +63,10 @@ struct HeavyKeyFinder {
       visit(i + thread_index());
   }
 
-  // Fills `heavy`, which starts as zeros.
+  // Fills `heavy`, which starts as zeros. Returns about how many passes over all keys the fallback would
+  // take.
   template <class RankAt>
-  DEVICE void find(u32 n, RankAt rank_at, HeavyKeys<Rank> &heavy) {
+  DEVICE float find(u32 n, RankAt rank_at, bool may_set_aside, HeavyKeys<Rank> &heavy) {
     // Load the sample.
     for_own<SAMPLES>([&](int i) { sample[i] = rank_at(sample_place(i, SAMPLE_BITS, n)); });
     for_own<SLOTS>([&](int slot) { owners[slot] = hits[slot] = 0; });
@@ -123,8 +124,13 @@ struct HeavyKeyFinder {
 
     // Setting the heavy keys aside costs about 2.5 passes over all keys, and saves one pass over the heavy
     // keys for each digit that varies.
-    if (threadIdx.x == 0 && 2 * (sums.total % A_KEY) * __popc(varying) > 5 * SAMPLES)
+    const float plain = float(__popc(varying)),
+                aside = 2.5F + plain * (1 - float(sums.total % A_KEY) / SAMPLES);
+    if (!may_set_aside || aside >= plain)
+      return plain;
+    if (threadIdx.x == 0)
       heavy.count = keys;
+    return aside;
   }
 };
 

@@ -9,10 +9,15 @@
 namespace sortlab {
 namespace {
 
+struct FallbackChoices {
+  bool may_set_aside; // heavy keys
+  float most_passes;  // beyond this, it leaves the job to another sort
+};
+
 // Counts a sample of the keys into the map's cells. The last block instead looks for heavy keys, in case the
-// fallback needs them.
+// fallback needs them. If it is the only block, the MSD passes are not tried.
 template <class Packing>
-__global__ void __launch_bounds__(WIDE) count_sample(Job<Packing> job) {
+__global__ void __launch_bounds__(WIDE) count_sample(Job<Packing> job, FallbackChoices choices) {
   using Rank = typename Packing::Rank;
   static_assert(HeavyKeyFinder<Rank>::THREADS == WIDE);
   SHARED(u32[CELLS], counts);
@@ -20,8 +25,14 @@ __global__ void __launch_bounds__(WIDE) count_sample(Job<Packing> job) {
   let_next_kernel_start();
   const auto rank_at = [&](u32 i) { return job.packing.order.rank(job.keys_in[minimum(i, job.n - 1)]); };
   const u32 counters = gridDim.x - 1;
-  if (blockIdx.x == counters)
-    return dynamic_shared<HeavyKeyFinder<Rank>>().find(job.n, rank_at, job.state->heavy);
+  if (blockIdx.x == counters) {
+    const float passes =
+        dynamic_shared<HeavyKeyFinder<Rank>>().find(job.n, rank_at, choices.may_set_aside, job.state->heavy);
+    if (threadIdx.x == 0)
+      job.state->way =
+          (counters == 0 ? NOT_BY_MSD : 0) | (passes > choices.most_passes ? MANY_LSD_PASSES : 0);
+    return;
+  }
 
   // Every block finds the same range of ranks, from the same few keys.
   const Rank own = rank_at(sample_place(threadIdx.x, log2_ceil(WIDE), job.n));
@@ -75,7 +86,7 @@ DEVICE void place_buckets(const Job<Packing> &job, u32 *sizes, u32 (&warp_totals
     place += size;
   }
   if (__syncthreads_or(largest > BucketSorter<Packing>::CAPACITY) && threadIdx.x == 0) {
-    state.gave_up = 1;
+    atomicOr(&state.way, NOT_BY_MSD);
     state.lost_bits = 0; // the fallback moves the keys themselves
   }
 
@@ -134,9 +145,10 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
 
   // The last block to arrive scans the counts.
   __threadfence();
-  if (__syncthreads_or(gives_up))
-    state.gave_up = 1;
-  else if (__syncthreads_or(threadIdx.x == 0 && atomicAdd(&state.blocks_counted, 1U) == gridDim.x - 1))
+  if (gives_up && threadIdx.x == 0)
+    atomicOr(&state.way, NOT_BY_MSD);
+  if (__syncthreads_or(!gives_up && threadIdx.x == 0 &&
+                       atomicAdd(&state.blocks_counted, 1U) == gridDim.x - 1))
     place_buckets(job, counts, warp_totals);
 }
 

@@ -28,7 +28,7 @@ struct Fallback {
   DEVICE bool is_on() const {
     let_next_kernel_start();
     wait_for_previous_kernel();
-    return state->gave_up != 0;
+    return state->way == NOT_BY_MSD;
   }
   DEVICE const RadixPass<Order> &input() const { return routes.ways[0][0]; }
   DEVICE bool peels() const { return state->heavy.count > 0; }
@@ -103,7 +103,7 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
   if ((wanted >> index & 1) == 0)
     return;
   const int left = __popc(wanted >> index), done = __popc(wanted) - left + peels;
-  scatter_tiles<Tile>(job.routes.pick(index * RADIX_BITS, done, left + peels),
+  scatter_tiles<Tile>(job.routes.pick(job.input().bit + index * RADIX_BITS, done, left + peels),
                       peels ? job.light_count() : job.n, job.scratch.histograms + index * RADIX,
                       job.scratch.statuses, done, &job.scratch.tickets[index]);
 }
@@ -175,7 +175,7 @@ __global__ void __launch_bounds__(RADIX, blocks_per_sm(RADIX, DOVETAILS_PER_SM<T
   }
 }
 
-// For one row of whole keys with generated values or none. The state starts the scratch memory.
+// For one row, and any values but records. The state starts the scratch memory.
 template <class Tile>
 void enqueue_fallback(const Problem &p, const Buffers &b, const OnePassScratch &scratch,
                       typename Tile::Order order, Stream stream) {

@@ -5,6 +5,7 @@
 #include "core/values.cuh"
 #include "sort/msd/bucket_map.cuh"
 #include "sort/msd/heavy_keys.cuh"
+#include "sort/msd/msd_stages.cuh"
 #include "sort/radix/interleaved.cuh"
 #include "sort/restore_floats.cuh"
 
@@ -25,7 +26,8 @@ using BucketSorter = BinSorter<typename Packing::Word, 512, 22>;
 // All in scratch memory. What comes before `map` starts as zeros.
 template <class Rank>
 struct State {
-  u32 gave_up, lost_bits, blocks_counted, tiles_taken[2];
+  u32 way; // the bits are in msd_stages.cuh
+  u32 lost_bits, blocks_counted, tiles_taken[2];
   u32 cell_counts[CELLS];
   u32 bucket_cursors[MOST_BUCKETS + 1]; // the buckets' sizes, until place_buckets has run
   HeavyKeys<Rank> heavy;                // this field and the next two are the fallback's
@@ -90,11 +92,11 @@ struct Job {
       return packing.join((keys_out + first)[i], Packing::HAS_POSITIONS ? (values_out + first)[i] : 0);
   }
 
-  // Each of the three passes starts with this. It is false if the fallback has taken over.
+  // Each of the three passes starts with this. It is false if another sort has taken over.
   DEVICE bool goes_on() const {
     let_next_kernel_start();
     wait_for_previous_kernel();
-    return state->gave_up == 0;
+    return (state->way & NOT_BY_MSD) == 0;
   }
 };
 

@@ -97,13 +97,12 @@ bool supports(const Problem *p) {
 // The fallback's scratch follows the state. Only one of the two sorts uses its keys and values.
 constexpr size_t STATE_BYTES = round_up(sizeof(State<u64>), SORTLAB_SCRATCH_ALIGNMENT);
 
-size_t scratch_bytes(const Problem *p) {
-  return sortlab_items(p) > 0 ? STATE_BYTES + OnePassScratch(*p, nullptr).bytes : 0;
-}
+size_t scratch_bytes(const Problem *p) { return sortlab_items(p) > 0 ? msd_scratch_bytes(*p) : 0; }
 
+// Without `tries_msd`, only the search for heavy keys runs.
 template <int THREADS, class Packing>
 void enqueue_passes(const Problem &p, const Buffers &b, const OnePassScratch &spare, Packing packing,
-                    Stream stream) {
+                    bool tries_msd, FallbackChoices choices, Stream stream) {
   using Job = sortlab::Job<Packing>;
   using Key = typename Job::Key;
   using Tile = Scatterer<Packing, THREADS>;
@@ -130,9 +129,11 @@ void enqueue_passes(const Problem &p, const Buffers &b, const OnePassScratch &sp
   const i64 sms = multiprocessors(), tiles = ceil_div(p.n, Tile::TILE);
   const Grid scattering = {minimum(WIDE / THREADS * sms, tiles), THREADS, sizeof(Tile), true};
   launch(count_sample<Packing>,
-         {maximum(minimum(sms, samples / SAMPLES_A_BLOCK + 1), 2), WIDE,
+         {tries_msd ? maximum(minimum(sms, samples / SAMPLES_A_BLOCK + 1), 2) : 1, WIDE,
           sizeof(HeavyKeyFinder<typename Packing::Rank>)},
-         stream, job);
+         stream, job, choices);
+  if (!tries_msd)
+    return;
   launch(count_buckets<Packing>, {minimum(sms, tiles), WIDE, buckets * sizeof(u32), true}, stream, job);
   launch(scatter<Packing, THREADS, true>, scattering, stream, job);
   launch(scatter<Packing, THREADS, false>, scattering, stream, job);
@@ -142,30 +143,53 @@ void enqueue_passes(const Problem &p, const Buffers &b, const OnePassScratch &sp
          stream, job);
 }
 
-sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+// Setting heavy keys aside needs an even number of passes.
+void enqueue_all(const Problem &p, const Buffers &b, bool tries_msd, float most_passes, Stream stream) {
+  const FallbackChoices choices = {radix_passes(p) % 2 == 0, most_passes};
   const OnePassScratch spare(p, static_cast<char *>(b.scratch) + STATE_BYTES);
   fill_bytes(b.scratch, 0, STATE_BYTES + spare.zeroed_bytes, stream);
   with_packing(p, p.value != SORTLAB_VALUE_NONE, [&](auto packing) {
     if (scatter_threads(p) == WIDE)
-      enqueue_passes<WIDE>(p, b, spare, packing, stream);
+      enqueue_passes<WIDE>(p, b, spare, packing, tries_msd, choices, stream);
     else
-      enqueue_passes<WIDE / 2>(p, b, spare, packing, stream);
+      enqueue_passes<WIDE / 2>(p, b, spare, packing, tries_msd, choices, stream);
   });
   with_radix_tile(p, [&](auto tile, auto order) {
     if constexpr (sizeof(typename decltype(order)::Key) == 4 || sizeof(typename decltype(order)::Key) == 8)
       enqueue_fallback<typename decltype(tile)::type>(p, b, spare, order, stream);
   });
-  if (sortlab_key_is_float(p.key) && p.value == SORTLAB_VALUE_NONE) {
+  if (tries_msd && sortlab_key_is_float(p.key) && p.value == SORTLAB_VALUE_NONE) {
     const auto restore = [&](auto *state, auto key) {
       restore_floats<decltype(key)>(p, b, &state->lost_bits, state->censuses, stream);
     };
     sortlab_key_bytes(p.key) == 4 ? restore(static_cast<State<u32> *>(b.scratch), u32{})
                                   : restore(static_cast<State<u64> *>(b.scratch), u64{});
   }
+}
+
+sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  enqueue_all(p, b, true, float(radix_passes(p)), stream);
   return took("msd_or_one_pass");
 }
 
 } // namespace
+
+size_t msd_state_bytes() { return STATE_BYTES; }
+
+size_t msd_scratch_bytes(const Problem &p) { return STATE_BYTES + OnePassScratch(p, nullptr).bytes; }
+
+bool msd_can_hand_over(const Problem &p) {
+  constexpr i64 MOST_FOR_FALLBACK = 1 << 30;
+  return p.rows <= 1 && p.n <= MOST_FOR_FALLBACK && radix_passes(p) > 0 && is_radix_problem(p) &&
+         sizeof(HeavyKeyFinder<u64>) + CELLS * sizeof(u32) < shared_memory_limit();
+}
+
+// With positions to carry, the MSD passes are no faster than splitter_sort, which takes as long as 4 to 5 LSD
+// passes.
+void enqueue_msd_or_hand_over(const Problem &p, const Buffers &b, Stream stream) {
+  constexpr float SPLITTERS_IN_PASSES = 4.5F;
+  enqueue_all(p, b, p.value == SORTLAB_VALUE_NONE && supports(&p), SPLITTERS_IN_PASSES, stream);
+}
 
 SORTLAB_VARIANT(sort, radix_msd) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
     .name = "radix_msd",

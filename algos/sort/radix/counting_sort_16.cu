@@ -2,7 +2,7 @@
 // Its 65,536 counters do not fit one block, so two blocks read each slice, and count the even and the odd
 // keys.
 //
-// Cost: on any input, one read and one write of the keys, another read from L2, and 512 KB of scratch.
+// Cost: on any input, one read and one write of the keys, another read from L2, and 650 KB of scratch.
 #include "primitives/merge_path.cuh"
 #include "sort/restore_floats.cuh"
 
@@ -10,15 +10,16 @@ namespace sortlab {
 namespace {
 
 constexpr int THREADS = 1024, RANKS = 1 << 16, HALF = RANKS / 2, SLICE_ALIGNMENT = 128;
-constexpr int WRITE_THREADS = 256, CHUNKS_A_LANE = 8;
+constexpr int WRITE_THREADS = 256, PIECE = 8192;
 constexpr int64_t LEAST_SLICE = 1 << 15;
 constexpr int64_t EDGES[] = {LEAST_SLICE, 0};
 
-// What comes before `ends` starts as zeros.
+// What comes before `runs` starts as zeros. A run is all the copies of one rank that occurs.
 struct Histogram {
   alignas(Chunk) u32 counts[RANKS];
-  u32 lost_bits;
-  alignas(Chunk) u32 ends[RANKS];
+  u32 lost_bits, runs;
+  u32 run_ends[RANKS];
+  u16 run_keys[RANKS];
   u32 censuses[RESTORING_BYTES / sizeof(u32)];
 };
 
@@ -58,62 +59,80 @@ __global__ void __launch_bounds__(THREADS) count_keys(Job job) {
 
 // A thread takes a chunk of counts. Each block adds up all the counts before its own, which is quicker than
 // waiting for the other blocks.
-__global__ void __launch_bounds__(THREADS) scan_counts(Job job) {
-  SHARED(u32[2][THREADS / WARP], warp_totals);
+__global__ void __launch_bounds__(THREADS) list_runs(Job job) {
+  constexpr int EACH = ChunkedRun<u32>::PER_CHUNK;
+  SHARED(u32[4][THREADS / WARP], warp_totals);
+  Histogram &histogram = *job.histogram;
   let_next_kernel_start();
   wait_for_previous_kernel();
   const u32 chunk = blockIdx.x * THREADS + threadIdx.x;
-  Chunk own = reinterpret_cast<const Chunk *>(job.histogram->counts)[chunk];
-  u32 earlier = 0;
-  for_each_key<THREADS>(job.histogram->counts, int(blockIdx.x) * THREADS * 4,
-                        [&](u32 count) { earlier += count; });
-  u32 end = wide_block_sums(earlier, warp_totals[0]).total +
-            wide_block_sums(own.words[0] + own.words[1] + own.words[2] + own.words[3], warp_totals[1]).before;
+  const Chunk counts = reinterpret_cast<const Chunk *>(histogram.counts)[chunk];
+  struct {
+    u32 keys, runs;
+    DEVICE void add(u32 count) {
+      keys += count;
+      runs += count > 0;
+    }
+  } earlier = {}, own = {};
+  for_each_key<THREADS>(histogram.counts, int(blockIdx.x) * THREADS * EACH,
+                        [&](u32 count) { earlier.add(count); });
   UNROLL
-  for (u32 &word : own.words)
-    word = end += word;
-  reinterpret_cast<Chunk *>(job.histogram->ends)[chunk] = own;
+  for (const u32 count : counts.words)
+    own.add(count);
+  u32 end =
+      wide_block_sums(earlier.keys, warp_totals[0]).total + wide_block_sums(own.keys, warp_totals[1]).before;
+  u32 run =
+      wide_block_sums(earlier.runs, warp_totals[2]).total + wide_block_sums(own.runs, warp_totals[3]).before;
+  UNROLL
+  for (int i = 0; i < EACH; ++i)
+    if (counts.words[i] > 0) {
+      histogram.run_ends[run] = end += counts.words[i];
+      histogram.run_keys[run++] = job.order.key_of(chunk * EACH + i);
+    }
+  if (chunk == RANKS / EACH - 1)
+    histogram.runs = run;
 }
 
-// A warp writes a consecutive piece of the output. It first finds the ranks at its two ends, which are mostly
-// the same or close.
+// A block writes one piece of the output, from a copy of the runs that reach into it.
 __global__ void __launch_bounds__(WRITE_THREADS) write_keys(Job job) {
-  constexpr int PER_CHUNK = ChunkedRun<u16>::PER_CHUNK, PIECE = CHUNKS_A_LANE * WARP;
+  SHARED(u16[PIECE + WRITE_THREADS], ends); // within the piece
+  SHARED(u16[PIECE + WRITE_THREADS], keys);
+  const Histogram &histogram = *job.histogram;
   let_next_kernel_start();
   wait_for_previous_kernel();
-  const u32 *ends = job.histogram->ends;
-  const auto rank_at = [&](u32 place, u32 least, u32 most) {
-    return first_where(least, most, [&](u32 rank) { return ends[rank] > place; });
-  };
-  const ChunkedRun<u16> run(job.keys_out, int(job.n));
-  if (const int item = run.edge_item(0); item >= 0 && blockIdx.x == 0)
-    job.keys_out[item] = job.order.key_of(rank_at(item, 0, RANKS - 1));
-  const int first = (int(blockIdx.x) * (WRITE_THREADS / WARP) + warp_index()) * PIECE,
-            end = minimum(first + PIECE, run.chunks);
-  if (first >= end)
-    return;
-  const auto rank_by_warp = [&](u32 place) {
-    return u32(warp_first_where(0, RANKS - 1, [&](i64 rank) { return ends[rank] > place; }));
-  };
-  u32 rank = rank_by_warp(run.head + first * PER_CHUNK);
-  const u32 last_place = run.head + end * PER_CHUNK - 1,
-            most = ends[rank] > last_place ? rank : rank_by_warp(last_place);
+  const u32 first = blockIdx.x * PIECE, count = minimum(job.n - first, PIECE), all_runs = histogram.runs;
+  const u32 first_run =
+      u32(warp_first_where(0, all_runs, [&](i64 run) { return histogram.run_ends[run] > first; }));
+  int runs = 0;
+  for (int inside = WRITE_THREADS; inside == WRITE_THREADS; runs += inside) {
+    const u32 run = minimum(first_run + runs + threadIdx.x, all_runs - 1),
+              end = histogram.run_ends[run] - first;
+    ends[runs + thread_index()] = u16(minimum(end, count));
+    keys[runs + thread_index()] = histogram.run_keys[run];
+    inside = __syncthreads_count(end < count);
+  }
 
+  const auto run_at = [&](int place) {
+    return first_where(0, runs, [&](int run) { return ends[run] > place; });
+  };
+  u16 *out = job.keys_out + first;
+  const ChunkedRun<u16> piece(out, int(count));
+  if (const int item = piece.edge_item(0); item >= 0)
+    out[item] = keys[run_at(item)];
   NO_UNROLL
-  for (int c = first + lane_index(); c < end; c += WARP) {
-    const u32 place = run.head + c * PER_CHUNK;
-    rank = rank_at(place, rank, most);
-    const u32 twice = job.order.key_of(rank) * 0x10001U;
+  for (int c = thread_index(); c < piece.chunks; c += WRITE_THREADS) {
+    const int place = piece.head + c * piece.PER_CHUNK;
+    int run = run_at(place);
+    const u32 twice = keys[run] * 0x10001U;
     Chunk chunk = {{twice, twice, twice, twice}};
-    if (ends[rank] < place + PER_CHUNK) {
+    if (ends[run] < place + piece.PER_CHUNK) {
       UNROLL
-      for (int i = 1; i < PER_CHUNK; ++i) {
-        rank = ends[rank] > place + i ? rank : rank_at(place + i, rank + 1, most);
-        const u32 key = job.order.key_of(rank);
-        chunk.words[i / 2] = i % 2 == 0 ? key : u16(chunk.words[i / 2]) | key << 16;
+      for (int i = 1; i < piece.PER_CHUNK; ++i) {
+        run += ends[run] <= place + i;
+        chunk.words[i / 2] = i % 2 == 0 ? keys[run] : u16(chunk.words[i / 2]) | u32(keys[run]) << 16;
       }
     }
-    reinterpret_cast<Chunk *>(job.keys_out + run.head)[c] = chunk;
+    reinterpret_cast<Chunk *>(out + piece.head)[c] = chunk;
   }
 }
 
@@ -128,14 +147,13 @@ bool supports(const Problem *p) {
 size_t scratch_bytes(const Problem *) { return sizeof(Histogram); }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  constexpr i64 WRITTEN_BY_BLOCK = i64(WRITE_THREADS) * CHUNKS_A_LANE * ChunkedRun<u16>::PER_CHUNK;
   const Job job = {static_cast<const u16 *>(b.keys_in), static_cast<u16 *>(b.keys_out),
                    static_cast<Histogram *>(b.scratch), u32(p.n), Order<u16, Kind::EITHER>::of(p)};
   const i64 slices = minimum(ceil_div(p.n, LEAST_SLICE), maximum(multiprocessors() / 2, 1));
-  fill_bytes(b.scratch, 0, offsetof(Histogram, ends), stream);
+  fill_bytes(b.scratch, 0, offsetof(Histogram, runs), stream);
   launch(count_keys, {2 * slices, THREADS, COUNTER_BYTES}, stream, job);
-  launch(scan_counts, {RANKS / (4 * THREADS), THREADS, 0, true}, stream, job);
-  launch(write_keys, {ceil_div(p.n, WRITTEN_BY_BLOCK), WRITE_THREADS, 0, true}, stream, job);
+  launch(list_runs, {RANKS / (4 * THREADS), THREADS, 0, true}, stream, job);
+  launch(write_keys, {ceil_div(p.n, PIECE), WRITE_THREADS, 0, true}, stream, job);
   if (sortlab_key_is_float(p.key))
     restore_floats<u16>(p, b, &job.histogram->lost_bits, job.histogram->censuses, stream);
   return took("histogram");

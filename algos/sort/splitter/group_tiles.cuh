@@ -29,8 +29,9 @@ struct Grouper {
   DEVICE void load_tree(const Level &level, u32 index, u32 buckets, int depth) {
     if (const u32 k = threadIdx.x; k > 0 && k >> depth == 0) {
       const u64 at = u64(index) * level.fan_out + minimum(k, buckets - 1);
-      SplitterTree<Rank>{node_ranks, depth}.splitter(k) = static_cast<const Rank *>(level.splitter_ranks)[at];
-      SplitterTree<u32>{node_positions, depth}.splitter(k) = level.splitter_positions[at];
+      copy_item_async(&SplitterTree<Rank>{node_ranks, depth}.splitter(k),
+                      static_cast<const Rank *>(level.splitter_ranks) + at);
+      copy_item_async(&SplitterTree<u32>{node_positions, depth}.splitter(k), level.splitter_positions + at);
     }
   }
 
@@ -80,7 +81,7 @@ struct Grouper {
   }
 
   // Fills in stage.order and the tile's row of the table. Ends with a barrier.
-  DEVICE void group(const Order &order, Segment segment, u32 first_position, int count, int depth,
+  DEVICE void group(const Order &order, const Segment &segment, u32 first_position, int count, int depth,
                     u16 *starts, Counter &compared) {
     const Shares own(count);
     u32 entries[ITEMS]; // the bucket; then above that, how many of its keys the warp has seen before
@@ -97,43 +98,34 @@ struct Grouper {
 };
 
 // Blocks are ordered so that the buckets of one parent read the same tiles of it at the same time, since
-// neighbouring runs share sectors. In each of `rounds`, a segment gets one block for the next share of its
+// neighbouring runs share sectors. In each round, a segment gets one block for the next share of its
 // tiles.
 template <class Order>
 __global__ void __launch_bounds__(Grouper<Order>::THREADS, 2)
-    group_tiles(Level parent, Level level, Move<typename Order::Key> move, Order order, u32 rounds,
-                sortlab_tally *tally, u32 ahead, u32 items) {
+    group_tiles(Gate gate, Level level, u32 siblings, Move<typename Order::Key> move, Order order,
+                sortlab_tally *tally) {
   using Tile = Grouper<Order>;
   Tile &tile = dynamic_shared<Tile>();
   Counter compared(tally);
-  const u32 siblings = parent.segments ? parent.fan_out : 1, sibling = blockIdx.x % siblings;
-  const u32 round = blockIdx.x / siblings % rounds, parent_index = blockIdx.x / siblings / rounds;
-  const u32 index = parent_index * siblings + sibling;
-  let_next_kernel_start();
-  wait_for_previous_kernel();
+  if (!gate.lets_in())
+    return;
+  const u32 turn = blockIdx.x / siblings, round = turn % level.rounds;
+  const u32 index = turn / level.rounds * siblings + blockIdx.x % siblings;
   const Segment segment = level.segments[index];
-  Gather<Tile::THREADS> gather = {tile.table, {.first_item = segment.start}};
-  if (parent.segments)
-    gather.column = parent.column(parent_index, parent.segments[parent_index], sibling);
-  const int depth = bit_length(u32(segment.buckets) - 1);
-  const auto tiles_before = [&](u32 of_round) { return u32(u64(level.tiles(segment)) * of_round / rounds); };
+  const int depth = bit_length(segment.buckets - 1);
+  Gather<Tile::THREADS> gather = {tile.table, segment.column};
 
   NO_UNROLL
-  for (u32 nth = tiles_before(round), end = tiles_before(round + 1); nth < end; ++nth) {
-    const u32 number = level.first_tile(index, segment) + nth, begin = nth * level.tile_items;
+  for (u32 nth = segment.tiles_before(round), end = segment.tiles_before(round + 1); nth < end; ++nth) {
+    const u32 number = segment.first_tile + nth, begin = nth * level.tile_items;
     const u32 count = minimum(segment.size - begin, level.tile_items);
-    if (parent.segments) {
+    if (gather.column.starts) {
       gather.from = level.bookmarks[number];
       gather.column.tiles = level.bookmarks[number + 1].parent_tile + 1;
-    } else if (const u32 later = segment.start + begin + ahead;
-               ahead && threadIdx.x == 0 && later + count <= items) {
-      prefetch(move.keys_in + later, count * sizeof(*move.keys_in));
-      if (move.bytes_in > 0)
-        prefetch(static_cast<const char *>(move.values_in) + u64(later) * move.bytes_in,
-                 count * move.bytes_in);
     }
 
-    // Load the keys, 4-byte values and the splitters. Wider values only start their way to L2.
+    // Load the splitters, the keys and 4-byte values. Wider values only start their way to L2.
+    tile.load_tree(level, index, segment.buckets, depth);
     const auto for_each_item = [&](auto visit) { gather.for_each(begin, count, visit); };
     const auto load_with = [&](auto load_value) {
       for_each_item([&](u32 slot, u32 from) {
@@ -149,7 +141,6 @@ __global__ void __launch_bounds__(Grouper<Order>::THREADS, 2)
       load_with([&](u32, u32 from) { prefetch_line(static_cast<const u64 *>(move.values_in) + from); });
     else
       load_with([](u32, u32) {});
-    tile.load_tree(level, index, segment.buckets, depth);
     wait_for_async_copies();
     __syncthreads();
 

@@ -12,13 +12,6 @@ namespace {
 
 constexpr int MOST_FAN_OUT = RADIX, MOST_BATCHED_RUNS = 256;
 
-struct Segment {
-  u32 start, size; // of its items, in every buffer
-  u16 buckets;
-  bool has_ties; // equal keys lie on both sides of a splitter, so positions must be compared too
-  u32 parent_tiles;
-};
-
 // Where a tile's items start among the runs of its segment: in which of the parent's tiles, and after how
 // many items from the tiles before that.
 struct Bookmark {
@@ -35,26 +28,50 @@ struct Column {
   DEVICE u32 end(u32 tile) const { return starts[u64(tile) * stride + 1]; }
 };
 
+struct Segment {
+  static constexpr int FRACTION_BITS = 20;
+
+  Column column;   // where its items are; without `starts`, in a row of the input
+  u32 start, size; // of its items, once the level has written them
+  u32 first_tile, tiles, buckets;
+  bool has_ties;     // equal keys lie on both sides of a splitter, so positions must be compared too
+  u64 tiles_a_round; // with a fraction
+
+  DEVICE u32 tiles_before(u32 round) const { return u32(tiles_a_round * round >> FRACTION_BITS); }
+};
+
 struct Level {
   Segment *segments; // null if there is no such level
   void *splitter_ranks;
   u32 *splitter_positions; // both [segment][fan_out], from 1
   Bookmark *bookmarks;     // [tile]
   u16 *starts;             // [tile][fan_out + 1]
-  u32 segment_count, fan_out, tile_items, batch;
-  u32 bucket_items; // if not 0, each segment gets as many buckets as it needs for this mean size
+  u32 segment_count, fan_out, samples_a_bucket, tile_items, batch;
+  u32 rounds; // the blocks that share a segment's tiles
 
-  // Tiles are numbered without a scan. The gaps leave room for a partial tile, and a last bookmark.
-  DEVICE u32 first_tile(u32 index, Segment segment) const { return segment.start / tile_items + 2 * index; }
-  DEVICE u32 tiles(Segment segment) const { return ceil_div(segment.size, tile_items); }
+  // Only on the last level, where a segment gets as many buckets as it needs for this mean size.
+  u32 bucket_items;
+  Column *bucket_columns; // those without tiles stand for no bucket
 
-  DEVICE Column column(u32 index, Segment segment, u32 bucket) const {
-    return {starts + u64(first_tile(index, segment)) * (fan_out + 1) + bucket,
+  DEVICE Column column(const Segment &segment, u32 bucket) const {
+    return {starts + u64(segment.first_tile) * (fan_out + 1) + bucket,
             fan_out + 1,
-            tiles(segment),
+            segment.tiles,
             segment.start,
             tile_items,
             batch};
+  }
+};
+
+// Each kernel starts with this. It is false if a flag in device memory says that another sort has the job.
+struct Gate {
+  const u32 *flag; // null if there is no other sort
+  u32 open;
+
+  DEVICE bool lets_in() const {
+    let_next_kernel_start();
+    wait_for_previous_kernel();
+    return !flag || *flag == open;
   }
 };
 

@@ -1,8 +1,10 @@
 // Orders staged keys by interpolation. The line from the least key to the greatest gives each key a bin, with
 // less than one key in a bin on average, and a fraction within it. A counting sort groups the keys by bin,
 // and each then counts the members of its bin that have a smaller fraction, or the same and an earlier slot.
+// If keys crowd into a few bins, the line is redrawn so that each bin gets a share of the bins for its size.
 //
-// Cost: about 10 accesses to shared memory a key. It gives up, early, if any bin is crowded.
+// Cost: about 10 accesses to shared memory a key, and 3 more for each of up to two redrawings. It gives up if
+// the bins stay crowded, or if many keys are equal.
 #pragma once
 
 #include "primitives/bin_sorter.cuh"
@@ -15,7 +17,10 @@ struct OrderByBins {
   static constexpr int THREADS = Stage::THREADS, ITEMS = Stage::ITEMS, WARPS = THREADS / WARP;
   // An odd number of chunks, which a warp reads without bank conflicts.
   static constexpr int CHUNKS_EACH = (ITEMS / 4 - 1) | 1, BINS_EACH = 4 * CHUNKS_EACH;
-  static constexpr int FRACTION_BITS = 16, CROWD = 32, GROUP = ITEMS % 3 == 0 ? 3 : 2;
+  static constexpr int FRACTION_BITS = 18, GROUP = ITEMS % 3 == 0 ? 3 : 2;
+  // A bin of BUSY keys calls for redrawing. After the last of those, one below CROWD is put up with.
+  static constexpr int REDRAWINGS = 2, DROPPED_BITS = FRACTION_BITS - 16;
+  static constexpr u32 BUSY = 16, CROWD = 64, MANY_TIES = 12;
   // A bin's cell holds its start, its size, and how many of its keys have arrived.
   static constexpr u32 A_MEMBER = 1 << 16, AN_ARRIVAL = 1 << 24;
 
@@ -27,8 +32,10 @@ struct OrderByBins {
   };
 
   Extent<Rank> extents[WARPS];
+  Extent<u32> field_extents[WARPS];
   Rank rooms[WARPS];
-  u32 warp_totals[WARPS], waste[WARP];
+  u32 warp_totals[WARPS];
+  u32 waste[WARP]; // dummy cells for padding, since an `if` around an atomic would become a branch
 
   // Calls visit(i) for a thread's items, a few at a time with no branch between them.
   template <class Visit>
@@ -60,8 +67,51 @@ struct OrderByBins {
     return {closed(extent.least), closed(extent.most)};
   }
 
-  // Turns the bins' counts into cells. Returns whether a bin is crowded.
-  DEVICE bool scan_bins(Stage &stage, bool has_bins, u32 &occupied) {
+  // Wide keys are often two 32-bit fields, of which the low one uses little of its range. That leaves a gap
+  // after each value of the high field, which this closes.
+  DEVICE Extent<Rank> close_field_gaps(Rank (&ranks)[ITEMS], int count, Extent<Rank> extent) {
+    Extent<u32> low = {~0U, 0};
+    for_own(count, [&](int i) {
+      low = {minimum(low.least, u32(ranks[i])), maximum(low.most, u32(ranks[i]))};
+    });
+    low = block_extent(low, field_extents);
+    if (low.most - low.least >= 1U << 31)
+      return extent;
+    const auto closed = [&](u64 rank) {
+      return Rank(u64(u32(rank >> 32)) * (low.most - low.least + 1) + (u32(rank) - low.least));
+    };
+    for_own(count, [&](int i) { ranks[i] = closed(ranks[i]); });
+    return {closed(extent.least), closed(extent.most)};
+  }
+
+  DEVICE static void clear_bins(Stage &stage, bool has_bins) {
+    UNROLL
+    for (int chunk = 0; chunk < CHUNKS_EACH; ++chunk)
+      if (has_bins)
+        own_cells(stage)[chunk] = {};
+  }
+
+  // Estimates how many keys share a typical key's point, from the threads that hold such a pair.
+  DEVICE static u32 count_ties(const u32 (&points)[ITEMS], int count) {
+    bool has_pair = false;
+    for_own(count,
+            [&](int i) { has_pair |= i > 0 && is_real(i, count) && points[i] == points[maximum(i - 1, 0)]; });
+    return __syncthreads_count(has_pair);
+  }
+
+  // Moves each point to where its bin's share of the keys says it belongs. Ends with a barrier.
+  DEVICE static void redraw(Stage &stage, u32 (&points)[ITEMS], int count, int bins) {
+    const u32 bins_a_key = u32(float(bins - 1) * float(1 << FRACTION_BITS) / float(count));
+    for_own(count, [&](int i) {
+      const u32 cell = stage.spare[points[i] >> FRACTION_BITS];
+      points[i] = cell % A_MEMBER * bins_a_key +
+                  times_fraction(cell / A_MEMBER * bins_a_key, points[i] << (32 - FRACTION_BITS));
+    });
+    __syncthreads();
+  }
+
+  // Turns the bins' counts into cells. Returns whether a bin holds `limit` keys, which is a power of two.
+  DEVICE bool scan_bins(Stage &stage, bool has_bins, u32 limit, u32 &occupied) {
     constexpr u32 AN_OCCUPIED_BIN = 1 << 16;
     Chunk own[CHUNKS_EACH];
     u32 sum = 0, any_bits = 0, nonempty = 0;
@@ -84,7 +134,7 @@ struct OrderByBins {
       if (has_bins && bin % 4 == 3)
         own_cells(stage)[bin / 4] = own[bin / 4];
     }
-    return __syncthreads_or(any_bits >= CROWD);
+    return __syncthreads_or(any_bits >= limit);
   }
 
   // `points` holds each key's bin above its fraction. Returns whether two keys have the same point.
@@ -92,10 +142,9 @@ struct OrderByBins {
     // Take a seat in the bin. The fraction waits in `order`, since registers are short.
     u32(&cells)[ITEMS] = points;
     for_own(count, [&](int i) {
-      stage.order[slot_of(i)] = u16(points[i]);
-      const bool real = is_real(i, count);
-      cells[i] = atomicAdd(real ? &stage.spare[points[i] >> FRACTION_BITS] : &waste[lane_index()],
-                           real ? AN_ARRIVAL : 0);
+      stage.order[slot_of(i)] = u16(points[i] >> DROPPED_BITS);
+      cells[i] = atomicAdd(
+          is_real(i, count) ? &stage.spare[points[i] >> FRACTION_BITS] : &waste[lane_index()], AN_ARRIVAL);
     });
     const auto start = [&](int i) { return cells[i] % A_MEMBER; };
     const auto size = [&](int i) { return cells[i] % AN_ARRIVAL / A_MEMBER; };
@@ -141,10 +190,7 @@ struct OrderByBins {
     // Clear the bins, and find the least and the greatest key.
     const int bins = minimum(round_up(2 * count, BINS_EACH), THREADS * BINS_EACH);
     const bool has_bins = thread_index() * BINS_EACH < bins;
-    UNROLL
-    for (int chunk = 0; chunk < CHUNKS_EACH; ++chunk)
-      if (has_bins)
-        own_cells(stage)[chunk] = {};
+    clear_bins(stage, has_bins);
     if (threadIdx.x < WARP)
       waste[threadIdx.x] = 0;
     Rank ranks[ITEMS];
@@ -161,24 +207,41 @@ struct OrderByBins {
       return outcome;
     if (const Rank zero = order.rank(0); order.has_floats() && extent.least <= zero && zero <= extent.most)
       extent = close_gaps(ranks, count, extent, zero);
+    else if (sizeof(Rank) == 8 && !order.has_floats() && bit_length(Rank(extent.least ^ extent.most)) > 32)
+      extent = close_field_gaps(ranks, count, extent);
 
-    // Interpolate, and count the bins. The scale leaves a bin to spare for its rounding.
+    // Interpolate. The scale has one bit too few, and leaves a bin to spare for its rounding.
     const Distance<Rank> distance(extent);
-    const u32 scale = u32(float((bins - 1) << FRACTION_BITS) * 0x1p32F / float(distance(extent.most)));
+    const u32 scale = u32(float((bins - 1) << (FRACTION_BITS - 1)) * 0x1p32F / float(distance(extent.most)));
     const int distinct_bits = 8 * int(sizeof(Rank)) - distance.spare_bits;
-    const bool points_are_exact = distinct_bits < 32 && scale >> distinct_bits != 0;
     u32 points[ITEMS];
-    for_own(count, [&](int i) {
-      points[i] = times_fraction(distance(ranks[i]), scale);
-      const bool real = is_real(i, count);
-      atomicAdd(real ? &stage.spare[points[i] >> FRACTION_BITS] : &waste[lane_index()], u32(real));
-    });
-    __syncthreads();
+    for_own(count, [&](int i) { points[i] = 2 * times_fraction(distance(ranks[i]), scale); });
 
-    if (scan_bins(stage, has_bins, outcome.occupied_bins))
+    // Count the bins, and redraw the line while they are busy.
+    int redrawn = 0;
+    NO_UNROLL
+    for (;; ++redrawn) {
+      for_own(count, [&](int i) {
+        atomicAdd(is_real(i, count) ? &stage.spare[points[i] >> FRACTION_BITS] : &waste[lane_index()], 1U);
+      });
+      __syncthreads();
+      u32 occupied;
+      if (!scan_bins(stage, has_bins, redrawn < REDRAWINGS ? BUSY : CROWD, occupied))
+        break;
+      outcome.occupied_bins = redrawn == 0 ? occupied : outcome.occupied_bins;
       outcome.kind = CROWDED;
-    else
-      outcome.kind = place_keys(stage, points, count) && !points_are_exact ? NEARLY_SORTED : SORTED;
+      if (redrawn == REDRAWINGS || (redrawn == 0 && count_ties(points, count) >= MANY_TIES))
+        return outcome;
+      redraw(stage, points, count, bins);
+      clear_bins(stage, has_bins);
+      __syncthreads();
+    }
+
+    // Different keys have different points if they start far enough apart. A redrawing may halve that
+    // distance.
+    const int needed_bits = distinct_bits + DROPPED_BITS + redrawn;
+    const bool points_are_exact = needed_bits < 32 && scale >> needed_bits != 0;
+    outcome.kind = place_keys(stage, points, count) && !points_are_exact ? NEARLY_SORTED : SORTED;
     return outcome;
   }
 };

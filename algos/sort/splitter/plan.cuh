@@ -6,12 +6,9 @@
 #include "sort/splitter/choose_splitters.cuh"
 #include "sort/splitter/group_tiles.cuh"
 #include "sort/splitter/sort_buckets.cuh"
-#include <cstdlib>
 
 namespace sortlab {
 namespace {
-
-inline int knob(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 
 constexpr int MOST_LEVELS = 3;
 constexpr int64_t SHORTEST_ROW = 4097, MOST_ITEMS = int64_t(3)
@@ -37,13 +34,17 @@ struct Plan {
   using Order = typename Sorter::Order;
   using Key = typename Order::Key;
   static constexpr u32 CAPACITY = Sorter::CAPACITY;
-  const u32 BUCKET_ITEMS = CAPACITY * knob("FILL", 58) / 100;
+  static constexpr u32 BUCKET_ITEMS = CAPACITY * 58 / 100;
   // The last level needs enough samples for each bucket, and room for segments that are larger than planned.
   static constexpr u32 MOST_LAST_FAN_OUT = CAPACITY > 8192 ? 190 : 150;
+  // A bucket's size has a relative standard deviation of 1 / sqrt(samples). The levels before the last may be
+  // rough if it has room to make up for them. One block sorts a segment's sample, so a single level is
+  // narrow.
+  static constexpr u32 FINE_SAMPLES = 56, ROUGH_SAMPLES = 16, ROOMY_FAN_OUT = 100;
 
   int level_count = 0;
   Level levels[MOST_LEVELS] = {};
-  u32 rounds[MOST_LEVELS] = {};
+  i64 finishers; // blocks
   Key *keys = nullptr;
   void *values = nullptr;
   int carried_bytes; // of a value between the levels
@@ -55,8 +56,7 @@ struct Plan {
     using Tile = Grouper<Order>;
     constexpr i64 STEP = Tile::GROUP * Tile::THREADS, USUAL_RUNS = 200, USUAL_RESIDENT_BLOCKS = 264;
     const i64 to_fill = maximum(sortlab_items(&p) / USUAL_RESIDENT_BLOCKS, segment_items / USUAL_RUNS);
-    const i64 most =
-        minimum(round_up(maximum(to_fill, 1), STEP), minimum(Tile::Stage::CAPACITY, knob("TILE", 1 << 20)));
+    const i64 most = minimum(round_up(maximum(to_fill, 1), STEP), Tile::Stage::CAPACITY);
     return u32(minimum(round_up(ceil_div(segment_items, ceil_div(segment_items, most)), STEP), most));
   }
 
@@ -70,10 +70,10 @@ struct Plan {
     if (p.config == DEEP)
       level_count = MOST_LEVELS;
     else if (p.n > CAPACITY)
-      level_count = buckets <= MOST_LAST_FAN_OUT ? 1 : buckets <= MOST_LAST_FAN_OUT * MOST_FAN_OUT ? 2 : 3;
+      level_count = buckets <= ROOMY_FAN_OUT ? 1 : buckets <= MOST_LAST_FAN_OUT * MOST_FAN_OUT ? 2 : 3;
 
     ScratchCutter cutter = {scratch};
-    i64 segments = p.rows, segment_items = p.n;
+    i64 segments = finishers = p.rows, segment_items = p.n;
     for (int index = 0; index < level_count; ++index) {
       Level &level = levels[index];
       const int left = level_count - index;
@@ -85,13 +85,15 @@ struct Plan {
       level.tile_items = tile_items(p, segment_items);
       level.batch = p.config == 0 ? MOST_BATCHED_RUNS : TINY_BATCH;
       level.fan_out = fan_out;
-      rounds[index] = u32(ceil_div(segment_items, level.tile_items));
-      if (index > 0) { // segments vary in size, and most get a block for each tile or bucket
-        rounds[index] += rounds[index] / 4;
-        if (left == 1) {
-          level.fan_out = minimum(fan_out + fan_out / 4 + 1, MOST_FAN_OUT);
-          level.bucket_items = bucket_items;
-        }
+      level.samples_a_bucket =
+          left > 1 && root(buckets, left - 1) <= ROOMY_FAN_OUT ? ROUGH_SAMPLES : FINE_SAMPLES;
+      level.rounds = u32(ceil_div(segment_items, level.tile_items));
+      level.rounds += index > 0 ? level.rounds / 3 : 0; // segments vary, and most get a block for each tile
+      if (left == 1) {
+        level.fan_out = index > 0 ? minimum(5 * fan_out / 2, MOST_FAN_OUT) : fan_out;
+        level.bucket_items = bucket_items;
+        finishers = items / bucket_items + segments;
+        level.bucket_columns = cutter.take<Column>(finishers);
       }
       const i64 tiles = items / level.tile_items + 2 * segments;
       level.segments = cutter.take<Segment>(segments);
@@ -122,8 +124,8 @@ bool fits_shared_memory() {
 }
 
 template <class Sorter>
-sortlab_result enqueue_levels(const Problem &p, const Buffers &b, typename Sorter::Order order,
-                              Stream stream) {
+sortlab_result enqueue_levels(const Problem &p, const Buffers &b, typename Sorter::Order order, Stream stream,
+                              Gate gate = {}) {
   using Order = typename Sorter::Order;
   constexpr const char *PATHS[] = {"one_block", "one_level", "two_levels", "three_levels"};
   using Key = typename Order::Key;
@@ -145,12 +147,12 @@ sortlab_result enqueue_levels(const Problem &p, const Buffers &b, typename Sorte
     const bool to_scratch = (plan.level_count - index) % 2 == 1;
     move.keys_out = to_scratch ? plan.keys : static_cast<Key *>(b.keys_out);
     move.values_out = to_scratch ? plan.values : b.values_out;
-    launch(choose_splitters<Sorter>, {level.segment_count, THREADS, sizeof(Sorter), index > 0}, stream,
-           parent, level, move.keys_in, u32(p.n), order, Sorter::COMPARES && COUNTING ? 1 : fresh_seed(),
-           tally);
+    launch(choose_splitters<Sorter>, {level.segment_count, THREADS, sizeof(Sorter), index > 0 || gate.flag},
+           stream, gate, parent, level, move.keys_in, u32(p.n), order,
+           Sorter::COMPARES && COUNTING ? 1 : fresh_seed(), tally);
     launch(group_tiles<Order>,
-           {i64(level.segment_count) * plan.rounds[index], THREADS, sizeof(Grouper<Order>), true}, stream,
-           parent, level, move, order, plan.rounds[index], tally, knob("AHEAD1", 0), sortlab_items(&p));
+           {i64(level.segment_count) * level.rounds, THREADS, sizeof(Grouper<Order>), true}, stream, gate,
+           level, index > 0 ? parent.fan_out : 1, move, order, tally);
     move.keys_in = move.keys_out;
     move.values_in = move.values_out;
     move.bytes_in = move.bytes_out;
@@ -162,12 +164,10 @@ sortlab_result enqueue_levels(const Problem &p, const Buffers &b, typename Sorte
   move.bytes_out = source.bytes;
   move.start = source.start;
   move.step = source.step;
-  const bool has_levels = plan.level_count > 0;
   launch(sort_buckets<Sorter>,
-         {has_levels ? i64(parent.segment_count) * parent.fan_out : p.rows, THREADS, sizeof(Finisher<Sorter>),
-          has_levels},
-         stream, parent, move, order, u32(p.n), p.config == OVERFLOWING ? u32(TINY_CAPACITY) : plan.CAPACITY,
-         tally, knob("AHEAD2", 0), sortlab_items(&p));
+         {plan.finishers, THREADS, sizeof(Finisher<Sorter>), plan.level_count > 0 || gate.flag}, stream, gate,
+         parent.bucket_columns, move, order, u32(p.n),
+         p.config == OVERFLOWING ? u32(TINY_CAPACITY) : plan.CAPACITY, tally);
   return took(PATHS[plan.level_count]);
 }
 

@@ -126,35 +126,24 @@ struct Finisher {
   }
 };
 
-// A block for each bucket of the last level. Without a level, each row of n is one bucket.
+// A block for each bucket of the last level. Without `columns`, each row of n is one bucket.
 template <class Sorter, class Order = typename Sorter::Order>
 __global__ void __launch_bounds__(Finisher<Sorter>::THREADS, 2)
-    sort_buckets(Level level, const __grid_constant__ Move<typename Order::Key> move,
-                 const __grid_constant__ Order order, u32 n, u32 capacity, sortlab_tally *tally, u32 ahead,
-                 u32 items) {
+    sort_buckets(Gate gate, const Column *columns, const __grid_constant__ Move<typename Order::Key> move,
+                 const __grid_constant__ Order order, u32 n, u32 capacity, sortlab_tally *tally) {
   Finisher<Sorter> &own = dynamic_shared<Finisher<Sorter>>();
-  wait_for_previous_kernel();
+  if (!gate.lets_in())
+    return;
 
   // Find the bucket.
-  Column column = {.first_item = blockIdx.x * n};
-  typename Finisher<Sorter>::Bucket bucket = {column.first_item, n};
-  if (level.segments) {
-    const u32 index = blockIdx.x / level.fan_out, nth = blockIdx.x % level.fan_out;
-    const Segment segment = level.segments[index];
-    if (nth >= segment.buckets)
-      return;
-    column = level.column(index, segment, nth);
-    bucket = own.measure(column);
-  }
+  const Column column = columns ? columns[blockIdx.x] : Column{.first_item = blockIdx.x * n};
+  const auto bucket = columns ? own.measure(column) : typename Finisher<Sorter>::Bucket{column.first_item, n};
   if (threadIdx.x == 0) {
     own.column = column;
     own.bucket = bucket;
     own.tally = tally;
   }
   __syncthreads();
-  if (const u32 later = bucket.start + ahead;
-      ahead && threadIdx.x == 0 && later + bucket.size <= items && bucket.size < 20000)
-    prefetch(move.keys_in + later, bucket.size * sizeof(*move.keys_in));
 
   if (bucket.size > capacity) {
     own.sort_in_parts(move, order, capacity);

@@ -23,7 +23,8 @@ struct BlockMerger {
 
   // A thread's first run, by Batcher's network. That swaps distant items, so to stay stable it always asks
   // whether the item that came later is the smaller.
-  DEVICE static void sort_own(Key (&keys)[ITEMS], u32 (&slots)[ITEMS], int data, const Order &order,
+  template <class Settled>
+  DEVICE static void sort_own(Key (&keys)[ITEMS], u32 (&slots)[ITEMS], int data, const Settled &order,
                               Counter &count) {
     batcher_network<ITEMS>([&](int i, int j) {
       const bool in_order = slots[i] < slots[j];
@@ -46,7 +47,7 @@ struct BlockMerger {
       slots[i] = first + i;
     }
     if (first < size)
-      BlockMerger<Settled>::sort_own(keys, slots, size - first, order, count);
+      sort_own(keys, slots, size - first, order, count);
 
     // Each round merges pairs of runs, each of which `threads` threads hold.
     NO_UNROLL

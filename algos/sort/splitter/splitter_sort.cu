@@ -8,6 +8,7 @@
 // position and the sample's places are drawn afresh for each call, so on any input a bucket exceeds c times
 // its mean size with a probability of at most exp(-a (c - 1 - ln c)), for a = 30 to 64 samples a bucket. A
 // block holds c = 1.7, and takes about p^2 times as long for a bucket of p times that.
+#include "sort/msd/msd_stages.cuh"
 #include "sort/splitter/block_sorter.cuh"
 #include "sort/splitter/plan.cuh"
 
@@ -43,6 +44,11 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 }
 
 } // namespace
+
+void enqueue_gated_splitter_sort(const Problem &p, const Buffers &b, const u32 *flag, u32 open,
+                                 Stream stream) {
+  enqueue_levels<BlockSorter<WideOrder>>(p, b, WideOrder::of(p), stream, {flag, open});
+}
 
 SORTLAB_VARIANT(sort, splitter_sort) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
     .name = "splitter_sort",

@@ -1,0 +1,46 @@
+// Three sorts of wide keys, of which a sample picks one on the device, so the host never waits:
+//   - the passes of radix_msd, for smooth keys without values;
+//   - its LSD fallback, if few digits vary or a few keys make up most of the input;
+//   - splitter_sort for all else, whose time depends least on the keys.
+//
+// Cost: that of the sort that is picked, and about a microsecond for each kernel of the other two. If a
+// bucket of radix_msd overflows, its count has cost one more read of the keys.
+#include "core/delegate.cuh"
+#include "sort/msd/msd_stages.cuh"
+
+namespace sortlab {
+
+SORTLAB_USES(sort, splitter_sort);
+
+namespace {
+
+bool supports(const Problem *p) {
+  return p->config == 0 && sortlab_key_bytes(p->key) == 8 && Delegate{splitter_sort}.supports(*p) &&
+         msd_can_hand_over(*p);
+}
+
+size_t scratch_bytes(const Problem *p) {
+  return supports(p)
+             ? maximum(msd_scratch_bytes(*p), msd_state_bytes() + Delegate{splitter_sort}.scratch_bytes(*p))
+             : 0;
+}
+
+sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  enqueue_msd_or_hand_over(p, b, stream);
+  Buffers after_state = b;
+  after_state.scratch = static_cast<char *>(b.scratch) + msd_state_bytes();
+  enqueue_gated_splitter_sort(p, after_state, static_cast<const u32 *>(b.scratch),
+                              NOT_BY_MSD | MANY_LSD_PASSES, stream);
+  return took("chosen_on_device");
+}
+
+} // namespace
+
+SORTLAB_VARIANT(sort, by_sample) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
+    .name = "by_sample",
+    .summary = "a sample picks radix_msd, an LSD radix sort or splitter_sort, on the device",
+    .serves = "one row of 4097 to 2^30 keys of 64 bits, every value type but records",
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
+});
+
+} // namespace sortlab

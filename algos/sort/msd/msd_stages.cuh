@@ -1,0 +1,25 @@
+// The launches of radix_msd and of splitter_sort, which by_sample combines. All are enqueued, and a word in
+// device memory says which of them do the work.
+//
+// Defined in algos/sort/msd/radix_msd.cu algos/sort/splitter/splitter_sort.cu
+#pragma once
+
+#include "core/variant.cuh"
+
+namespace sortlab {
+
+// The bits of that word, which is the first of the scratch. Without any, the MSD passes sort.
+constexpr u32 NOT_BY_MSD = 1;      // alone, it calls for the LSD fallback
+constexpr u32 MANY_LSD_PASSES = 2; // both together call for splitters
+
+// From radix_msd.cu. Its state comes first in the scratch, and the rest is free if it hands the job over.
+size_t msd_state_bytes();
+size_t msd_scratch_bytes(const Problem &p);
+bool msd_can_hand_over(const Problem &p);
+void enqueue_msd_or_hand_over(const Problem &p, const Buffers &b, Stream stream);
+
+// From splitter_sort.cu. The kernels return at once unless *flag is `open`.
+void enqueue_gated_splitter_sort(const Problem &p, const Buffers &b, const u32 *flag, u32 open,
+                                 Stream stream);
+
+} // namespace sortlab
