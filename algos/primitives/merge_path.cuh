@@ -68,7 +68,7 @@ DEVICE void merge_share(const Key *keys, Runs runs, int skipped, const Order &or
     const int taken = take_right ? right : left;
     emit(i, take_right ? right_key : left_key, taken);
     if (i + 1 == ITEMS)
-      break;
+      continue; // with a `break`, the loop is unrolled too late to keep the caller's arrays in registers
     const Key next = keys[taken + 1];
     const auto next_rank = order.rank(next);
     if (take_right) {

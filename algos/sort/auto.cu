@@ -31,7 +31,7 @@ SORTLAB_USES(sort, warp_merge_skip);
 namespace {
 
 constexpr int64_t PACKED_UP_TO = 16, COUNTING_ABOVE = 1024, LONGEST_SHORT_ROW = 4096, MERGE_TILE = 4352;
-constexpr int64_t BYTE_RADIX_ABOVE = 160, HISTOGRAM_FROM = 1 << 16, FEW_PASSES_ABOVE = 1 << 17,
+constexpr int64_t BYTE_RADIX_ABOVE = 160, HISTOGRAM_FROM = 1 << 19, FEW_PASSES_ABOVE = 1 << 17,
                   CHOOSING_ABOVE = 1 << 21;
 constexpr int64_t EDGES[] = {PACKED_UP_TO, LONGEST_SHORT_ROW, 2 * MERGE_TILE, 0};
 
@@ -63,9 +63,9 @@ bool msd_pays(const Problem &p) { return p.n >= (sortlab_key_bytes(p.key) == 8 ?
 // A level and a finish cost about as much as three radix passes, and a second level as much as a fourth. For
 // one short array, sample_sort has a launch fewer.
 bool splitters_pay(const Problem &p) {
-  constexpr i64 ONE_BLOCK = 7680, WIDE_KEYS_ABOVE = 800000;
-  if (p.rows > 1 || p.n <= ONE_BLOCK)
-    return radix_passes(p) >= (p.n <= ONE_BLOCK ? 2 : p.n <= WIDE_KEYS_ABOVE ? 4 : 5);
+  constexpr i64 ONE_BLOCK = 7680, ONE_LEVEL = 650000, WIDE_KEYS_ABOVE = 800000;
+  if (p.rows > 1)
+    return radix_passes(p) >= (p.n <= ONE_BLOCK ? 2 : p.n <= ONE_LEVEL ? 4 : 5);
   return radix_passes(p) > 4 && p.n > WIDE_KEYS_ABOVE;
 }
 
@@ -85,7 +85,7 @@ const sortlab_variant &by_rule(const Problem &p) {
       {p.comparator == SORTLAB_COMPARE_TABLE && p.n > CHOOSING_ABOVE, splitter_merge},
       {splitters_pay(p) && p.n > CHOOSING_ABOVE, by_sample},
       {splitters_pay(p), splitter_sort},
-      {radix_passes(p) > (p.n > FEW_PASSES_ABOVE ? 3 : 2), sample_sort},
+      {radix_passes(p) > (p.n > FEW_PASSES_ABOVE || sortlab_key_bytes(p.key) == 8 ? 3 : 2), sample_sort},
       {msd_pays(p), radix_msd},
       {merging_is_cheaper(p), merge_sort_skip},
       {true, radix_one_pass},

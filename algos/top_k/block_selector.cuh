@@ -1,13 +1,17 @@
 // One block finds the first k items of a source, in the order of rank and then position. No two items are
 // equal in that order, so ties need no special care, and a bound can always be found that few enough meet.
 //
-// Radix selection narrows a range of ranks down to the bin that holds the k-th item. Each round first shrinks
-// the range to the keys that are in it, so shared leading bits cost nothing. If one rank is left and too many
-// keys have it, the same rounds narrow their positions. The items within the bound are then collected in
-// shared memory, and sorted.
+// A first read keeps only the best key of each of a few thousand interleaved shares. The k-th of those is a
+// bound that at least k items meet, and seldom many more. A second read collects them in shared memory, where
+// they are sorted.
 //
-// Cost: two reads of the source for each round, and one to collect. Most keys need one round. None need more
-// than one for every log2(BINS) bits of rank and position.
+// Radix selection finds that bound among the best keys, and among all keys if it admits too many. It narrows
+// a range of ranks down to the bin that holds the k-th item. Each round first shrinks the range to the keys
+// that are in it, so shared leading bits cost nothing. If one rank is left and too many keys have it, the
+// same rounds narrow their positions.
+//
+// Cost: usually two reads of the source. On any input, two more for every log2(BINS) bits of rank and
+// position, and a last one.
 #pragma once
 
 #include "core/shapes.cuh"
@@ -63,12 +67,12 @@ struct BlockSelector {
   };
 
   // Histograms `digit(rank, position)`, where BINS or more stands for none, and finds the bin of the k-th.
-  template <class Digit>
-  DEVICE Bin find_bin(const Source &source, const Order &order, u32 k, Digit digit) {
+  template <class ForEach, class Digit>
+  DEVICE Bin find_bin(ForEach for_each, u32 k, Digit digit) {
     s.bins_of_thread[threadIdx.x] = {};
     __syncthreads();
-    source.for_each([&](Key key, u32 position) {
-      if (const u32 bin = digit(order.rank(key), position); bin < BINS)
+    for_each([&](Rank rank, u32 position) {
+      if (const u32 bin = digit(rank, position); bin < BINS)
         atomicAdd(&s.bins[bin], 1U);
     });
     __syncthreads();
@@ -85,12 +89,11 @@ struct BlockSelector {
 
   // One round: narrows a range of number(rank, position), among the items that `takes_part`, to one bin. It
   // returns how many items come before that bin or lie in it, and takes the former off k.
-  template <class Number, class Of, class TakesPart>
-  DEVICE u32 narrow(const Source &source, const Order &order, Extent<Number> &range, u32 &k, Of number,
-                    TakesPart takes_part) {
+  template <class ForEach, class Number, class Of, class TakesPart>
+  DEVICE u32 narrow(ForEach for_each, Extent<Number> &range, u32 &k, Of number, TakesPart takes_part) {
     const Number width = range.most - range.least;
     const int shift = maximum(bit_length(width) - BIN_BITS, 0);
-    const Bin bin = find_bin(source, order, k, [&](Rank rank, u32 position) {
+    const Bin bin = find_bin(for_each, k, [&](Rank rank, u32 position) {
       const Number distance = number(rank, position) - range.least;
       return distance <= width && takes_part(rank) ? u32(distance >> shift) : u32(BINS);
     });
@@ -100,38 +103,72 @@ struct BlockSelector {
     return bin.size;
   }
 
-  DEVICE Extent<Rank> ranks_within(const Source &source, const Order &order, Extent<Rank> range) {
+  template <class ForEach>
+  DEVICE Extent<Rank> ranks_within(ForEach for_each, Extent<Rank> range) {
     Extent<Rank> own = {range.most, range.least};
-    source.for_each([&](Key key, u32) {
-      if (const Rank rank = order.rank(key); Rank(rank - range.least) <= Rank(range.most - range.least))
+    for_each([&](Rank rank, u32) {
+      if (Rank(rank - range.least) <= Rank(range.most - range.least))
         own = {minimum(own.least, rank), maximum(own.most, rank)};
     });
     return block_extent(own, s.extents);
   }
 
-  // A bound that admits from k to `limit` items. At least k have a rank up to `most`.
-  DEVICE Bound<Rank> find_bound(const Source &source, const Order &order, u32 k, u32 limit, Rank most) {
+  // A bound that admits from k to `limit` items. At least k have a rank up to `most`, and none a position
+  // above `last`. for_each(visit) calls visit(rank, position) for each.
+  template <class ForEach>
+  DEVICE Bound<Rank> find_bound(ForEach for_each, u32 last, u32 k, u32 limit, Rank most) {
     const u32 spare = limit - k;
     Extent<Rank> ranks = {0, most};
     NO_UNROLL
     while (ranks.least < ranks.most) {
-      ranks = ranks_within(source, order, ranks);
+      ranks = ranks_within(for_each, ranks);
       if (ranks.least == ranks.most)
         break;
       const u32 in_bin = narrow(
-          source, order, ranks, k, [](Rank rank, u32) { return rank; }, [](Rank) { return true; });
+          for_each, ranks, k, [](Rank rank, u32) { return rank; }, [](Rank) { return true; });
       if (in_bin - k <= spare)
         return {ranks.most, ~0U};
     }
-    Extent<u32> positions = {0, source.length - 1};
+    Extent<u32> positions = {0, last};
     NO_UNROLL
     for (;;) {
       const u32 in_bin = narrow(
-          source, order, positions, k, [](Rank, u32 position) { return position; },
+          for_each, positions, k, [](Rank, u32 position) { return position; },
           [&](Rank rank) { return rank == ranks.most; });
       if (in_bin - k <= spare)
         return {ranks.most, positions.most};
     }
+  }
+
+  // A bound that at least k items meet, from the best key of each share. Neighbouring keys are in different
+  // shares, so sorted input does no harm.
+  DEVICE Bound<Rank> estimate_bound(const Source &source, const Order &order, u32 k) {
+    constexpr int SHARES = Shape::ITEMS, PER_CHUNK = KeyChunk<Key>::COUNT;
+    Bound<Rank> best[SHARES];
+    UNROLL
+    for (int i = 0; i < SHARES; ++i)
+      best[i] = {~Rank(0), source.length};
+    order.settled([&](auto settled) {
+      source.for_each_batch([&](const KeyBatch<Key> &batch) {
+        batch.for_each([&](int i, Key key, u32 first) {
+          const Rank rank = settled.rank(key);
+          Bound<Rank> &own = best[i % SHARES];
+          own.position = rank < own.rank ? first + i % PER_CHUNK : own.position;
+          own.rank = minimum(own.rank, rank);
+        });
+      });
+    });
+    const auto for_each = [&](auto visit) {
+      UNROLL
+      for (int i = 0; i < SHARES; ++i)
+        if (best[i].position < source.length)
+          visit(best[i].rank, best[i].position);
+    };
+    u32 filled = 0;
+    for_each([&](Rank, u32) { ++filled; });
+    if (wide_block_sums(filled, s.warp_totals).total < k)
+      return Bound<Rank>::none();
+    return find_bound(for_each, source.length - 1, k, k + k / 8 + 16, ~Rank(0));
   }
 
   // Counts the items that the bound admits, and keeps them if they all fit. Starts and ends with a barrier.
@@ -140,22 +177,28 @@ struct BlockSelector {
     if (threadIdx.x == 0)
       s.collected = 0;
     __syncthreads();
-    source.for_each_batch([&](const KeyBatch<Key> &batch) {
-      u32 admitted = 0;
-      UNROLL
-      for (int i = 0; i < batch.COUNT; ++i)
-        admitted |= u32(batch.is_real(i) && bound.admits(order.rank(batch.key(i)), batch.position(i))) << i;
-      if (admitted == 0)
-        return;
-      u32 slot = atomicAdd(&s.collected, u32(__popc(admitted)));
-      if (slot + __popc(admitted) > CAPACITY)
-        return;
-      UNROLL
-      for (int i = 0; i < batch.COUNT; ++i)
-        if (admitted >> i & 1) {
-          s.ranks[slot] = order.rank(batch.key(i));
-          s.positions[slot++] = batch.position(i);
+    const auto keep_if_admitted = [&](u32 position) {
+      if (const Rank rank = order.rank(source[position]); bound.admits(rank, position))
+        if (const u32 slot = atomicAdd(&s.collected, 1U); slot < CAPACITY) {
+          s.ranks[slot] = rank;
+          s.positions[slot] = position;
         }
+    };
+    source.for_each_loose(keep_if_admitted);
+
+    // The unrolled code only marks the likely keys, which keeps it short. Those are read again, from L1.
+    const Rank past_the_position = bound.rank - (bound.rank > 0);
+    source.for_each_batch([&](const KeyBatch<Key> &batch) {
+      u32 likely = 0;
+      order.settled([&](auto settled) {
+        batch.for_each([&](int i, Key key, u32 first) {
+          if (settled.rank(key) <= (first > bound.position ? past_the_position : bound.rank))
+            likely |= 1U << i;
+        });
+      });
+      NO_UNROLL
+      for (; likely != 0; likely &= likely - 1)
+        keep_if_admitted(batch.position(__ffs(likely) - 1));
     });
     __syncthreads();
     return s.collected;
@@ -165,10 +208,15 @@ struct BlockSelector {
   // is tightened if it admits too many. Unless it is `promising`, it is not worth trying as it is.
   DEVICE u32 select(const Source &source, const Order &order, u32 k, u32 limit, Bound<Rank> &bound,
                     bool promising) {
+    enum { AS_GIVEN, ESTIMATED };
+    const bool has_enough_shares = 5 * k <= 3 * CAPACITY;
     NO_UNROLL
-    for (;; promising = false) {
-      if (!promising)
-        bound = find_bound(source, order, k, limit, bound.rank);
+    for (int attempt = promising ? AS_GIVEN : ESTIMATED;; ++attempt) {
+      if (attempt == ESTIMATED && has_enough_shares)
+        bound = estimate_bound(source, order, k);
+      else if (attempt != AS_GIVEN)
+        bound = find_bound([&](auto visit) { source.for_each(order, visit); }, source.length - 1, k, limit,
+                           bound.rank);
       if (const u32 count = collect(source, order, bound); count <= limit)
         return count;
     }

@@ -32,17 +32,34 @@ struct Entries {
   HOST_DEVICE i64 count() const { return end - begin; }
 };
 
-// The keys that one thread has loaded together. A position counts from the first of the entries.
+// The whole chunks that one thread has loaded together. A position counts from the first of the entries.
 template <class Key>
 struct KeyBatch {
-  static constexpr int PER_CHUNK = KeyChunk<Key>::COUNT, CHUNKS = sizeof(Key) == 1 ? 2 : 4,
-                       COUNT = CHUNKS * PER_CHUNK;
+  static constexpr int PER_CHUNK = KeyChunk<Key>::COUNT, CHUNKS = sizeof(Key) < 4 ? sizeof(Key) : 4;
+  static constexpr u32 NO_CHUNK = ~0U;
   KeyChunk<Key> chunks[CHUNKS];
-  u32 first_positions[CHUNKS], length;
+  u32 first_positions[CHUNKS];
 
-  DEVICE Key key(int i) const { return chunks[i / PER_CHUNK].keys[i % PER_CHUNK]; }
-  DEVICE u32 position(int i) const { return first_positions[i / PER_CHUNK] + i % PER_CHUNK; }
-  DEVICE bool is_real(int i) const { return position(i) < length; }
+  // Calls visit(i, key, first position of its chunk) for each key.
+  template <class Visit>
+  DEVICE void for_each(Visit visit) const {
+    UNROLL
+    for (int c = 0; c < CHUNKS; ++c)
+      if (first_positions[c] != NO_CHUNK) {
+        UNROLL
+        for (int i = 0; i < PER_CHUNK; ++i)
+          visit(c * PER_CHUNK + i, chunks[c].keys[i], first_positions[c]);
+      }
+  }
+
+  // A chain of selects, since an index that is not a constant would move the array to local memory.
+  DEVICE u32 position(int i) const {
+    u32 first = first_positions[0];
+    UNROLL
+    for (int c = 1; c < CHUNKS; ++c)
+      first = i >= c * PER_CHUNK ? first_positions[c] : first;
+    return first + i % PER_CHUNK;
+  }
 };
 
 template <class Key, int THREADS>
@@ -58,44 +75,51 @@ struct KeySource {
     first_group = static_cast<const Key *>(level) + (entries.begin - skipped);
   }
 
-  // A chunk that reaches past either end of the range is read key by key.
-  DEVICE void load(KeyChunk<Key> &chunk, u32 first_position) const {
-    const Key *from = first_group + u32(first_position + skipped);
-    if (first_position < length && first_position + chunk.COUNT <= length)
-      return chunk.load(from);
-    UNROLL
-    for (int i = 0; i < chunk.COUNT; ++i)
-      chunk.keys[i] = first_position + i < length ? from[i] : 0;
-  }
+  DEVICE Key operator[](u32 position) const { return first_group[position + skipped]; }
 
-  // Calls visit(batch) with each key in one batch.
+  // Calls visit(batch) for the chunks that lie wholly in the range.
   template <class Visit>
   DEVICE void for_each_batch(Visit visit) const {
+    using Batch = KeyBatch<Key>;
+    constexpr u32 STEP = Batch::CHUNKS * THREADS, AHEAD = 3 * STEP;
     const u32 chunks = groups * CHUNKS_IN_GROUP;
     NO_UNROLL
-    for (u32 first = threadIdx.x; first < chunks; first += KeyBatch<Key>::CHUNKS * THREADS) {
-      KeyBatch<Key> batch;
-      batch.length = length;
+    for (u32 first = threadIdx.x; first < chunks; first += STEP) {
+      if (threadIdx.x == 0 && !listed && first + AHEAD + STEP < chunks)
+        prefetch(first_group + u64(first + AHEAD) * Batch::PER_CHUNK, STEP * sizeof(Chunk));
+      Batch batch;
       UNROLL
       for (int i = 0; i < batch.CHUNKS; ++i) {
         const u32 chunk = first + i * THREADS, nth = minimum(chunk, chunks - 1) / CHUNKS_IN_GROUP;
         const u32 entry =
             (listed ? listed[nth] : nth) * KEYS_IN_GROUP<Key> + chunk % CHUNKS_IN_GROUP * batch.PER_CHUNK;
-        batch.first_positions[i] = chunk < chunks ? entry - skipped : length;
-        load(batch.chunks[i], batch.first_positions[i]);
+        const bool is_whole =
+            chunk < chunks && entry >= skipped && entry - skipped + batch.PER_CHUNK <= length;
+        batch.first_positions[i] = is_whole ? entry - skipped : batch.NO_CHUNK;
+        batch.chunks[i] = {};
+        if (is_whole)
+          batch.chunks[i].load(first_group + entry);
       }
       visit(batch);
     }
   }
 
-  // Calls visit(key, position) for each key.
+  // Calls visit(position) for the few keys at the two ends that lie in no whole chunk. A list of groups
+  // always has the groups that hold them.
   template <class Visit>
-  DEVICE void for_each(Visit visit) const {
+  DEVICE void for_each_loose(Visit visit) const {
+    constexpr u32 PER_CHUNK = KeyChunk<Key>::COUNT;
+    const u32 head = minimum(-skipped % PER_CHUNK, length), whole = (length - head) / PER_CHUNK * PER_CHUNK;
+    if (const u32 position = threadIdx.x < head ? threadIdx.x : threadIdx.x + whole; position < length)
+      visit(position);
+  }
+
+  // Calls visit(rank, position) for each key.
+  template <class Order, class Visit>
+  DEVICE void for_each(const Order &order, Visit visit) const {
+    for_each_loose([&](u32 position) { visit(order.rank((*this)[position]), position); });
     for_each_batch([&](const KeyBatch<Key> &batch) {
-      UNROLL
-      for (int i = 0; i < batch.COUNT; ++i)
-        if (batch.is_real(i))
-          visit(batch.key(i), batch.position(i));
+      batch.for_each([&](int i, Key key, u32 first) { visit(order.rank(key), first + i % batch.PER_CHUNK); });
     });
   }
 };

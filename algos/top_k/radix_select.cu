@@ -2,7 +2,7 @@
 // sorts them. The kernel also serves group_maxima, for which it starts at a level of group maxima, and on
 // each level below reads only the groups whose maxima were selected.
 //
-// Cost: usually three reads of the row, of which L2 may serve two. A row gets only one block, so a few long
+// Cost: usually two reads of the row, of which L2 may serve one. A row gets only one block, so a few long
 // rows leave most of the GPU idle.
 #include "top_k/block_selector.cuh"
 #include "top_k/top_k_job.cuh"

@@ -10,7 +10,7 @@ namespace sortlab {
 namespace {
 
 constexpr int THREADS = 256, LANES_PER_KEY = 8, KEYS_PER_BLOCK = THREADS / LANES_PER_KEY;
-constexpr int64_t LONGEST_ROW = 4096;
+constexpr int64_t LONGEST_ROW = 5120;
 constexpr int64_t EDGES[] = {KEYS_PER_BLOCK, LONGEST_ROW, 0};
 
 template <class Order>
@@ -67,7 +67,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 SORTLAB_VARIANT(sort, rank_sort) = make_variant<SORTLAB_SORT, supports, no_scratch, enqueue>({
     .name = "rank_sort",
     .summary = "each key counts the keys before it; for latency, not throughput",
-    .serves = "rows of up to 4096, every key and value type",
+    .serves = "rows of up to 5120, every key and value type",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
     .edges = EDGES,
 });

@@ -1,10 +1,10 @@
 // A block's stable sort of staged keys, by the cheapest of three means that works:
-//   1. interpolation, for keys that spread smoothly (order_by_bins.cuh);
-//   2. a radix sort by the leading bits of their range, and a few swaps of neighbours, for ties and clusters;
+//   1. interpolation, for keys that spread smoothly or in clusters (order_by_bins.cuh);
+//   2. for many ties, a radix sort by the leading bits of their range, which mostly tell them apart;
 //   3. a radix sort by all the bits in which they differ.
+// The first two may leave close keys out of order, which a few swaps of neighbours then repair.
 //
-// Cost: on any keys, at most one interpolation, 3 + sizeof(Key) radix passes, and twice REPAIR_ROUNDS of
-// swaps.
+// Cost: on any keys, at most one interpolation, 2 + sizeof(Key) radix passes, and REPAIR_ROUNDS of swaps.
 #pragma once
 
 #include "sort/splitter/ballot_ranker.cuh"
@@ -22,7 +22,7 @@ struct BlockSorter {
   using Stage = StagedItems<Key, 512, sizeof(Key) == 4 ? 22 : 15>;
   using Bins = OrderByBins<Stage, Order>;
   static constexpr int THREADS = Stage::THREADS, ITEMS = Stage::ITEMS, CAPACITY = Stage::CAPACITY;
-  static constexpr int REPAIR_ROUNDS = 8;
+  static constexpr int REPAIR_ROUNDS = 4, FEW_BINS = 8;
   static constexpr bool COMPARES = false;
   using Shares = WarpShares<THREADS, ITEMS, Bins::GROUP>;
 
@@ -104,7 +104,7 @@ struct BlockSorter {
     }
     // So many inversions mean long unsorted runs, which a few rounds cannot sort.
     inversions = wide_block_sums(inversions, bins.warp_totals).total;
-    if (inversions == 0 || 5 * inversions > u32(count))
+    if (inversions == 0 || 16 * inversions > u32(count))
       return inversions == 0;
 
     NO_UNROLL
@@ -126,11 +126,6 @@ struct BlockSorter {
         return true;
     }
     return false;
-  }
-
-  // Keys that fill few bins are mostly ties, and few leading bits tell them apart.
-  DEVICE static int leading_digits(u32 occupied_bins) {
-    return occupied_bins <= 8 ? 1 : occupied_bins <= 48 ? 2 : 3;
   }
 
   DEVICE static int digits_in(Rank mask) {
@@ -157,7 +152,8 @@ struct BlockSorter {
     // Trying the leading bits first must save more passes than it risks.
     const Rank varying = start_in_slot_order(order, count);
     Rank base = 0, mask = varying, reach = 0;
-    if (const int digits = leading_digits(outcome.occupied_bins); digits_in(varying) > digits + 2) {
+    const int digits = outcome.occupied_bins <= FEW_BINS ? 1 : 2;
+    if (outcome.kind == Bins::TIED && digits_in(varying) > digits + 2) {
       const int bits = bit_length(Rank(outcome.extent.most - outcome.extent.least));
       reach = (Rank(1) << maximum(bits - digits * RADIX_BITS, 0)) - 1;
       base = outcome.extent.least;

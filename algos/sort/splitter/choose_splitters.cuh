@@ -91,36 +91,27 @@ __global__ void __launch_bounds__(Sorter::THREADS, 2)
   if (segment.size == 0)
     return;
 
-  // Load the sample, in the order of its positions. Few loads can be in flight, but many prefetches.
+  // Load the sample, in the order of its positions.
   const u32 buckets = segment.buckets, each = minimum(Sorter::CAPACITY / buckets, level.samples_a_bucket);
   const RandomSample sample(each * buckets, segment.size, seed + index * Sorter::CAPACITY);
-  const auto take = [&](u32 i, u32 from) {
-    prefetch_line(keys + from);
-    sorter.stage.spare[i] = from;
-  };
+  const auto take = [&](u32 i, u32 from) { copy_item_async(sorter.stage.keys + i, keys + from); };
   if (parent.segments)
     runs.walk(sample, level.tile_items, level.bookmarks + segment.first_tile, take);
   for (u32 i = threadIdx.x; !parent.segments && i < sample.size; i += Sorter::THREADS)
     take(i, segment.start + sample.place(i));
-  __syncthreads();
-  for (u32 i = threadIdx.x; i < sample.size; i += Sorter::THREADS)
-    copy_item_async(sorter.stage.keys + i, keys + sorter.stage.spare[i]);
   wait_for_async_copies();
   __syncthreads();
 
   // Sort it, and keep evenly spaced keys with their positions. If few samples equal a splitter, it does no
-  // harm that all equal keys go to its right.
+  // harm that all equal keys go to its right, which a position of 0 says.
   sorter.sort(order, int(sample.size), count);
-  bool is_tied = false;
   if (const u32 place = threadIdx.x * each; threadIdx.x > 0 && threadIdx.x < buckets) {
     const u64 at = u64(index) * level.fan_out + threadIdx.x;
     const auto rank = order.rank(sorter.stage.key_at(int(place)));
+    const bool is_tied = !count(order.less(order.rank(sorter.stage.key_at(int(place - each / 8))), rank));
     static_cast<typename Order::Rank *>(level.splitter_ranks)[at] = rank;
-    level.splitter_positions[at] = sample.place(sorter.stage.order[place]);
-    is_tied = !count(order.less(order.rank(sorter.stage.key_at(int(place - each / 8))), rank));
+    level.splitter_positions[at] = is_tied ? sample.place(sorter.stage.order[place]) : 0;
   }
-  if (__syncthreads_or(is_tied) && threadIdx.x == 0)
-    level.segments[index].has_ties = true;
 }
 
 } // namespace

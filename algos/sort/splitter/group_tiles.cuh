@@ -35,6 +35,20 @@ struct Grouper {
     }
   }
 
+  // Once the tree has arrived: whether this thread's node makes the tile compare positions too. A splitter
+  // that lies beyond the tile lets only greater keys pass, as the next rank would.
+  DEVICE bool needs_positions(u32 first_position, u32 count, int depth) {
+    if (threadIdx.x == 0 || threadIdx.x >> depth != 0)
+      return false;
+    Rank &rank = SplitterTree<Rank>{node_ranks, depth}.splitter(threadIdx.x);
+    u32 &position = SplitterTree<u32>{node_positions, depth}.splitter(threadIdx.x);
+    if (!std::is_same_v<Order, TableOrder> && position >= first_position + count && rank != ~Rank(0)) {
+      ++rank;
+      position = 0;
+    }
+    return position > first_position;
+  }
+
   // Whether an item comes at or after a splitter, by its key and then by its position.
   DEVICE static bool reaches(const Order &order, Rank rank, u32 position, Rank splitter, u32 its_position) {
     using Pair = std::conditional_t<sizeof(Rank) == 4, u64, u128>;
@@ -81,16 +95,16 @@ struct Grouper {
   }
 
   // Fills in stage.order and the tile's row of the table. Ends with a barrier.
-  DEVICE void group(const Order &order, const Segment &segment, u32 first_position, int count, int depth,
+  DEVICE void group(const Order &order, u32 buckets, u32 first_position, int count, bool has_ties, int depth,
                     u16 *starts, Counter &compared) {
     const Shares own(count);
     u32 entries[ITEMS]; // the bucket; then above that, how many of its keys the warp has seen before
-    find_buckets(order, own, first_position, segment.has_ties, depth, compared, entries);
+    find_buckets(order, own, first_position, has_ties, depth, compared, entries);
     ranker.clear();
     own.for_each([&](int i) { entries[i] += ranker.count_off(entries[i], depth) * RADIX; });
     const u32 start = ranker.scan(depth);
-    if (threadIdx.x <= segment.buckets)
-      starts[threadIdx.x] = u16(threadIdx.x < segment.buckets ? start : count);
+    if (threadIdx.x <= buckets)
+      starts[threadIdx.x] = u16(threadIdx.x < buckets ? start : count);
     own.for_each(
         [&](int i) { stage.order[ranker.place(entries[i] % RADIX, entries[i] / RADIX)] = u16(own.slot(i)); });
     __syncthreads();
@@ -142,10 +156,10 @@ __global__ void __launch_bounds__(Grouper<Order>::THREADS, 2)
     else
       load_with([](u32, u32) {});
     wait_for_async_copies();
-    __syncthreads();
+    const bool has_ties = __syncthreads_or(tile.needs_positions(begin, count, depth));
 
-    tile.group(order, segment, begin, int(count), depth, level.starts + u64(number) * (level.fan_out + 1),
-               compared);
+    tile.group(order, segment.buckets, begin, int(count), has_ties, depth,
+               level.starts + u64(number) * (level.fan_out + 1), compared);
     move.write(tile.stage, int(count), segment.start + begin, begin, for_each_item);
     __syncthreads();
   }

@@ -34,7 +34,6 @@ struct Segment {
   Column column;   // where its items are; without `starts`, in a row of the input
   u32 start, size; // of its items, once the level has written them
   u32 first_tile, tiles, buckets;
-  bool has_ties;     // equal keys lie on both sides of a splitter, so positions must be compared too
   u64 tiles_a_round; // with a fraction
 
   DEVICE u32 tiles_before(u32 round) const { return u32(tiles_a_round * round >> FRACTION_BITS); }

@@ -24,7 +24,7 @@ struct OrderByBins {
   // A bin's cell holds its start, its size, and how many of its keys have arrived.
   static constexpr u32 A_MEMBER = 1 << 16, AN_ARRIVAL = 1 << 24;
 
-  enum Kind { ALL_EQUAL, SORTED, NEARLY_SORTED, CROWDED };
+  enum Kind { ALL_EQUAL, SORTED, NEARLY_SORTED, TIED, CROWDED };
   struct Outcome {
     Kind kind;
     Extent<Rank> extent;
@@ -184,8 +184,8 @@ struct OrderByBins {
     return __syncthreads_or(nearest_below > -(A_FRACTION / 2));
   }
 
-  // Fills in `order` unless the keys are all equal or crowded. NEARLY_SORTED means that keys with the same
-  // point are in the order of their slots, though they may differ. Ends with a barrier.
+  // Fills in `order` if the outcome is one of the two sorted ones. NEARLY_SORTED means that keys with the
+  // same point are in the order of their slots, though they may differ. Ends with a barrier.
   DEVICE Outcome sort(Stage &stage, const Order &order, int count) {
     // Clear the bins, and find the least and the greatest key.
     const int bins = minimum(round_up(2 * count, BINS_EACH), THREADS * BINS_EACH);
@@ -225,12 +225,10 @@ struct OrderByBins {
         atomicAdd(is_real(i, count) ? &stage.spare[points[i] >> FRACTION_BITS] : &waste[lane_index()], 1U);
       });
       __syncthreads();
-      u32 occupied;
-      if (!scan_bins(stage, has_bins, redrawn < REDRAWINGS ? BUSY : CROWD, occupied))
+      if (!scan_bins(stage, has_bins, redrawn < REDRAWINGS ? BUSY : CROWD, outcome.occupied_bins))
         break;
-      outcome.occupied_bins = redrawn == 0 ? occupied : outcome.occupied_bins;
-      outcome.kind = CROWDED;
-      if (redrawn == REDRAWINGS || (redrawn == 0 && count_ties(points, count) >= MANY_TIES))
+      outcome.kind = redrawn == 0 && count_ties(points, count) >= MANY_TIES ? TIED : CROWDED;
+      if (outcome.kind == TIED || redrawn == REDRAWINGS)
         return outcome;
       redraw(stage, points, count, bins);
       clear_bins(stage, has_bins);

@@ -40,7 +40,7 @@ struct Plan {
   // A bucket's size has a relative standard deviation of 1 / sqrt(samples). The levels before the last may be
   // rough if it has room to make up for them. One block sorts a segment's sample, so a single level is
   // narrow.
-  static constexpr u32 FINE_SAMPLES = 56, ROUGH_SAMPLES = 16, ROOMY_FAN_OUT = 100;
+  static constexpr u32 FINE_SAMPLES = 64, ROUGH_SAMPLES = 16, ROOMY_FAN_OUT = 100;
 
   int level_count = 0;
   Level levels[MOST_LEVELS] = {};
@@ -78,8 +78,10 @@ struct Plan {
       Level &level = levels[index];
       const int left = level_count - index;
       u32 fan_out = root(buckets, left);
-      if (left == 2)
-        fan_out = maximum(fan_out, u32(ceil_div(buckets, MOST_LAST_FAN_OUT)));
+      // A wide level before the last makes the last one's samples small, and a tree's depth is a whole
+      // number.
+      if (left == 2 && p.config != DEEP)
+        fan_out = minimum(1U << log2_ceil(fan_out + fan_out / 4), MOST_FAN_OUT);
       buckets = ceil_div(buckets, fan_out);
       level.segment_count = u32(segments);
       level.tile_items = tile_items(p, segment_items);

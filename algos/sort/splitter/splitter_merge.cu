@@ -4,7 +4,6 @@
 //
 // Cost: the reads, writes and bound of splitter_sort, and about log2(n) + 8 comparisons a key.
 #include "primitives/merge_path.cuh"
-#include "primitives/networks.cuh"
 #include "sort/splitter/plan.cuh"
 
 namespace sortlab {
@@ -16,33 +15,40 @@ struct BlockMerger {
   using Key = typename Order::Key;
   using Stage = StagedItems<Key, 512, 15>; // an odd run for each thread avoids bank conflicts
   static constexpr int THREADS = Stage::THREADS, ITEMS = Stage::ITEMS, CAPACITY = Stage::CAPACITY;
+  static constexpr int SHORT_RUN = 3, USUAL_RUN = 11; // shorter runs keep more threads busy
   static constexpr bool COMPARES = true;
 
   Stage stage;
   u16 past_the_order[ITEMS + 1]; // a merge reads beyond its runs
 
-  // A thread's first run, by Batcher's network. That swaps distant items, so to stay stable it always asks
-  // whether the item that came later is the smaller.
-  template <class Settled>
-  DEVICE static void sort_own(Key (&keys)[ITEMS], u32 (&slots)[ITEMS], int data, const Settled &order,
+  // A thread's first run, by odd-even transposition, which is stable because only neighbours swap.
+  template <int RUN, class Settled>
+  DEVICE static void sort_own(Key (&keys)[RUN], u32 (&slots)[RUN], int data, const Settled &order,
                               Counter &count) {
-    batcher_network<ITEMS>([&](int i, int j) {
-      const bool in_order = slots[i] < slots[j];
-      if (j < data && count(order.less(order.rank(in_order ? keys[j] : keys[i]),
-                                       order.rank(in_order ? keys[i] : keys[j]))) == in_order) {
-        exchange(keys[i], keys[j]);
-        exchange(slots[i], slots[j]);
+    NO_UNROLL
+    for (int round = 0; round < RUN; round += 2) {
+      UNROLL
+      for (int pair = 0; pair < RUN - 1; ++pair) {
+        const int i = 2 * pair % (RUN - 1) + 2 * pair / (RUN - 1); // the even pairs, then the odd ones
+        const Key left = keys[i], right = keys[i + 1];
+        const u32 left_slot = slots[i], right_slot = slots[i + 1];
+        const bool swap =
+            count(order.less(order.rank(right), order.rank(left)), i + 1 >= data) & (i + 1 < data);
+        keys[i] = swap ? right : left;
+        keys[i + 1] = swap ? left : right;
+        slots[i] = swap ? right_slot : left_slot;
+        slots[i + 1] = swap ? left_slot : right_slot;
       }
-    });
+    }
   }
 
-  template <class Settled>
+  template <int RUN, class Settled>
   DEVICE void merge_sort(const Settled &order, int size, Counter &count) {
-    const int first = thread_index() * ITEMS;
-    Key keys[ITEMS];
-    u32 slots[ITEMS];
+    const int first = thread_index() * RUN;
+    Key keys[RUN];
+    u32 slots[RUN];
     UNROLL
-    for (int i = 0; i < ITEMS; ++i) {
+    for (int i = 0; i < RUN; ++i) {
       keys[i] = stage.keys[minimum(first + i, size - 1)];
       slots[i] = first + i;
     }
@@ -51,28 +57,29 @@ struct BlockMerger {
 
     // Each round merges pairs of runs, each of which `threads` threads hold.
     NO_UNROLL
-    for (int threads = 1; threads * ITEMS < size; threads *= 2) {
+    for (int threads = 1; threads * RUN < size; threads *= 2) {
       __syncthreads();
-      UNROLL
-      for (int i = 0; i < ITEMS && first < size; ++i) {
-        stage.keys[first + i] = keys[i];
-        stage.order[first + i] = u16(slots[i]);
+      if (first < size) {
+        UNROLL
+        for (int i = 0; i < RUN; ++i) {
+          stage.keys[first + i] = keys[i];
+          stage.order[first + i] = u16(slots[i]);
+        }
       }
       __syncthreads();
-      const int left = (thread_index() & -(2 * threads)) * ITEMS,
-                right = minimum(left + threads * ITEMS, size);
+      const int left = (thread_index() & -(2 * threads)) * RUN, right = minimum(left + threads * RUN, size);
       if (first < size)
-        merge_share<ITEMS>(stage.keys, {left, right, right, minimum(right + threads * ITEMS, size)},
-                           first - left, order, count, size, [&](int i, Key key, int from) {
-                             keys[i] = key;
-                             slots[i] = (&stage.order[0])[from];
-                           });
+        merge_share<RUN>(stage.keys, {left, right, right, minimum(right + threads * RUN, size)}, first - left,
+                         order, count, size, [&](int i, Key key, int from) {
+                           keys[i] = key;
+                           slots[i] = (&stage.order[0])[from];
+                         });
     }
 
     // The keys go back to their slots, where the rest of the sort expects them.
     __syncthreads();
     UNROLL
-    for (int i = 0; i < ITEMS; ++i)
+    for (int i = 0; i < RUN; ++i)
       if (first + i < size) {
         stage.keys[slots[i]] = keys[i];
         stage.order[first + i] = u16(slots[i]);
@@ -82,7 +89,14 @@ struct BlockMerger {
 
   // Fills in stage.order. It must follow a barrier, and ends with one.
   DEVICE void sort(const Order &order, int size, Counter &count) {
-    order.settled([&](auto settled) { merge_sort(settled, size, count); });
+    order.settled([&](auto settled) {
+      if (size <= SHORT_RUN * THREADS)
+        merge_sort<SHORT_RUN>(settled, size, count);
+      else if (size <= USUAL_RUN * THREADS)
+        merge_sort<USUAL_RUN>(settled, size, count);
+      else
+        merge_sort<ITEMS>(settled, size, count);
+    });
   }
 };
 
