@@ -24,7 +24,7 @@ struct ListedSegment {
 };
 
 struct ClassLists {
-  static constexpr int MOST_CLASSES = 14;
+  static constexpr int MOST_CLASSES = 15;
   u32 *counts;
   ListedSegment *lists[MOST_CLASSES];
   int longest[MOST_CLASSES], classes;

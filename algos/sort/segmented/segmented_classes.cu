@@ -1,19 +1,20 @@
 // A segmented sort that treats each segment by its length, as bb_segsort (Hou, Liu, Wang and Feng) does. The
 // first kernel sorts the short segments where it finds them, packed together, and lists the others. Two
-// kernels sort the medium ones by class, and a radix sort with many blocks takes the long ones. The lists
-// stay on the device, so the host never waits, and a graph may be replayed with other offsets.
+// kernels sort the medium ones by class, another gives the next longer ones a block each, and a radix sort
+// with many blocks takes the long ones. The lists stay on the device, so the host never waits, and a graph
+// may be replayed with other offsets.
 //
-// Cost: one read and one write of each segment of up to 4096 items (2048 of the widest keys), and a radix
+// Cost: one read and one write of each segment that fits a block, and a radix
 // sort of the longer ones. Every kernel is launched, even if its class turns out to be empty.
+#include "sort/segmented/block_segments.cuh"
 #include "sort/segmented/long_segments.cuh"
-#include "sort/segmented/medium_segments.cuh"
 
 namespace sortlab {
 namespace {
 
 template <class Order>
 constexpr int SURVEY_THREADS = sizeof(typename Order::Key) == 4 ? 4 * WARP : 2 * WARP;
-constexpr int64_t EDGES[] = {LONGEST_SHORT_SEGMENT, 512, 4096, 0};
+constexpr int64_t EDGES[] = {LONGEST_SHORT_SEGMENT, 512, BLOCK_SEGMENTS_ABOVE, 4096, 0};
 
 struct Counters {
   u32 of_classes[ClassLists::MOST_CLASSES];
@@ -47,6 +48,7 @@ __global__ void __launch_bounds__(Group::THREADS, Group::BLOCKS_PER_SM)
 struct Scratch {
   Counters *counters;
   ClassLists medium = {};
+  bool has_block_class; // the last of `medium`
   LongSegments long_ones;
   size_t bytes;
 
@@ -56,14 +58,18 @@ struct Scratch {
     ScratchCutter cutter = {base};
     counters = cutter.take<Counters>(1);
     int above = LONGEST_SHORT_SEGMENT;
-    const auto add_classes = [&](const auto &lengths) {
-      for (const int longest : lengths) {
-        medium.lists[medium.classes] = cutter.take<ListedSegment>(minimum(p.n / (above + 1), p.segments));
-        medium.longest[medium.classes++] = above = longest;
-      }
+    const auto add_class = [&](int longest) {
+      medium.lists[medium.classes] =
+          cutter.take<ListedSegment>(longest > above ? minimum(p.n / (above + 1), p.segments) : 0);
+      medium.longest[medium.classes++] = above = longest;
     };
-    add_classes(NarrowClasses<Key>::LONGEST);
-    add_classes(WideClasses<Key>::LONGEST);
+    has_block_class = longest_for_block<Key>(p) > 0;
+    for (const int longest : NarrowClasses<Key>::LONGEST)
+      add_class(longest);
+    for (const int longest : WideClasses<Key>::LONGEST)
+      add_class(has_block_class ? minimum(longest, BLOCK_SEGMENTS_ABOVE) : longest);
+    if (has_block_class)
+      add_class(longest_for_block<Key>(p));
     long_ones = plan_long_segments(p, above, cutter);
     medium.counts = base ? counters->of_classes : nullptr;
     long_ones.counters = base ? &counters->of_long : nullptr;
@@ -107,6 +113,8 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
            stream, job, scratch.medium, scratch.long_ones);
     launch_classes<NarrowClasses<Key>>(p, job, scratch.medium, 0, stream);
     launch_classes<WideClasses<Key>>(p, job, scratch.medium, NarrowClasses<Key>::COUNT, stream);
+    if (const int last = scratch.medium.classes - 1; scratch.has_block_class)
+      launch_block_segments(p, b, order, scratch.medium.lists[last], scratch.medium.counts + last, stream);
     return scratch.long_ones;
   });
   if (long_ones.most_tiles > 0)

@@ -134,12 +134,10 @@ sortlab_result enqueue_levels(const Problem &p, const Buffers &b, typename Sorte
   constexpr int THREADS = Sorter::THREADS;
   const Plan<Sorter> plan(p, b.scratch);
   sortlab_tally *tally = Sorter::COMPARES ? b.tally : nullptr;
-  const ValueSource source = ValueSource::of(p, b);
-  Move<Key> move = {.keys_in = static_cast<const Key *>(b.keys_in),
-                    .values_in = source.stored,
-                    .bytes_in = source.stored ? source.bytes : 0,
-                    .bytes_out = plan.carried_bytes,
-                    .step = 1};
+  Move<Key> last = Move<Key>::of(p, b), move = last;
+  move.bytes_out = plan.carried_bytes;
+  move.start = 0;
+  move.step = 1;
 
   // The levels write to the scratch and the outputs in turn, and the last of them to the scratch. A count of
   // comparisons must be repeatable, so it fixes the seed.
@@ -155,20 +153,15 @@ sortlab_result enqueue_levels(const Problem &p, const Buffers &b, typename Sorte
     launch(group_tiles<Order>,
            {i64(level.segment_count) * level.rounds, THREADS, sizeof(Grouper<Order>), true}, stream, gate,
            level, index > 0 ? parent.fan_out : 1, move, order, tally);
-    move.keys_in = move.keys_out;
-    move.values_in = move.values_out;
-    move.bytes_in = move.bytes_out;
+    last.keys_in = move.keys_in = move.keys_out;
+    last.values_in = move.values_in = move.values_out;
+    last.bytes_in = move.bytes_in = move.bytes_out;
     parent = level;
   }
 
-  move.keys_out = static_cast<Key *>(b.keys_out);
-  move.values_out = b.values_out;
-  move.bytes_out = source.bytes;
-  move.start = source.start;
-  move.step = source.step;
   launch(sort_buckets<Sorter>,
          {plan.finishers, THREADS, sizeof(Finisher<Sorter>), plan.level_count > 0 || gate.flag}, stream, gate,
-         parent.bucket_columns, move, order, u32(p.n),
+         parent.bucket_columns, last, order, u32(p.n),
          p.config == OVERFLOWING ? u32(TINY_CAPACITY) : plan.CAPACITY, tally);
   return took(PATHS[plan.level_count]);
 }
