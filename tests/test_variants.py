@@ -131,7 +131,7 @@ def test_the_emulator_reproduces_the_recorded_counts(fast, experiment):
 
 def test_auto_copies_rows_of_one_and_sorts_small_arrays_in_two_launches(either):
     assert column(either.rows("--variant auto --value index --n 1 --rows 600"), "path") == ["none"]
-    assert column(either.rows("--variant auto --key u64 --n 4097,20000"), "path") == ["sample_sort"] * 2
+    assert column(either.rows("--variant auto --key u64 --n 5121,20000"), "path") == ["sample_sort"] * 2
 
 
 def test_the_msd_sort_on_many_buckets_of_smooth_spiky_and_special_keys(fast):
@@ -199,3 +199,34 @@ def test_one_tile_of_the_multiway_sort_restores_floats_only_if_it_must(either):
 def test_rows_take_the_smallest_shape_that_holds_them(either):
     rows = either.rows("--variant bitonic_prefix --n 32,33,41,513,577,769")
     assert column(rows, "path") == ["2x16", "2x20", "4x16", "32x18", "32x24", "32x32"]
+
+
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+def test_the_splitter_sorts_on_each_kind_of_crowded_bucket(either):
+    """Clusters, two fields, ties, one frequent key, and keys that only a full radix sort puts in order."""
+    axes = "--key u64,f32 --value u32 --n 30001 --dist morton,rmat,prices,relu,and3,constant,extremes"
+    assert "28 verified, 0 failed" in either(f"verify --variant splitter_sort,splitter_merge {axes}").stdout
+
+
+def test_the_splitter_sort_takes_as_many_levels_as_its_buckets_need(fast):
+    rows = fast.rows("--variant splitter_sort --key u64 --n 7680,7681,450000 --dist spiked_sample")
+    assert column(rows, "path") == ["one_block", "one_level", "two_levels"]
+
+
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+def test_each_sort_that_a_sample_can_pick(either):
+    """An odd number of digits leaves no room to set frequent keys aside."""
+    axes = "--key u64 --value none,u64 --n 20001 --bits all,3:40 --dist uniform,few_unique,zipf,comb"
+    assert "16 verified, 0 failed" in either(f"verify --variant by_sample {axes}").stdout
+
+
+@pytest.mark.parametrize("variant", ["radix_msd --key f32,f64", "counting_sort_16 --key f16,bf16"])
+def test_zeros_and_nans_keep_their_bits_and_order_without_values(fast, variant):
+    axes = "--n 9001 --order asc,desc --dist one_extreme,extremes,mixed --misalign 1"
+    assert "12 verified, 0 failed" in fast(f"verify --variant {variant} {axes}").stdout
+
+
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+def test_segments_on_both_sides_of_a_blocks_capacity(either):
+    axes = "--key u64,f32 --value u32,u64,counter --segments uniform:13000 --total 50000"
+    assert "6 verified, 0 failed" in either(f"verify --variant segmented_classes {axes}").stdout

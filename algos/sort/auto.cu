@@ -33,13 +33,14 @@ namespace {
 constexpr int64_t PACKED_UP_TO = 16, COUNTING_ABOVE = 1024, LONGEST_SHORT_ROW = 4096, MERGE_TILE = 4352;
 constexpr int64_t BYTE_RADIX_ABOVE = 160, HISTOGRAM_FROM = 1 << 19, FEW_PASSES_ABOVE = 1 << 17,
                   CHOOSING_ABOVE = 1 << 21;
+constexpr int64_t TABLE_SPLITTERS_FROM = 1 << 19;
 constexpr int64_t EDGES[] = {PACKED_UP_TO, LONGEST_SHORT_ROW, 2 * MERGE_TILE, 0};
 
 // rank_sort is the fastest while all its blocks are resident at once and none runs for long.
 bool is_latency_bound(const Problem &p) {
   constexpr i64 RESIDENT_BLOCKS = 512, MOST_KEYS_READ = 1 << 19;
   const i64 blocks = p.rows * ceil_div(p.n, WARP);
-  return blocks <= RESIDENT_BLOCKS && blocks * p.n <= MOST_KEYS_READ;
+  return blocks <= RESIDENT_BLOCKS && (p.rows == 1 || blocks * p.n <= MOST_KEYS_READ);
 }
 
 // A radix sort has many launches and a histogram for each row, so a few merge rounds can beat it. They
@@ -58,6 +59,7 @@ bool is_long_row_of_one_digit(const Problem &p) {
 }
 
 // Below these sizes, skewed keys would lose too much time in radix_msd's kernels before its fallback starts.
+// Wide keys come here only on a GPU whose shared memory is too small for splitter_sort.
 bool msd_pays(const Problem &p) { return p.n >= (sortlab_key_bytes(p.key) == 8 ? 1 << 20 : 1 << 22); }
 
 // A level and a finish cost about as much as three radix passes, and a second level as much as a fourth. For
@@ -82,7 +84,7 @@ const sortlab_variant &by_rule(const Problem &p) {
       {is_long_row_of_one_digit(p), block_radix},
       {true, bitonic_prefix},
       {p.n >= HISTOGRAM_FROM, counting_sort_16},
-      {p.comparator == SORTLAB_COMPARE_TABLE && p.n > CHOOSING_ABOVE, splitter_merge},
+      {p.comparator == SORTLAB_COMPARE_TABLE && p.n >= TABLE_SPLITTERS_FROM, splitter_merge},
       {splitters_pay(p) && p.n > CHOOSING_ABOVE, by_sample},
       {splitters_pay(p), splitter_sort},
       {radix_passes(p) > (p.n > FEW_PASSES_ABOVE || sortlab_key_bytes(p.key) == 8 ? 3 : 2), sample_sort},

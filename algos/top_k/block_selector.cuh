@@ -27,7 +27,10 @@ struct Bound {
 
   DEVICE static Bound none() { return {~Rank(0), ~0U}; }
   DEVICE bool admits(Rank other, u32 other_position) const {
-    return other < rank || (other == rank && other_position <= position);
+    if constexpr (sizeof(Rank) == 4) // two instructions
+      return (u64(other) << 32 | other_position) <= (u64(rank) << 32 | position);
+    else
+      return other < rank || (other == rank && other_position <= position);
   }
 };
 
@@ -50,7 +53,7 @@ struct BlockSelector {
   };
 
   struct Selection {
-    Rank ranks[CAPACITY];
+    Rank ranks[HAS_WORDS ? COUNTED_UP_TO : CAPACITY];
     u32 positions[CAPACITY];
     u32 groups[CAPACITY + 2]; // for a source that lists them
     union {
@@ -168,37 +171,33 @@ struct BlockSelector {
     for_each([&](Rank, u32) { ++filled; });
     if (wide_block_sums(filled, s.warp_totals).total < k)
       return Bound<Rank>::none();
-    return find_bound(for_each, source.length - 1, k, k + k / 8 + 16, ~Rank(0));
+    return find_bound(for_each, source.length - 1, k, k + k / 32 + 16, ~Rank(0));
   }
 
-  // Counts the items that the bound admits, and keeps them if they all fit. Starts and ends with a barrier.
+  // Counts the items that the bound admits, and keeps their positions if they all fit. Starts and ends with a
+  // barrier.
   DEVICE u32 collect(const Source &source, const Order &order, Bound<Rank> bound) {
     __syncthreads();
     if (threadIdx.x == 0)
       s.collected = 0;
     __syncthreads();
-    const auto keep_if_admitted = [&](u32 position) {
-      if (const Rank rank = order.rank(source[position]); bound.admits(rank, position))
-        if (const u32 slot = atomicAdd(&s.collected, 1U); slot < CAPACITY) {
-          s.ranks[slot] = rank;
+    source.for_each_loose([&](u32 position) {
+      if (bound.admits(order.rank(source[position]), position))
+        if (const u32 slot = atomicAdd(&s.collected, 1U); slot < CAPACITY)
           s.positions[slot] = position;
-        }
-    };
-    source.for_each_loose(keep_if_admitted);
-
-    // The unrolled code only marks the likely keys, which keeps it short. Those are read again, from L1.
-    const Rank past_the_position = bound.rank - (bound.rank > 0);
+    });
     source.for_each_batch([&](const KeyBatch<Key> &batch) {
-      u32 likely = 0;
+      u32 admitted = 0;
       order.settled([&](auto settled) {
         batch.for_each([&](int i, Key key, u32 first) {
-          if (settled.rank(key) <= (first > bound.position ? past_the_position : bound.rank))
-            likely |= 1U << i;
+          if (bound.admits(settled.rank(key), first + i % batch.PER_CHUNK))
+            admitted |= 1U << i;
         });
       });
+      u32 slot = admitted != 0 ? atomicAdd(&s.collected, u32(__popc(admitted))) : 0;
       NO_UNROLL
-      for (; likely != 0; likely &= likely - 1)
-        keep_if_admitted(batch.position(__ffs(likely) - 1));
+      for (; admitted != 0 && slot < CAPACITY; admitted &= admitted - 1)
+        s.positions[slot++] = batch.position(__ffs(admitted) - 1);
     });
     __syncthreads();
     return s.collected;
@@ -222,27 +221,34 @@ struct BlockSelector {
     }
   }
 
-  // Calls emit(place, position) for each of the collected items. `length` is above every position.
+  // Calls emit(place, rank, position) for each of the collected items.
   template <class Emit>
-  DEVICE void sort(int count, u32 length, Emit emit) {
+  DEVICE void sort(const Source &source, const Order &order, int count, Emit emit) {
     if constexpr (HAS_WORDS)
       if (count > COUNTED_UP_TO) {
-        const int shift = __clz(length); // spreads the words of equal keys evenly over the sorter's bins
+        const int shift =
+            __clz(source.length); // spreads the words of equal keys evenly over the sorter's bins
+        Key keys[Shape::ITEMS];
         Word words[Shape::ITEMS];
+        Sorter::for_own(count, [&](int i, int slot) { keys[i] = source[s.positions[slot]]; });
         Sorter::for_own(count, [&](int i, int slot) {
-          words[i] = Word(s.ranks[slot]) << 32 | s.positions[slot] << shift;
+          words[i] = Word(order.rank(keys[i])) << 32 | s.positions[slot] << shift;
         });
         __syncthreads();
         const Extent<Word> extent = sorter.prepare(words, count);
         return sorter.sort(
-            words, count, extent, [] {}, [&](int place, Word word) { emit(place, u32(word) >> shift); });
+            words, count, extent, [] {},
+            [&](int place, Word word) { emit(place, Rank(word >> 32), u32(word) >> shift); });
       }
+    for (int own = thread_index(); own < count; own += THREADS)
+      s.ranks[own] = order.rank(source[s.positions[own]]);
+    __syncthreads();
     for (int own = thread_index(); own < count; own += THREADS) {
       const Bound<Rank> item = {s.ranks[own], s.positions[own]};
       int place = -1;
       for (int other = 0; other < count; ++other)
         place += item.admits(s.ranks[other], s.positions[other]);
-      emit(place, item.position);
+      emit(place, item.rank, item.position);
     }
   }
 };

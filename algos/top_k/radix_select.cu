@@ -64,13 +64,13 @@ DEVICE void select_range(const TopKJob<Order> &job, const Levels &levels, i64 in
     }
     // Each spare candidate costs a group's read on the next level, but little in the final sort.
     const u32 enough = level > 0 || !Selector::HAS_WORDS ? Selector::COUNTED_UP_TO : Shape::TILE / 2;
-    const u32 limit = minimum(maximum(2 * k, enough), Shape::TILE);
+    const u32 limit = minimum(maximum(level > 0 ? k + k / 2 : 2 * k, enough), Shape::TILE);
     count = selector.select(source, job.order, k, limit, bound, level < top || source.length <= limit);
   }
 
-  selector.sort(int(count), u32(range.length), [&](int place, u32 position) {
+  selector.sort({levels.starts[0], items}, job.order, int(count), [&](int place, auto rank, u32 position) {
     if (u32(place) < k)
-      job.write_winner(index, range, place, position);
+      job.write_winner(index, range, place, position, rank);
   });
 }
 

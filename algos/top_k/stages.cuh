@@ -26,7 +26,7 @@ struct Levels {
 // groups would be most of this level.
 HOST_DEVICE bool next_level_pays(i64 entries, i64 next_entries, i64 k) {
   constexpr i64 SCANNED_QUICKLY = 8192;
-  return entries > SCANNED_QUICKLY && next_entries >= 3 * k;
+  return entries > SCANNED_QUICKLY && 2 * next_entries >= 3 * k;
 }
 
 // From radix_select.cu. It skips the ranges that are shorter than `shortest`.

@@ -8,14 +8,25 @@ namespace sortlab {
 template <class Order>
 struct TopKJob : RangeJob<Order> {
   i64 slots; // in the output, for each row or segment
+  bool has_bit_range;
 
   TopKJob(const Problem &p, const Buffers &b, Order order)
-      : RangeJob<Order>(p, b, order), slots(sortlab_top_k_slots(&p)) {}
+      : RangeJob<Order>(p, b, order), slots(sortlab_top_k_slots(&p)), has_bit_range(p.has_bit_range) {}
 
   // Writes the item at `position` of range `index` to a slot of its output.
   DEVICE void write_winner(i64 index, ItemRange range, i64 slot, i64 position) const {
     this->store(range.begin, index * slots + slot - range.begin, position,
                 this->load(range.begin + position));
+  }
+
+  // The same, without reading the key again if its rank has all its bits. Those of zeros and NaNs do not.
+  DEVICE void write_winner(i64 index, ItemRange range, i64 slot, i64 position,
+                           typename Order::Rank rank) const {
+    const Order &own = this->order;
+    const auto bits = rank ^ own.flip;
+    const bool is_whole = !has_bit_range && !(own.has_floats() && (bits == own.sign || bits == own.mask));
+    this->store(range.begin, index * slots + slot - range.begin, position,
+                is_whole ? own.key_of(rank) : this->load(range.begin + position));
   }
 
   // For the slots that a short segment leaves.
