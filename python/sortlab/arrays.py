@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -79,11 +79,14 @@ class TorchArrays(Arrays):
         return str(x.device)
 
     def device_of(self, x: Any) -> AbstractContextManager[Any]:
+        if x.get_device() == self.module.cuda.current_device():
+            return nullcontext()
         device: AbstractContextManager[Any] = self.module.cuda.device(x.device)
         return device
 
     def stream(self, x: Any) -> int:
-        return int(self.module.cuda.current_stream(x.device).cuda_stream)
+        # What Triton calls too. The public current_stream takes as long as a small sort.
+        return int(self.module._C._cuda_getCurrentRawStream(x.get_device()))
 
     def address(self, x: Any) -> int:
         return int(x.data_ptr())

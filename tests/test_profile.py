@@ -1,0 +1,51 @@
+"""`profile` and the machine code of a run, on the GPU. test_ptx.py has the same without one."""
+
+import csv
+import os
+import shutil
+
+import pytest
+
+
+def kernels_in(folder):
+    with (folder / "kernels.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_kernels_of_a_call_add_up_to_its_time(gpu):
+    done = gpu("profile --variant radix_one_pass,cub_radix --n 2^24 --no-counters --out out")
+    rows = kernels_in(gpu.folder / "out")
+    ours = [row for row in rows if row["variant"] == "radix_one_pass"]
+    assert [row["kernel"] for row in ours] == ["memset", "count_digits", *["scatter_digit"] * 4]
+    assert sum(float(row["share"]) for row in ours) == pytest.approx(1, abs=0.1)
+    assert any("Onesweep" in row["kernel"] and int(row["registers"]) > 0 for row in rows)
+    assert "scatter_digit is bound by" in done.stdout and "verify --nvtx" in done.stdout
+    assert (gpu.folder / "out/figures/kernels.png").exists()
+
+
+def test_ncu_adds_its_counters(gpu):
+    if not shutil.which("ncu"):
+        pytest.skip("needs ncu")
+    done = gpu("profile --variant bitonic_packed --n 16 --total 2^26 --no-figures --out out")
+    if "not permitted" in done.stderr:
+        pytest.skip("this user may not read the counters")
+    (row,) = kernels_in(gpu.folder / "out")
+    assert int(row["dram_bytes"]) == pytest.approx(2 * 4 * 2**26, rel=0.15)
+    assert 0 < float(row["issue_rate"]) < 1
+
+
+def test_counters_that_are_not_permitted_leave_the_rest(gpu, monkeypatch):
+    refusing = gpu.folder / "ncu"
+    refusing.write_text("#!/bin/sh\necho '==ERROR== ERR_NVGPUCTRPERM - no permission'\nexit 1\n")
+    refusing.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{gpu.folder}:{os.environ['PATH']}")
+    done = gpu("profile --variant rank_sort --n 100 --no-figures --out out")
+    (row,) = kernels_in(gpu.folder / "out")
+    assert "not permitted" in done.stderr and float(row["time_us"]) > 0 and row["dram_bytes"] == ""
+
+
+def test_a_comparison_tells_whether_the_machine_code_changed(gpu):
+    gpu("run --variant warp_merge,warp_merge_skip --n 40 --out out")
+    same = gpu("compare out out --markdown --variant warp_merge").stdout
+    other = gpu("compare out out --markdown --variant warp_merge=warp_merge_skip").stdout
+    assert "| unchanged |" in same and "changed in 1 of 1 kernels: registers" in other
