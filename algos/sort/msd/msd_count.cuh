@@ -145,6 +145,7 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
 
   // The last block to arrive scans the counts.
   __threadfence();
+  __syncthreads();
   if (gives_up && threadIdx.x == 0)
     atomicOr(&state.way, NOT_BY_MSD);
   if (__syncthreads_or(!gives_up && threadIdx.x == 0 &&
