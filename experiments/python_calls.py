@@ -56,7 +56,8 @@ def timed(call: Callable[[Any], Any], x: Any) -> tuple[float, Any]:
 def measure(case: Case) -> dict[str, str]:
     inputs = [case.make(), case.make()]
     answers = [case.answer(x) for x in inputs]
-    ours, theirs = [], []
+    ours: list[float] = []
+    theirs: list[float] = []
     for sample in range(WARM_UPS + SAMPLES):
         x, answer = inputs[sample % 2], answers[sample % 2]
         for call in (case.ours, case.theirs):

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any
 
 DLPACK_CUDA, DLPACK_MANAGED = 2, 13
+STAY_ON_DEVICE = nullcontext()
 
 
 class Arrays:
@@ -20,8 +21,8 @@ class Arrays:
     def is_on_gpu(self, x: Any) -> bool:
         return False
 
-    def type_name(self, x: Any) -> str:
-        return str(x.dtype.name if x.dtype.isnative else x.dtype.str)
+    def type_name(self, dtype: Any) -> str:
+        return str(dtype.name if dtype.isnative else dtype.str)
 
     def device_name(self, x: Any) -> str:
         return "cpu"
@@ -69,18 +70,22 @@ class CupyArrays(Arrays):
 
 
 class TorchArrays(Arrays):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.types = {None: None, "int64": self.module.int64, "uint8": self.module.uint8}
+
     def is_on_gpu(self, x: Any) -> bool:
         return bool(x.is_cuda)
 
-    def type_name(self, x: Any) -> str:
-        return str(x.dtype).removeprefix("torch.")
+    def type_name(self, dtype: Any) -> str:
+        return str(dtype).removeprefix("torch.")
 
     def device_name(self, x: Any) -> str:
         return str(x.device)
 
     def device_of(self, x: Any) -> AbstractContextManager[Any]:
         if x.get_device() == self.module.cuda.current_device():
-            return nullcontext()
+            return STAY_ON_DEVICE
         device: AbstractContextManager[Any] = self.module.cuda.device(x.device)
         return device
 
@@ -95,7 +100,7 @@ class TorchArrays(Arrays):
         return x.resolve_neg().contiguous()
 
     def empty(self, like: Any, shape: tuple[int, ...], type_name: str | None = None) -> Any:
-        return like.new_empty(shape, dtype=getattr(self.module, type_name) if type_name else None)
+        return like.new_empty(*shape, dtype=self.types[type_name])  # PyTorch reads a tuple more slowly
 
 
 ADAPTERS = {"numpy": Arrays, "cupy": CupyArrays, "torch": TorchArrays}
@@ -106,24 +111,23 @@ def arrays_named(library: str) -> Arrays:
     return ADAPTERS[library](library)
 
 
-def library_of(x: Any) -> str | None:
-    """The library that x belongs to, if it is one of the three. A subclass counts as its base."""
-    for kind in type(x).__mro__:
-        if (library := kind.__module__.partition(".")[0]) in ADAPTERS and kind.__name__ in (
-            "ndarray",
-            "Tensor",
-        ):
-            return library
+@cache
+def arrays_of(kind: type) -> Arrays | None:
+    """The library of a type of array, if it is one of the three. A subclass counts as its base."""
+    for base in kind.__mro__:
+        library = base.__module__.partition(".")[0]
+        if library in ADAPTERS and base.__name__ in ("ndarray", "Tensor"):
+            return arrays_named(library)
     return None
 
 
-def library_to_borrow(x: Any) -> str:
+def arrays_to_borrow(x: Any) -> Arrays:
     """One of the three that can view a foreign array without copying it, and allocate beside it."""
     if not hasattr(x, "__dlpack_device__"):
         raise TypeError(f"sortlab takes arrays that speak DLPack, and not a {type(x).__name__}")
     if x.__dlpack_device__()[0] not in (DLPACK_CUDA, DLPACK_MANAGED):
-        return "numpy"
+        return arrays_named("numpy")
     for library in ("cupy", "torch"):
         if importlib.util.find_spec(library):
-            return library
+            return arrays_named(library)
     raise RuntimeError(f"to allocate GPU memory for a {type(x).__name__}, sortlab needs CuPy or PyTorch")

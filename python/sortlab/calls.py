@@ -5,12 +5,13 @@ Sort and top-k work on the last dimension. The PyTorch operators are these same 
 
 from __future__ import annotations
 
+from functools import lru_cache
 from math import prod
 from typing import Any
 
 from .arrays import Arrays
 from .library import run
-from .structs import BY_FLAGS, KEYS, OPS, SEGMENTED, VALUES, RawProblem
+from .structs import BY_FLAGS, KEYS, OPS, PROBLEM_BYTES, SEGMENTED, VALUES, RawProblem
 
 KEY_OF_TYPE = {
     **{
@@ -23,10 +24,12 @@ KEY_OF_TYPE = {
     "bool": KEYS.index("u8"),
 }
 INDICES = VALUES.index("index64")
+REMEMBERED_PROBLEMS = 1024  # posing one takes as long as a small sort
+Shape = tuple[int, ...]
 
 
-def key_of(arrays: Arrays, x: Any) -> int:
-    name = arrays.type_name(x)
+def key_of(arrays: Arrays, dtype: Any) -> int:
+    name = arrays.type_name(dtype)
     if name not in KEY_OF_TYPE:
         raise TypeError(f"sortlab has no keys of type {name}; it takes {', '.join(KEY_OF_TYPE)}")
     return KEY_OF_TYPE[name]
@@ -41,8 +44,8 @@ def check_offsets(arrays: Arrays, x: Any, offsets: Any) -> None:
     """Their values can be checked only on the host, since looking at a GPU's would mean waiting for it."""
     require_vector("an array with offsets", x)
     require_vector("offsets", offsets)
-    if arrays.type_name(offsets) not in ("int32", "int64"):
-        raise TypeError(f"offsets must be int32 or int64, and not {arrays.type_name(offsets)}")
+    if arrays.type_name(offsets.dtype) not in ("int32", "int64"):
+        raise TypeError(f"offsets must be int32 or int64, and not {arrays.type_name(offsets.dtype)}")
     if len(offsets) == 0:
         raise ValueError("offsets must have one more entry than there are segments, but is empty")
     least = 0
@@ -52,28 +55,39 @@ def check_offsets(arrays: Arrays, x: Any, offsets: Any) -> None:
         least = offset
 
 
-def output_shape(x: Any, k: int | None, offsets: Any) -> tuple[int, ...]:
+def output_shape(shape: Shape, k: int | None, segments: int | None) -> Shape:
     if k is None:
-        return tuple(x.shape)
-    return (*x.shape[:-1], min(k, x.shape[-1])) if offsets is None else (offsets.shape[0] - 1, k)
+        return tuple(shape)
+    return (*shape[:-1], min(k, shape[-1])) if segments is None else (segments, k)
+
+
+@lru_cache(maxsize=REMEMBERED_PROBLEMS)
+def pose_ordering(
+    arrays: Arrays, dtype: Any, shape: Shape, k: int | None, descending: bool, offsets: tuple[int, str] | None
+) -> tuple[RawProblem, Shape]:
+    """The problem, and the shape of its outputs. `offsets` is their number and type."""
+    op = OPS.index("sort" if k is None else "top_k")
+    problem = RawProblem(PROBLEM_BYTES, op, key_of(arrays, dtype), INDICES, prod(shape[:-1]), shape[-1])
+    problem.descending, problem.k = descending, k or 0
+    if offsets:
+        problem.features, problem.segments = SEGMENTED, offsets[0] - 1
+        problem.wide_offsets = offsets[1] == "int64"
+    return problem, output_shape(shape, k, problem.segments if offsets else None)
 
 
 def sort_or_top_k(arrays: Arrays, x: Any, k: int | None, descending: bool, offsets: Any) -> tuple[Any, Any]:
     """A sort if k is None."""
-    op = OPS.index("sort" if k is None else "top_k")
-    problem = RawProblem(0, op, key_of(arrays, x), INDICES, prod(x.shape[:-1]), x.shape[-1])
-    problem.descending, problem.k = descending, k or 0
-    inputs = {"keys_in": arrays.contiguous(x)}
     if offsets is not None:
         check_offsets(arrays, x, offsets)
-        inputs["offsets"] = arrays.contiguous(offsets)
-        problem.features, problem.segments = SEGMENTED, len(offsets) - 1
-        problem.wide_offsets = arrays.type_name(offsets) == "int64"
-    shape = output_shape(x, k, offsets)
+    described = None if offsets is None else (len(offsets), arrays.type_name(offsets.dtype))
+    problem, shape = pose_ordering(arrays, x.dtype, x.shape, k, descending, described)
     keys, indices = arrays.empty(x, shape), arrays.empty(x, shape, "int64")
-    if offsets is not None and k is None:  # the sort does not write the items outside every segment
-        keys[...], indices[...] = x, -1
-    run(arrays, problem, **inputs, keys_out=keys, values_out=indices)
+    named = {"keys_in": arrays.contiguous(x), "keys_out": keys, "values_out": indices}
+    if offsets is not None:
+        named["offsets"] = arrays.contiguous(offsets)
+        if k is None:  # the sort does not write the items outside every segment
+            keys[...], indices[...] = x, -1
+    run(arrays, problem, named)
     return keys, indices
 
 
@@ -81,24 +95,26 @@ def merge(arrays: Arrays, left: Any, right: Any, descending: bool) -> tuple[Any,
     require_vector("left", left)
     require_vector("right", right)
     if left.dtype != right.dtype:
-        raise TypeError(f"left is {arrays.type_name(left)} but right is {arrays.type_name(right)}")
+        raise TypeError(
+            f"left is {arrays.type_name(left.dtype)} but right is {arrays.type_name(right.dtype)}"
+        )
     n = len(left) + len(right)
-    problem = RawProblem(0, OPS.index("merge"), key_of(arrays, left), INDICES, 1, n)
+    problem = RawProblem(PROBLEM_BYTES, OPS.index("merge"), key_of(arrays, left.dtype), INDICES, 1, n)
     problem.descending, problem.left_n = descending, len(left)
     keys, indices = arrays.empty(left, (n,)), arrays.empty(left, (n,), "int64")
     inputs = {"keys_in": arrays.contiguous(left), "right_keys": arrays.contiguous(right)}
-    run(arrays, problem, **inputs, keys_out=keys, values_out=indices)
+    run(arrays, problem, dict(inputs, keys_out=keys, values_out=indices))
     return keys, indices
 
 
 def partition(arrays: Arrays, x: Any, mask: Any) -> tuple[Any, Any, Any]:
     """Both outputs have room for all of x. The third holds the number selected."""
     require_vector("x", x)
-    if arrays.type_name(mask) != "bool":
-        raise TypeError(f"mask must be bool, and not {arrays.type_name(mask)}")
+    if arrays.type_name(mask.dtype) != "bool":
+        raise TypeError(f"mask must be bool, and not {arrays.type_name(mask.dtype)}")
     if tuple(mask.shape) != tuple(x.shape):
         raise ValueError(f"mask has the shape {tuple(mask.shape)}, but x has {tuple(x.shape)}")
-    problem = RawProblem(0, OPS.index("partition"), key_of(arrays, x), 0, 1, len(x))
+    problem = RawProblem(PROBLEM_BYTES, OPS.index("partition"), key_of(arrays, x.dtype), 0, 1, len(x))
     problem.select_by = BY_FLAGS
     selected, rejected, count = (
         arrays.empty(x, x.shape),
@@ -106,5 +122,5 @@ def partition(arrays: Arrays, x: Any, mask: Any) -> tuple[Any, Any, Any]:
         arrays.empty(x, (1,), "int64"),
     )
     inputs = {"keys_in": arrays.contiguous(x), "flags": arrays.contiguous(mask)}
-    run(arrays, problem, **inputs, keys_out=selected, rejected_keys=rejected, selected_count=count)
+    run(arrays, problem, dict(inputs, keys_out=selected, rejected_keys=rejected, selected_count=count))
     return selected, rejected, count

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import threading
-from ctypes import CDLL, c_bool, c_char_p, c_uint64, c_void_p, sizeof
+from ctypes import CDLL, c_bool, c_char_p, c_uint64, c_void_p
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
 
 from .arrays import Arrays
 from .places import built_file
 from .structs import (
+    BUFFERS_BYTES,
     CUDA_ERROR_SHIFT,
     OPS,
     SCRATCH_ALIGNMENT,
@@ -46,9 +47,7 @@ def auto_for(op: int, on_gpu: bool) -> RawVariant:
     return RawVariant.in_dll(library_for(on_gpu), f"sortlab_{OPS[op]}_auto")
 
 
-def check(result: RawResult, op: str) -> None:
-    if result.status == 0:
-        return
+def fail(result: RawResult, op: str) -> NoReturn:
     status = STATUSES[result.status]
     reason = result.path.decode() if status == "launch_failed" else status.replace("_", " ")
     if result.notes >> CUDA_ERROR_SHIFT == NO_KERNEL_IMAGE:
@@ -56,22 +55,24 @@ def check(result: RawResult, op: str) -> None:
     raise RuntimeError(f"sortlab.{op} failed: {reason}")
 
 
-def run(arrays: Arrays, problem: RawProblem, **named: Any) -> None:
+def run(arrays: Arrays, problem: RawProblem, named: dict[str, Any]) -> None:
     """Enqueues a problem on contiguous arrays, which are named as in sortlab_buffers."""
     keys = named["keys_in"]
     on_gpu = arrays.is_on_gpu(keys)
     auto = auto_for(problem.op, on_gpu)
-    problem.size = sizeof(problem)
-    buffers = RawBuffers(sizeof(RawBuffers), **{name: arrays.address(x) for name, x in named.items()})
+    buffers = RawBuffers(BUFFERS_BYTES)
+    for name, x in named.items():
+        setattr(buffers, name, arrays.address(x))
     with arrays.device_of(keys) if on_gpu else emulator_lock:
-        buffers.scratch_bytes = auto.scratch_bytes(problem)
-        if buffers.scratch_bytes:
+        if scratch_bytes := auto.scratch_bytes(problem):
             # It is freed on return. The allocators reuse it only in stream order, so that is safe.
-            scratch = arrays.empty(keys, (buffers.scratch_bytes + SCRATCH_ALIGNMENT,), "uint8")
+            scratch = arrays.empty(keys, (scratch_bytes + SCRATCH_ALIGNMENT,), "uint8")
             buffers.scratch = (arrays.address(scratch) // SCRATCH_ALIGNMENT + 1) * SCRATCH_ALIGNMENT
+            buffers.scratch_bytes = scratch_bytes
         stream = arrays.stream(keys) if on_gpu else library_for(False).emu_stream()
         result = auto.run(problem, buffers, stream)
         fault = None if on_gpu else library_for(False).emu_take_error()
     if fault:
         raise RuntimeError(f"sortlab.{OPS[problem.op]} failed on the emulator: {fault.decode()}")
-    check(result, OPS[problem.op])
+    if result.status != 0:
+        fail(result, OPS[problem.op])

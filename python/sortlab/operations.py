@@ -7,61 +7,72 @@ import sys
 from typing import Any, Literal, Optional, TypeVar
 
 from . import calls
-from .arrays import arrays_named, library_of, library_to_borrow
+from .arrays import Arrays, arrays_of, arrays_to_borrow
 
 ArrayT = TypeVar("ArrayT")
 Backend = Optional[Literal["cuda", "emu"]]
 
 
-def check_devices(devices: list[str], backend: Backend) -> None:
+def check_device(device: str, backend: Backend) -> None:
     if backend not in (None, "cuda", "emu"):
         raise ValueError(f"unknown backend {backend!r}; valid: 'cuda' 'emu'")
-    if any(device != devices[0] for device in devices):
-        raise ValueError(f"the arrays must be on one device, but are on {' and '.join(devices)}")
-    if backend == "emu" and devices[0] != "cpu":
-        raise ValueError(f"the emulator takes host arrays, but this one is on {devices[0]}")
-    if backend != "emu" and not devices[0].startswith("cuda"):
-        raise ValueError(
-            f"the array is on {devices[0]}; move it to a GPU, or pass backend='emu' to emulate one"
-        )
+    if backend == "emu" and device != "cpu":
+        raise ValueError(f"the emulator takes host arrays, but this one is on {device}")
+    if backend != "emu" and not device.startswith("cuda"):
+        raise ValueError(f"the array is on {device}; move it to a GPU, or pass backend='emu' to emulate one")
 
 
-def needs_operators(x: Any, *others: Any) -> bool:
+def check_same_device(first: str, second: str) -> None:
+    if first != second:
+        raise ValueError(f"the arrays must be on one device, but are on {first} and {second}")
+
+
+def needs_operators(x: Any, other: Any) -> bool:
     """Whether PyTorch has to see the call. Its dispatcher is slow, so most calls avoid it."""
     torch = sys.modules.get("torch")
     if not torch or not isinstance(x, torch.Tensor):
         return False
     if torch.compiler.is_compiling() or type(x) is not torch.Tensor:
         return True
-    return any(getattr(array, "requires_grad", False) for array in (x, *others))
+    return bool(x.requires_grad or getattr(other, "requires_grad", False))
+
+
+def viewed(x: Any) -> tuple[Arrays, Any]:
+    """x as an array of NumPy, CuPy or PyTorch, and that library."""
+    kind: type = type(x)
+    if arrays := arrays_of(kind):
+        return arrays, x
+    arrays = arrays_to_borrow(x)
+    return arrays, arrays.module.from_dlpack(x)
 
 
 class Inputs:
     """The arrays of one call, as those of NumPy, CuPy or PyTorch."""
 
     def __init__(self, backend: Backend, first: Any, second: Any = None) -> None:
-        given = [first] if second is None else [first, second]
-        self.model = first
-        if needs_operators(*given):
+        self.model, self.first, self.second = first, first, second
+        if needs_operators(first, second):
             from . import torch_ops
 
             self.calls: Any = torch_ops
             self.arrays, self.is_foreign = None, False
-            self.first, self.second = first, second
-            if second is not None and not isinstance(second, sys.modules["torch"].Tensor):
-                raise TypeError(f"the arrays must be of one library, but one is a {type(second).__name__}")
-            check_devices([str(x.device) for x in given], backend)
+            if second is not None:
+                if not isinstance(second, sys.modules["torch"].Tensor):
+                    raise TypeError(
+                        f"the arrays must be of one library, but one is a {type(second).__name__}"
+                    )
+                check_same_device(str(first.device), str(second.device))
+            check_device(str(first.device), backend)
             return
-        libraries = [library_of(x) or library_to_borrow(x) for x in given]
-        if libraries[0] != libraries[-1]:
-            raise TypeError(
-                f"the arrays must be of one library and device, but are of {' and '.join(libraries)}"
-            )
-        arrays = arrays_named(libraries[0])
-        views = [x if library_of(x) else arrays.module.from_dlpack(x) for x in given]
-        check_devices([arrays.device_name(x) for x in views], backend)
-        self.calls, self.arrays, self.is_foreign = calls, arrays, views[0] is not first
-        self.first, self.second = views[0], None if second is None else views[1]
+        arrays, self.first = viewed(first)
+        self.calls, self.arrays, self.is_foreign = calls, arrays, self.first is not first
+        if second is not None:
+            others, self.second = viewed(second)
+            if others is not arrays:
+                names = f"{arrays.module.__name__} and {others.module.__name__}"
+                raise TypeError(f"the arrays must be of one library and device, but are of {names}")
+            check_same_device(arrays.device_name(self.first), arrays.device_name(self.second))
+        check_device(arrays.device_name(self.first), backend)
 
     def results(self, first: Any, second: Any) -> tuple[Any, Any]:
         """In the caller's kind of array, if that kind can take them."""
@@ -72,13 +83,14 @@ class Inputs:
 
 
 def along(inputs: Inputs, k: int | None, dim: int, descending: bool) -> tuple[Any, Any]:
-    x, dimensions = inputs.first, max(inputs.first.ndim, 1)
+    x, ndim = inputs.first, inputs.first.ndim
+    dimensions = ndim or 1
     if not -dimensions <= dim < dimensions:
-        raise IndexError(f"dim is {dim}, but the array has {x.ndim} dimensions")
+        raise IndexError(f"dim is {dim}, but the array has {ndim} dimensions")
     is_last = dim % dimensions == dimensions - 1
-    rows = x.reshape(1) if x.ndim == 0 else x if is_last else x.swapaxes(dim, -1)
+    rows = x.reshape(1) if ndim == 0 else x if is_last else x.swapaxes(dim, -1)
     keys, indices = inputs.calls.sort_or_top_k(inputs.arrays, rows, k, bool(descending), inputs.second)
-    if x.ndim == 0 and k != 0:
+    if ndim == 0 and k != 0:
         keys, indices = keys.reshape(()), indices.reshape(())
     elif not is_last:
         keys, indices = keys.swapaxes(dim, -1), indices.swapaxes(dim, -1)

@@ -14,6 +14,7 @@ from ctypes import (
     c_uint8,
     c_uint32,
     c_void_p,
+    sizeof,
 )
 from typing import Any
 
@@ -71,3 +72,6 @@ class RawVariant(Structure):
         *fields(CFUNCTYPE(RawResult, POINTER(RawProblem), POINTER(RawBuffers), c_void_p), "run"),
         *fields(c_uint32, "features"),
     ]
+
+
+PROBLEM_BYTES, BUFFERS_BYTES = sizeof(RawProblem), sizeof(RawBuffers)

@@ -75,7 +75,9 @@ register(
     "top_k",
     "(Tensor x, SymInt k, bool descending, Tensor? offsets) -> (Tensor, Tensor)",
     run=lambda x, k, descending, offsets: calls.sort_or_top_k(ARRAYS, x, k, descending, offsets),
-    shapes=lambda x, k, descending, offsets: outputs_like(x, calls.output_shape(x, k, offsets)),
+    shapes=lambda x, k, descending, offsets: outputs_like(
+        x, calls.output_shape(x.shape, k, None if offsets is None else offsets.shape[0] - 1)
+    ),
     keep=keep_for_ordering,
     gradient=ordering_gradient,
 )
