@@ -40,11 +40,28 @@ inline bool answered(cudaError_t status) {
   return accepted(status);
 }
 
-// 0 if there is no usable device.
+// Negative if there is no usable device. A `run` needs it dozens of times, so only the first asks CUDA.
+inline int current_device() {
+  const CallScope scope;
+  int &device = CallScope::device();
+  if (device < 0 && !accepted(cudaGetDevice(&device)))
+    device = CallScope::UNKNOWN_DEVICE;
+  return device;
+}
+
+// 0 if there is no usable device. The answers are cached, so do not ask for one that can change.
 inline int device_attribute(cudaDeviceAttr which) {
-  int device = 0, value = 0;
-  return answered(cudaGetDevice(&device)) && answered(cudaDeviceGetAttribute(&value, which, device)) ? value
-                                                                                                     : 0;
+  static thread_local struct {
+    bool known;
+    int device, value;
+  } cache[cudaDevAttrMax];
+  auto &slot = cache[which];
+  const int device = current_device();
+  if (!slot.known || slot.device != device) {
+    slot.known = device >= 0 && answered(cudaDeviceGetAttribute(&slot.value, which, device));
+    slot.device = device;
+  }
+  return slot.known ? slot.value : 0;
 }
 inline size_t shared_memory_limit() { return device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin); }
 inline int multiprocessors() { return maximum(device_attribute(cudaDevAttrMultiProcessorCount), 1); }
@@ -64,9 +81,9 @@ inline size_t static_shared_bytes(const void *kernel) {
     int device;
     size_t bytes;
   } cache[CACHE_SLOTS];
-  int device = 0;
+  const int device = current_device();
   auto &slot = cache[uintptr_t(kernel) % CACHE_SLOTS];
-  if (!answered(cudaGetDevice(&device)))
+  if (device < 0)
     return 0;
   if (slot.kernel != kernel || slot.device != device) {
     cudaFuncAttributes attributes;

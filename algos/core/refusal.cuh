@@ -13,9 +13,13 @@ struct Refusal {
 // One call of a variant's `run`. Calls nest when a variant delegates, and then share one record.
 class CallScope {
 public:
+  static constexpr int UNKNOWN_DEVICE = -1;
+
   CallScope() {
-    if (state().depth++ == 0)
+    if (state().depth++ == 0) {
       state().first = {};
+      state().device = UNKNOWN_DEVICE;
+    }
   }
   ~CallScope() {
     if (--state().depth == 0)
@@ -24,6 +28,7 @@ public:
   CallScope(const CallScope &) = delete;
 
   static bool is_open() { return state().depth > 0; }
+  static int &device() { return state().device; } // remembered for the length of the call
   static Refusal first_refusal() { return state().first; }
   static void note(Refusal refusal) {
     if (state().first.code == 0)
@@ -40,7 +45,7 @@ public:
 
 private:
   struct State {
-    int depth;
+    int depth, device;
     Refusal first;
   };
   static State &state() {

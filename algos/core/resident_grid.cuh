@@ -43,8 +43,9 @@ inline int resident_blocks_each(const void *kernel, Grid grid) {
     size_t shared_bytes;
     int blocks;
   } cache[CACHE_SLOTS];
-  int device = 0, blocks = 0;
-  if (!answered(cudaGetDevice(&device)))
+  const int device = current_device();
+  int blocks = 0;
+  if (device < 0)
     return 0;
   auto &slot = cache[uintptr_t(kernel) % CACHE_SLOTS];
   if (slot.kernel == kernel && slot.device == device && slot.threads == grid.threads &&
