@@ -19,7 +19,7 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all emu cuda ptx experiment submit verify new-variant tune tune-peers figures publish paper clean help FORCE
+.PHONY: all emu cuda ptx experiment submit verify new-variant tune tune-peers time-python figures publish paper clean help FORCE
 
 SORTLAB = SORTLAB_HOME="$$PWD" $(BUILD)/sortlab
 # Users' text is passed on through the environment as it was typed, so that neither make nor the shell reads it
@@ -79,6 +79,12 @@ tune-peers:
 	  mk/tune-peers.py sweep $(BUILD)/sweep/sortlab "$$out" && mk/tune-peers.py choose "$$out"
 	@$(MAKE)
 
+time-python: $(if $(filter cuda,$(BACKEND)),$(BUILD)/libsortlab.so)
+	@$(if $(filter cuda,$(BACKEND)),,$(error timing the Python calls needs a GPU and nvcc))
+	@$(if $(filter build,$(BUILD)),,$(error the Python package of a checkout loads its library from build/))
+	@out=$${OUT:-results/python-$$(date +%Y%m%d-%H%M%S)} && mkdir -p "$$out" && \
+	  PYTHONPATH=python $(or $(PYTHON),python3) -B experiments/python_calls.py "$$out/python_calls.csv"
+
 new-variant:
 	@mk/new-variant.sh "$$NAME" "$$OP"
 
@@ -121,6 +127,7 @@ help:
 	@echo 'make races | make sanitize  the same under the race checker, or compute-sanitizer [VARIANT=x]'
 	@echo 'make tune                   measure which variant auto should take on this GPU'
 	@echo 'make tune-peers             measure which of their forms the CUB peers should take'
+	@echo 'make time-python            time sortlab.sort and sortlab.top_k from Python, beside PyTorch'
 	@echo 'make figures                redraw paper/figures from paper/data, or a run of yours [RUN=dir]'
 	@echo 'make publish RUN=dir        make a verified GPU run the recorded one'
 	@echo 'make paper                  build the report'
