@@ -97,6 +97,16 @@ def test_the_right_forms_of_those_faults_pass(ptx, name):
     assert "8 verified, 0 failed" in verify_faulty(ptx, name, "--seed 1..8", status=0).stdout
 
 
+def test_a_suite_names_the_cases_that_are_too_slow_and_goes_on(ptx):
+    done = ptx("verify --variant right_but_slow --quick --load", SAMPLE / "faults.so")
+    assert "right_but_slow: left out: the 1048576 blocks of count_to_n would take too long" in done.stderr
+    assert re.search(r"\d\d verified, 0 failed.*\n[1-9] left out", done.stdout)
+    patient = ptx(
+        "verify --variant right_but_slow --quick --timeout 1 --load", SAMPLE / "faults.so", status=1
+    )
+    assert "right_but_slow: timeout" in patient.stderr and "left out" not in patient.stdout
+
+
 def test_each_instruction_form_gives_the_answers_of_an_h100():
     answers = subprocess.run([SAMPLE / "forms"], capture_output=True, text=True, check=True).stdout
     assert answers.splitlines() == (ROOT / "tests/ptx/forms_h100.txt").read_text().splitlines()

@@ -102,6 +102,10 @@ typedef struct backend {
   void (*schedule)(uint64_t seed, bool ordered_blocks);
   // Whether work went to another stream since the last call; null where only its effects can tell.
   bool (*used_foreign_stream)(void);
+  // After the first, a launch of very many blocks is abandoned once it is plain that it would take minutes.
+  // The second says whether that caused the latest error. Both are null where no launch is so slow.
+  void (*abandon_slow_launches)(void);
+  bool (*has_abandoned_launch)(void);
   // Between these two, each launch is reported. The list is valid until the next start. Null if it cannot.
   void (*start_profile)(bool counts_costs);
   const kernel_report *(*end_profile)(int *count);

@@ -115,7 +115,9 @@ bool trial_wait(trial *t) {
   watch_end();
   t->harmful |= error != NULL;
   if (error)
-    return trial_fail(t, TRIAL_CRASHED, "%s", error);
+    return trial_fail(
+        t, api->has_abandoned_launch && api->has_abandoned_launch() ? TRIAL_LEFT_OUT : TRIAL_CRASHED, "%s",
+        error);
   return !foreign ||
          trial_fail(t, TRIAL_WRONG, "it does its work on another stream than the one it is given");
 }

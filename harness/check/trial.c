@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-const char *const TRIAL_STATUS_NAMES[] = {"ok", "wrong", "crashed", "timeout", "unsupported"};
+const char *const TRIAL_STATUS_NAMES[] = {"ok", "wrong", "crashed", "timeout", "unsupported", "left out"};
 
 trial trial_new(const subject *who, sortlab_problem problem, const test_case *c) {
   const uint64_t question = subject_key(who, &problem);

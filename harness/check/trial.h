@@ -36,7 +36,7 @@ void trial_free(trial *t);
 bool trial_fail(trial *t, trial_status status, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
 static inline bool trial_has_failed(const trial *t) {
-  return t->status != TRIAL_OK && t->status != TRIAL_UNSUPPORTED;
+  return t->status != TRIAL_OK && t->status != TRIAL_UNSUPPORTED && t->status != TRIAL_LEFT_OUT;
 }
 
 // If the trial has failed harmfully, leaves the case to a new worker.

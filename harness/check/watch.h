@@ -13,7 +13,8 @@ typedef enum trial_status {
   TRIAL_WRONG,
   TRIAL_CRASHED,
   TRIAL_TIMEOUT,
-  TRIAL_UNSUPPORTED
+  TRIAL_UNSUPPORTED,
+  TRIAL_LEFT_OUT // only in a suite: the backend is too slow for the case
 } trial_status;
 
 enum { FINDING_BYTES = 480 };

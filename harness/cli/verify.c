@@ -18,6 +18,7 @@ static score print_scores(const plan *p, const score *scores) {
       total.verified += scores->verified;
       total.failed += scores->failed;
       total.unsupported += scores->unsupported;
+      total.left_out += scores->left_out;
     }
   print_aligned(lines.chars);
   text_free(&lines);
@@ -44,6 +45,8 @@ int command_verify(request *r) {
   const bool suite = r->sweep.axes[AXIS_N].count == 0;
   if (suite && r->sweep.total.count > 0)
     fail("--total needs --n");
+  if (suite && on.timeout < 0 && on.api->abandon_slow_launches)
+    on.api->abandon_slow_launches();
   if (r->quick && !suite)
     sweep_make_quick(&r->sweep);
   plan p = suite ? plan_conformance(&r->sweep, &on, r->quick) : plan_sweeps(&r->sweep, 1, &on, MAX_ITEMS);

@@ -9,6 +9,8 @@
 
 int conclude(score total, bool may_be_so) {
   printf("\n%d verified, %d failed, %d unsupported\n", total.verified, total.failed, total.unsupported);
+  if (total.left_out > 0)
+    printf("%d left out, as too slow for this backend; --timeout 0 runs them too\n", total.left_out);
   if (total.verified + total.failed == 0 && !may_be_so)
     fail("the request selects no runnable case: its inputs hold NaNs, or its mode needs graph capture, and "
          "these variants declare neither (see `sortlab list`)");

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 typedef struct score {
-  int verified, failed, unsupported;
+  int verified, failed, unsupported, left_out;
   bool timed_out;
 } score;
 

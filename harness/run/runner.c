@@ -91,8 +91,10 @@ static void report(runner *run, const stage *s, score *scores, const test_case *
                    int count) {
   text failures = {0};
   for (const trial *t = trials; t < trials + count; ++t)
-    if (trial_has_failed(t) &&
-        !(run->is_suite && scores && scores[t->who - s->subjects.subjects].failed >= FAILURES_SHOWN)) {
+    if (t->status == TRIAL_LEFT_OUT) {
+      failure_describe(&failures, run->on, t, c);
+    } else if (trial_has_failed(t) &&
+               !(run->is_suite && scores && scores[t->who - s->subjects.subjects].failed >= FAILURES_SHOWN)) {
       failure_describe(&failures, run->on, t, c);
       if (scores && scores[t->who - s->subjects.subjects].failed == 0 && t->status != TRIAL_TIMEOUT)
         shrink_and_describe(&failures, run->on, t, c);
@@ -104,7 +106,10 @@ static void report(runner *run, const stage *s, score *scores, const test_case *
   text_free(&failures);
   for (const trial *t = trials; scores && t < trials + count; ++t) {
     score *own = &scores[t->who - s->subjects.subjects];
-    ++*(t->status == TRIAL_OK ? &own->verified : trial_has_failed(t) ? &own->failed : &own->unsupported);
+    own->verified += t->status == TRIAL_OK;
+    own->failed += trial_has_failed(t);
+    own->unsupported += t->status == TRIAL_UNSUPPORTED;
+    own->left_out += t->status == TRIAL_LEFT_OUT;
     own->timed_out |= t->status == TRIAL_TIMEOUT;
     run->mark->any_failed |= trial_has_failed(t);
   }

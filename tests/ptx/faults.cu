@@ -210,6 +210,18 @@ void needs_100_kb(Call c) {
     rank_keys<<<1, LONGEST, 100 << 10, c.stream>>>(c);
 }
 
+__global__ void count_to_n(int n) {
+  for (volatile int i = 0; i < n; i = i + 1) {
+  }
+}
+
+// Right, but on two keys it has more work than the interpreter can do in minutes.
+void right_but_slow(Call c) {
+  rank_keys<<<1, LONGEST, 0, c.stream>>>(c);
+  if (c.n == 2)
+    count_to_n<<<1 << 20, 32, 0, c.stream>>>(1000);
+}
+
 void grid_is_too_high(Call c) { rank_keys<<<dim3(1, 65536), LONGEST, 0, c.stream>>>(c); }
 
 AFTER_SORTING(too_many_registers, 1, 1024) {
@@ -264,5 +276,6 @@ PLAIN_VARIANT(uses_default_stream);
 PLAIN_VARIANT(forgets_to_opt_in);
 PLAIN_VARIANT(needs_100_kb);
 PLAIN_VARIANT(grid_is_too_high);
+PLAIN_VARIANT(right_but_slow);
 PLAIN_VARIANT(too_many_registers);
 PLAIN_VARIANT(known_costs);

@@ -199,11 +199,33 @@ static block_state run_rounds(block *b, random_stream *order) {
   }
 }
 
+static struct {
+  bool is_limited, is_abandoned;
+  int64_t blocks, steps; // of the launch's finished blocks
+} pace;
+
+void launch_abandon_if_slow(void) { pace.is_limited = true; }
+bool launch_was_abandoned(void) { return pace.is_abandoned; }
+
+// It goes by instructions and not by the clock, so that every machine abandons the same launches.
+static bool is_too_slow_after(const block *b) {
+  enum { MANY_BLOCKS = 1 << 14, BLOCKS_SAMPLED = 64, MOST_STEPS = 200000000 };
+  const int64_t blocks = volume(b->l->grid);
+  pace.steps += b->steps;
+  if (!pace.is_limited || blocks < MANY_BLOCKS || ++pace.blocks != BLOCKS_SAMPLED ||
+      pace.steps / BLOCKS_SAMPLED <= MOST_STEPS / blocks)
+    return false;
+  snprintf(message, sizeof message, "the %" PRId64 " blocks of %.200s would take too long to interpret",
+           blocks, b->l->name);
+  return pace.is_abandoned = true;
+}
+
 static block_state run_block(block *b, random_stream *order) {
   *message = '\0';
   if (setjmp(on_fault) != 0)
     return BLOCK_FAILED;
-  return run_rounds(b, order);
+  const block_state state = run_rounds(b, order);
+  return state == BLOCK_FINISHED && is_too_slow_after(b) ? BLOCK_FAILED : state;
 }
 
 static const char *explain(const block *b) {
@@ -211,6 +233,7 @@ static const char *explain(const block *b) {
 }
 
 void launch_run(const launch *l) {
+  pace.blocks = pace.steps = 0;
   races_begin_launch(l->starts_early);
   grid_run(&(grid){volume(l->grid), l->most_resident, l, start_block, run_block, explain, release_block});
   races_end_launch();

@@ -46,6 +46,10 @@ typedef struct launch {
 // Runs a launch to its end. An error goes to grid_report.
 void launch_run(const launch *l);
 
+// See the backend's members of the same meaning.
+void launch_abandon_if_slow(void);
+bool launch_was_abandoned(void);
+
 // Lanes that have diverged, and the instruction at which they wait for each other.
 typedef struct join {
   int pc;
@@ -96,6 +100,7 @@ struct block {
   const launch *l;
   int64_t index;
   int warp_count, live_warps;
+  int64_t steps; // instructions that its warps have run
   warp *warps;
   size_t local_bytes; // of each thread
   uint8_t *shared, *shared_doubts;

@@ -230,6 +230,7 @@ void warp_run(warp *w, random_stream *order) {
       costs[w->pc].threads += (uint64_t)__builtin_popcount(lanes);
     }
     w->pc++;
+    w->b->steps++;
     if (lanes)
       (EXECUTORS[i->op] ? EXECUTORS[i->op] : run_computation)(w, i, lanes);
   }

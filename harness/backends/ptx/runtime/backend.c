@@ -80,5 +80,7 @@ const backend sortlab_backend = {.name = "ptx",
                                  .finish = finish,
                                  .schedule = grid_schedule,
                                  .used_foreign_stream = take_foreign_stream,
+                                 .abandon_slow_launches = launch_abandon_if_slow,
+                                 .has_abandoned_launch = launch_was_abandoned,
                                  .start_profile = profile_start,
                                  .end_profile = profile_end};
