@@ -147,18 +147,10 @@ def radix(run: Recorded) -> Findings:
 
 def whole_arrays(run: Recorded) -> Findings:
     torch = run.where(sweep="torch", variant="auto")
-    past, just_past = run.where(sweep="past_short_rows", variant="auto"), [4097, 6000, 8192]
     return {
         "sorts-over-torch": [
             headings("Speedup of `auto` over `torch_sort`", SIZES),
             *([f"{key} with indices", *(torch.span(key=key, n=n) for n in SIZES)] for key in ("f32", "i64")),
-        ],
-        "past-short-rows": [
-            headings("`auto` over CUB, u32 and f32", just_past),
-            *(
-                [f"`{dist}`", *(past.span(dist=dist, n=n) for n in just_past)]
-                for dist in ("uniform", "few_unique")
-            ),
         ],
         "merge-sorts": [
             headings("Over `cub_merge_sort`", SIZES[2:]),
