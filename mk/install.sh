@@ -31,6 +31,7 @@ put 644 "$root/include/sortlab/primitives" algos/primitives/*
 for header in $(grep -v '^#' algos/compat/released_headers.txt | cut -d'|' -f2); do
   put 644 "$root/include/sortlab/$(dirname "$header")" "algos/$header"
 done
+put 644 "$root/include/sortlab/sort/msd" algos/sort/msd/msd_stages.cuh # one of those includes it
 mk/released-headers.sh "$root/include/sortlab"
 chmod -R a+rX "$root/include/sortlab/common"
 put 644 "$share/experiments" experiments/*.ini

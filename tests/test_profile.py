@@ -6,6 +6,8 @@ import shutil
 
 import pytest
 
+from conftest import BUILD, ROOT, Sortlab, shell
+
 
 def kernels_in(folder):
     with (folder / "kernels.csv").open() as file:
@@ -23,15 +25,33 @@ def test_the_kernels_of_a_call_add_up_to_its_time(gpu):
     assert (gpu.folder / "out/figures/kernels.png").exists()
 
 
-def test_ncu_adds_its_counters(gpu):
+def counted_by_ncu(gpu, case):
     if not shutil.which("ncu"):
         pytest.skip("needs ncu")
-    done = gpu("profile --variant bitonic_packed --n 16 --total 2^26 --no-figures --out out")
-    if "not permitted" in done.stderr:
+    if "not permitted" in gpu(f"profile {case} --no-figures --out out").stderr:
         pytest.skip("this user may not read the counters")
-    (row,) = kernels_in(gpu.folder / "out")
+    return kernels_in(gpu.folder / "out")
+
+
+def test_ncu_adds_its_counters(gpu):
+    (row,) = counted_by_ncu(gpu, "--variant bitonic_packed --n 16 --total 2^26")
     assert int(row["dram_bytes"]) == pytest.approx(2 * 4 * 2**26, rel=0.15)
     assert 0 < float(row["issue_rate"]) < 1
+    counters = "instructions sectors bank_conflicts l2_hit_rate alu_rate l1_rate l2_rate dram_rate"
+    assert [column for column in counters.split() if row[column] == ""] == []
+
+
+def test_the_ptx_backend_counts_the_sectors_that_ncu_does(gpu):
+    variants = "block_radix,bitonic_prefix,warp_merge,radix_one_pass,merge_sort_skip"
+    case = f"--variant {variants} --key u32 --value index --n 128 --rows 1024"
+    measured = counted_by_ncu(gpu, case)
+    shell("make", "-s", "ptx", f"VARIANT={variants}", f"BUILD={BUILD}", cwd=ROOT)
+    Sortlab(BUILD, "ptx", gpu.folder)(f"profile {case} --no-figures --out counted")
+    counted = kernels_in(gpu.folder / "counted")
+    assert [row["kernel"] for row in counted] == [row["kernel"] for row in measured]
+    for ncu, ptx in zip(measured, counted):
+        if ncu["blocks"]:
+            assert int(ptx["sectors"]) == pytest.approx(int(ncu["sectors"]), rel=0.05), ncu["kernel"]
 
 
 def test_counters_that_are_not_permitted_leave_the_rest(gpu, monkeypatch):

@@ -62,8 +62,9 @@ bool suite_accepts(const suite *s, const test_case *c) {
   // A variant for long rows would otherwise get them in the numbers that are meant for short ones.
   const bool is_huge = !is_pinned(s, AXIS_ROWS) && p.rows > 1 &&
                        p.rows * p.n > 4 * (int64_t)(s->on_gpu ? LONGEST_ON_GPU : LONGEST_EMULATED);
-  return !is_mostly_filler && !is_huge && !(has_nans && s->who->variant->float_order == SORTLAB_NANS_UNSUPPORTED) &&
-         !case_conflict(c) && subject_supports(s->who, p);
+  return !is_mostly_filler && !is_huge &&
+         !(has_nans && s->who->variant->float_order == SORTLAB_NANS_UNSUPPORTED) && !case_conflict(c) &&
+         subject_supports(s->who, p);
 }
 
 // A value that hides no fault of the axis that a case is aimed at.

@@ -6,13 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A column is one metric, or the sum of two. Those with a `unit` are the share of its peak that it reached.
+enum { MOST_METRICS = 4 };
+
+// A column is the sum of its metrics. Those with a `unit` are the share of its peak that it reached.
 static const struct counter {
-  const char *column, *metrics[2], *unit;
+  const char *column, *metrics[MOST_METRICS], *unit;
   bool is_percent;
 } COUNTERS[] = {
     {"instructions", {"smsp__inst_executed.sum"}},
-    {"sectors", {"l1tex__t_sectors_pipe_lsu_mem_global.sum"}},
+    {"sectors",
+     {"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum", "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum",
+      "l1tex__t_sectors_pipe_lsu_mem_global_op_atom.sum", "l1tex__t_sectors_pipe_lsu_mem_global_op_red.sum"}},
     {"bank_conflicts", {"l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"}},
     {"dram_bytes", {"dram__bytes_read.sum", "dram__bytes_write.sum"}},
     {"l2_hit_rate", {"lts__t_sector_hit_rate.pct"}, NULL, true},
@@ -28,7 +32,7 @@ static const struct counter {
 
 void kernel_counters_add_metrics(text *to) {
   for (int i = 0; i < COUNT_OF(COUNTERS); ++i)
-    for (int k = 0; k < 2 && COUNTERS[i].metrics[k]; ++k)
+    for (int k = 0; k < MOST_METRICS && COUNTERS[i].metrics[k]; ++k)
       text_add(to, "%s%s", i + k > 0 ? "," : "", COUNTERS[i].metrics[k]);
 }
 
@@ -43,6 +47,13 @@ static double metric_value(const table *report, int64_t row, const char *metric)
   return is_number ? value : NAN;
 }
 
+static double counter_value(const table *report, int64_t row, const struct counter *c) {
+  double sum = 0;
+  for (int k = 0; k < MOST_METRICS && c->metrics[k]; ++k)
+    sum += metric_value(report, row, c->metrics[k]);
+  return sum;
+}
+
 static void add_row(text *to, const table *kernels, int64_t row, const table *report, int64_t reported) {
   for (int column = 0; column < kernels->columns; ++column) {
     double value = NAN;
@@ -50,8 +61,7 @@ static void add_row(text *to, const table *kernels, int64_t row, const table *re
     while (c < COUNTERS + COUNT_OF(COUNTERS) && strcmp(c->column, kernels->cells[column]) != 0)
       ++c;
     if (reported >= 0 && c < COUNTERS + COUNT_OF(COUNTERS))
-      value = metric_value(report, reported, c->metrics[0]) +
-              (c->metrics[1] ? metric_value(report, reported, c->metrics[1]) : 0);
+      value = counter_value(report, reported, c);
     text_add(to, "%s", column > 0 ? "," : "");
     if (isnan(value))
       text_add_csv(to, table_at(kernels, row, column));
