@@ -5,15 +5,15 @@ They are cells of the results, the least and greatest of some cells, or the rati
 
 from __future__ import annotations
 
+from pathlib import Path
 from statistics import geometric_mean
-from typing import Callable, Union
 
+from application_findings import applications, python_calls, segments, top_k, worst_cases
 from markup import Table
-from recorded import Recorded
+from recorded import Findings, Recorded, read_rows
 from runs import group, number
 from wording import short_number
 
-Findings = dict[str, Union[str, Table]]
 SIZES = [2**16, 2**20, 2**24, 2**28]
 WIDTHS = [["i8"], ["i16"], ["i32", "f32"], ["i64", "f64"], ["i128"]]
 
@@ -270,7 +270,7 @@ def headline(run: Recorded) -> Table:
 def scoreboard(run: Recorded) -> Findings:
     uniform = run.where(variant="auto", dist="uniform")
     rows, lengths = uniform.where(family="short rows"), [8, 40, 128, 256, 513, 1024, 4096]
-    arrays = uniform.where(family="whole arrays")
+    arrays = uniform.where(sweep=["sort", "sort_largest"])
     return {
         "headline": headline(run),
         "families": families(run),
@@ -290,7 +290,7 @@ def scoreboard(run: Recorded) -> Findings:
     }
 
 
-def all_findings(read: Callable[[str], Recorded]) -> Findings:
+def all_findings(data: Path) -> Findings:
     readers = {
         "small_sizes": short_rows,
         "comparison_counts": padding,
@@ -299,5 +299,12 @@ def all_findings(read: Callable[[str], Recorded]) -> Findings:
         "merge": merge,
         "partition": partition,
         "scoreboard": scoreboard,
+        "applications": applications,
+        "worst_cases": worst_cases,
+        "segments": segments,
+        "top_k": top_k,
     }
-    return {name: finding for run, reader in readers.items() for name, finding in reader(read(run)).items()}
+    findings = python_calls(read_rows(data.parent / "python_calls.csv"))
+    for run, reader in readers.items():
+        findings.update(reader(Recorded.read(data / run)))
+    return findings

@@ -5,9 +5,20 @@ from __future__ import annotations
 import csv
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Union
 
+from markup import Table
 from runs import Row, RunError, number, read_run
+
+Findings = dict[str, Union[str, Table]]
+
+
+def read_rows(path: Path) -> list[Row]:
+    try:
+        with path.open(newline="", encoding="utf-8") as file:
+            return list(csv.DictReader(file))
+    except OSError as error:
+        raise RunError(f"cannot read '{path}': {error.strerror}") from error
 
 
 @dataclass(frozen=True)
@@ -48,8 +59,4 @@ class Recorded:
         return joint.join(dict.fromkeys(map(form.format, [min(values), max(values)]))) if values else "–"
 
     def families(self) -> list[dict[str, str]]:
-        try:
-            with (self.folder / "families.csv").open(newline="", encoding="utf-8") as file:
-                return list(csv.DictReader(file))
-        except OSError as error:
-            raise RunError(f"cannot read the families of '{self.folder}': {error}") from error
+        return read_rows(self.folder / "families.csv")

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from findings import all_findings
 from markup import Table, latex, latex_table, markdown_table
-from recorded import Recorded
 from runs import RunError
 
 
@@ -48,7 +47,7 @@ def refresh(document: Path, findings: dict[str, str | Table]) -> None:
 
 def main(data: str, out: str, *documents: str) -> int:
     try:
-        findings = all_findings(lambda name: Recorded.read(Path(data) / name))
+        findings = all_findings(Path(data))
         for document in documents:
             refresh(Path(document), findings)
     except RunError as error:
