@@ -67,6 +67,13 @@ def short_rows(run: Recorded) -> Findings:
             ),
             ["`auto` over `torch_sort`", *(torch.span(form="{:.1f}", variant="auto", n=n) for n in lengths)],
         ],
+        "rows-over-cub": [
+            headings("Row length", lengths),
+            *(
+                [key, *(run.span(sweep="throughput", variant="auto", key=key, n=n) for n in lengths)]
+                for key in ("f32", "i64")
+            ),
+        ],
         "row-comparisons": [
             headings("One row of f32", counted),
             [
@@ -146,8 +153,16 @@ def radix(run: Recorded) -> Findings:
 
 
 def whole_arrays(run: Recorded) -> Findings:
-    torch = run.where(sweep="torch", variant="auto")
+    uniform, torch = (run.where(sweep=sweep, variant="auto") for sweep in ("types", "torch"))
     return {
+        "sorts": [
+            headings("Speedup of `auto` over CUB, uniform keys", SIZES),
+            *(
+                [f"{key}{words}", *(uniform.span(key=key, value=value, n=n) for n in SIZES)]
+                for value, words in [("none", ""), ("index", " with indices")]
+                for key in ("u32", "f32", "u64")
+            ),
+        ],
         "sorts-over-torch": [
             headings("Speedup of `auto` over `torch_sort`", SIZES),
             *([f"{key} with indices", *(torch.span(key=key, n=n) for n in SIZES)] for key in ("f32", "i64")),
@@ -268,26 +283,7 @@ def headline(run: Recorded) -> Table:
 
 
 def scoreboard(run: Recorded) -> Findings:
-    uniform = run.where(variant="auto", dist="uniform")
-    rows, lengths = uniform.where(family="short rows"), [8, 40, 128, 256, 513, 1024, 4096]
-    arrays = uniform.where(sweep=["sort", "sort_largest"])
-    return {
-        "headline": headline(run),
-        "families": families(run),
-        "losses": losses(run),
-        "rows-over-cub": [
-            headings("Row length", lengths),
-            *([key, *(rows.span(key=key, n=n) for n in lengths)] for key in ("i8", "u32", "f32", "i64")),
-        ],
-        "sorts": [
-            headings("Speedup of `auto` over CUB, uniform keys", SIZES),
-            *(
-                [f"{key}{words}", *(arrays.span(key=key, value=value, n=n) for n in SIZES)]
-                for value, words in [("none", ""), ("index", " with indices")]
-                for key in ("u32", "f32", "u64")
-            ),
-        ],
-    }
+    return {"headline": headline(run), "families": families(run), "losses": losses(run)}
 
 
 def all_findings(data: Path) -> Findings:

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from axes import label_axes, set_category_ticks, typeset
-from runs import Row, distinguishing_columns, group, number
+from runs import Row, distinguishing_columns, group, is_number, number
 from spec import Spec
 from wording import Wording
 
@@ -61,6 +61,8 @@ def draw_heatmap(axes: Axes, spec: Spec, rows: list[Row], scale: ScalarMappable,
     words = Wording(spec, rows)
     down = [*spec.y, *distinguishing_columns(rows, [*spec.x, *spec.y])]
     across, lines = list(group(rows, spec.x)), group(rows, down)
+    if all(is_number(value) for values in across for value in values):
+        across.sort(key=lambda values: list(map(float, values)))
     cells = [[math.nan] * len(across) for _ in lines]
     for y, line in enumerate(lines.values()):
         for values, (row, *_) in group(line, spec.x).items():

@@ -101,6 +101,12 @@ def test_categories_are_not_joined_and_ticks_keep_one_style(composed):
     assert {label.get_text()[:3] for label in axes.get_xticklabels()} == {"$2^"}
 
 
+def test_a_heat_map_orders_its_numbers(composed):
+    figure = composed("kind = heatmap\nx = n\ny = sweep\nvalue = speedup\nvariant = auto", "applications")
+    sizes = [int(label.get_text()) for label in figure.axes[0].get_xticklabels()]
+    assert len(sizes) > 5 and sizes == sorted(sizes)
+
+
 def test_a_narrow_loss_and_a_narrow_gain_differ_plainly_in_colour(composed):
     figure = composed("kind = heatmap\nx = n\ny = key\nvalue = speedup\nwhere = left=25, dist=and5", "merge")
     from heatmap import colour_scale

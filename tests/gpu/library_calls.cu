@@ -2,13 +2,16 @@
 // because a kernel keeps the attributes that an earlier call gave it, and those could hide a fault.
 #include "checked_call.cuh"
 
+#include <atomic>
 #include <cstring>
 #include <cuda.h>
-#include <thread>
+#include <future>
 #include <vector>
 
 namespace sortlab {
 namespace {
+
+using Stage = std::atomic<const char *>;
 
 int check_each_kind(i64 n, cudaStream_t stream) {
   CheckedCall<u32>(SORTLAB_SORT, SORTLAB_VALUE_NONE, n, stream).run_and_check();
@@ -47,25 +50,44 @@ int rising_sizes() {
   return sizes + check_each_kind(last, stream);
 }
 
+// Ends the program if a thread takes far too long, and says what each was doing.
+void wait_for(std::vector<std::future<void>> &threads, const i64 *sizes, const Stage *stages) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(45);
+  bool stalled = false;
+  for (size_t i = 0; i < threads.size(); ++i)
+    if (threads[i].wait_until(deadline) == std::future_status::timeout) {
+      fprintf(stderr, "stalled: n = %lld, while %s\n", static_cast<long long>(sizes[i]), stages[i].load());
+      stalled = true;
+    }
+  if (stalled)
+    _Exit(1);
+}
+
 // Every other thread captures its calls. The largest sorts need more shared memory than the others.
 int host_threads() {
-  constexpr int ROUNDS = 150;
+  constexpr int ROUNDS = 150, THREADS = 8;
   const i64 top = largest_size() / 2,
-            sizes[] = {top, top / 4, 58'600'000 % top, 2'621'440, 1'200'000, 70'000, 5000, 300};
-  std::vector<std::thread> threads;
-  for (const i64 n : sizes)
-    threads.emplace_back([n, captures = threads.size() % 2 == 1] {
-      const cudaStream_t stream = new_stream();
-      CheckedCall<u32> sort(SORTLAB_SORT, SORTLAB_VALUE_NONE, n, stream),
-          split(SORTLAB_PARTITION, SORTLAB_VALUE_NONE, n, stream);
-      for (int round = 0; round < ROUNDS; ++round) {
-        sort.run_and_check(captures);
-        split.run_and_check(captures);
-      }
-    });
-  for (std::thread &thread : threads)
-    thread.join();
-  return int(threads.size());
+            sizes[THREADS] = {top, top / 4, 58'600'000 % top, 2'621'440, 1'200'000, 70'000, 5000, 300};
+  Stage stages[THREADS];
+  std::vector<std::future<void>> threads;
+  for (int i = 0; i < THREADS; ++i) {
+    stages[i] = "allocating";
+    threads.push_back(
+        std::async(std::launch::async, [n = sizes[i], &stage = stages[i], captures = i % 2 == 1] {
+          const cudaStream_t stream = new_stream();
+          CheckedCall<u32> sort(SORTLAB_SORT, SORTLAB_VALUE_NONE, n, stream),
+              split(SORTLAB_PARTITION, SORTLAB_VALUE_NONE, n, stream);
+          for (int round = 0; round < ROUNDS; ++round) {
+            stage = "sorting";
+            sort.run_and_check(captures);
+            stage = "partitioning";
+            split.run_and_check(captures);
+          }
+          stage = "freeing";
+        }));
+  }
+  wait_for(threads, sizes, stages);
+  return THREADS;
 }
 
 // On a stream that has only 16 multiprocessors.
@@ -106,4 +128,5 @@ int main(int count, char **words) {
   REQUIRE(cudaDeviceGetDefaultMemPool(&pool, 0));
   REQUIRE(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_everything));
   printf("%d sizes verified\n", run());
+  fflush(stdout); // so that a stall in CUDA's teardown can be told from one before it
 }
