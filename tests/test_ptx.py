@@ -145,7 +145,7 @@ def test_a_profile_counts_what_can_be_worked_out_by_hand(ptx):
         sort, fill, own = csv.DictReader(file)
     assert [row["kernel"] for row in (sort, fill, own)] == ["rank_keys", "memset", "known_costs_kernel"]
     counted = "blocks threads shared_bytes barriers atomics bank_conflicts sectors global_bytes spill_bytes"
-    assert [int(own[column]) for column in counted.split()] == [2, 32, 4096, 2, 64, 62, 2 * (32 + 4), 512, 0]
+    assert [int(own[column]) for column in counted.split()] == [2, 32, 4096, 2, 128, 62, 2 * (32 + 4), 512, 0]
     assert own["bank_conflicts_line"] == own["excess_sectors_line"] == marked_line("known_costs")
     assert int(own["registers"]) > 0 and fill["global_bytes"] == str(2**17)
     assert f"most bank conflicts: 62 at {marked_line('known_costs')}" in done.stdout

@@ -241,7 +241,7 @@ AFTER_SORTING(known_costs, 2, 32) {
   __shared__ unsigned words[32 * 32];
   words[32 * threadIdx.x] = c.scratch[8 * threadIdx.x]; // known_costs
   __syncthreads();
-  atomicAdd(&c.scratch[1024 + threadIdx.x], words[0] + 1);
+  atomicAdd(&c.scratch[1024 + threadIdx.x], atomicXor(&words[0], threadIdx.x));
 }
 
 } // namespace

@@ -30,7 +30,7 @@ static size_t locate_all(warp *w, const instruction *i, uint32_t lanes, access_k
   require_defined(w, i, i->inputs[0], lanes, 32, "an address");
   locate_lanes(w, i, lanes, bytes, kind, at);
   if (w->b->l->costs)
-    add_memory_costs(&w->b->l->costs[i - w->b->l->p->code], at, lanes, bytes, kind == ACCESS_ATOMIC);
+    add_memory_costs(&w->b->l->costs[i - w->b->l->p->code], at, lanes, bytes);
   return width;
 }
 

@@ -32,6 +32,6 @@ void record_access(warp *w, const instruction *i, uint32_t lane, const location 
 void allow_local_doubts(warp *w);
 
 // In costs.c. Counts the sectors and bank conflicts of one instruction's locations.
-void add_memory_costs(cost *to, const location *at, uint32_t lanes, size_t bytes, bool is_atomic);
+void add_memory_costs(cost *to, const location *at, uint32_t lanes, size_t bytes);
 
 #endif

@@ -77,8 +77,8 @@ void run_async_copy(warp *w, const instruction *i, uint32_t lanes) {
     APPEND(copies->pending, copies->count, copy);
   }
   if (w->b->l->costs) {
-    add_memory_costs(&w->b->l->costs[w->pc - 1], sources, reading, bytes, false);
-    add_memory_costs(&w->b->l->costs[w->pc - 1], targets, lanes, bytes, false);
+    add_memory_costs(&w->b->l->costs[w->pc - 1], sources, reading, bytes);
+    add_memory_costs(&w->b->l->costs[w->pc - 1], targets, lanes, bytes);
   }
 }
 

@@ -11,19 +11,19 @@ static bool is_repeat(const location *at, uint32_t lanes, uint32_t lane, size_t 
   return false;
 }
 
-// The passes beyond the first. Lanes share a word for free, unless they update it.
-static uint64_t conflicts_among(const location *at, uint32_t lanes, size_t bytes, bool is_atomic) {
+// The passes beyond the first. As for ncu, lanes that share a word do not conflict, even in an atomic.
+static uint64_t conflicts_among(const location *at, uint32_t lanes, size_t bytes) {
   const size_t unit = bytes > BANK_BYTES ? bytes : BANK_BYTES;
   uint64_t words[BANKS] = {0}, most = 1;
   FOR_EACH_LANE (lane, lanes) {
     uint64_t *in_bank = &words[at[lane].offset / BANK_BYTES % BANKS];
-    *in_bank += is_atomic || !is_repeat(at, lanes, lane, unit);
+    *in_bank += !is_repeat(at, lanes, lane, unit);
     most = *in_bank > most ? *in_bank : most;
   }
   return most - 1;
 }
 
-void add_memory_costs(cost *to, const location *at, uint32_t lanes, size_t bytes, bool is_atomic) {
+void add_memory_costs(cost *to, const location *at, uint32_t lanes, size_t bytes) {
   uint32_t global = 0, shared = 0;
   FOR_EACH_LANE (lane, lanes) {
     global |= (uint32_t)(at[lane].space == SPACE_GLOBAL) << lane;
@@ -37,5 +37,5 @@ void add_memory_costs(cost *to, const location *at, uint32_t lanes, size_t bytes
   const int together = bytes > BANK_BYTES ? (int)((size_t)BANKS * BANK_BYTES / bytes) : LANES;
   for (int first = 0; shared && first < LANES; first += together)
     to->bank_conflicts +=
-        conflicts_among(at, shared & (uint32_t)low_bits(ALL_LANES, together) << first, bytes, is_atomic);
+        conflicts_among(at, shared & (uint32_t)low_bits(ALL_LANES, together) << first, bytes);
 }
