@@ -47,6 +47,10 @@ TOO_NEW_PEERS := $(call unless_cub_has,device_topk.cuh,cub_top_k.cu) $(call unle
 PEERS := $(filter-out $(TOO_NEW_PEERS),$(call below,algos/peers,*.cu))
 PYTHON_PEERS := torch_sort torch_topk
 COMPARING := $(shell grep -l SORTLAB_COMPARES $(OUR_VARIANTS) $(PEERS) /dev/null) $(SHARED_KERNELS)
+# CUB's headers count as the system's, so the compiler's lists of dependencies leave them out. These objects
+# depend on their digest instead.
+USING_CUB := $(PEERS) $(shell grep -lE 'include *[<"](cub|thrust)/' $(OUR_VARIANTS) /dev/null)
+objects_using_cub = $(foreach kind,.o .counting.o,$(USING_CUB:%.cu=$1/%$(kind)))
 HARNESS_SOURCES := $(wildcard ref/*.c harness/*/*.c) $(BUILD)/operations.c
 
 HARNESS_OBJECTS := $(HARNESS_SOURCES:%.c=$(BUILD)/c/%.o)
@@ -110,11 +114,11 @@ $(BUILD)/cuda/%.o: %.c $(BUILD)/cuda/flags
 $(BUILD)/%/registry.o: $(BUILD)/%/registry.c $(BUILD)/c/flags harness/backends/backend.h algos/sortlab.h
 	$(call show,CC) $(CC) $(C_FLAGS) $(C_INCLUDES) -c -o $@ $<
 
-$(BUILD)/cuda/algos/peers/%.o: INCLUDES = $(CUB_INCLUDES)
+$(call objects_using_cub,$(BUILD)/cuda): INCLUDES = $(CUB_INCLUDES)
 $(BUILD)/cuda/harness/%.o: INCLUDES = $(CUB_INCLUDES) -Iharness
 $(BUILD)/c/harness/backends/emu/backend.o: DEFINES = -DKERNEL_FLAGS='"$(strip $(filter-out -fsanitize=%,$(EMU_FLAGS)))"'
 $(BUILD)/c/harness/results/provenance.o: $(BUILD)/version.h
-$(filter $(BUILD)/cuda/algos/peers/% $(BUILD)/cuda/harness/%,$(CUDA_OBJECTS)): $(BUILD)/cuda/cub
+$(call objects_using_cub,$(BUILD)/cuda) $(filter $(BUILD)/cuda/harness/%,$(CUDA_OBJECTS)): $(BUILD)/cuda/cub
 
 # Generated files are rewritten only when their text changes, so they rebuild no more than they must.
 refresh = @mkdir -p $(@D); { $1; } > $@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi

@@ -55,3 +55,6 @@ $(PTX)/registry.c: FORCE | $(HAS_NVCC)
 	    cub "$$(mk/cub-facts.sh version $(CUB_FOLDER))")
 $(PTX)/flags: FORCE | $(HAS_NVCC)
 	$(call refresh,echo '$(ANY_NVCC) $(PTX_OPTIONS)')
+$(call objects_using_cub,$(PTX)): $(PTX)/cub
+$(PTX)/cub: FORCE | $(HAS_NVCC)
+	$(call refresh,echo '$(CUB_DIGEST)')

@@ -193,6 +193,7 @@ def test_the_documents_tables_are_those_of_the_recorded_runs(tmp_path):
     blank = tmp_path / "blank.md"
     blank.write_text("<!-- table: headline -->\n<!-- end -->")
     shutil.copytree(ROOT / "paper/data", tmp_path / "data")
+    shutil.copy(ROOT / "paper/python_calls.csv", tmp_path)
     description = tmp_path / "data/small_sizes/run.json"
     description.write_text(description.read_text().replace("H100", r"\\input{x} 5% a_b"))
     subprocess.run(

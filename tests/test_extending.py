@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -83,6 +84,21 @@ def test_in_the_checkout_a_variant_joins_by_existing(tmp_path):
         if line.startswith(("  CC", "  EMU"))
     ]
     assert rebuilt == [["EMU", "algos/sort/own/family/mine.cu"]]
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+@pytest.mark.parametrize("backend", ["cuda", "ptx/sm_90"])
+def test_a_patch_to_cub_rebuilds_what_includes_it(tmp_path, backend):
+    cub, source = tmp_path / "cccl/cub", tmp_path / "mine.cu"
+    cub.mkdir(parents=True)
+    (cub / "version.cuh").write_text('#pragma GCC system_header\n#include "inner.cuh"\n')
+    source.write_text("#include <cub/version.cuh>\nextern const char edition[] = EDITION;\n")
+    built = f"{tmp_path}/build/{backend}/{source.with_suffix('.o')}"
+    settings = [f"BUILD={tmp_path}/build", f"CCCL={cub.parent}", f"EXTRA_VARIANTS={source}", "ARCH=sm_90"]
+    for edition in ("the stock CUB", "a patched CUB"):
+        (cub / "inner.cuh").write_text(f'#define EDITION "{edition}"\n')
+        shell("make", built, *settings, cwd=ROOT)
+        assert edition.encode() in Path(built).read_bytes()
 
 
 def test_the_installed_command_finds_its_experiments_and_plots(prefix, tmp_path):
