@@ -27,11 +27,12 @@ put 644 "$root/include" algos/sortlab.h
 put 644 "$root/include/sortlab" harness/backends/emu/emu.h harness/backends/emu/sortlab_emu.h
 put 644 "$root/include/sortlab/core" algos/core/*
 put 644 "$root/include/sortlab/primitives" algos/primitives/*
-# A family's headers are private, unless release 1 installed them.
-for header in $(grep -v '^#' algos/compat/released_headers.txt | cut -d'|' -f2); do
+# A family's headers are private, unless release 1 installed them or one of those includes them.
+released=$(grep -v '^#' algos/compat/released_headers.txt | cut -d'|' -f2)
+included=$(for header in $released; do sed -nE 's,^#include "((sort|merge|partition)/.*)",\1,p' "algos/$header"; done | sort -u)
+for header in $released $included; do
   put 644 "$root/include/sortlab/$(dirname "$header")" "algos/$header"
 done
-put 644 "$root/include/sortlab/sort/msd" algos/sort/msd/msd_stages.cuh # one of those includes it
 mk/released-headers.sh "$root/include/sortlab"
 chmod -R a+rX "$root/include/sortlab/common"
 put 644 "$share/experiments" experiments/*.ini
