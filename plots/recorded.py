@@ -16,7 +16,7 @@ Findings = dict[str, Union[str, Table]]
 def read_rows(path: Path) -> list[Row]:
     try:
         with path.open(newline="", encoding="utf-8") as file:
-            return list(csv.DictReader(file))
+            return list(map(Row, csv.DictReader(file)))
     except OSError as error:
         raise RunError(f"cannot read '{path}': {error.strerror}") from error
 
@@ -58,5 +58,5 @@ class Recorded:
         values = self.where(**conditions).values(column)
         return joint.join(dict.fromkeys(map(form.format, [min(values), max(values)]))) if values else "–"
 
-    def families(self) -> list[dict[str, str]]:
+    def families(self) -> list[Row]:
         return read_rows(self.folder / "families.csv")
