@@ -17,7 +17,7 @@ DIST := sortlab-$(VERSION)
 
 dist: $(BUILD)/version.h
 	@rm -rf $(BUILD)/dist && mkdir -p $(BUILD)/dist/$(DIST)
-	@tar -c --exclude=__pycache__ --exclude='paper/figures/*.pdf' --exclude=figures.json $(SHIPPED) | tar -x -C $(BUILD)/dist/$(DIST)
+	@tar -c --exclude=__pycache__ $(foreach kind,pdf json csv tex md,--exclude='paper/figures/*.$(kind)') $(SHIPPED) | tar -x -C $(BUILD)/dist/$(DIST)
 	@cp $(BUILD)/version.h $(BUILD)/dist/$(DIST)/mk/version.h
 	@tar -czf $(BUILD)/$(DIST).tar.gz --sort=name --owner=0 --group=0 --numeric-owner -C $(BUILD)/dist $(DIST)
 	@rm -rf $(BUILD)/dist
