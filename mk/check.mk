@@ -51,6 +51,9 @@ $(BUILD)/library-calls: $(BUILD)/cuda/tests/gpu/library_calls.o $(BUILD)/libsort
 $(BUILD)/cmake-example: $(BUILD)/libsortlab.so $(wildcard mk/cmake/* examples/*)
 	@tests/cmake-example.sh $(BUILD) $(NVCC) && touch $@
 
+$(BUILD)/variants-link-alone: $(BUILD)/libsortlab_cuda.so mk/needed-files.sh
+	@tests/needed-files.sh $(BUILD)/cuda $(ALL_PTX_FILES) && touch $@
+
 false-alarms: cuda $(BUILD)/slowed.so
 	@mk/false-alarms.sh $(BUILD) "$${OUT:-results/false-alarms-$$(date +%Y%m%d-%H%M%S)}"
 
@@ -109,7 +112,7 @@ test-builds: $(TESTED_BUILDS) cuda-compiles test-launches
 
 # These kernels never run, so they need no optimising, which is most of nvcc's time. Their PTX stays readable.
 UNOPTIMISED = NVCCFLAGS='$(NVCCFLAGS) $(shell $(NVCC) --help | grep -q -- -Ofc && echo -Ofc max)' PACKING=-compress=false
-ON_CUDA = $(1)/libsortlab_cuda.so $(1)/slowed.so $(1)/library-calls $(1)/cmake-example
+ON_CUDA = $(1)/libsortlab_cuda.so $(1)/slowed.so $(1)/library-calls $(1)/cmake-example $(1)/variants-link-alone
 ifeq ($(BACKEND),cuda)
 cuda-compiles: $(call ON_CUDA,$(BUILD))
 else
