@@ -22,6 +22,7 @@ APPLICATIONS = {
     "graph_edges": "graph edges",
     "embedding_gradients": "embedding gradients, 24 bits",
     "expert_routing": "routing to experts",
+    "expert_routing_bits": "routing to experts, 8 bits",
     "order_by_price": "ORDER BY a price",
     "order_by_time": "ORDER BY a time",
     "clustered_ids": "clustered ids",
@@ -83,6 +84,7 @@ def applications(run: Recorded) -> Findings:
                     *("; ".join(map(cell, rows)) for cell in (shape, over_floor, speedup)),
                 ]
                 for sweep, rows in cases.items()
+                if rows
             ),
         ],
     }

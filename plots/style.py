@@ -74,6 +74,7 @@ STYLES = {
     "cub_rows": Style(RED, "X", "--"),
     "cub_segmented": Style(GREY, "h", "--"),
     "cub_segmented_radix": Style(PINK, "p", "--"),
+    "cub_radix_row_words": Style(WINE, "X", "--"),
     "cub_radix_loop": Style(RED, "d", "--"),
     "torch_sort": Style(WINE, "d", "--"),
 }

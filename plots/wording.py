@@ -51,6 +51,7 @@ VARIANT_NAMES = {
     "cub_radix": "CUB radix sort",
     "cub_radix_double_buffer": "CUB radix sort, double buffer",
     "cub_radix_loop": "CUB radix sort, row by row",
+    "cub_radix_row_words": "CUB radix sort, all rows at once",
     "cub_radix_words": "CUB radix sort of words",
     "cub_merge_sort": "CUB merge sort",
     "cub_merge": "CUB merge",

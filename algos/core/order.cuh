@@ -63,6 +63,11 @@ struct Order {
     return Key(!has_floats() ? bits : bits >= sign ? bits - sign : (sign - bits) | sign);
   }
 
+  // Whether only one key has this rank, if all bits are sorted. The zeros share a rank, and so do the NaNs.
+  DEVICE bool has_one_key(Rank rank) const {
+    return !has_floats() || ((rank ^ flip) != sign && (rank ^ flip) != mask);
+  }
+
   // Whether key_of(rank(key)) may differ from the key: true of -0 and the NaNs.
   DEVICE bool loses_bits(Key key) const {
     return has_floats() && (key == sign || (key & (sign - 1)) > infinity);

@@ -23,8 +23,7 @@ struct TopKJob : RangeJob<Order> {
   DEVICE void write_winner(i64 index, ItemRange range, i64 slot, i64 position,
                            typename Order::Rank rank) const {
     const Order &own = this->order;
-    const auto bits = rank ^ own.flip;
-    const bool is_whole = !has_bit_range && !(own.has_floats() && (bits == own.sign || bits == own.mask));
+    const bool is_whole = !has_bit_range && own.has_one_key(rank);
     this->store(range.begin, index * slots + slot - range.begin, position,
                 is_whole ? own.key_of(rank) : this->load(range.begin + position));
   }
