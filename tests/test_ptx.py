@@ -152,6 +152,14 @@ def test_a_profile_counts_what_can_be_worked_out_by_hand(ptx):
     assert (ptx.folder / "out/figures/kernels.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_ties_with_the_kth_key_cost_a_top_k_at_most_three_reads_of_its_groups(ptx):
+    axes = "--op top_k --key f32 --order desc --n 131072 --k 2048 --dist normal,masked_logits,constant"
+    ptx(f"profile --variant group_maxima {axes} --no-figures --out out")
+    with (ptx.folder / "out/kernels.csv").open() as file:
+        normal, *tied = (int(row["sectors"]) for row in csv.DictReader(file) if "select" in row["kernel"])
+    assert len(tied) == 2 and max(tied) < 3 * normal
+
+
 def test_outside_the_checkout_a_comparison_tells_whether_the_machine_code_changed(ptx, prefix):
     source = (ROOT / "templates/sort.cu").read_text().replace("new_variant", "mine")
     for name, text in [

@@ -151,15 +151,24 @@ struct BlockSelector {
     UNROLL
     for (int i = 0; i < SHARES; ++i)
       best[i] = {~Rank(0), source.length};
-    order.settled([&](auto settled) {
+    const auto keep_best = [&](auto settled, auto is_better) {
       source.for_each_batch([&](const KeyBatch<Key> &batch) {
         batch.for_each([&](int i, Key key, u32 first) {
-          const Rank rank = settled.rank(key);
+          const Bound<Rank> item = {settled.rank(key), first + i % PER_CHUNK};
           Bound<Rank> &own = best[i % SHARES];
-          own.position = rank < own.rank ? first + i % PER_CHUNK : own.position;
-          own.rank = minimum(own.rank, rank);
+          own.position = is_better(item, own) ? item.position : own.position;
+          own.rank = minimum(own.rank, item.rank);
         });
       });
+    };
+    // Of equal keys a share must keep the earliest, or the bound would admit most ties. That is the first
+    // that it meets, unless the groups come from a list, which has no order.
+    order.settled([&](auto settled) {
+      if (source.listed)
+        keep_best(settled,
+                  [](Bound<Rank> item, Bound<Rank> own) { return own.admits(item.rank, item.position); });
+      else
+        keep_best(settled, [](Bound<Rank> item, Bound<Rank> own) { return item.rank < own.rank; });
     });
     const auto for_each = [&](auto visit) {
       UNROLL
@@ -174,8 +183,8 @@ struct BlockSelector {
     return find_bound(for_each, source.length - 1, k, k + k / 32 + 16, ~Rank(0));
   }
 
-  // Counts the items that the bound admits, and keeps their positions if they all fit. Starts and ends with a
-  // barrier.
+  // Keeps the positions of the items that the bound admits, and returns their count. If they do not all fit,
+  // it stops early, and returns some number above CAPACITY. Starts and ends with a barrier.
   DEVICE u32 collect(const Source &source, const Order &order, Bound<Rank> bound) {
     __syncthreads();
     if (threadIdx.x == 0)
@@ -186,7 +195,7 @@ struct BlockSelector {
         if (const u32 slot = atomicAdd(&s.collected, 1U); slot < CAPACITY)
           s.positions[slot] = position;
     });
-    source.for_each_batch([&](const KeyBatch<Key> &batch) {
+    source.for_batches_while([&](const KeyBatch<Key> &batch) {
       u32 admitted = 0;
       order.settled([&](auto settled) {
         batch.for_each([&](int i, Key key, u32 first) {
@@ -198,15 +207,17 @@ struct BlockSelector {
       NO_UNROLL
       for (; admitted != 0 && slot < CAPACITY; admitted &= admitted - 1)
         s.positions[slot++] = batch.position(__ffs(admitted) - 1);
+      return admitted == 0;
     });
     __syncthreads();
     return s.collected;
   }
 
-  // Collects from k to `limit` of the first items, and returns how many. `bound` must admit at least k, and
-  // is tightened if it admits too many. Unless it is `promising`, it is not worth trying as it is.
-  DEVICE u32 select(const Source &source, const Order &order, u32 k, u32 limit, Bound<Rank> &bound,
-                    bool promising) {
+  // Collects at least k of the first items, and returns how many. `bound` must admit at least k. If it admits
+  // more than are `tolerated`, it is tightened to admit at most `limit`. Unless it is `promising`, it is not
+  // worth trying as it is.
+  DEVICE u32 select(const Source &source, const Order &order, u32 k, u32 limit, u32 tolerated,
+                    Bound<Rank> &bound, bool promising) {
     enum { AS_GIVEN, ESTIMATED };
     const bool has_enough_shares = 5 * k <= 3 * CAPACITY;
     NO_UNROLL
@@ -216,7 +227,7 @@ struct BlockSelector {
       else if (attempt != AS_GIVEN)
         bound = find_bound([&](auto visit) { source.for_each(order, visit); }, source.length - 1, k, limit,
                            bound.rank);
-      if (const u32 count = collect(source, order, bound); count <= limit)
+      if (const u32 count = collect(source, order, bound); count <= tolerated)
         return count;
     }
   }

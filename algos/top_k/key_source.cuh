@@ -77,9 +77,9 @@ struct KeySource {
 
   DEVICE Key operator[](u32 position) const { return first_group[position + skipped]; }
 
-  // Calls visit(batch) for the chunks that lie wholly in the range.
-  template <class Visit>
-  DEVICE void for_each_batch(Visit visit) const {
+  // Calls goes_on(batch) for the chunks that lie wholly in the range, until it returns false for this thread.
+  template <class GoesOn>
+  DEVICE void for_batches_while(GoesOn goes_on) const {
     using Batch = KeyBatch<Key>;
     constexpr u32 STEP = Batch::CHUNKS * THREADS, AHEAD = 3 * STEP;
     const u32 chunks = groups * CHUNKS_IN_GROUP;
@@ -100,8 +100,17 @@ struct KeySource {
         if (is_whole)
           batch.chunks[i].load(first_group + entry);
       }
-      visit(batch);
+      if (!goes_on(batch))
+        return;
     }
+  }
+
+  template <class Visit>
+  DEVICE void for_each_batch(Visit visit) const {
+    for_batches_while([&](const KeyBatch<Key> &batch) {
+      visit(batch);
+      return true;
+    });
   }
 
   // Calls visit(position) for the few keys at the two ends that lie in no whole chunk. A list of groups

@@ -62,10 +62,13 @@ DEVICE void select_range(const TopKJob<Order> &job, const Levels &levels, i64 in
       const u64 end_of_group = (u64(bound.position) + has_head + 1) * KEYS_IN_GROUP<Key> - source.skipped;
       bound.position = u32(minimum(end_of_group - 1, UINT32_MAX));
     }
-    // Each spare candidate costs a group's read on the next level, but little in the final sort.
-    const u32 enough = level > 0 || !Selector::HAS_WORDS ? Selector::COUNTED_UP_TO : Shape::TILE / 2;
+    // Each spare candidate costs a group's read on the next level, but in the final sort less than another
+    // read of this one.
+    const bool spares_are_cheap = level == 0 && Selector::HAS_WORDS;
+    const u32 enough = spares_are_cheap ? Shape::TILE / 2 : Selector::COUNTED_UP_TO;
     const u32 limit = minimum(maximum(level > 0 ? k + k / 2 : 2 * k, enough), Shape::TILE);
-    count = selector.select(source, job.order, k, limit, bound, level < top || source.length <= limit);
+    count = selector.select(source, job.order, k, limit, spares_are_cheap ? Shape::TILE : limit, bound,
+                            level < top || source.length <= limit);
   }
 
   selector.sort({levels.starts[0], items}, job.order, int(count), [&](int place, auto rank, u32 position) {
