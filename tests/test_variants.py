@@ -1,8 +1,10 @@
 """What particular variants claim: their paths, counts and scratch."""
 
+import numpy as np
 import pytest
 
 from conftest import BUILD, ROOT, read_rows
+from test_apply import apply
 
 
 def column(rows, name):
@@ -208,6 +210,16 @@ def test_the_splitter_sorts_on_each_kind_of_crowded_bucket(either):
     assert "28 verified, 0 failed" in either(f"verify --variant splitter_sort,splitter_merge {axes}").stdout
 
 
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+@pytest.mark.parametrize("variant", ["splitter_sort", "segmented_classes"])
+def test_keys_on_both_sides_of_empty_bins_keep_their_order_after_a_redrawing(either, variant):
+    """The crowd near 0 forces the redrawing. The pair are the first key of a bin and the last of an earlier one."""
+    pair, crowd = [8706905, 8224436], range(0, 800, 40)
+    keys = np.array([*pair, 10**7, *crowd, *range(20 * 636, 10998 * 636, 636)], "u4")
+    segments = {"offsets": np.array([0, len(keys)])} if variant == "segmented_classes" else {}
+    assert np.array_equal(apply(either, f"--variant {variant}", keys, **segments)["keys"], np.sort(keys))
+
+
 def test_the_splitter_sort_takes_as_many_levels_as_its_buckets_need(fast):
     rows = fast.rows("--variant splitter_sort --key u64 --n 7680,7681,450000 --dist spiked_sample")
     assert column(rows, "path") == ["one_block", "one_level", "two_levels"]
@@ -218,6 +230,12 @@ def test_each_sort_that_a_sample_can_pick(either):
     """An odd number of digits leaves no room to set frequent keys aside."""
     axes = "--key u64 --value none,u64 --n 20001 --bits all,3:40 --dist uniform,few_unique,zipf,comb"
     assert "16 verified, 0 failed" in either(f"verify --variant by_sample {axes}").stdout
+
+
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+def test_in_huge_arrays_a_sample_can_also_pick_the_msd_passes_with_indices(either):
+    axes = "--key f64 --value index,index64 --n 20001 --dist normal,few_unique,comb,extremes"
+    assert "8 verified, 0 failed" in either(f"verify --variant by_sample@huge {axes}").stdout
 
 
 @pytest.mark.parametrize("variant", ["radix_msd --key f32,f64", "counting_sort_16 --key f16,bf16"])

@@ -46,8 +46,9 @@ struct OwnRuns {
   }
 };
 
-// Tiles and buckets are numbered without a scan, from where their segment starts. The gaps leave room for a
-// partial tile, a last bookmark and a last bucket.
+// Tiles and buckets are numbered without a scan, from where their segment starts. Each earlier segment adds
+// two to a tile's number, for its partial tile and its last bookmark, and one to a bucket's, for its last
+// bucket.
 DEVICE void lay_out(const Level &level, u32 index, Segment &segment) {
   segment.first_tile = segment.start / level.tile_items + 2 * index;
   segment.tiles = ceil_div(segment.size, level.tile_items);

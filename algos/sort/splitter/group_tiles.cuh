@@ -35,8 +35,8 @@ struct Grouper {
     }
   }
 
-  // Once the tree has arrived: whether this thread's node makes the tile compare positions too. A splitter
-  // that lies beyond the tile lets only greater keys pass, as the next rank would.
+  // Once the tree has arrived: whether this thread's node makes the tile compare positions too. If a
+  // splitter's position is beyond the tile, only greater keys reach it, so it becomes (rank + 1, position 0).
   DEVICE bool needs_positions(u32 first_position, u32 count, int depth) {
     if (threadIdx.x == 0 || threadIdx.x >> depth != 0)
       return false;

@@ -210,7 +210,8 @@ struct OrderByBins {
     else if (sizeof(Rank) == 8 && !order.has_floats() && bit_length(Rank(extent.least ^ extent.most)) > 32)
       extent = close_field_gaps(ranks, count, extent);
 
-    // Interpolate. The scale has one bit too few, and leaves a bin to spare for its rounding.
+    // Interpolate. The scale is halved so that it fits 32 bits, and the product doubled. The last bin is left
+    // for what rounding adds.
     const Distance<Rank> distance(extent);
     const u32 scale = u32(float((bins - 1) << (FRACTION_BITS - 1)) * 0x1p32F / float(distance(extent.most)));
     const int distinct_bits = 8 * int(sizeof(Rank)) - distance.spare_bits;
@@ -235,10 +236,10 @@ struct OrderByBins {
       __syncthreads();
     }
 
-    // Different keys have different points if they start far enough apart. A redrawing may halve that
-    // distance.
-    const int needed_bits = distinct_bits + DROPPED_BITS + redrawn;
-    const bool points_are_exact = needed_bits < 32 && scale >> needed_bits != 0;
+    // Different keys have different points if the line is steep enough. A redrawn line is flat across empty
+    // bins, so it can give the same point to keys that are any distance apart.
+    const int needed_bits = distinct_bits + DROPPED_BITS;
+    const bool points_are_exact = redrawn == 0 && needed_bits < 32 && scale >> needed_bits != 0;
     outcome.kind = place_keys(stage, points, count) && !points_are_exact ? NEARLY_SORTED : SORTED;
     return outcome;
   }

@@ -78,8 +78,8 @@ struct Plan {
       Level &level = levels[index];
       const int left = level_count - index;
       u32 fan_out = root(buckets, left);
-      // A wide level before the last makes the last one's samples small, and a tree's depth is a whole
-      // number.
+      // Widen the level before the last by a quarter, so that the last needs smaller samples. Then round up
+      // to a power of two, since a search tree of that depth costs no more.
       if (left == 2 && p.config != DEEP)
         fan_out = minimum(1U << log2_ceil(fan_out + fan_out / 4), MOST_FAN_OUT);
       buckets = ceil_div(buckets, fan_out);
