@@ -12,13 +12,17 @@ namespace sortlab {
 constexpr u32 NOT_BY_MSD = 1;      // alone, it calls for the LSD fallback
 constexpr u32 MANY_LSD_PASSES = 2; // both together call for splitters
 
+// In all three variants, this config takes the route of the largest arrays, so that small ones can test it.
+constexpr int AS_IF_HUGE = 1;
+
 // From radix_msd.cu. Its state comes first in the scratch, and the rest is free if it hands the job over.
 size_t msd_state_bytes();
 size_t msd_scratch_bytes(const Problem &p);
 bool msd_can_hand_over(const Problem &p);
-void enqueue_msd_or_hand_over(const Problem &p, const Buffers &b, Stream stream);
+void enqueue_msd_or_hand_over(const Problem &p, const Buffers &b, bool wants_msd, Stream stream);
 
-// From splitter_sort.cu. The kernels return at once unless *flag is `open`.
+// From splitter_sort.cu, for 64-bit keys. The kernels return at once unless *flag is `open`.
+int splitter_levels(const Problem &p);
 void enqueue_gated_splitter_sort(const Problem &p, const Buffers &b, const u32 *flag, u32 open,
                                  Stream stream);
 

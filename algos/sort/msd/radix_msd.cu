@@ -17,7 +17,7 @@ namespace {
 
 // With many buckets, the scatters need tiles twice as large to keep their runs long. The config forces those.
 constexpr i64 WIDE_ABOVE = 1 << 26;
-constexpr int WIDE_CONFIG = 1;
+constexpr int WIDE_CONFIG = AS_IF_HUGE;
 constexpr sortlab_config CONFIGS[] = {{"wide", WIDE_ITEMS_OF_64_BITS *WIDE, 0}, {}};
 constexpr int64_t EDGES[] = {USUAL_BUCKET, LARGEST_USUAL_BUCKET, 4 * USUAL_BUCKET, 0};
 
@@ -143,7 +143,8 @@ void enqueue_passes(const Problem &p, const Buffers &b, const OnePassScratch &sp
          stream, job);
 }
 
-// Setting heavy keys aside needs an even number of passes.
+// Heavy keys can be set aside only if the light keys, after their passes, end in the same buffer as they do.
+// That takes an even number of passes.
 void enqueue_all(const Problem &p, const Buffers &b, bool tries_msd, float most_passes, Stream stream) {
   const FallbackChoices choices = {radix_passes(p) % 2 == 0, most_passes};
   const OnePassScratch spare(p, static_cast<char *>(b.scratch) + STATE_BYTES);
@@ -184,11 +185,10 @@ bool msd_can_hand_over(const Problem &p) {
          sizeof(HeavyKeyFinder<u64>) + CELLS * sizeof(u32) < shared_memory_limit();
 }
 
-// With positions to carry, the MSD passes are no faster than splitter_sort, which takes as long as 4 to 5 LSD
-// passes.
-void enqueue_msd_or_hand_over(const Problem &p, const Buffers &b, Stream stream) {
+// splitter_sort takes as long as 4 to 5 LSD passes.
+void enqueue_msd_or_hand_over(const Problem &p, const Buffers &b, bool wants_msd, Stream stream) {
   constexpr float SPLITTERS_IN_PASSES = 4.5F;
-  enqueue_all(p, b, p.value == SORTLAB_VALUE_NONE && supports(&p), SPLITTERS_IN_PASSES, stream);
+  enqueue_all(p, b, wants_msd && supports(&p), SPLITTERS_IN_PASSES, stream);
 }
 
 SORTLAB_VARIANT(sort, radix_msd) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({

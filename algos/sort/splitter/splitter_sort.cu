@@ -45,6 +45,10 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
+static_assert(DEEP == AS_IF_HUGE);
+
+int splitter_levels(const Problem &p) { return Plan<BlockSorter<WideOrder>>(p, nullptr).level_count; }
+
 void enqueue_gated_splitter_sort(const Problem &p, const Buffers &b, const u32 *flag, u32 open,
                                  Stream stream) {
   enqueue_levels<BlockSorter<WideOrder>>(p, b, WideOrder::of(p), stream, {flag, open});
