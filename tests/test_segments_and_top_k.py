@@ -98,9 +98,11 @@ def test_top_k_descends_through_several_levels_of_groups(either):
     assert {row["path"] for row in either.rows(f"--op top_k --variant group_maxima {axes}")} == {"groups"}
 
 
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
 def test_top_k_takes_the_first_of_many_keys_that_tie_with_the_kth(either):
-    axes = "--key f32,u64 --value index --order desc --n 131072 --k 50,2048 --dist few_unique,constant,masked_logits"
-    assert " 0 failed" in either(f"verify --op top_k --variant group_maxima {axes}").stdout
+    axes = "--key f32,u64 --value index --order desc --n 131072 --k 50,2048"
+    done = either(f"verify --op top_k --variant group_maxima {axes} --dist few_unique,constant,masked_logits")
+    assert "12 verified, 0 failed" in done.stdout
 
 
 def test_top_k_takes_under_a_quarter_of_its_input_as_scratch(fast):

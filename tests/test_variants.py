@@ -213,7 +213,7 @@ def test_the_splitter_sorts_on_each_kind_of_crowded_bucket(either):
 @pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
 @pytest.mark.parametrize("variant", ["splitter_sort", "segmented_classes"])
 def test_keys_on_both_sides_of_empty_bins_keep_their_order_after_a_redrawing(either, variant):
-    """The crowd near 0 forces the redrawing. The pair are the first key of a bin and the last of an earlier one."""
+    """The crowd forces the redrawing. The pair lie at the start of a bin and the end of an earlier one."""
     pair, crowd = [8706905, 8224436], range(0, 800, 40)
     keys = np.array([*pair, 10**7, *crowd, *range(20 * 636, 10998 * 636, 636)], "u4")
     segments = {"offsets": np.array([0, len(keys)])} if variant == "segmented_classes" else {}
