@@ -22,7 +22,8 @@ DEVICE u32 sample_place(u32 i, int strata_bits, u32 count, u32 seed = 0) {
   return times_fraction(count, stratum_start | hash >> strata_bits);
 }
 
-// A stratified sample of any size, whose places depend on a seed. They never fall as i rises.
+// A stratified sample whose places depend on a seed. They never fall as i rises. Its size need not be a power
+// of two, but must stay below 2^22, or a float could misjudge a stratum by more than one.
 struct RandomSample {
   u32 size, population, seed, stratum; // a stratum's width is a fraction of 2^32
 

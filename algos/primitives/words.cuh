@@ -66,7 +66,8 @@ DEVICE bool less_as_doubles(u64 a, u64 b) {
   return x < y;
 }
 
-// A word that is only ever compared: by its group, then its rank, then its position. There are 32 groups.
+// A word that is only ever compared: by its group, then its rank, then its position. A group is a number
+// below 32, such as that of the lane whose short segment holds the item.
 constexpr int COMPARED_POSITION_BITS = 24;
 
 template <class Rank>

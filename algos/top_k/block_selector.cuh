@@ -1,9 +1,9 @@
 // One block finds the first k items of a source, in the order of rank and then position. No two items are
 // equal in that order, so ties need no special care, and a bound can always be found that few enough meet.
 //
-// A first read keeps only the best key of each of a few thousand interleaved shares. The k-th of those is a
-// bound that at least k items meet, and seldom many more. A second read collects them in shared memory, where
-// they are sorted.
+// In a first read, each thread deals its keys into a few shares, and keeps only the best of each in
+// registers. The k-th of those is a bound that at least k items meet, and seldom many more. A second read
+// collects them in shared memory, where they are sorted.
 //
 // Radix selection finds that bound among the best keys, and among all keys if it admits too many. It narrows
 // a range of ranks down to the bin that holds the k-th item. Each round first shrinks the range to the keys
@@ -213,9 +213,9 @@ struct BlockSelector {
     return s.collected;
   }
 
-  // Collects at least k of the first items, and returns how many. `bound` must admit at least k. If it admits
-  // more than are `tolerated`, it is tightened to admit at most `limit`. Unless it is `promising`, it is not
-  // worth trying as it is.
+  // Collects at least k of the first items, and returns how many. It tries up to three bounds, until one
+  // admits no more items than are `tolerated`: the given one, if that is `promising`; an estimate; and one
+  // that is sure to admit at most `limit`. The given bound must admit at least k.
   DEVICE u32 select(const Source &source, const Order &order, u32 k, u32 limit, u32 tolerated,
                     Bound<Rank> &bound, bool promising) {
     enum { AS_GIVEN, ESTIMATED };

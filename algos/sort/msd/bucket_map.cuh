@@ -45,7 +45,8 @@ struct BucketMap {
     const Rank room = seen.most - seen.least;
     Extent<Rank> wider = {seen.least - minimum(room, seen.least),
                           seen.most + minimum(room, Rank(~seen.most))};
-    // Cells then start at round numbers, as the binades of floats do, where the density of ranks doubles.
+    // Align the cells, so that none straddles a change of a float's exponent, where the keys for each rank
+    // double.
     wider.least &= ~Rank(0) << maximum(bit_length(Rank(wider.most - wider.least)) - CELL_BITS + 1, 0);
     return {wider, Distance<Rank>(wider), buckets, false};
   }

@@ -140,8 +140,8 @@ struct ClassSorter {
     own.store(job);
   }
 
-  // Sorts this block's share of one class. Tiles are numbered through all classes, so `tile` carries on into
-  // the next.
+  // Sorts this block's share of one class. The blocks take tiles in turn across all classes, so on return
+  // `tile` is this block's first of the next class.
   DEVICE void sort_list(const RangeJob<Order> &job, const ListedSegment *list, u32 count, u32 &tile) {
     const u32 tiles = ceil_div(count, Tile::ROWS);
     const auto listed = [&](u32 of_tile) {
