@@ -220,6 +220,21 @@ def test_keys_on_both_sides_of_empty_bins_keep_their_order_after_a_redrawing(eit
     assert np.array_equal(apply(either, f"--variant {variant}", keys, **segments)["keys"], np.sort(keys))
 
 
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+@pytest.mark.parametrize("seed", range(4))
+def test_clusters_of_any_width_and_weight_sort_stably_on_lines_of_their_own(either, seed):
+    """Each row has clusters from one key wide to 2^44, a few repeated keys, and both ends of the type."""
+    random, rows, n = np.random.default_rng(seed), 6, 7000
+    centres, widths = random.integers(0, 2**63, (rows, 12)), 2 ** random.integers(14, 45, (rows, 12))
+    widths[:, 0] = 1
+    cluster = random.choice(12, (rows, n), p=[0.01, *[0.09] * 11])
+    within = random.integers(0, np.take_along_axis(widths, cluster, 1))
+    keys = 2 * np.take_along_axis(centres, cluster, 1).astype("u8") + within.astype("u8")
+    keys[:, :2] = [2**64 - 1, 0]
+    out = apply(either, "--variant splitter_sort", keys)
+    assert np.array_equal(out["values"], np.argsort(keys, kind="stable"))
+
+
 def test_the_splitter_sort_takes_as_many_levels_as_its_buckets_need(fast):
     rows = fast.rows("--variant splitter_sort --key u64 --n 7680,7681,450000 --dist spiked_sample")
     assert column(rows, "path") == ["one_block", "one_level", "two_levels"]

@@ -2,12 +2,14 @@
 // less than one key in a bin on average, and a fraction within it. A counting sort groups the keys by bin,
 // and each then counts the members of its bin that have a smaller fraction, or the same and an earlier slot.
 // If keys crowd into a few bins, the line is redrawn so that each bin gets a share of the bins for its size.
+// If the line cannot even tell the keys of those bins apart, each first gets a line of its own.
 //
-// Cost: about 10 accesses to shared memory a key, and 3 more for each of up to two redrawings. It gives up if
-// the bins stay crowded, or if many keys are equal.
+// Cost: about 10 accesses to shared memory a key, 3 more for each of up to two redrawings, and 13 for the
+// bins' own lines. It gives up if the bins stay crowded, or if many keys are equal.
 #pragma once
 
 #include "primitives/bin_sorter.cuh"
+#include "sort/splitter/busy_bins.cuh"
 
 namespace sortlab {
 
@@ -20,7 +22,8 @@ struct OrderByBins {
   static constexpr int FRACTION_BITS = 18, GROUP = ITEMS % 3 == 0 ? 3 : 2;
   // A bin of BUSY keys calls for redrawing. After the last of those, one below CROWD is put up with.
   static constexpr int REDRAWINGS = 2, DROPPED_BITS = FRACTION_BITS - 16;
-  static constexpr u32 BUSY = 16, CROWD = 64, MANY_TIES = 12;
+  static constexpr u32 BUSY = 16, CROWD = 64;
+  static constexpr int MANY_TIES = 12;
   // A bin's cell holds its start, its size, and how many of its keys have arrived.
   static constexpr u32 A_MEMBER = 1 << 16, AN_ARRIVAL = 1 << 24;
 
@@ -91,12 +94,38 @@ struct OrderByBins {
         own_cells(stage)[chunk] = {};
   }
 
-  // Estimates how many keys share a typical key's point, from the threads that hold such a pair.
-  DEVICE static u32 count_ties(const u32 (&points)[ITEMS], int count) {
+  // Whether a typical item has the same of(i) as many others, judged by the threads that hold such a pair.
+  template <class Of>
+  DEVICE static bool has_many_ties(int count, Of of) {
     bool has_pair = false;
-    for_own(count,
-            [&](int i) { has_pair |= i > 0 && is_real(i, count) && points[i] == points[maximum(i - 1, 0)]; });
-    return __syncthreads_count(has_pair);
+    for_own(count, [&](int i) { has_pair |= i > 0 && is_real(i, count) && of(i) == of(maximum(i - 1, 0)); });
+    return __syncthreads_count(has_pair) >= MANY_TIES;
+  }
+
+  // Replaces the fractions in each busy bin by those of its own line. The bins' ranges lie in `order`, which
+  // is not needed yet, and are found by their starts, which are at least BUSY apart.
+  DEVICE static void zoom(Stage &stage, const Order &order, u32 (&points)[ITEMS], int count) {
+    static_assert(Stage::CAPACITY / BUSY * sizeof(BusyBin) <= sizeof stage.order);
+    auto *busy_bins = reinterpret_cast<BusyBin *>(stage.order);
+    // With slot_of, the compiler would keep these slots in registers for place_keys, and spill.
+    const int first_slot = thread_index() * int(opaque_one());
+    const auto for_busy_keys = [&](auto visit) {
+      for_own(count, [&](int i) {
+        const u32 cell = stage.spare[points[i] >> FRACTION_BITS];
+        if (is_real(i, count) && cell / A_MEMBER >= BUSY)
+          visit(busy_bins[cell % A_MEMBER / BUSY], first_slot + i * THREADS, points[i]);
+      });
+    };
+    for (u32 bin = threadIdx.x; bin * BUSY < u32(count); bin += THREADS)
+      busy_bins[bin].clear();
+    for_busy_keys([&](BusyBin &bin, int slot, u32) { bin.offer_as_pivot(slot); });
+    __syncthreads();
+    for_busy_keys([&](BusyBin &bin, int slot, u32) { bin.widen(bin.offset_of(stage.keys, order, slot)); });
+    __syncthreads();
+    for_busy_keys([&](const BusyBin &bin, int slot, u32 &point) {
+      const u32 fraction = bin.fraction(bin.offset_of(stage.keys, order, slot), slot, count);
+      point = point >> FRACTION_BITS << FRACTION_BITS | fraction >> (32 - FRACTION_BITS);
+    });
   }
 
   // Moves each point to where its bin's share of the keys says it belongs. Ends with a barrier.
@@ -228,7 +257,13 @@ struct OrderByBins {
       __syncthreads();
       if (!scan_bins(stage, has_bins, redrawn < REDRAWINGS ? BUSY : CROWD, outcome.occupied_bins))
         break;
-      outcome.kind = redrawn == 0 && count_ties(points, count) >= MANY_TIES ? TIED : CROWDED;
+      outcome.kind = redrawn == 0 && has_many_ties(count, [&](int i) { return points[i]; }) ? TIED : CROWDED;
+      // Wide keys that differ may still tie in their points, which have only 31 bits.
+      if constexpr (sizeof(Rank) == 8)
+        if (outcome.kind == TIED && !has_many_ties(count, [&](int i) { return stage.keys[slot_of(i)]; })) {
+          zoom(stage, order, points, count);
+          outcome.kind = CROWDED;
+        }
       if (outcome.kind == TIED || redrawn == REDRAWINGS)
         return outcome;
       redraw(stage, points, count, bins);

@@ -1,0 +1,53 @@
+// The range of the keys in each busy bin of order_by_bins.cuh, so that the bin can get a line of its own.
+// That line sees differences that were too small for the first, as in clusters that lie far apart.
+//
+// Shared memory has no fast 64-bit minimum. So any one key of a bin is its pivot, and its range is the
+// greatest distance below that key and the greatest above. They are floats, whose bits order as they do.
+//
+// Cost: about 10 accesses to shared memory for each key of a busy bin.
+#pragma once
+
+#include "core/order.cuh"
+
+namespace sortlab {
+
+struct BusyBin {
+  u32 pivot_slot, reaches[2]; // below and above
+
+  template <class To, class From>
+  DEVICE static To same_bits(From from) {
+    To to;
+    memcpy(&to, &from, sizeof to);
+    return to;
+  }
+
+  DEVICE void clear() { reaches[0] = reaches[1] = 0; }
+
+  // Step 1, for each key of the bin. A barrier must follow each step.
+  DEVICE void offer_as_pivot(int slot) { publish_in_block(&pivot_slot, slot); }
+
+  template <class Key, class Order>
+  DEVICE float offset_of(const Key *keys, const Order &order, int slot) const {
+    const auto rank = order.rank(keys[slot]), pivot = order.rank(keys[pivot_slot]);
+    const auto distance = float(maximum(rank, pivot) - minimum(rank, pivot));
+    return rank < pivot ? -distance : distance;
+  }
+
+  // Step 2. Most keys lie within the range already, and skip the atomic, at which lanes would take turns.
+  DEVICE void widen(float offset) {
+    const u32 distance = same_bits<u32>(offset) & INT32_MAX;
+    if (u32 *reach = &reaches[offset > 0]; distance > observe_in_block(reach))
+      atomicMax(reach, distance);
+  }
+
+  // Step 3: a fraction of 2^32 that never falls as the key rises. If all the keys are equal, it rises with
+  // the slot instead, so that they spread out in their stable order.
+  DEVICE u32 fraction(float offset, int slot, int count) const {
+    constexpr float NEARLY_WHOLE = 0x1.FFp31F; // leaves room for rounding
+    const float below = same_bits<float>(reaches[0]), width = below + same_bits<float>(reaches[1]);
+    const float along = width > 0 ? offset + below : float(slot), whole = width > 0 ? width : float(count);
+    return u32(along * (NEARLY_WHOLE / whole));
+  }
+};
+
+} // namespace sortlab
