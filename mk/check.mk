@@ -139,9 +139,9 @@ $(addprefix test-launches/,75 80 90): test-launches/%: $(WALKER)
 	  ARCH=$(if $(filter 90,$*),sm,compute)_$* $(UNOPTIMISED)
 	@set -e; for gpu in $(GPUS_FOR_$*); do $(BUILD)/launches/$*/walk $$gpu; done
 
-# Compiling for CUDA is slow, so without a GPU the other architectures and the peers are left to `make lint`.
+# Compiling for CUDA is slow, so without a GPU that and the check of launches are left to `make lint`.
 test: $(TESTED_BUILDS)
-	@$(MAKE) run-tests $(if $(filter cuda,$(BACKEND)),cuda-compiles test-launches,$(if $(NVCC),test-launches/90)) TESTED_BUILDS=
+	@$(MAKE) run-tests $(if $(filter cuda,$(BACKEND)),cuda-compiles test-launches) TESTED_BUILDS=
 	@echo 'make test: everything built and passed'
 
 run-tests: $(TESTED_BUILDS)
