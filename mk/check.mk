@@ -45,7 +45,7 @@ $(BUILD)/slowed.so: $(BUILD)/cuda/tests/slowed.o
 	$(call show,LINK,$@) $(NVCC) -arch=$(ARCH) -shared -o $@ $^
 
 $(BUILD)/library-calls: $(BUILD)/cuda/tests/gpu/library_calls.o $(BUILD)/libsortlab.so
-	$(call show,LINK,$@) $(NVCC) -arch=$(ARCH) -o $@ $< -L$(BUILD) -lsortlab -lcuda -Xlinker=-rpath,'\$$ORIGIN'
+	$(call show,LINK,$@) $(NVCC) -arch=$(ARCH) -o $@ $< -L$(BUILD) -lsortlab -lcuda -Xlinker=-rpath='$(abspath $(BUILD))'
 	@ln -sf libsortlab.so $(BUILD)/libsortlab.so.1
 
 $(BUILD)/cmake-example: $(BUILD)/libsortlab.so $(wildcard mk/cmake/* examples/*)

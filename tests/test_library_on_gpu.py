@@ -1,5 +1,7 @@
 """`auto` at hundreds of rising sizes, from several host threads, and on part of a GPU."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from conftest import BUILD, shell
@@ -8,3 +10,10 @@ from conftest import BUILD, shell
 @pytest.mark.parametrize(("part", "fewest"), [("sizes", 300), ("threads", 8), ("green", 40)])
 def test_every_call_gives_the_right_answer(gpu, part, fewest):
     assert int(shell(BUILD / "library-calls", part, cwd=gpu.folder).split()[0]) >= fewest
+
+
+def test_threads_finish_while_other_processes_use_the_gpu(gpu):
+    with ThreadPoolExecutor() as pool:
+        others = [pool.submit(gpu, "verify --op sort --variant auto") for _ in range(3)]
+        assert shell(BUILD / "library-calls", "threads", cwd=gpu.folder).startswith("8 sizes verified")
+    assert all(" 0 failed" in other.result().stdout for other in others)

@@ -82,7 +82,15 @@ void launch_resident(void (*kernel)(Parameters...), Grid grid, Stream stream, Sa
 struct GridBarrier {
   cooperative_groups::grid_group::arrival_token token = cooperative_groups::this_grid().barrier_arrive();
 
-  DEVICE void wait() { cooperative_groups::this_grid().barrier_wait(std::move(token)); }
+  // CUDA's own wait has no time limit, so it is called only once the barrier's counter has flipped.
+  DEVICE void wait() {
+    namespace details = cooperative_groups::details;
+    for (SpinWait spin; threadIdx.x == 0 &&
+                        !details::bar_has_flipped(token, observe(&details::get_grid_workspace()->barrier));)
+      spin.pause();
+    __syncwarp();
+    cooperative_groups::this_grid().barrier_wait(std::move(token));
+  }
 };
 
 } // namespace sortlab

@@ -6,12 +6,14 @@
 #include <cstring>
 #include <cuda.h>
 #include <future>
+#include <utility>
 #include <vector>
 
 namespace sortlab {
 namespace {
 
-using Stage = std::atomic<const char *>;
+// A thread's calls so far. Sorts and partitions take turns.
+using Progress = std::atomic<int>;
 
 int check_each_kind(i64 n, cudaStream_t stream) {
   CheckedCall<u32>(SORTLAB_SORT, SORTLAB_VALUE_NONE, n, stream).run_and_check();
@@ -50,17 +52,17 @@ int rising_sizes() {
   return sizes + check_each_kind(last, stream);
 }
 
-// Ends the program if a thread takes far too long, and says what each was doing.
-void wait_for(std::vector<std::future<void>> &threads, const i64 *sizes, const Stage *stages) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(45);
-  bool stalled = false;
-  for (size_t i = 0; i < threads.size(); ++i)
-    if (threads[i].wait_until(deadline) == std::future_status::timeout) {
-      fprintf(stderr, "stalled: n = %lld, while %s\n", static_cast<long long>(sizes[i]), stages[i].load());
-      stalled = true;
+// Ends the program if a thread finishes no call for far too long, and says where each has got to.
+void wait_for(std::vector<std::future<void>> &threads, const i64 *sizes, const Progress *calls) {
+  for (size_t waited = 0; waited < threads.size(); ++waited)
+    for (int seen = -1; threads[waited].wait_for(std::chrono::seconds(8)) == std::future_status::timeout;) {
+      if (std::exchange(seen, calls[waited]) != calls[waited])
+        continue;
+      for (size_t i = 0; i < threads.size(); ++i)
+        fprintf(stderr, "stalled: n = %lld has made %d calls\n", static_cast<long long>(sizes[i]),
+                calls[i].load());
+      _Exit(1);
     }
-  if (stalled)
-    _Exit(1);
 }
 
 // Every other thread captures its calls. The largest sorts need more shared memory than the others.
@@ -68,25 +70,22 @@ int host_threads() {
   constexpr int ROUNDS = 150, THREADS = 8;
   const i64 top = largest_size() / 2,
             sizes[THREADS] = {top, top / 4, 58'600'000 % top, 2'621'440, 1'200'000, 70'000, 5000, 300};
-  Stage stages[THREADS];
+  Progress calls[THREADS] = {};
   std::vector<std::future<void>> threads;
   for (int i = 0; i < THREADS; ++i) {
-    stages[i] = "allocating";
-    threads.push_back(
-        std::async(std::launch::async, [n = sizes[i], &stage = stages[i], captures = i % 2 == 1] {
-          const cudaStream_t stream = new_stream();
-          CheckedCall<u32> sort(SORTLAB_SORT, SORTLAB_VALUE_NONE, n, stream),
-              split(SORTLAB_PARTITION, SORTLAB_VALUE_NONE, n, stream);
-          for (int round = 0; round < ROUNDS; ++round) {
-            stage = "sorting";
-            sort.run_and_check(captures);
-            stage = "partitioning";
-            split.run_and_check(captures);
-          }
-          stage = "freeing";
-        }));
+    threads.push_back(std::async(std::launch::async, [n = sizes[i], &made = calls[i], captures = i % 2 == 1] {
+      const cudaStream_t stream = new_stream();
+      CheckedCall<u32> sort(SORTLAB_SORT, SORTLAB_VALUE_NONE, n, stream),
+          split(SORTLAB_PARTITION, SORTLAB_VALUE_NONE, n, stream);
+      for (int round = 0; round < ROUNDS; ++round) {
+        sort.run_and_check(captures);
+        ++made;
+        split.run_and_check(captures);
+        ++made;
+      }
+    }));
   }
-  wait_for(threads, sizes, stages);
+  wait_for(threads, sizes, calls);
   return THREADS;
 }
 
