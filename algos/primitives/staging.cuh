@@ -75,14 +75,14 @@ DEVICE void stage_out(T *to, const T *from, int count) {
     to[item] = from[item];
 }
 
-// Visits a run in global memory by a whole block, in any order, with enough loads in flight to fill the
-// memory's bandwidth.
+// By a whole block: calls visit(key, index) for a run in global memory, in any order, with enough loads in
+// flight to fill the memory's bandwidth.
 template <int THREADS, class Key, class Visit>
-DEVICE void for_each_key(const Key *keys, int count, Visit visit) {
+DEVICE void for_each_key_and_index(const Key *keys, int count, Visit visit) {
   constexpr int IN_FLIGHT = 4;
   const ChunkedRun<Key> run(keys, count);
   if (const int item = run.edge_item(0); item >= 0)
-    visit(keys[item]);
+    visit(keys[item], item);
   for (int c = thread_index(); c < run.chunks; c += IN_FLIGHT * THREADS) {
     struct alignas(Chunk) {
       Key keys[sizeof(Chunk) / sizeof(Key)];
@@ -95,10 +95,15 @@ DEVICE void for_each_key(const Key *keys, int count, Visit visit) {
     for (int k = 0; k < IN_FLIGHT; ++k)
       if (c + k * THREADS < run.chunks) {
         UNROLL
-        for (const Key key : loaded[k].keys)
-          visit(key);
+        for (int i = 0; i < run.PER_CHUNK; ++i)
+          visit(loaded[k].keys[i], run.head + (c + k * THREADS) * run.PER_CHUNK + i);
       }
   }
+}
+
+template <int THREADS, class Key, class Visit>
+DEVICE void for_each_key(const Key *keys, int count, Visit visit) {
+  for_each_key_and_index<THREADS>(keys, count, [&](Key key, int) { visit(key); });
 }
 
 } // namespace sortlab

@@ -19,6 +19,7 @@ SORTLAB_USES(sort, counting_sort_16);
 SORTLAB_USES(sort, merge_sort_multiway);
 SORTLAB_USES(sort, merge_sort_skip);
 SORTLAB_USES(sort, radix_msd);
+SORTLAB_USES(sort, radix_msd_stable);
 SORTLAB_USES(sort, radix_one_pass);
 SORTLAB_USES(sort, rank_sort);
 SORTLAB_USES(sort, sample_sort);
@@ -33,7 +34,7 @@ namespace {
 constexpr int64_t PACKED_UP_TO = 16, COUNTING_ABOVE = 1024, LONGEST_SHORT_ROW = 4096, MERGE_TILE = 4352;
 constexpr int64_t BYTE_RADIX_ABOVE = 160, HISTOGRAM_FROM = 1 << 19, FEW_PASSES_ABOVE = 1 << 17,
                   CHOOSING_ABOVE = 1 << 21;
-constexpr int64_t TABLE_SPLITTERS_FROM = 1 << 19;
+constexpr int64_t TABLE_SPLITTERS_FROM = 1 << 19, STABLE_MSD_FROM = 1 << 24;
 constexpr int64_t EDGES[] = {PACKED_UP_TO, LONGEST_SHORT_ROW, 2 * MERGE_TILE, 0};
 
 // rank_sort is the fastest while all its blocks are resident at once and none runs for long.
@@ -89,6 +90,7 @@ const sortlab_variant &by_rule(const Problem &p) {
       {splitters_pay(p), splitter_sort},
       {radix_passes(p) > (p.n > FEW_PASSES_ABOVE || sortlab_key_bytes(p.key) == 8 ? 3 : 2), sample_sort},
       {msd_pays(p), radix_msd},
+      {p.n >= STABLE_MSD_FROM, radix_msd_stable},
       {merging_is_cheaper(p), merge_sort_skip},
       {true, radix_one_pass},
   };

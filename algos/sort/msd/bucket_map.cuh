@@ -1,11 +1,12 @@
 // A monotonic, piecewise linear map from ranks to buckets of about equal size, learnt from a sample. The
 // ranks are cut into cells of equal width, each cell gets buckets in proportion to its share of the sample,
 // and within a cell the map is a straight line. That suits smooth distributions, of floats too, but not very
-// frequent keys.
+// frequent keys, of which it can make room for only one.
 #pragma once
 
 #include "core/digits.cuh"
 #include "primitives/bin_sorter.cuh"
+#include "sort/msd/frequent_key.cuh"
 
 namespace sortlab {
 
@@ -15,7 +16,8 @@ template <class Rank>
 struct BucketMap {
   Extent<Rank> extent;
   Distance<Rank> distance;
-  u32 buckets;
+  FrequentKey<Rank> frequent;
+  u32 buckets;  // besides those that the frequent key adds
   bool is_flat; // the ranks spread evenly over all that there are, so no table is needed
 
   DEVICE u32 position(Rank rank) const { return distance(minimum(maximum(rank, extent.least), extent.most)); }
@@ -30,30 +32,42 @@ struct BucketMap {
     return (cell[0] + times_fraction(cell[1] - cell[0], x << CELL_BITS)) >> BUCKET_FRACTION_BITS;
   }
 
-  // Calls visit(bucket_of), with the choice between the two made once.
-  template <class Visit>
+  // Calls visit(bucket_of) with the cheapest function of a word's rank and tag that serves. A kernel that is
+  // short of registers can ask for one function fewer.
+  template <bool FEWER = false, class Visit>
   DEVICE void with_function(const u32 *starts, Visit visit) const {
     if (is_flat)
-      visit([&](Rank rank) { return flat_bucket(rank); });
+      visit([&](Rank rank, u32) { return flat_bucket(rank); });
+    else if (FEWER || frequent.exists)
+      visit([&](Rank rank, u32 tag) { return frequent.bucket(rank, tag, bucket(rank, starts)); });
     else
-      visit([&](Rank rank) { return bucket(rank, starts); });
+      visit([&](Rank rank, u32) { return bucket(rank, starts); });
+  }
+
+  // Gives the frequent key its share of the buckets. It also splits the bucket in which it lies.
+  DEVICE void make_room(float share, u32 n, int position_shift) {
+    const u32 its_own = minimum(u32(share * float(buckets)) + 1, buckets - 2);
+    frequent.tag_scale = u32((u64(its_own) << (32 - position_shift)) / n);
+    frequent.shift_at = 1;
+    frequent.shift_above = its_own + 1;
+    buckets -= frequent.shift_above;
   }
 
   // Covers the range of a small sample, and as much again on each side for the tails that the sample missed.
   // The keys that lie beyond even that must fit into the first or the last bucket.
-  DEVICE static BucketMap around(Extent<Rank> seen, u32 buckets) {
+  DEVICE static BucketMap around(Extent<Rank> seen, FrequentKey<Rank> frequent, u32 buckets) {
     const Rank room = seen.most - seen.least;
     Extent<Rank> wider = {seen.least - minimum(room, seen.least),
                           seen.most + minimum(room, Rank(~seen.most))};
     // Align the cells, so that none straddles a change of a float's exponent, where the keys for each rank
     // double.
     wider.least &= ~Rank(0) << maximum(bit_length(Rank(wider.most - wider.least)) - CELL_BITS + 1, 0);
-    return {wider, Distance<Rank>(wider), buckets, false};
+    return {wider, Distance<Rank>(wider), frequent, buckets, false};
   }
 
-  // By a whole block: fills `starts` from the cells' counts. Returns false if the distribution is too skewed.
-  // The density may change within a cell, so a cell's weight is an upper estimate: its fuller neighbour's
-  // count, or its own extrapolated from its emptier neighbour's.
+  // By a whole block: fills `starts` from the cells' counts, which leave the frequent key out. Returns false
+  // if the distribution is too skewed. The density may change within a cell, so a cell's weight is an upper
+  // estimate: its fuller neighbour's count, or its own extrapolated from its emptier neighbour's.
   template <int WARPS>
   DEVICE bool learn(const u32 *counts, u32 samples, u32 *starts, u32 (&warp_totals)[WARPS]) {
     constexpr int EACH = CELLS / (WARPS * WARP);
@@ -84,7 +98,8 @@ struct BucketMap {
     constexpr u32 MOST_VARIANCES = 30;
     const u32 mean = samples / CELLS, excess = fullest > mean ? fullest - mean : 0;
     const bool uneven = __syncthreads_or(u64(excess) * excess > MOST_VARIANCES * mean);
-    is_flat = !uneven && extent.least == 0 && Rank(~extent.most) == 0;
+    frequent.first_bucket = bucket(frequent.rank, starts) + 1;
+    is_flat = !uneven && !frequent.exists && extent.least == 0 && Rank(~extent.most) == 0;
     return sums.total <= samples + samples / 2 + 4 * CELLS; // the last term allows for a sparse sample
   }
 };

@@ -51,6 +51,7 @@ struct HeavyKeyFinder {
   static constexpr int THREADS = 1024, SLOTS = HeavyKeys<Rank>::SLOTS, SAMPLE_BITS = 12,
                        SAMPLES = 1 << SAMPLE_BITS;
   static constexpr u32 FEWEST_HITS = 3; // fewer may be chance
+  static constexpr u32 CROWDING_HITS = 8;
 
   Rank sample[SAMPLES], chosen[RADIX];
   u32 owners[SLOTS], hits[SLOTS]; // a slot counts the copies of one sample that hashes to it
@@ -63,10 +64,14 @@ struct HeavyKeyFinder {
       visit(i + thread_index());
   }
 
-  // Fills `heavy`, which starts as zeros. Returns about how many passes over all keys the fallback would
-  // take.
+  struct Estimate {
+    float passes;       // over all keys, that the fallback would take
+    bool several_crowd; // whether more than one key is so frequent that it would overflow a bucket
+  };
+
+  // Fills `heavy`, which starts as zeros.
   template <class RankAt>
-  DEVICE float find(u32 n, RankAt rank_at, bool may_set_aside, HeavyKeys<Rank> &heavy) {
+  DEVICE Estimate find(u32 n, RankAt rank_at, bool may_set_aside, HeavyKeys<Rank> &heavy) {
     // Load the sample.
     for_own<SAMPLES>([&](int i) { sample[i] = rank_at(sample_place(i, SAMPLE_BITS, n)); });
     for_own<SLOTS>([&](int slot) { owners[slot] = hits[slot] = 0; });
@@ -92,6 +97,10 @@ struct HeavyKeyFinder {
         atomicAdd(&hits[heavy.slot_of(sample[i])], 1U);
     });
     __syncthreads();
+
+    bool crowds = false;
+    for_own<SLOTS>([&](int slot) { crowds |= hits[slot] >= CROWDING_HITS; });
+    const bool several_crowd = __syncthreads_count(crowds) > 1;
 
     // Raise the threshold until fewer keys reach it than there are classes. One scan counts both those keys,
     // in units of A_KEY, and their hits.
@@ -127,10 +136,10 @@ struct HeavyKeyFinder {
     const float plain = float(__popc(varying)),
                 aside = 2.5F + plain * (1 - float(sums.total % A_KEY) / SAMPLES);
     if (!may_set_aside || aside >= plain)
-      return plain;
+      return {plain, several_crowd};
     if (threadIdx.x == 0)
       heavy.count = keys;
-    return aside;
+    return {aside, several_crowd};
   }
 };
 

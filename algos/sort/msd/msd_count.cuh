@@ -9,9 +9,12 @@
 namespace sortlab {
 namespace {
 
+constexpr int SAMPLES_IN_FLIGHT = 8, SAMPLES_A_BLOCK = SAMPLES_IN_FLIGHT * WIDE;
+
 struct FallbackChoices {
-  bool may_set_aside; // heavy keys
-  float most_passes;  // beyond this, it leaves the job to another sort
+  bool may_set_aside;  // heavy keys
+  float fewest_passes; // below this, it is faster than the MSD passes
+  float most_passes;   // beyond this, it leaves the job to another sort
 };
 
 // Counts a sample of the keys into the map's cells. The last block instead looks for heavy keys, in case the
@@ -19,53 +22,60 @@ struct FallbackChoices {
 template <class Packing>
 __global__ void __launch_bounds__(WIDE) count_sample(Job<Packing> job, FallbackChoices choices) {
   using Rank = typename Packing::Rank;
-  static_assert(HeavyKeyFinder<Rank>::THREADS == WIDE);
-  SHARED(u32[CELLS], counts);
+  using Finder = FrequentKeyFinder<Rank, WIDE>;
+  static_assert(HeavyKeyFinder<Rank>::THREADS == WIDE && sizeof(Finder) <= sizeof(HeavyKeyFinder<Rank>));
+  SHARED(u32[CELLS + 1], counts);
   SHARED(Extent<Rank>[WIDE / WARP], extents);
   let_next_kernel_start();
   const auto rank_at = [&](u32 i) { return job.packing.order.rank(job.keys_in[minimum(i, job.n - 1)]); };
   const u32 counters = gridDim.x - 1;
   if (blockIdx.x == counters) {
-    const float passes =
+    const auto [passes, several_crowd] =
         dynamic_shared<HeavyKeyFinder<Rank>>().find(job.n, rank_at, choices.may_set_aside, job.state->heavy);
-    if (threadIdx.x == 0)
+    if (threadIdx.x == 0) {
       job.state->way =
           (counters == 0 ? NOT_BY_MSD : 0) | (passes > choices.most_passes ? MANY_LSD_PASSES : 0);
+      job.state->prefers_fallback = several_crowd || passes < choices.fewest_passes;
+    }
     return;
   }
 
-  // Every block finds the same range of ranks, from the same few keys.
+  // Every block finds the same frequent key and the same range of the others, from the same few keys. The
+  // frequent key needs a bucket on each side of its own.
   const Rank own = rank_at(sample_place(threadIdx.x, log2_ceil(WIDE), job.n));
-  for (int cell = thread_index(); cell < CELLS; cell += WIDE)
+  for (int cell = thread_index(); cell <= CELLS; cell += WIDE)
     counts[cell] = 0;
-  const auto map = BucketMap<Rank>::around(block_extent<Rank>({own, own}, extents), job.buckets);
+  auto frequent = dynamic_shared<Finder>().find(own);
+  frequent.exists &= job.buckets >= 3;
+  const Extent<Rank> seen = frequent.is(own) ? Extent<Rank>{~Rank(0), 0} : Extent<Rank>{own, own};
+  const auto map = BucketMap<Rank>::around(block_extent(seen, extents), frequent, job.buckets);
 
   // Count this block's share of the sample in shared memory, then add that to the global counts.
-  constexpr int IN_FLIGHT = 8;
   const int run_bits = bit_length(job.samples / RUN) - 1;
-  for (u32 first = blockIdx.x * IN_FLIGHT * WIDE + threadIdx.x; first < job.samples;
-       first += counters * IN_FLIGHT * WIDE) {
-    Rank ranks[IN_FLIGHT];
+  for (u32 first = blockIdx.x * SAMPLES_A_BLOCK + threadIdx.x; first < job.samples;
+       first += counters * SAMPLES_A_BLOCK) {
+    Rank ranks[SAMPLES_IN_FLIGHT];
     UNROLL
-    for (int i = 0; i < IN_FLIGHT; ++i)
+    for (int i = 0; i < SAMPLES_IN_FLIGHT; ++i)
       ranks[i] = rank_at(sample_place((first + i * WIDE) / RUN, run_bits, ceil_div(job.n, RUN)) * RUN +
                          lane_index());
     UNROLL
     for (const Rank rank : ranks)
-      atomicAdd(&counts[map.position(rank) >> (32 - CELL_BITS)], 1U);
+      atomicAdd(&counts[frequent.is(rank) ? CELLS : map.position(rank) >> (32 - CELL_BITS)], 1U);
   }
   __syncthreads();
-  for (int cell = thread_index(); cell < CELLS; cell += WIDE)
+  for (int cell = thread_index(); cell <= CELLS; cell += WIDE)
     if (counts[cell] != 0)
       atomicAdd(&job.state->cell_counts[cell], counts[cell]);
   if (blockIdx.x == 0 && threadIdx.x == 0)
-    job.state->map = map;
+    job.state->unlearnt_map = map;
 }
 
 // Run by the last block to finish counting: scans the buckets' sizes into their starts. A thread takes an odd
 // number of neighbouring buckets, so that its warp meets no bank conflicts.
 template <class Packing>
-DEVICE void place_buckets(const Job<Packing> &job, u32 *sizes, u32 (&warp_totals)[WIDE / WARP]) {
+DEVICE void place_buckets(const Job<Packing> &job, u32 unsorted_bucket, u32 *sizes,
+                          u32 (&warp_totals)[WIDE / WARP]) {
   auto &state = *job.state;
   __threadfence();
   const u32 each = ceil_div(job.buckets, WIDE) | 1, first = threadIdx.x * each,
@@ -73,11 +83,11 @@ DEVICE void place_buckets(const Job<Packing> &job, u32 *sizes, u32 (&warp_totals
   for (u32 bucket = first; bucket < end; ++bucket)
     sizes[bucket] = observe(&state.bucket_cursors[bucket]);
 
-  // Scan the sizes, and give up if a bucket would not fit one block.
+  // Scan the sizes, and give up if a bucket that needs sorting would not fit one block.
   u32 sum = 0, largest = 0;
   for (u32 bucket = first; bucket < end; ++bucket) {
     sum += sizes[bucket];
-    largest = maximum(largest, sizes[bucket]);
+    largest = maximum(largest, bucket == unsorted_bucket ? 0 : sizes[bucket]);
   }
   u32 place = wide_block_sums(sum, warp_totals).before;
   for (u32 bucket = first; bucket < end; ++bucket) {
@@ -85,7 +95,7 @@ DEVICE void place_buckets(const Job<Packing> &job, u32 *sizes, u32 (&warp_totals
     sizes[bucket] = place;
     place += size;
   }
-  if (__syncthreads_or(largest > BucketSorter<Packing>::CAPACITY) && threadIdx.x == 0) {
+  if (__syncthreads_or(largest > job.capacity) && threadIdx.x == 0) {
     atomicOr(&state.way, NOT_BY_MSD);
     state.lost_bits = 0; // the fallback moves the keys themselves
   }
@@ -117,8 +127,12 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
 
   // Each block learns the map for itself, which is quicker than another launch.
   auto &state = *job.state;
-  BucketMap<typename Packing::Rank> map = {state.map.extent, state.map.distance, job.buckets};
-  const bool gives_up = !map.learn(state.cell_counts, job.samples, starts, warp_totals);
+  auto map = state.unlearnt_map;
+  const u32 frequent_samples = state.cell_counts[CELLS];
+  if (map.frequent.exists)
+    map.make_room(float(frequent_samples) / float(job.samples), job.n, job.packing.position_shift);
+  const bool gives_up = !map.learn(state.cell_counts, job.samples - frequent_samples, starts, warp_totals) ||
+                        state.prefers_fallback;
   bool loses_bits = false;
 
   // Count one slice of the keys in shared memory.
@@ -126,10 +140,12 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
     map.with_function(starts, [&](auto bucket_of) {
       const u32 slice = round_up(ceil_div(job.n, gridDim.x), SLICE_ALIGNMENT),
                 begin = minimum(blockIdx.x * slice, job.n);
-      for_each_key<WIDE>(job.keys_in + begin, int(minimum(job.n - begin, slice)), [&](Key key) {
-        atomicAdd(&counts[bucket_of(job.packing.order.rank(key))], 1U);
-        loses_bits |= !Packing::HAS_POSITIONS && job.packing.order.loses_bits(key);
-      });
+      for_each_key_and_index<WIDE>(
+          job.keys_in + begin, int(minimum(job.n - begin, slice)), [&](Key key, int i) {
+            const auto word = job.packing.pack(key, begin + i);
+            atomicAdd(&counts[bucket_of(Packing::rank_of(word), Packing::tag_of(word))], 1U);
+            loses_bits |= job.packing.order.loses_bits(key);
+          });
     });
   if (__syncthreads_or(loses_bits) && threadIdx.x == 0)
     atomicOr(&state.lost_bits, 1U);
@@ -141,7 +157,7 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
   for (int cell = thread_index(); blockIdx.x == 0 && cell <= CELLS; cell += WIDE)
     state.cell_starts[cell] = starts[cell];
   if (blockIdx.x == 0 && threadIdx.x == 0)
-    state.map.is_flat = map.is_flat;
+    state.map = map;
 
   // The last block to arrive scans the counts.
   __threadfence();
@@ -150,7 +166,9 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
     atomicOr(&state.way, NOT_BY_MSD);
   if (__syncthreads_or(!gives_up && threadIdx.x == 0 &&
                        atomicAdd(&state.blocks_counted, 1U) == gridDim.x - 1))
-    place_buckets(job, counts, warp_totals);
+    place_buckets(job,
+                  map.frequent.exists && !Packing::HAS_POSITIONS ? map.frequent.first_bucket : MOST_BUCKETS,
+                  counts, warp_totals);
 }
 
 } // namespace

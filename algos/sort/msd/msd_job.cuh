@@ -16,28 +16,30 @@ constexpr int WIDE = 1024; // threads in a large block
 constexpr int RUN = WARP;  // the sample is made of runs of consecutive keys, so that reading it is coalesced
 constexpr int MOST_BUCKETS = 3 << 14, MOST_DIGITS = 256;
 constexpr int CURSOR_STRIDE = 32; // gives each cursor a cache line, since L2 serialises atomics on one line
-constexpr int USUAL_BUCKET = 7168, LARGEST_USUAL_BUCKET = 8192;
-constexpr int64_t MOST_ITEMS = i64(MOST_BUCKETS) * LARGEST_USUAL_BUCKET;
 
-// The largest that leaves room for two blocks of 64-bit words on a Hopper multiprocessor.
-template <class Packing>
-using BucketSorter = BinSorter<typename Packing::Word, 512, 22>;
-
-// All in scratch memory. What comes before `map` starts as zeros.
+// All in scratch memory. What comes before the maps starts as zeros.
 template <class Rank>
 struct State {
   u32 way; // the bits are in msd_stages.cuh
-  u32 lost_bits, blocks_counted, tiles_taken[2];
-  u32 cell_counts[CELLS];
+  u32 prefers_fallback, lost_bits, blocks_counted, tiles_taken[2];
+  u32 cell_counts[CELLS + 1];           // the last is the frequent key's
   u32 bucket_cursors[MOST_BUCKETS + 1]; // the buckets' sizes, until place_buckets has run
   HeavyKeys<Rank> heavy;                // this field and the next two are the fallback's
   u64 class_sizes[RADIX];
   u32 class_tickets;
-  BucketMap<Rank> map;
+  BucketMap<Rank> unlearnt_map, map;
   u32 censuses[RESTORING_BYTES / sizeof(u32)];
   u32 cell_starts[CELLS + 1], bucket_starts[MOST_BUCKETS + 1];
   u32 group_cursors[MOST_DIGITS * CURSOR_STRIDE], tiles_before_group[MOST_DIGITS + 1];
 };
+
+// Each kernel of the three passes starts with this. It is false if another sort has taken over.
+template <class Rank>
+DEVICE bool passes_go_on(const State<Rank> &state) {
+  let_next_kernel_start();
+  wait_for_previous_kernel();
+  return (state.way & NOT_BY_MSD) == 0;
+}
 
 template <class Packing>
 struct Job {
@@ -55,7 +57,7 @@ struct Job {
   u32 *scattered_tags;
   Interleaved pairs;
   State<typename Packing::Rank> *state;
-  u32 n, buckets, samples;
+  u32 n, buckets, capacity, samples;
   u32 tile;     // of the scatters
   int low_bits; // of a bucket's number, which the second pass sorts by; the high bits name its group
 
@@ -92,12 +94,7 @@ struct Job {
       return packing.join((keys_out + first)[i], Packing::HAS_POSITIONS ? (values_out + first)[i] : 0);
   }
 
-  // Each of the three passes starts with this. It is false if another sort has taken over.
-  DEVICE bool goes_on() const {
-    let_next_kernel_start();
-    wait_for_previous_kernel();
-    return (state->way & NOT_BY_MSD) == 0;
-  }
+  DEVICE bool goes_on() const { return passes_go_on(*state); }
 };
 
 // A tile of a group, or a bucket.

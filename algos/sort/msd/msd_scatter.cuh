@@ -17,6 +17,7 @@ struct Scatterer {
                                : sizeof(Word) == 8 ? (THREADS == WIDE ? WIDE_ITEMS_OF_64_BITS : 12)
                                                    : 8;
   static constexpr int TILE = THREADS * ITEMS;
+  static constexpr bool IS_SHORT_OF_REGISTERS = sizeof(Word) == 16 || (sizeof(Word) == 4 && THREADS == WIDE);
 
   Word words[TILE];
   u32 counts[MOST_DIGITS], starts[MOST_DIGITS], shifts[MOST_DIGITS], warp_totals[THREADS / WARP];
@@ -136,13 +137,13 @@ __global__ void __launch_bounds__(THREADS, blocks_per_sm(THREADS, WIDE / THREADS
 
   // For each tile: group it in shared memory, start loading the next, and write it out.
   Piece next = load(blockIdx.x, 0);
-  map.with_function(tile.cell_starts, [&](auto bucket_of) {
+  map.template with_function<Tile::IS_SHORT_OF_REGISTERS>(tile.cell_starts, [&](auto bucket_of) {
     for (u32 ticket = take_ticket(); next.count > 0;) {
       const Piece now = next;
       if (threadIdx.x == 0)
         tile.next_index = gridDim.x + ticket;
       const auto digit_of = [&](Word word) {
-        const u32 bucket = bucket_of(job.packing.rank_of(word));
+        const u32 bucket = bucket_of(Packing::rank_of(word), Packing::tag_of(word));
         return FIRST ? bucket >> job.low_bits : bucket - (now.group << job.low_bits);
       };
       if (FIRST)

@@ -1,5 +1,5 @@
-// The launches of radix_msd and of splitter_sort, which by_sample combines. All are enqueued, and a word in
-// device memory says which of them do the work.
+// The launches of radix_msd and of splitter_sort, which by_sample and radix_msd_stable combine. All are
+// enqueued, and a word in device memory says which of them do the work.
 //
 // Defined in algos/sort/msd/radix_msd.cu algos/sort/splitter/splitter_sort.cu
 #pragma once
@@ -20,6 +20,18 @@ size_t msd_state_bytes();
 size_t msd_scratch_bytes(const Problem &p);
 bool msd_can_hand_over(const Problem &p);
 void enqueue_msd_or_hand_over(const Problem &p, const Buffers &b, bool wants_msd, Stream stream);
+
+struct Buckets {
+  u32 count, capacity;
+
+  int low_bits() const { return log2_ceil(count) / 2; }
+};
+
+// Also from radix_msd.cu, for a sort with passes of its own: the kernels before them, and those after.
+bool msd_can_count(const Problem &p, Buckets buckets);
+void enqueue_msd_count(const Problem &p, const Buffers &b, Buckets buckets, float cost_in_lsd_passes,
+                       Stream stream);
+void enqueue_msd_fallback(const Problem &p, const Buffers &b, Stream stream);
 
 // From splitter_sort.cu, for 64-bit keys. The kernels return at once unless *flag is `open`.
 int splitter_levels(const Problem &p);
