@@ -141,6 +141,28 @@ def test_the_msd_sort_on_many_buckets_of_smooth_spiky_and_special_keys(fast):
     assert "12 verified, 0 failed" in fast(f"verify --variant radix_msd {axes}").stdout
 
 
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+@pytest.mark.parametrize("share", [0.01, 0.3, 0.7])
+@pytest.mark.parametrize("frequent", [[-np.inf], [0.0, -0.0], [0.75], [np.nan, -np.nan]])
+def test_one_frequent_key_stays_stable_below_among_or_above_the_others(either, frequent, share):
+    random, n = np.random.default_rng(1), 60001
+    keys = np.where(random.random(n) < share, random.choice(frequent, n), random.normal(size=n)).astype("f4")
+    order, values = np.argsort(keys, kind="stable"), random.integers(0, 2**32, n, "u4")
+    outs = [
+        apply(either, "--variant radix_msd", keys),
+        apply(either, "--variant radix_msd --value none", keys),
+        apply(either, "--variant radix_msd_stable", keys, values=values),
+    ]
+    assert [out["keys"].tobytes() == keys[order].tobytes() for out in outs] == [True] * 3
+    assert np.array_equal(outs[0]["values"], order) and np.array_equal(outs[2]["values"], values[order])
+
+
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+def test_stored_values_follow_their_keys_through_both_halves_of_a_buckets_number(either):
+    axes = "--key i32,f32 --value u32 --n 100001 --order desc --dist uniform,normal,zipf,extremes --misalign 1"
+    assert "8 verified, 0 failed" in either(f"verify --variant radix_msd_stable {axes}").stdout
+
+
 def test_the_msd_fallback_with_no_some_and_only_heavy_keys(fast):
     """root_dup has more heavy keys than classes, and an odd number of digits that vary."""
     for axes in ["--key u32,f64 --value index", "--key f32,i64 --value none,index64 --order desc"]:
@@ -233,6 +255,21 @@ def test_clusters_of_any_width_and_weight_sort_stably_on_lines_of_their_own(eith
     keys[:, :2] = [2**64 - 1, 0]
     out = apply(either, "--variant splitter_sort", keys)
     assert np.array_equal(out["values"], np.argsort(keys, kind="stable"))
+
+
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+def test_a_bucket_may_hold_both_copies_of_one_key_and_a_distant_cluster(either):
+    random = np.random.default_rng(1)
+    keys = 2**60 + random.integers(0, 2**24, (4, 7000))
+    keys[random.random(keys.shape) < [[0.02], [0.2], [0.5], [0.9]]] = 0
+    out = apply(either, "--variant splitter_sort", keys)
+    assert np.array_equal(out["values"], np.argsort(keys, kind="stable"))
+
+
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+def test_a_thread_surveys_several_segments_if_most_are_short_or_empty(either):
+    axes = "--key i32,f64 --value u32,index --segments mostly_empty,uniform:4,inverse --total 600000"
+    assert "12 verified, 0 failed" in either(f"verify --variant segmented_classes {axes}").stdout
 
 
 def test_the_splitter_sort_takes_as_many_levels_as_its_buckets_need(fast):

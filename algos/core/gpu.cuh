@@ -57,6 +57,14 @@ DEVICE void keep_order() { __syncwarp(); }
 // A 1 that the compiler cannot fold away. Grids have one dimension.
 DEVICE u32 opaque_one() { return gridDim.y; }
 
+// For a pointer that a function which is not inlined reads from the kernel's arguments. The compiler would
+// otherwise allow for its pointing to shared memory, and keep accesses to that in order with it.
+template <class T>
+DEVICE T *in_global_memory(T *at) {
+  __builtin_assume(__isGlobal(at));
+  return at;
+}
+
 // From global to shared memory, without passing through registers. The data has arrived once the same
 // thread has waited.
 DEVICE void copy_async(Chunk *to, const Chunk *from) {

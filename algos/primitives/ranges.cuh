@@ -44,7 +44,8 @@ struct RangeJob : RowJob<Order> {
   template <class Visit>
   DEVICE void with_stored_keys(Visit visit) const {
     const auto as = [&](auto key) {
-      visit(static_cast<const decltype(key) *>(this->keys_in), static_cast<decltype(key) *>(this->keys_out));
+      visit(static_cast<const decltype(key) *>(in_global_memory(this->keys_in)),
+            static_cast<decltype(key) *>(in_global_memory(this->keys_out)));
     };
     if (!this->keys_are_narrow())
       as(typename Order::Key{});

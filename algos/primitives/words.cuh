@@ -5,9 +5,18 @@
 
 #include "core/order.cuh"
 
+#include <cmath>
 #include <cstring>
 
 namespace sortlab {
+
+template <class To, class From>
+DEVICE To same_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
 
 template <class Order_, bool POSITIONS>
 struct Packing {
@@ -55,53 +64,39 @@ struct WordOrder {
   DEVICE bool less(Word a, Word b) const { return a < b; }
 };
 
-// For words that are positive, normal doubles, which order as their bits do. One double comparison replaces
-// two integer ones, on a pipe that is otherwise idle.
-DEVICE bool less_as_doubles(u64 a, u64 b) {
-  if (!FAST_DOUBLES)
-    return a < b;
-  double x, y;
-  memcpy(&x, &a, sizeof x);
-  memcpy(&y, &b, sizeof y);
-  return x < y;
-}
-
-// A word that is only ever compared: by its group, then its rank, then its position. A group is a number
-// below 32, such as that of the lane whose short segment holds the item.
-constexpr int COMPARED_POSITION_BITS = 24;
-
+// A word that is only ever compared: by its rank, then its position.
 template <class Rank>
 struct ComparedWord {
   Rank rank;
   u32 tag;
 
-  DEVICE static ComparedWord of(Rank rank, u32 position, u32 group = 0) {
-    return {rank, group << COMPARED_POSITION_BITS | position};
-  }
+  DEVICE static ComparedWord of(Rank rank, u32 position) { return {rank, position}; }
   DEVICE static ComparedWord last() { return {~Rank(0), ~0U}; }
-  DEVICE u32 position() const { return tag % (1U << COMPARED_POSITION_BITS); }
-  DEVICE u32 group() const { return tag >> COMPARED_POSITION_BITS; }
+  DEVICE u32 position() const { return tag; }
   DEVICE bool operator<(ComparedWord other) const {
-    return group() == other.group() && rank != other.rank ? rank < other.rank : tag < other.tag;
+    return rank != other.rank ? rank < other.rank : tag < other.tag;
   }
 };
 
+// For positions of up to 20 bits. As a double, the word is the integer 2^52 plus its rank and position. So
+// where doubles are fast, words are compared and exchanged on that pipe, which is otherwise idle.
 template <>
 struct ComparedWord<u32> {
-  static constexpr int GROUP_SHIFT = COMPARED_POSITION_BITS + 32;
-  static constexpr u64 NORMAL_DOUBLE = u64(WARP) << GROUP_SHIFT;
+  static constexpr int POSITION_BITS = 20;
+  static constexpr u64 TWO_TO_THE_52 = 0x4330000000000000;
   u64 bits;
 
-  DEVICE static ComparedWord of(u32 rank, u32 position, u32 group = 0) {
-    return {NORMAL_DOUBLE | u64(group) << GROUP_SHIFT | u64(rank) << COMPARED_POSITION_BITS | position};
+  DEVICE static ComparedWord of(u32 rank, u32 position) {
+    return {TWO_TO_THE_52 | u64(rank) << POSITION_BITS | position};
   }
-  DEVICE static ComparedWord last() { return {2 * NORMAL_DOUBLE - 1}; }
-  DEVICE u32 position() const { return u32(bits) % (1U << COMPARED_POSITION_BITS); }
-  DEVICE u32 group() const { return u32(bits >> GROUP_SHIFT) % WARP; }
-  DEVICE bool operator<(ComparedWord other) const { return less_as_doubles(bits, other.bits); }
+  DEVICE static ComparedWord last() { return of(~0U, (1U << POSITION_BITS) - 1); }
+  DEVICE u32 position() const { return u32(bits) % (1U << POSITION_BITS); }
+  DEVICE bool operator<(ComparedWord other) const {
+    return FAST_DOUBLES ? same_bits<double>(bits) < same_bits<double>(other.bits) : bits < other.bits;
+  }
 };
 
-// Half the size, for ranks and positions of 16 bits in one group.
+// Half the size, for ranks and positions of 16 bits.
 template <>
 struct ComparedWord<u16> {
   u32 bits;
@@ -111,6 +106,23 @@ struct ComparedWord<u16> {
   DEVICE u32 position() const { return u16(bits); }
   DEVICE bool operator<(ComparedWord other) const { return bits < other.bits; }
 };
+
+// Leaves the lesser word in `low`. Every double here is an integer below 2^53, so nothing is rounded.
+template <class Rank>
+DEVICE void put_in_order(ComparedWord<Rank> &low, ComparedWord<Rank> &high) {
+  const ComparedWord<Rank> a = low, b = high;
+  if constexpr (FAST_DOUBLES && std::is_same_v<Rank, u32>) {
+    const double x = same_bits<double>(a), y = same_bits<double>(b), twice_excess = x - y + fabs(x - y);
+    low.bits = same_bits<u64>(x - twice_excess * 0.5);
+    high.bits = same_bits<u64>(y + twice_excess * 0.5);
+  } else if constexpr (std::is_same_v<Rank, u16>) {
+    low.bits = minimum(a.bits, b.bits);
+    high.bits = (a.bits - low.bits) * opaque_one() + b.bits; // on the FMA pipe
+  } else {
+    low = b < a ? b : a;
+    high = b < a ? a : b;
+  }
+}
 
 // Whether equal ranks may belong to items that differ.
 inline bool ties_can_differ(const sortlab_problem &p) {

@@ -35,10 +35,8 @@ struct BestWords {
   template <class Less>
   DEVICE auto pair_orderer(Less less) {
     return [this, less](int i, int j) {
-      const Word a = words[i], b = words[j];
-      const bool swap = less(b, a);
-      words[i] = swap ? b : a;
-      words[j] = swap ? a : b;
+      less(words[j], words[i]); // only to count it
+      put_in_order(words[i], words[j]);
     };
   }
 
@@ -61,26 +59,37 @@ struct BestWords {
   }
 };
 
-// A lane's next words: the keys at `first`, and every `lanes` after it.
+// A lane's next words: the keys from `first` on, by wide loads if they are all there and aligned.
 template <class Word, int KEPT, class Order>
-DEVICE void load_batch(const TopKJob<Order> &job, ItemRange range, int first, int lanes,
-                       Word (&words)[KEPT]) {
+DEVICE void load_batch(const TopKJob<Order> &job, ItemRange range, int first, Word (&words)[KEPT]) {
   const int length = int(range.length);
   typename Order::Key keys[KEPT];
-  job.with_stored_keys([&](const auto *keys_in, auto *) {
-    UNROLL
-    for (int i = 0; i < KEPT; ++i)
-      keys[i] = (keys_in + range.begin)[minimum(first + i * lanes, length - 1)];
+  job.with_stored_keys([&](const auto *keys_in, auto *keys_out) {
+    using Stored = std::remove_pointer_t<decltype(keys_out)>;
+    struct alignas(minimum(KEPT * sizeof(Stored), sizeof(Chunk))) Batch {
+      Stored keys[KEPT];
+    };
+    const Stored *from = keys_in + range.begin + first;
+    if (first + KEPT <= length && uintptr_t(from) % alignof(Batch) == 0) {
+      const Batch batch = *reinterpret_cast<const Batch *>(from);
+      UNROLL
+      for (int i = 0; i < KEPT; ++i)
+        keys[i] = batch.keys[i];
+    } else {
+      UNROLL
+      for (int i = 0; i < KEPT; ++i)
+        keys[i] = from[minimum(i, length - 1 - first)];
+    }
   });
   job.order.settled([&](auto order) {
     UNROLL
     for (int i = 0; i < KEPT; ++i)
-      words[i] = Word::of(order.rank(keys[i]), first + i * lanes);
+      words[i] = Word::of(order.rank(keys[i]), first + i);
   });
-  if (first + (KEPT - 1) * lanes >= length) {
+  if (first + KEPT > length) {
     UNROLL
     for (int i = 1; i < KEPT; ++i)
-      words[i] = first + i * lanes < length ? words[i] : Word::last();
+      words[i] = first + i < length ? words[i] : Word::last();
   }
 }
 
@@ -103,10 +112,10 @@ __global__ void __launch_bounds__(THREADS)
   for (Word &word : best.words)
     word = Word::last();
   NO_UNROLL
-  for (int first = lane; first < range.length; first += KEPT * lanes) {
-    load_batch(job, range, first, lanes, batch.words);
+  for (int first = lane * KEPT; first < range.length; first += KEPT * lanes) {
+    load_batch(job, range, first, batch.words);
     batcher_network<KEPT>(batch.pair_orderer(less));
-    if (first == lane)
+    if (first == lane * KEPT)
       best = batch;
     else
       best.merge(batch, less);

@@ -12,6 +12,12 @@
 namespace sortlab {
 namespace {
 
+// For words that are positive, normal doubles, which order as their bits do. One double comparison replaces
+// two integer ones, on a pipe that is otherwise idle.
+DEVICE bool less_as_doubles(u64 a, u64 b) {
+  return FAST_DOUBLES ? same_bits<double>(a) < same_bits<double>(b) : a < b;
+}
+
 using Shapes =
     ShapeList<Shape<1, 4>, Shape<1, 8>, Shape<1, 16>, Shape<2, 16>, Shape<4, 16>, Shape<8, 16>, Shape<16, 16>,
               Shape<32, 16>, Shape<32, 32>, Shape<2, 20>, Shape<4, 20>, Shape<8, 14>>;

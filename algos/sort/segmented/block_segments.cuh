@@ -3,6 +3,7 @@
 // Cost: one read and one write, and that of sort/splitter/block_sorter.cuh.
 #pragma once
 
+#include "sort/segmented/class_turn.cuh"
 #include "sort/segmented/medium_segments.cuh"
 #include "sort/splitter/block_sorter.cuh"
 
@@ -41,9 +42,9 @@ __device__ __attribute__((noinline)) void sort_in_block(const Move<typename Orde
 template <class Order>
 __global__ void __launch_bounds__(BlockSorter<Order>::THREADS, 2)
     sort_in_blocks(const __grid_constant__ Move<typename Order::Key> move,
-                   const __grid_constant__ Order order, const ListedSegment *list, const u32 *count) {
-  let_next_kernel_start();
-  wait_for_previous_kernel();
+                   const __grid_constant__ Order order, const ListedSegment *list, const u32 *count,
+                   ClassTurn turn) {
+  turn.begin();
   NO_UNROLL
   for (u32 i = blockIdx.x; i < *count; i += gridDim.x) {
     const ListedSegment segment = list[i];
@@ -52,6 +53,7 @@ __global__ void __launch_bounds__(BlockSorter<Order>::THREADS, 2)
     sort_in_block(move, order, segment);
     __syncthreads();
   }
+  turn.end();
 }
 
 // The longest segment that a block can take, or 0 for none.
@@ -69,7 +71,7 @@ int longest_for_block(const Problem &p) {
 // A few blocks for each place on the GPU, so that those with short segments make way early.
 template <class Order>
 void launch_block_segments(const Problem &p, const Buffers &b, Order order, const ListedSegment *list,
-                           const u32 *count, Stream stream) {
+                           const u32 *count, ClassTurn &turn, Stream stream) {
   using Key = typename Order::Key;
   constexpr i64 BLOCKS_PER_SM = 8;
   const i64 blocks =
@@ -77,7 +79,7 @@ void launch_block_segments(const Problem &p, const Buffers &b, Order order, cons
   if constexpr (sizeof(Key) <= 8)
     if (blocks > 0)
       launch(sort_in_blocks<Order>, {blocks, BlockSorter<Order>::THREADS, sizeof(BlockSorter<Order>), true},
-             stream, Move<Key>::of(p, b), order, list, count);
+             stream, Move<Key>::of(p, b), order, list, count, turn.take());
 }
 
 } // namespace

@@ -7,6 +7,7 @@
 
 #include "primitives/ranges.cuh"
 #include "sort/radix/one_pass_radix.cuh"
+#include "sort/segmented/class_turn.cuh"
 
 namespace sortlab {
 namespace {
@@ -56,11 +57,10 @@ struct LongSegments {
 // segment.
 template <class Order>
 __global__ void __launch_bounds__(COUNT_THREADS)
-    count_long_digits(RadixPass<Order> first, LongSegments list) {
+    count_long_digits(RadixPass<Order> first, LongSegments list, ClassTurn turn) {
   using Key = typename Order::Key;
   SHARED(u32[sizeof(Key) * RADIX], counts);
-  let_next_kernel_start();
-  wait_for_previous_kernel();
+  turn.begin();
   const u32 begin = u32(u64(list.tile_count()) * blockIdx.x / gridDim.x);
   const u32 end = u32(u64(list.tile_count()) * (blockIdx.x + 1) / gridDim.x);
   const auto digit = [&](auto rank, int pass) { return u32(rank >> first.bit >> pass * RADIX_BITS) % RADIX; };
@@ -102,6 +102,7 @@ __global__ void __launch_bounds__(COUNT_THREADS)
     }
     tile += tiles;
   }
+  turn.end();
 }
 
 template <class Tile>
@@ -155,14 +156,15 @@ inline LongSegments plan_long_segments(const Problem &p, i64 above, ScratchCutte
   return list;
 }
 
-inline void sort_long_segments(const Problem &p, const Buffers &b, const LongSegments &list, Stream stream) {
+inline void sort_long_segments(const Problem &p, const Buffers &b, const LongSegments &list, ClassTurn turn,
+                               Stream stream) {
   with_radix_tile(p, [&](auto tile, auto order) {
     using Tile = typename decltype(tile)::type;
     const auto blocks = [&](int per_sm) { return minimum(list.most_tiles, i64(per_sm) * multiprocessors()); };
     auto routes = plan_routes<Tile>(p, b, list, order);
     const int first_bit = routes.ways[0][0].bit = radix_passes(p) > 0 ? first_sorted_bit(p) : 0;
     launch(count_long_digits<decltype(order)>, {blocks(COUNT_BLOCKS_PER_SM), COUNT_THREADS, 0, true}, stream,
-           routes.ways[0][0], list);
+           routes.ways[0][0], list, turn);
     for (int pass = 0; pass < list.passes; ++pass)
       launch(scatter_long_digit<Tile>, {blocks(Tile::BLOCKS_PER_SM), Tile::THREADS, sizeof(Tile), true},
              stream, routes, first_bit + pass * RADIX_BITS, pass, list);

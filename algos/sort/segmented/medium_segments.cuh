@@ -24,26 +24,33 @@ struct ListedSegment {
 };
 
 struct ClassLists {
-  static constexpr int MOST_CLASSES = 15;
+  static constexpr int MOST_CLASSES = 16;
   u32 *counts;
   ListedSegment *lists[MOST_CLASSES];
   int longest[MOST_CLASSES], classes;
 
-  // By a whole warp: lists each lane's segment, if it is of a class. Lanes of one class share one atomic.
-  DEVICE void add(ItemRange range) const {
+  // By a whole block: lists each thread's segment, if it is of a class. L2 serialises atomics on one counter,
+  // so the block first counts in shared memory. Ends with a barrier.
+  DEVICE void add(ItemRange range, u32 (&of_block)[MOST_CLASSES]) const {
     const bool is_medium = range.length > LONGEST_SHORT_SEGMENT && range.length <= longest[classes - 1];
-    const u32 lanes = __ballot_sync(ALL_LANES, is_medium);
-    if (!is_medium)
-      return;
     int own_class = 0;
-    while (longest[own_class] < range.length)
+    while (is_medium && longest[own_class] < range.length)
       ++own_class;
-    const u32 same_class = __match_any_sync(lanes, own_class);
-    const int earlier = __popc(same_class & ((1U << lane_index()) - 1));
-    const u32 first = earlier == 0 ? atomicAdd(&counts[own_class], u32(__popc(same_class))) : 0;
-    lists[own_class][__shfl_sync(lanes, first, __ffs(same_class) - 1) + earlier] = ListedSegment::of(range);
+    if (threadIdx.x < MOST_CLASSES)
+      of_block[threadIdx.x] = 0;
+    __syncthreads();
+    const u32 earlier = is_medium ? atomicAdd(&of_block[own_class], 1U) : 0;
+    __syncthreads();
+    if (threadIdx.x < MOST_CLASSES && of_block[threadIdx.x] > 0)
+      of_block[threadIdx.x] = atomicAdd(&counts[threadIdx.x], of_block[threadIdx.x]);
+    __syncthreads();
+    if (is_medium)
+      lists[own_class][of_block[own_class] + earlier] = ListedSegment::of(range);
+    __syncthreads();
   }
 };
+
+constexpr int MOST_ROWS_IN_TILE = WARP;
 
 template <class Shape, class Order, int THREADS>
 struct ClassSorter {
@@ -51,9 +58,13 @@ struct ClassSorter {
   using Sorter = PrefixSorter<Shape, Order, THREADS>;
   using Tile = decltype(Sorter::tile);
   static constexpr int ITEMS = Shape::ITEMS;
+  // Small tiles have room to load stored 4-byte values with the keys. Large ones only prefetch them.
+  static constexpr bool STAGES_VALUES = THREADS <= 2 * WARP;
+  static_assert(Tile::ROWS <= MOST_ROWS_IN_TILE);
 
+  ListedSegment rows[MOST_ROWS_IN_TILE]; // first, so that it lies in the same place for every class
   Sorter sorter;
-  ListedSegment rows[Tile::ROWS];
+  SkewedArray<u32, STAGES_VALUES ? Tile::SLOTS : 1, ITEMS> staged_values;
 
   // Calls visit(i, item) for each of a thread's striped slots that holds data, with its place in global
   // memory.
@@ -68,10 +79,14 @@ struct ClassSorter {
     }
   }
 
+  DEVICE static bool has_stored_words(const RangeJob<Order> &job) {
+    return job.values.stored && job.values.bytes == 4;
+  }
+
   // Padding is a copy of the tile's first key, so that it does not widen the range of the prefixes.
   DEVICE void load(const RangeJob<Order> &job) {
     const typename Tile::StripedSlots slots;
-    Key keys[ITEMS], padding;
+    Key keys[ITEMS] = {}, padding; // registers that may stay unset would be kept from tile to tile, and spill
     u32 has_data = 0;
     job.with_stored_keys([&](const auto *keys_in, auto *) {
       padding = keys_in[rows[0].begin()];
@@ -80,6 +95,13 @@ struct ClassSorter {
         has_data |= 1U << i;
       });
     });
+    if (STAGES_VALUES && has_stored_words(job))
+      for_each_item([&, values = static_cast<const u32 *>(job.values.stored)](int i, i64 item) {
+        copy_item_async(&slots.slot(staged_values, i), values + item);
+      });
+    else if (job.values.stored && threadIdx.x < Tile::ROWS)
+      prefetch(static_cast<const char *>(job.values.stored) + rows[threadIdx.x].begin() * job.values.bytes,
+               rows[threadIdx.x].length() * job.values.bytes);
     keep_order(); // or the compiler waits for the padding before it issues those loads
     UNROLL
     for (int i = 0; i < ITEMS; ++i)
@@ -113,18 +135,25 @@ struct ClassSorter {
     });
 
     u32 *values_out = static_cast<u32 *>(job.values_out);
-    if (job.values.bytes == 4 && job.values.stored) {
+    if (STAGES_VALUES && has_stored_words(job)) {
+      wait_for_async_copies();
+      __syncthreads();
+      for_each_item([&](int i, i64 item) { in_global_memory(values_out)[item] = source(staged_values, i); });
+    } else if (has_stored_words(job)) {
       // The values take the place of the order, which each thread has read, and are permuted as the keys
       // were.
+      const u32 *values_in = static_cast<const u32 *>(in_global_memory(job.values.stored));
       u32 values[ITEMS] = {};
-      for_each_item([&](int i, i64 item) { values[i] = static_cast<const u32 *>(job.values.stored)[item]; });
+      for_each_item([&](int i, i64 item) { values[i] = values_in[item]; });
       UNROLL
       for (int i = 0; i < ITEMS; ++i)
         slots.slot(tile.order, i) = values[i];
       __syncthreads();
-      for_each_item([&](int i, i64 item) { values_out[item] = source(tile.order, i); });
+      for_each_item([&](int i, i64 item) { in_global_memory(values_out)[item] = source(tile.order, i); });
     } else if (job.values.bytes == 4) {
-      for_each_item([&](int i, i64 item) { values_out[item] = job.values.template counted<u32>(from[i]); });
+      for_each_item([&](int i, i64 item) {
+        in_global_memory(values_out)[item] = job.values.template counted<u32>(from[i]);
+      });
     } else if (job.values.bytes > 0) {
       store_wide_values(job);
     }
@@ -138,30 +167,6 @@ struct ClassSorter {
     __syncthreads();
     own.sorter.sort(Order(job.order), own.rows[Tile::row()].length(), uncounted);
     own.store(job);
-  }
-
-  // Sorts this block's share of one class. The blocks take tiles in turn across all classes, so on return
-  // `tile` is this block's first of the next class.
-  DEVICE void sort_list(const RangeJob<Order> &job, const ListedSegment *list, u32 count, u32 &tile) {
-    const u32 tiles = ceil_div(count, Tile::ROWS);
-    const auto listed = [&](u32 of_tile) {
-      const u64 i = u64(of_tile) * Tile::ROWS + threadIdx.x;
-      return thread_index() < Tile::ROWS && i < count ? list[i] : ListedSegment{};
-    };
-    ListedSegment own = listed(tile);
-    NO_UNROLL
-    for (; tile < tiles; tile += gridDim.x) {
-      if (thread_index() < Tile::ROWS)
-        rows[threadIdx.x] = own;
-      __syncthreads();
-      if (job.values.stored && own.length() > 0)
-        prefetch(static_cast<const char *>(job.values.stored) + own.begin() * job.values.bytes,
-                 own.length() * job.values.bytes);
-      own = listed(tile + gridDim.x);
-      sort_tile(job);
-      __syncthreads();
-    }
-    tile -= tiles;
   }
 };
 
@@ -178,23 +183,54 @@ struct ClassGroup {
     return most;
   }
 
+  struct ListedTile {
+    int own_class;         // negative after the last tile
+    ListedSegment segment; // for each of the first threads, a row of the tile
+  };
+
+  // Tiles are numbered class by class, the longest first. Mixing the classes would let neighbouring segments
+  // share sectors in L2, but their code would not fit the instruction cache. Each lane works out one class.
+  DEVICE static ListedTile find_tile(const ClassLists &lists, int first_class, u32 number) {
+    const int own_class = COUNT - 1 - lane_index();
+    int nth = 0;
+    u32 rows = 1;
+    ((rows = nth++ == own_class ? THREADS / Shapes::THREADS : rows), ...);
+    const u32 count = own_class >= 0 ? lists.counts[first_class + own_class] : 0,
+              tiles = (count + rows - 1) >> (__ffs(rows) - 1), end = warp_inclusive_sum(tiles);
+    const int lane = __popc(__ballot_sync(ALL_LANES, end <= number)), found = COUNT - 1 - lane;
+    if (found < 0)
+      return {found};
+    const auto of_class = [&](u32 own) { return __shfl_sync(ALL_LANES, own, lane); };
+    const u32 tile_rows = of_class(rows), entry = (number - of_class(end - tiles)) * tile_rows + threadIdx.x;
+    const bool has_row = entry < of_class(count) && threadIdx.x < tile_rows;
+    return {found, has_row ? lists.lists[first_class + found][entry] : ListedSegment{}};
+  }
+
+  // Blocks take the tiles in turn, and look up the next while they sort one.
   template <class Order>
-  DEVICE static void sort(const RangeJob<Order> &job, const ClassLists &lists, int own_class) {
-    u32 tile = blockIdx.x;
-    ((dynamic_shared<ClassSorter<Shapes, Order, THREADS>>().sort_list(job, lists.lists[own_class],
-                                                                      lists.counts[own_class], tile),
-      ++own_class),
-     ...);
+  DEVICE static void sort(const RangeJob<Order> &job, const ClassLists &lists, int first_class) {
+    ListedTile next = find_tile(lists, first_class, blockIdx.x);
+    NO_UNROLL
+    for (u32 number = blockIdx.x + gridDim.x; next.own_class >= 0; number += gridDim.x) {
+      const int own_class = next.own_class;
+      if (threadIdx.x < MOST_ROWS_IN_TILE)
+        (&dynamic_shared<ListedSegment>())[threadIdx.x] = next.segment;
+      __syncthreads();
+      next = find_tile(lists, first_class, number);
+      int nth = 0;
+      ((nth++ == own_class ? ClassSorter<Shapes, Order, THREADS>::sort_tile(job) : void()), ...);
+      __syncthreads();
+    }
   }
 };
 
 // Rows that fit a warp, and longer ones. Wide keys have fewer classes, and the widest have smaller tiles.
 template <class Key>
-using NarrowClasses =
-    std::conditional_t<sizeof(Key) == 4,
-                       ClassGroup<64, 12, Shape<4, 12>, Shape<4, 16>, Shape<8, 12>, Shape<8, 16>,
-                                  Shape<16, 12>, Shape<16, 16>, Shape<32, 12>, Shape<32, 16>>,
-                       ClassGroup<64, 8, Shape<4, 16>, Shape<8, 16>, Shape<16, 16>, Shape<32, 16>>>;
+using NarrowClasses = std::conditional_t<
+    sizeof(Key) == 4,
+    ClassGroup<64, 12, Shape<2, 16>, Shape<4, 12>, Shape<4, 16>, Shape<8, 12>, Shape<8, 16>, Shape<16, 12>,
+               Shape<16, 16>, Shape<32, 12>, Shape<32, 16>>,
+    ClassGroup<64, 8, Shape<2, 16>, Shape<4, 16>, Shape<8, 16>, Shape<16, 16>, Shape<32, 16>>>;
 
 template <class Key>
 using WideClasses =

@@ -1,5 +1,5 @@
 // A segmented sort that treats each segment by its length, as bb_segsort (Hou, Liu, Wang and Feng) does. The
-// first kernel sorts the short segments where it finds them, packed together, and lists the others. Two
+// first kernel sorts the short segments where it finds them, one in each lane, and lists the others. Two
 // kernels sort the medium ones by class, another gives the next longer ones a block each, and a radix sort
 // with many blocks takes the long ones. The lists stay on the device, so the host never waits, and a graph
 // may be replayed with other offsets.
@@ -7,13 +7,11 @@
 // Cost: one read and one write of each segment that fits a block, and a radix
 // sort of the longer ones. Every kernel is launched, even if its class turns out to be empty.
 #include "sort/segmented/block_segments.cuh"
-#include "sort/segmented/long_segments.cuh"
+#include "sort/segmented/survey.cuh"
 
 namespace sortlab {
 namespace {
 
-template <class Order>
-constexpr int SURVEY_THREADS = sizeof(typename Order::Key) == 4 ? 4 * WARP : 2 * WARP;
 constexpr int64_t EDGES[] = {LONGEST_SHORT_SEGMENT, 512, BLOCK_SEGMENTS_ABOVE, 4096, 0};
 
 struct Counters {
@@ -21,28 +19,13 @@ struct Counters {
   LongCounters of_long;
 };
 
-// A thread for each segment.
-template <class Order>
-__global__ void __launch_bounds__(SURVEY_THREADS<Order>)
-    survey_segments(RangeJob<Order> job, const __grid_constant__ ClassLists medium, LongSegments long_ones) {
-  SHARED(ShortSegments<Order>[SURVEY_THREADS<Order> / WARP], of_warps);
-  let_next_kernel_start();
-  const ItemRange range = job.ranges[i64(blockIdx.x) * blockDim.x + threadIdx.x];
-  if (__any_sync(ALL_LANES, range.length > LONGEST_SHORT_SEGMENT)) {
-    medium.add(range);
-    long_ones.add(range);
-  }
-  of_warps[warp_index()].sort(job, range.begin,
-                              range.length <= LONGEST_SHORT_SEGMENT ? int(range.length) : 0);
-}
-
 template <class Group, class Order>
 __global__ void __launch_bounds__(Group::THREADS, Group::BLOCKS_PER_SM)
     sort_classes(const __grid_constant__ RangeJob<Order> job, const __grid_constant__ ClassLists lists,
-                 int first_class) {
-  let_next_kernel_start();
-  wait_for_previous_kernel();
+                 int first_class, ClassTurn turn) {
+  turn.begin();
   Group::sort(job, lists, first_class);
+  turn.end();
 }
 
 struct Scratch {
@@ -80,15 +63,15 @@ struct Scratch {
 // As many blocks as the GPU runs at once, unless there cannot be that many segments of these classes.
 template <class Group, class Order>
 void launch_classes(const Problem &p, const RangeJob<Order> &job, const ClassLists &lists, int first_class,
-                    Stream stream) {
+                    ClassTurn &turn, Stream stream) {
   constexpr size_t BYTES = Group::template shared_bytes<Order>(), RESERVED_BYTES = 1024;
   const int shortest = 1 + (first_class > 0 ? lists.longest[first_class - 1] : LONGEST_SHORT_SEGMENT);
   const i64 per_sm =
       minimum(i64(Group::BLOCKS_PER_SM), maximum(i64(shared_memory_limit() / (BYTES + RESERVED_BYTES)), 1));
   const i64 blocks = minimum(per_sm * multiprocessors(), minimum(p.n / shortest, p.segments));
   if (blocks > 0)
-    launch(sort_classes<Group, Order>, {blocks, Group::THREADS, BYTES, true}, stream, job, lists,
-           first_class);
+    launch(sort_classes<Group, Order>, {blocks, Group::THREADS, BYTES, true}, stream, job, lists, first_class,
+           turn.take());
 }
 
 bool supports(const Problem *p) {
@@ -103,22 +86,27 @@ size_t scratch_bytes(const Problem *p) {
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  ClassTurn turn = {true};
   const LongSegments long_ones = with_widened_order(p, [&](auto order) {
     using Order = decltype(order);
     using Key = typename Order::Key;
     const Scratch scratch(p, b.scratch, TypeOf<Key>{});
     const RangeJob<Order> job(p, b, order);
     fill_bytes(scratch.counters, 0, sizeof(Counters), stream);
-    launch(survey_segments<Order>, {ceil_div(p.segments, SURVEY_THREADS<Order>), SURVEY_THREADS<Order>},
-           stream, job, scratch.medium, scratch.long_ones);
-    launch_classes<NarrowClasses<Key>>(p, job, scratch.medium, 0, stream);
-    launch_classes<WideClasses<Key>>(p, job, scratch.medium, NarrowClasses<Key>::COUNT, stream);
+    const int rounds = Survey::rounds_for(p);
+    launch(survey_segments<Order>, {ceil_div(p.segments, rounds * Survey::THREADS), Survey::THREADS}, stream,
+           job, rounds, scratch.medium, scratch.long_ones);
+
+    // The shortest come last, since their tiles best fill the gaps.
     if (const int last = scratch.medium.classes - 1; scratch.has_block_class)
-      launch_block_segments(p, b, order, scratch.medium.lists[last], scratch.medium.counts + last, stream);
+      launch_block_segments(p, b, order, scratch.medium.lists[last], scratch.medium.counts + last, turn,
+                            stream);
+    launch_classes<WideClasses<Key>>(p, job, scratch.medium, NarrowClasses<Key>::COUNT, turn, stream);
+    launch_classes<NarrowClasses<Key>>(p, job, scratch.medium, 0, turn, stream);
     return scratch.long_ones;
   });
   if (long_ones.most_tiles > 0)
-    sort_long_segments(p, b, long_ones, stream);
+    sort_long_segments(p, b, long_ones, turn, stream);
   return took("by_length");
 }
 
@@ -127,8 +115,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 SORTLAB_VARIANT(sort,
                 segmented_classes) = make_segmented_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
     .name = "segmented_classes",
-    .summary =
-        "short segments packed in warps, medium ones by class of length, and long ones by a radix sort",
+    .summary = "short segments in registers, medium ones by class of length, and long ones by a radix sort",
     .serves = "any segments, every key and value type",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .edges = EDGES,

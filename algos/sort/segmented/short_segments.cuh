@@ -1,114 +1,129 @@
-// A warp sorts 32 neighbouring segments of up to 32 items together. It packs their items into shared memory
-// without gaps, as words of segment, rank and position. Each item's place is then the number of smaller
-// words. Words of other segments are smaller exactly if they lie earlier, so the count needs no bounds.
+// A warp sorts 32 segments of up to 16 items. Each lane sorts one in registers, by a network on words of rank
+// and position. The lanes then list their items' moves without gaps, and share them out, so that the writes
+// are coalesced.
 //
-// Cost: for each item, one comparison for each item of the warp's longest segment, on any keys.
+// Cost: on any keys, a lane's network has 5, 19 or 63 comparisons, by the warp's longest segment.
 #pragma once
 
+#include "primitives/networks.cuh"
 #include "primitives/ranges.cuh"
 #include "primitives/wide_collectives.cuh"
 #include "primitives/words.cuh"
 
 namespace sortlab {
 
-constexpr int LONGEST_SHORT_SEGMENT = 32;
+constexpr int LONGEST_SHORT_SEGMENT = 16;
 
 template <class Order>
 struct ShortSegments {
   using Key = typename Order::Key;
   using Word = ComparedWord<typename Order::Rank>;
-  static constexpr int SLOTS = WARP * LONGEST_SHORT_SEGMENT / 2, SENTINELS = LONGEST_SHORT_SEGMENT + 2;
 
-  struct alignas(Chunk) WordPair {
-    Word first, second;
-  };
-  union {
-    Word words[SLOTS + SENTINELS];
-    WordPair pairs[(SLOTS + SENTINELS) / 2];
-  };
-  i64 shifts[WARP]; // for each segment, from a slot to its item's place in global memory
-  u16 first_slots[WARP];
-  u8 owners[SLOTS]; // the segment of each slot
+  // One item goes from one position of a lane's segment to another.
+  struct ItemMove {
+    u16 bits;
 
-  // All loads are issued before any is used. The values only start their way to L2.
-  DEVICE void load(const RangeJob<Order> &job, int slots) {
-    constexpr int STEPS = SLOTS / WARP;
-    Key keys[STEPS];
+    DEVICE static ItemMove of(int lane, u32 from, int to) {
+      return {u16((lane * LONGEST_SHORT_SEGMENT + to) * LONGEST_SHORT_SEGMENT + from)};
+    }
+    DEVICE int lane() const { return bits / (LONGEST_SHORT_SEGMENT * LONGEST_SHORT_SEGMENT); }
+    DEVICE int from() const { return bits % LONGEST_SHORT_SEGMENT; }
+    DEVICE int to() const { return bits / LONGEST_SHORT_SEGMENT % LONGEST_SHORT_SEGMENT; }
+  };
+
+  i64 begins[WARP];
+  ItemMove moves[WARP * LONGEST_SHORT_SEGMENT];
+
+  template <int LONGEST>
+  DEVICE static void list_moves(const RangeJob<Order> &job, i64 begin, int length, ItemMove *own_moves) {
+    Key keys[LONGEST] = {};
     job.with_stored_keys([&](const auto *keys_in, auto *) {
       UNROLL
-      for (int i = 0; i < STEPS && i * WARP < slots; ++i) {
-        const int slot = minimum(i * WARP + lane_index(), slots - 1);
-        const i64 item = shifts[owners[slot]] + slot;
-        keys[i] = keys_in[item];
-        if (job.values.stored)
-          prefetch_line(static_cast<const char *>(job.values.stored) + item * job.values.bytes);
-      }
+      for (int i = 0; i < LONGEST; ++i)
+        if (i < length)
+          keys[i] = (keys_in + begin)[i];
     });
+    Word words[LONGEST];
     job.order.settled([&](auto order) {
       UNROLL
-      for (int i = 0; i < STEPS && i * WARP < slots; ++i)
-        if (const int slot = i * WARP + lane_index(); slot < slots)
-          words[slot] = Word::of(order.rank(keys[i]), slot, owners[slot]);
+      for (int i = 0; i < LONGEST; ++i)
+        words[i] = Word::of(i < length ? order.rank(keys[i]) : ~typename Order::Rank(0), i);
     });
-    for (int i = lane_index(); i < SENTINELS; i += WARP)
-      words[slots + i] = Word::last();
+    batcher_network<LONGEST>([&](int i, int j) { put_in_order(words[i], words[j]); });
+    UNROLL
+    for (int i = 0; i < LONGEST; ++i)
+      if (i < length)
+        own_moves[i] = ItemMove::of(lane_index(), words[i].position(), i);
   }
 
-  DEVICE int sorted_slot(Word word, int first_slot, int longest) const {
-    const WordPair *pair = pairs + first_slot / 2;
-    int slot = first_slot / 2 * 2;
-    for (int i = 0; i <= longest / 2; ++i) {
-      const WordPair others = pair[i];
-      slot += others.first < word;
-      slot += others.second < word;
-    }
-    return slot;
-  }
-
-  DEVICE void place(const RangeJob<Order> &job, int slots, int longest) const {
-    const ValueSource &values = job.values;
-    job.with_stored_keys([&](const auto *keys_in, auto *keys_out) {
-      NO_UNROLL
-      for (int slot = lane_index(); slot < slots; slot += WARP) {
-        const Word word = words[slot];
-        const i64 shift = shifts[word.group()];
-        const int first_slot = first_slots[word.group()], index = slot - first_slot;
-
-        // The key and a 4-byte value arrive while the words are compared.
-        const auto key = keys_in[shift + slot];
-        const u32 value = values.stored
-                              ? static_cast<const u32 *>(values.stored)[values.bytes == 4 ? shift + slot : 0]
-                              : values.template counted<u32>(index);
-        const i64 to = shift + sorted_slot(word, first_slot, longest);
-        keys_out[to] = key;
-        if (values.bytes == 4)
-          static_cast<u32 *>(job.values_out)[to] = value;
-        else if (values.bytes > 0)
-          values.move(job.values_out, to, shift + first_slot, index);
-      }
-    });
-  }
-
-  // Each lane brings one segment, which is empty if it has no short one.
-  DEVICE void sort(const RangeJob<Order> &job, i64 begin, int own_length) {
-    // If the segments do not fit at once, each half of the warp has a turn.
-    const int turns = warp_total(own_length) > SLOTS ? 2 : 1;
+  // Calls write(to, read(begin, from)) for each move, with a few reads in flight.
+  template <class Read, class Write>
+  DEVICE void for_each_move(int count, Read read, Write write) const {
+    constexpr int IN_FLIGHT = 3;
     NO_UNROLL
-    for (int turn = 0; turn < turns; ++turn) {
-      const int length = turns == 1 || lane_index() / (WARP / 2) == turn ? own_length : 0;
-      const int end_slot = warp_inclusive_sum(length), first_slot = end_slot - length;
-      const int slots = __shfl_sync(ALL_LANES, end_slot, WARP - 1), longest = int(warp_most(u32(length)));
-      shifts[lane_index()] = begin - first_slot;
-      first_slots[lane_index()] = u16(first_slot);
-      for (int slot = first_slot; slot < end_slot; ++slot)
-        owners[slot] = u8(lane_index());
-      __syncwarp();
-      load(job, slots);
-      __syncwarp();
-      place(job, slots, longest);
-      if (turn + 1 < turns)
-        __syncwarp();
+    for (int first = lane_index(); first < count; first += IN_FLIGHT * WARP) {
+      decltype(read(0, 0)) items[IN_FLIGHT];
+      i64 places[IN_FLIGHT];
+      UNROLL
+      for (int i = 0; i < IN_FLIGHT; ++i) {
+        const ItemMove move = moves[minimum(first + i * WARP, count - 1)];
+        items[i] = read(begins[move.lane()], move.from());
+        places[i] = begins[move.lane()] + move.to();
+      }
+      UNROLL
+      for (int i = 0; i < IN_FLIGHT; ++i)
+        if (first + i * WARP < count)
+          write(places[i], items[i]);
     }
+  }
+
+  // The keys come from L1, and the values from L2. Stored 4-byte values are common enough to get a fast path.
+  DEVICE void move_items(const RangeJob<Order> &job, int count) const {
+    if (job.values.stored && job.values.bytes == 4 && !job.keys_are_narrow()) {
+      struct Pair {
+        Key key;
+        u32 value;
+      };
+      return for_each_move(
+          count,
+          [&](i64 begin, int from) {
+            return Pair{static_cast<const Key *>(job.keys_in)[begin + from],
+                        static_cast<const u32 *>(job.values.stored)[begin + from]};
+          },
+          [&](i64 to, Pair pair) {
+            static_cast<Key *>(job.keys_out)[to] = pair.key;
+            static_cast<u32 *>(job.values_out)[to] = pair.value;
+          });
+    }
+    NO_UNROLL
+    for (int slot = lane_index(); slot < count; slot += WARP) {
+      const ItemMove move = moves[slot];
+      job.store(begins[move.lane()], move.to(), move.from(), job.load(begins[move.lane()] + move.from()));
+    }
+  }
+
+  // Starts the first and the last item of a segment on their way to L2.
+  DEVICE static void prefetch_ends(const void *items, int bytes, ItemRange range) {
+    if (items && range.length > 0) {
+      prefetch_line(static_cast<const char *>(items) + range.begin * bytes);
+      prefetch_line(static_cast<const char *>(items) + (range.begin + range.length) * bytes - 1);
+    }
+  }
+
+  // Each lane brings one segment, which may be empty.
+  DEVICE void sort(const RangeJob<Order> &job, i64 begin, int length) {
+    const int end_slot = warp_inclusive_sum(length), longest = int(warp_most(u32(length)));
+    begins[lane_index()] = begin;
+    if (ItemMove *own_moves = moves + end_slot - length; longest <= 4)
+      list_moves<4>(job, begin, length, own_moves);
+    else if (longest <= 8)
+      list_moves<8>(job, begin, length, own_moves);
+    else
+      list_moves<LONGEST_SHORT_SEGMENT>(job, begin, length, own_moves);
+    const int count = __shfl_sync(ALL_LANES, end_slot, WARP - 1);
+    __syncwarp();
+    move_items(job, count);
+    __syncwarp();
   }
 };
 

@@ -7,19 +7,12 @@
 // Cost: about 10 accesses to shared memory for each key of a busy bin.
 #pragma once
 
-#include "core/order.cuh"
+#include "primitives/words.cuh"
 
 namespace sortlab {
 
 struct BusyBin {
   u32 pivot_slot, reaches[2]; // below and above
-
-  template <class To, class From>
-  DEVICE static To same_bits(From from) {
-    To to;
-    memcpy(&to, &from, sizeof to);
-    return to;
-  }
 
   DEVICE void clear() { reaches[0] = reaches[1] = 0; }
 

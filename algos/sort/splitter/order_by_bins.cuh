@@ -94,11 +94,11 @@ struct OrderByBins {
         own_cells(stage)[chunk] = {};
   }
 
-  // Whether a typical item has the same of(i) as many others, judged by the threads that hold such a pair.
-  template <class Of>
-  DEVICE static bool has_many_ties(int count, Of of) {
+  // Whether a typical item ties with many others, judged by the threads whose items i and j do.
+  template <class Tie>
+  DEVICE static bool has_many_ties(int count, Tie tie) {
     bool has_pair = false;
-    for_own(count, [&](int i) { has_pair |= i > 0 && is_real(i, count) && of(i) == of(maximum(i - 1, 0)); });
+    for_own(count, [&](int i) { has_pair |= i > 0 && is_real(i, count) && tie(i, maximum(i - 1, 0)); });
     return __syncthreads_count(has_pair) >= MANY_TIES;
   }
 
@@ -222,7 +222,7 @@ struct OrderByBins {
     clear_bins(stage, has_bins);
     if (threadIdx.x < WARP)
       waste[threadIdx.x] = 0;
-    Rank ranks[ITEMS];
+    Rank ranks[ITEMS] = {}; // in a loop, registers that may stay unset would be kept, and spill
     Extent<Rank> own = {~Rank(0), 0};
     order.settled([&](auto settled) {
       for_own(count, [&](int i) {
@@ -244,7 +244,7 @@ struct OrderByBins {
     const Distance<Rank> distance(extent);
     const u32 scale = u32(float((bins - 1) << (FRACTION_BITS - 1)) * 0x1p32F / float(distance(extent.most)));
     const int distinct_bits = 8 * int(sizeof(Rank)) - distance.spare_bits;
-    u32 points[ITEMS];
+    u32 points[ITEMS] = {};
     for_own(count, [&](int i) { points[i] = 2 * times_fraction(distance(ranks[i]), scale); });
 
     // Count the bins, and redraw the line while they are busy.
@@ -257,10 +257,13 @@ struct OrderByBins {
       __syncthreads();
       if (!scan_bins(stage, has_bins, redrawn < REDRAWINGS ? BUSY : CROWD, outcome.occupied_bins))
         break;
-      outcome.kind = redrawn == 0 && has_many_ties(count, [&](int i) { return points[i]; }) ? TIED : CROWDED;
+      const auto same_point = [&](int i, int j) { return points[i] == points[j]; };
+      outcome.kind = redrawn == 0 && has_many_ties(count, same_point) ? TIED : CROWDED;
       // Wide keys that differ may still tie in their points, which have only 31 bits.
       if constexpr (sizeof(Rank) == 8)
-        if (outcome.kind == TIED && !has_many_ties(count, [&](int i) { return stage.keys[slot_of(i)]; })) {
+        if (outcome.kind == TIED && has_many_ties(count, [&](int i, int j) {
+              return same_point(i, j) && stage.keys[slot_of(i)] != stage.keys[slot_of(j)];
+            })) {
           zoom(stage, order, points, count);
           outcome.kind = CROWDED;
         }

@@ -87,7 +87,8 @@ struct Move {
   template <class Stage, class ForEachItem>
   DEVICE void write(Stage &stage, int count, u32 to, u32 first_position, ForEachItem for_each_item) const {
     const auto write_as = [&](auto *out, auto read) {
-      stage.for_each_in_order(count, read, [out = out + to](int place, auto item) { out[place] = item; });
+      stage.for_each_in_order(
+          count, read, [out = in_global_memory(out) + to](int place, auto item) { out[place] = item; });
     };
     write_as(keys_out, [&](int slot) { return stage.keys[slot]; });
     if (bytes_in == 8) {

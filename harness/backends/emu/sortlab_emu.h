@@ -196,6 +196,10 @@ void copy_item_async(Item *to, const Item *from) {
 inline void wait_for_async_copies() { emu_wait_for_copies(); }
 inline void prefetch(const void *, u32) {}
 inline void prefetch_line(const void *) {}
+template <class T>
+T *in_global_memory(T *at) {
+  return at;
+}
 
 template <class Word>
 void publish(Word *at, Same<Word> word) {
