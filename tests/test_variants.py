@@ -142,11 +142,14 @@ def test_the_msd_sort_on_many_buckets_of_smooth_spiky_and_special_keys(fast):
 
 
 @pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
-@pytest.mark.parametrize("share", [0.01, 0.3, 0.7])
-@pytest.mark.parametrize("frequent", [[-np.inf], [0.0, -0.0], [0.75], [np.nan, -np.nan]])
+@pytest.mark.parametrize(
+    ("frequent", "share"), [([-np.inf], 0.01), ([0.0, -0.0], 0.6), ([0.75], 0.3), ([np.nan, -np.nan], 0.05)]
+)
 def test_one_frequent_key_stays_stable_below_among_or_above_the_others(either, frequent, share):
-    random, n = np.random.default_rng(1), 60001
-    keys = np.where(random.random(n) < share, random.choice(frequent, n), random.normal(size=n)).astype("f4")
+    """With fewer keys, there would be too few buckets to spare some, and the fallback would sort."""
+    random, n = np.random.default_rng(1), 400001
+    others = random.uniform(0.5, 1, n)
+    keys = np.where(random.random(n) < share, random.choice(frequent, n), others).astype("f4")
     order, values = np.argsort(keys, kind="stable"), random.integers(0, 2**32, n, "u4")
     outs = [
         apply(either, "--variant radix_msd", keys),
@@ -294,6 +297,16 @@ def test_in_huge_arrays_a_sample_can_also_pick_the_msd_passes_with_indices(eithe
 def test_zeros_and_nans_keep_their_bits_and_order_without_values(fast, variant):
     axes = "--n 9001 --order asc,desc --dist one_extreme,extremes,mixed --misalign 1"
     assert "12 verified, 0 failed" in fast(f"verify --variant {variant} {axes}").stdout
+
+
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+def test_segments_that_are_split_lie_beside_one_for_the_radix_sort(either):
+    """The two sorts share their scratch."""
+    random, offsets = np.random.default_rng(1), np.cumsum([0, 3, 11265, 653301, 100, 70000])
+    keys, values = (random.integers(0, 2**bits, offsets[-1], "u4") for bits in (17, 32))
+    order = np.lexsort([keys, np.searchsorted(offsets, np.arange(len(keys)), "right")])
+    out = apply(either, "--variant segmented_classes", keys, values=values, offsets=offsets)
+    assert np.array_equal(out["keys"], keys[order]) and np.array_equal(out["values"], values[order])
 
 
 @pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)

@@ -73,7 +73,7 @@ template <class Order>
 void launch_block_segments(const Problem &p, const Buffers &b, Order order, const ListedSegment *list,
                            const u32 *count, ClassTurn &turn, Stream stream) {
   using Key = typename Order::Key;
-  constexpr i64 BLOCKS_PER_SM = 8;
+  constexpr i64 BLOCKS_PER_SM = 4;
   const i64 blocks =
       minimum(BLOCKS_PER_SM * multiprocessors(), minimum(p.n / (BLOCK_SEGMENTS_ABOVE + 1), p.segments));
   if constexpr (sizeof(Key) <= 8)

@@ -135,7 +135,8 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
   }
 }
 
-// For the segments of more than `above` items. An empty bit range still gets one pass, which copies.
+// For the segments of more than `above` items. An empty bit range still gets one pass, which copies. With
+// more passes, the caller must set `keys` and `values`.
 inline LongSegments plan_long_segments(const Problem &p, i64 above, ScratchCutter &cutter) {
   const i64 most_segments = minimum(p.n / (above + 1), p.segments);
   LongSegments list = {};
@@ -149,10 +150,6 @@ inline LongSegments plan_long_segments(const Problem &p, i64 above, ScratchCutte
   list.tiles = cutter.take<LongTile>(list.most_tiles);
   list.histograms = cutter.take<u64>(most_segments * list.passes * RADIX);
   list.statuses.memory = cutter.take<char>(list.statuses.bytes(list.most_tiles * RADIX));
-  if (list.passes > 1) {
-    list.keys = cutter.take<char>(p.n * sortlab_key_bytes(p.key));
-    list.values = cutter.take<char>(p.n * sortlab_value_bytes(&p));
-  }
   return list;
 }
 

@@ -13,18 +13,18 @@ namespace sortlab {
 
 // A segment in a list. The empty one stands for none.
 struct ListedSegment {
-  static constexpr int LENGTH_BITS = 16;
+  static constexpr int LENGTH_BITS = 24;
   u64 packed;
 
   DEVICE static ListedSegment of(ItemRange range) {
     return {u64(range.begin) << LENGTH_BITS | u64(range.length)};
   }
   DEVICE i64 begin() const { return i64(packed >> LENGTH_BITS); }
-  DEVICE int length() const { return u16(packed); }
+  DEVICE int length() const { return int(u32(packed) % (1 << LENGTH_BITS)); }
 };
 
 struct ClassLists {
-  static constexpr int MOST_CLASSES = 16;
+  static constexpr int MOST_CLASSES = 17;
   u32 *counts;
   ListedSegment *lists[MOST_CLASSES];
   int longest[MOST_CLASSES], classes;

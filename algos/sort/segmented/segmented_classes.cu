@@ -1,21 +1,28 @@
 // A segmented sort that treats each segment by its length, as bb_segsort (Hou, Liu, Wang and Feng) does. The
 // first kernel sorts the short segments where it finds them, one in each lane, and lists the others. Two
-// kernels sort the medium ones by class, another gives the next longer ones a block each, and a radix sort
-// with many blocks takes the long ones. The lists stay on the device, so the host never waits, and a graph
-// may be replayed with other offsets.
+// kernels sort the medium ones by class, and another gives the next longer ones a block each. Longer ones
+// still are first split into buckets, and a radix sort takes the longest. The lists stay on the device, so
+// the host never waits, and a graph may be replayed with other offsets.
 //
-// Cost: one read and one write of each segment that fits a block, and a radix
-// sort of the longer ones. Every kernel is launched, even if its class turns out to be empty.
+// Cost: one read and one write of each segment that fits a block, two of each that is split, and a radix sort
+// of the rest. Every kernel is launched, even if its class turns out to be empty.
 #include "sort/segmented/block_segments.cuh"
+#include "sort/segmented/split_segments.cuh"
 #include "sort/segmented/survey.cuh"
 
 namespace sortlab {
 namespace {
 
-constexpr int64_t EDGES[] = {LONGEST_SHORT_SEGMENT, 512, BLOCK_SEGMENTS_ABOVE, 4096, 0};
+constexpr int64_t EDGES[] = {LONGEST_SHORT_SEGMENT,
+                             512,
+                             BLOCK_SEGMENTS_ABOVE,
+                             4096,
+                             BlockSorter<Order<u32, Kind::EITHER>>::CAPACITY,
+                             0};
 
 struct Counters {
   u32 of_classes[ClassLists::MOST_CLASSES];
+  SplitCounters of_split;
   LongCounters of_long;
 };
 
@@ -31,13 +38,15 @@ __global__ void __launch_bounds__(Group::THREADS, Group::BLOCKS_PER_SM)
 struct Scratch {
   Counters *counters;
   ClassLists medium = {};
-  bool has_block_class; // the last of `medium`
+  int block_class = 0; // in `medium`; 0 if there is none
+  SplitSegments split = {};
   LongSegments long_ones;
   size_t bytes;
 
   // Each list has room for as many segments as could be of its class.
-  template <class Key>
-  Scratch(const Problem &p, void *base, TypeOf<Key>) {
+  template <class Order>
+  Scratch(const Problem &p, void *base, Order) {
+    using Key = typename Order::Key;
     ScratchCutter cutter = {base};
     counters = cutter.take<Counters>(1);
     int above = LONGEST_SHORT_SEGMENT;
@@ -46,18 +55,35 @@ struct Scratch {
           cutter.take<ListedSegment>(longest > above ? minimum(p.n / (above + 1), p.segments) : 0);
       medium.longest[medium.classes++] = above = longest;
     };
-    has_block_class = longest_for_block<Key>(p) > 0;
+    medium.counts = base ? counters->of_classes : nullptr;
+    const bool has_block_class = longest_for_block<Key>(p) > 0;
     for (const int longest : NarrowClasses<Key>::LONGEST)
       add_class(longest);
     for (const int longest : WideClasses<Key>::LONGEST)
       add_class(has_block_class ? minimum(longest, BLOCK_SEGMENTS_ABOVE) : longest);
-    if (has_block_class)
+    if (has_block_class) {
+      block_class = medium.classes;
       add_class(longest_for_block<Key>(p));
+    }
+    if constexpr (sizeof(Key) <= 8)
+      if (has_block_class && SplitPlan<Order>::serves(p)) {
+        add_class(SplitPlan<Order>::LONGEST);
+        if (base)
+          split = {medium.lists[block_class + 1], medium.counts + block_class + 1, &counters->of_split};
+        SplitPlan<Order>::take_scratch(p, split, cutter);
+      }
     long_ones = plan_long_segments(p, above, cutter);
-    medium.counts = base ? counters->of_classes : nullptr;
+
+    // The split segments have left these two before the radix sort starts.
+    if (has_split_class() || (long_ones.most_tiles > 0 && long_ones.passes > 1)) {
+      long_ones.keys = cutter.take<char>(p.n * sortlab_key_bytes(p.key));
+      long_ones.values = cutter.take<char>(p.n * sortlab_value_bytes(&p));
+    }
     long_ones.counters = base ? &counters->of_long : nullptr;
     bytes = cutter.used;
   }
+
+  bool has_split_class() const { return split.level.segment_count > 0; }
 };
 
 // As many blocks as the GPU runs at once, unless there cannot be that many segments of these classes.
@@ -81,8 +107,7 @@ bool supports(const Problem *p) {
 }
 
 size_t scratch_bytes(const Problem *p) {
-  return with_widened_order(
-      *p, [&](auto order) { return Scratch(*p, nullptr, TypeOf<typename decltype(order)::Key>{}).bytes; });
+  return with_widened_order(*p, [&](auto order) { return Scratch(*p, nullptr, order).bytes; });
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
@@ -90,7 +115,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const LongSegments long_ones = with_widened_order(p, [&](auto order) {
     using Order = decltype(order);
     using Key = typename Order::Key;
-    const Scratch scratch(p, b.scratch, TypeOf<Key>{});
+    const Scratch scratch(p, b.scratch, order);
     const RangeJob<Order> job(p, b, order);
     fill_bytes(scratch.counters, 0, sizeof(Counters), stream);
     const int rounds = Survey::rounds_for(p);
@@ -98,11 +123,18 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
            job, rounds, scratch.medium, scratch.long_ones);
 
     // The shortest come last, since their tiles best fill the gaps.
-    if (const int last = scratch.medium.classes - 1; scratch.has_block_class)
-      launch_block_segments(p, b, order, scratch.medium.lists[last], scratch.medium.counts + last, turn,
+    if constexpr (sizeof(Key) <= 8)
+      if (scratch.has_split_class())
+        SplitPlan<Order>::launch_choice(b, scratch.split, order, turn, stream);
+    if (const int own = scratch.block_class; own > 0)
+      launch_block_segments(p, b, order, scratch.medium.lists[own], scratch.medium.counts + own, turn,
                             stream);
     launch_classes<WideClasses<Key>>(p, job, scratch.medium, NarrowClasses<Key>::COUNT, turn, stream);
     launch_classes<NarrowClasses<Key>>(p, job, scratch.medium, 0, turn, stream);
+    if constexpr (sizeof(Key) <= 8)
+      if (scratch.has_split_class())
+        SplitPlan<Order>::launch_moves(p, b, scratch.split, order, scratch.long_ones.keys,
+                                       scratch.long_ones.values, stream);
     return scratch.long_ones;
   });
   if (long_ones.most_tiles > 0)
@@ -115,7 +147,8 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 SORTLAB_VARIANT(sort,
                 segmented_classes) = make_segmented_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
     .name = "segmented_classes",
-    .summary = "short segments in registers, medium ones by class of length, and long ones by a radix sort",
+    .summary = "short segments in registers, medium ones by class of length, and long ones by splitters or a "
+               "radix sort",
     .serves = "any segments, every key and value type",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .edges = EDGES,

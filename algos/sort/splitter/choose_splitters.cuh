@@ -68,6 +68,34 @@ DEVICE void lay_out(const Level &level, u32 index, Segment &segment) {
   }
 }
 
+// Writes the splitters of the segment with this index. `runs` matters only if the segment has a column.
+template <class Sorter, class Order = typename Sorter::Order>
+DEVICE void choose_from_sample(Sorter &sorter, const Level &level, u32 index, const Segment &segment,
+                               const OwnRuns &runs, const typename Order::Key *keys, const Order &order,
+                               u32 seed, Counter &count) {
+  // Load the sample, in the order of its positions.
+  const u32 buckets = segment.buckets, each = minimum(Sorter::CAPACITY / buckets, level.samples_a_bucket);
+  const RandomSample sample(each * buckets, segment.size, seed + index * Sorter::CAPACITY);
+  const auto take = [&](u32 i, u32 from) { copy_item_async(sorter.stage.keys + i, keys + from); };
+  if (segment.column.starts)
+    runs.walk(sample, level.tile_items, level.bookmarks + segment.first_tile, take);
+  for (u32 i = threadIdx.x; !segment.column.starts && i < sample.size; i += Sorter::THREADS)
+    take(i, segment.start + sample.place(i));
+  wait_for_async_copies();
+  __syncthreads();
+
+  // Sort it, and keep evenly spaced keys with their positions. If few samples equal a splitter, it does no
+  // harm that all equal keys go to its right, which a position of 0 says.
+  sorter.sort(order, int(sample.size), count);
+  if (const u32 place = threadIdx.x * each; threadIdx.x > 0 && threadIdx.x < buckets) {
+    const u64 at = u64(index) * level.fan_out + threadIdx.x;
+    const auto rank = order.rank(sorter.stage.key_at(int(place)));
+    const bool is_tied = !count(order.less(order.rank(sorter.stage.key_at(int(place - each / 8))), rank));
+    static_cast<typename Order::Rank *>(level.splitter_ranks)[at] = rank;
+    level.splitter_positions[at] = is_tied ? sample.place(sorter.stage.order[place]) : 0;
+  }
+}
+
 template <class Sorter, class Order = typename Sorter::Order>
 __global__ void __launch_bounds__(Sorter::THREADS, 2)
     choose_splitters(Gate gate, Level parent, Level level, const typename Order::Key *keys, u32 n,
@@ -89,30 +117,8 @@ __global__ void __launch_bounds__(Sorter::THREADS, 2)
     runs.measure(segment, warp_totals);
   }
   lay_out(level, index, segment);
-  if (segment.size == 0)
-    return;
-
-  // Load the sample, in the order of its positions.
-  const u32 buckets = segment.buckets, each = minimum(Sorter::CAPACITY / buckets, level.samples_a_bucket);
-  const RandomSample sample(each * buckets, segment.size, seed + index * Sorter::CAPACITY);
-  const auto take = [&](u32 i, u32 from) { copy_item_async(sorter.stage.keys + i, keys + from); };
-  if (parent.segments)
-    runs.walk(sample, level.tile_items, level.bookmarks + segment.first_tile, take);
-  for (u32 i = threadIdx.x; !parent.segments && i < sample.size; i += Sorter::THREADS)
-    take(i, segment.start + sample.place(i));
-  wait_for_async_copies();
-  __syncthreads();
-
-  // Sort it, and keep evenly spaced keys with their positions. If few samples equal a splitter, it does no
-  // harm that all equal keys go to its right, which a position of 0 says.
-  sorter.sort(order, int(sample.size), count);
-  if (const u32 place = threadIdx.x * each; threadIdx.x > 0 && threadIdx.x < buckets) {
-    const u64 at = u64(index) * level.fan_out + threadIdx.x;
-    const auto rank = order.rank(sorter.stage.key_at(int(place)));
-    const bool is_tied = !count(order.less(order.rank(sorter.stage.key_at(int(place - each / 8))), rank));
-    static_cast<typename Order::Rank *>(level.splitter_ranks)[at] = rank;
-    level.splitter_positions[at] = is_tied ? sample.place(sorter.stage.order[place]) : 0;
-  }
+  if (segment.size > 0)
+    choose_from_sample(sorter, level, index, segment, runs, keys, order, seed, count);
 }
 
 } // namespace

@@ -109,6 +109,44 @@ struct Grouper {
         [&](int i) { stage.order[ranker.place(entries[i] % RADIX, entries[i] / RADIX)] = u16(own.slot(i)); });
     __syncthreads();
   }
+
+  // Gathers, groups and writes the nth tile of the segment with this index. Ends with a barrier.
+  DEVICE void move_tile(const Level &level, u32 index, const Segment &segment, u32 nth, const Move<Key> &move,
+                        const Order &order, Counter &compared) {
+    const int depth = bit_length(segment.buckets - 1);
+    Gather<THREADS> gather = {table, segment.column};
+    const u32 number = segment.first_tile + nth, begin = nth * level.tile_items;
+    const u32 count = minimum(segment.size - begin, level.tile_items);
+    if (gather.column.starts) {
+      gather.from = level.bookmarks[number];
+      gather.column.tiles = level.bookmarks[number + 1].parent_tile + 1;
+    }
+
+    // Load the splitters, the keys and 4-byte values. Wider values only start their way to L2.
+    load_tree(level, index, segment.buckets, depth);
+    const auto for_each_item = [&](auto visit) { gather.for_each(begin, count, visit); };
+    const auto load_with = [&](auto load_value) {
+      for_each_item([&](u32 slot, u32 from) {
+        copy_item_async(stage.keys + slot, move.keys_in + from);
+        load_value(slot, from);
+      });
+    };
+    if (move.bytes_in == 4)
+      load_with([&](u32 slot, u32 from) {
+        copy_item_async(stage.spare + slot, static_cast<const u32 *>(move.values_in) + from);
+      });
+    else if (move.bytes_in == 8)
+      load_with([&](u32, u32 from) { prefetch_line(static_cast<const u64 *>(move.values_in) + from); });
+    else
+      load_with([](u32, u32) {});
+    wait_for_async_copies();
+    const bool has_ties = __syncthreads_or(needs_positions(begin, count, depth));
+
+    group(order, segment.buckets, begin, int(count), has_ties, depth,
+          level.starts + u64(number) * (level.fan_out + 1), compared);
+    move.write(stage, int(count), segment.start + begin, begin, for_each_item);
+    __syncthreads();
+  }
 };
 
 // Blocks are ordered so that the buckets of one parent read the same tiles of it at the same time, since
@@ -126,43 +164,9 @@ __global__ void __launch_bounds__(Grouper<Order>::THREADS, 2)
   const u32 turn = blockIdx.x / siblings, round = turn % level.rounds;
   const u32 index = turn / level.rounds * siblings + blockIdx.x % siblings;
   const Segment segment = level.segments[index];
-  const int depth = bit_length(segment.buckets - 1);
-  Gather<Tile::THREADS> gather = {tile.table, segment.column};
-
   NO_UNROLL
-  for (u32 nth = segment.tiles_before(round), end = segment.tiles_before(round + 1); nth < end; ++nth) {
-    const u32 number = segment.first_tile + nth, begin = nth * level.tile_items;
-    const u32 count = minimum(segment.size - begin, level.tile_items);
-    if (gather.column.starts) {
-      gather.from = level.bookmarks[number];
-      gather.column.tiles = level.bookmarks[number + 1].parent_tile + 1;
-    }
-
-    // Load the splitters, the keys and 4-byte values. Wider values only start their way to L2.
-    tile.load_tree(level, index, segment.buckets, depth);
-    const auto for_each_item = [&](auto visit) { gather.for_each(begin, count, visit); };
-    const auto load_with = [&](auto load_value) {
-      for_each_item([&](u32 slot, u32 from) {
-        copy_item_async(tile.stage.keys + slot, move.keys_in + from);
-        load_value(slot, from);
-      });
-    };
-    if (move.bytes_in == 4)
-      load_with([&](u32 slot, u32 from) {
-        copy_item_async(tile.stage.spare + slot, static_cast<const u32 *>(move.values_in) + from);
-      });
-    else if (move.bytes_in == 8)
-      load_with([&](u32, u32 from) { prefetch_line(static_cast<const u64 *>(move.values_in) + from); });
-    else
-      load_with([](u32, u32) {});
-    wait_for_async_copies();
-    const bool has_ties = __syncthreads_or(tile.needs_positions(begin, count, depth));
-
-    tile.group(order, segment.buckets, begin, int(count), has_ties, depth,
-               level.starts + u64(number) * (level.fan_out + 1), compared);
-    move.write(tile.stage, int(count), segment.start + begin, begin, for_each_item);
-    __syncthreads();
-  }
+  for (u32 nth = segment.tiles_before(round), end = segment.tiles_before(round + 1); nth < end; ++nth)
+    tile.move_tile(level, index, segment, nth, move, order, compared);
 }
 
 } // namespace

@@ -134,10 +134,7 @@ sortlab_result enqueue_levels(const Problem &p, const Buffers &b, typename Sorte
   constexpr int THREADS = Sorter::THREADS;
   const Plan<Sorter> plan(p, b.scratch);
   sortlab_tally *tally = Sorter::COMPARES ? b.tally : nullptr;
-  Move<Key> last = Move<Key>::of(p, b), move = last;
-  move.bytes_out = plan.carried_bytes;
-  move.start = 0;
-  move.step = 1;
+  Move<Key> rest = Move<Key>::of(p, b);
 
   // The levels write to the scratch and the outputs in turn, and the last of them to the scratch. A count of
   // comparisons must be repeatable, so it fixes the seed.
@@ -145,23 +142,21 @@ sortlab_result enqueue_levels(const Problem &p, const Buffers &b, typename Sorte
   for (int index = 0; index < plan.level_count; ++index) {
     const Level &level = plan.levels[index];
     const bool to_scratch = (plan.level_count - index) % 2 == 1;
-    move.keys_out = to_scratch ? plan.keys : static_cast<Key *>(b.keys_out);
-    move.values_out = to_scratch ? plan.values : b.values_out;
+    const Move<Key> move =
+        to_scratch ? rest.as_far_as(plan.keys, plan.values) : rest.as_far_as(rest.keys_out, rest.values_out);
     launch(choose_splitters<Sorter>, {level.segment_count, THREADS, sizeof(Sorter), index > 0 || gate.flag},
            stream, gate, parent, level, move.keys_in, u32(p.n), order,
            Sorter::COMPARES && COUNTING ? 1 : fresh_seed(), tally);
     launch(group_tiles<Order>,
            {i64(level.segment_count) * level.rounds, THREADS, sizeof(Grouper<Order>), true}, stream, gate,
            level, index > 0 ? parent.fan_out : 1, move, order, tally);
-    last.keys_in = move.keys_in = move.keys_out;
-    last.values_in = move.values_in = move.values_out;
-    last.bytes_in = move.bytes_in = move.bytes_out;
+    rest = rest.after(move);
     parent = level;
   }
 
   launch(sort_buckets<Sorter>,
          {plan.finishers, THREADS, sizeof(Finisher<Sorter>), plan.level_count > 0 || gate.flag}, stream, gate,
-         parent.bucket_columns, last, order, u32(p.n),
+         parent.bucket_columns, rest, order, u32(p.n),
          p.config == OVERFLOWING ? u32(TINY_CAPACITY) : plan.CAPACITY, tally);
   return took(PATHS[plan.level_count]);
 }

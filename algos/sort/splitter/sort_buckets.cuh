@@ -124,6 +124,22 @@ struct Finisher {
       __syncthreads();
     }
   }
+
+  DEVICE void finish(Column its_runs, Bucket measured, const Move<Key> &move, const Order &order,
+                     u32 capacity, sortlab_tally *its_tally) {
+    if (threadIdx.x == 0) {
+      column = its_runs;
+      bucket = measured;
+      tally = its_tally;
+    }
+    __syncthreads();
+    if (measured.size > capacity) {
+      sort_in_parts(move, order, capacity);
+    } else if (measured.size > 0) {
+      sort_part(gather(), move, order, 0, int(measured.size));
+      write(gather(), move, bucket);
+    }
+  }
 };
 
 // A block for each bucket of the last level. Without `columns`, each row of n is one bucket.
@@ -138,19 +154,7 @@ __global__ void __launch_bounds__(Finisher<Sorter>::THREADS, 2)
   // Find the bucket.
   const Column column = columns ? columns[blockIdx.x] : Column{.first_item = blockIdx.x * n};
   const auto bucket = columns ? own.measure(column) : typename Finisher<Sorter>::Bucket{column.first_item, n};
-  if (threadIdx.x == 0) {
-    own.column = column;
-    own.bucket = bucket;
-    own.tally = tally;
-  }
-  __syncthreads();
-
-  if (bucket.size > capacity) {
-    own.sort_in_parts(move, order, capacity);
-  } else if (bucket.size > 0) {
-    own.sort_part(own.gather(), move, order, 0, int(bucket.size));
-    own.write(own.gather(), move, own.bucket);
-  }
+  own.finish(column, bucket, move, order, capacity, tally);
 }
 
 } // namespace

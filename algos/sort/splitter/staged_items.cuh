@@ -64,6 +64,16 @@ struct Move {
             source.step};
   }
 
+  // The first part of this move, which ends in other buffers.
+  Move as_far_as(Key *keys, void *values) const {
+    return {keys_in, keys, values_in, values, bytes_in, bytes_in == 8 ? 8 : minimum(bytes_out, 4), 0, 1};
+  }
+
+  // What is left of this move after such a part.
+  Move after(const Move &part) const {
+    return {part.keys_out, keys_out, part.values_out, values_out, part.bytes_out, bytes_out, start, step};
+  }
+
   DEVICE Move from_item(i64 first) const {
     return {keys_in + first,
             keys_out + first,
