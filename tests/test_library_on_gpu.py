@@ -17,3 +17,12 @@ def test_threads_finish_while_other_processes_use_the_gpu(gpu):
         others = [pool.submit(gpu, "verify --op sort --variant auto") for _ in range(3)]
         assert shell(BUILD / "library-calls", "threads", cwd=gpu.folder).startswith("8 sizes verified")
     assert all(" 0 failed" in other.result().stdout for other in others)
+
+
+@pytest.mark.parametrize(
+    ("variant", "paths"),
+    [("auto", "partition_resident partition_dual"), ("partition_resident", "grid_barrier partition_two_pass")],
+)
+def test_no_graph_holds_a_grid_barrier(gpu, variant, paths):
+    rows = gpu.rows(f"--op partition --variant {variant} --n 70000 --mode cold,graph")
+    assert [row["path"] for row in rows] == paths.split()

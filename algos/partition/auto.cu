@@ -1,6 +1,7 @@
 // The fastest of our partitions into two outputs: one launch if the GPU can hold the input, else look-back.
 //
 // Cost: that of the partition that `path` names.
+#include "core/resident_grid.cuh"
 #include "core/tuning.cuh"
 
 namespace sortlab {
@@ -24,9 +25,12 @@ size_t scratch_bytes(const Problem *p) {
   return maximum(choose(*p).scratch_bytes(*p), LOOK_BACK.scratch_bytes(*p));
 }
 
-// partition_resident declines, with nothing enqueued, if the stream has too small a part of the GPU.
+// partition_resident declines, with nothing enqueued, if the stream has too small a part of the GPU. In a
+// graph it would take two passes.
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  const sortlab_result result = choose(p).run(p, b, stream);
+  const Delegate chosen = choose(p);
+  const bool avoids_resident = &chosen.variant == &partition_resident && is_capturing(stream);
+  const sortlab_result result = (avoids_resident ? LOOK_BACK : chosen).run(p, b, stream);
   return result.status == SORTLAB_UNSUPPORTED ? LOOK_BACK.run(p, b, stream) : result;
 }
 

@@ -1,13 +1,20 @@
 // A stable partition in one launch, for inputs that fit in the GPU's registers all at once. Every block
 // counts its tile, all wait at one grid-wide barrier, and each adds up the counts before its own. A look-back
-// needs its statuses cleared first, and at these sizes that extra launch is a sixth of the time.
+// needs its statuses cleared first, and at these sizes that extra launch is a sixth of the time. In a graph
+// it hands over to partition_two_pass, for the reason given at is_capturing.
 //
 // Cost: one read and one write of the data, and a count of scratch a tile.
+#include "core/delegate.cuh"
 #include "core/resident_grid.cuh"
 #include "partition/partition_tile.cuh"
 
 namespace sortlab {
+
+SORTLAB_USES(partition, partition_two_pass);
+
 namespace {
+
+const Delegate IN_GRAPHS = {partition_two_pass};
 
 template <class Tile>
 __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
@@ -72,11 +79,13 @@ bool supports(const Problem *p) {
 }
 
 size_t scratch_bytes(const Problem *p) {
-  return with_kernel(*p, {},
-                     [](auto, Grid grid, auto) { return size_t(maximum(grid.blocks, 0)) * sizeof(u32); });
+  const i64 tiles = with_kernel(*p, {}, [](auto, Grid grid, auto) { return maximum(grid.blocks, 0); });
+  return maximum(size_t(tiles) * sizeof(u32), IN_GRAPHS.scratch_bytes(*p));
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  if (is_capturing(stream))
+    return IN_GRAPHS.run(p, b, stream);
   return with_kernel(p, b, [&](auto kernel, Grid grid, auto job) {
     const int available = multiprocessors_of(stream);
     if (available < multiprocessors() && !can_be_resident(kernel, grid, available))

@@ -230,6 +230,8 @@ void launch_resident(void (*kernel)(Parameters...), Grid grid, Stream stream, Sa
   launch(kernel, grid, stream, arguments...);
 }
 
+inline bool is_capturing(Stream) { return false; }
+
 struct GridBarrier {
   unsigned complete_at = 0;
 
