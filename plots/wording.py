@@ -20,6 +20,7 @@ VARIANT_NAMES = {
     "warp_merge": "warp merge sort",
     "warp_merge_skip": "warp merge sort, padding skipped",
     "radix_msd": "MSD radix sort",
+    "radix_msd_stable": "stable MSD radix sort",
     "radix_one_pass": "one-pass radix sort",
     "radix_one_pass_materialized": "one-pass radix sort, stored indices",
     "radix_double_buffer": "count, scan and scatter",

@@ -117,7 +117,7 @@ DEVICE void put_in_order(ComparedWord<Rank> &low, ComparedWord<Rank> &high) {
     high.bits = same_bits<u64>(y + twice_excess * 0.5);
   } else if constexpr (std::is_same_v<Rank, u16>) {
     low.bits = minimum(a.bits, b.bits);
-    high.bits = (a.bits - low.bits) * opaque_one() + b.bits; // on the FMA pipe
+    high.bits = (a.bits - low.bits) * opaque_one() + b.bits; // the maximum, on the idle FMA pipe
   } else {
     low = b < a ? b : a;
     high = b < a ? a : b;

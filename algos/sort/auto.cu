@@ -64,12 +64,12 @@ bool is_long_row_of_one_digit(const Problem &p) {
 bool msd_pays(const Problem &p) { return p.n >= (sortlab_key_bytes(p.key) == 8 ? 1 << 20 : 1 << 22); }
 
 // A level and a finish cost about as much as three radix passes, and a second level as much as a fourth. For
-// one short array, sample_sort has a launch fewer.
+// one short array, sample_sort has fewer launches, and without values it also copes better with clusters.
 bool splitters_pay(const Problem &p) {
-  constexpr i64 ONE_BLOCK = 7680, ONE_LEVEL = 650000, WIDE_KEYS_ABOVE = 800000;
+  constexpr i64 ONE_BLOCK = 7680, ONE_LEVEL = 650000, WIDE_PAIRS_ABOVE = 800000, WIDE_KEYS_ABOVE = 5 << 18;
   if (p.rows > 1)
     return radix_passes(p) >= (p.n <= ONE_BLOCK ? 2 : p.n <= ONE_LEVEL ? 4 : 5);
-  return radix_passes(p) > 4 && p.n > WIDE_KEYS_ABOVE;
+  return radix_passes(p) > 4 && p.n > (p.value == SORTLAB_VALUE_NONE ? WIDE_KEYS_ABOVE : WIDE_PAIRS_ABOVE);
 }
 
 // The first variant of the list that is wanted and supports the problem.

@@ -33,12 +33,12 @@ struct BucketMap {
   }
 
   // Calls visit(bucket_of) with the cheapest function of a word's rank and tag that serves. A kernel that is
-  // short of registers can ask for one function fewer.
-  template <bool FEWER = false, class Visit>
+  // short of registers can do without the one that assumes no frequent key.
+  template <bool SAVES_REGISTERS = false, class Visit>
   DEVICE void with_function(const u32 *starts, Visit visit) const {
     if (is_flat)
       visit([&](Rank rank, u32) { return flat_bucket(rank); });
-    else if (FEWER || frequent.exists)
+    else if (SAVES_REGISTERS || frequent.exists)
       visit([&](Rank rank, u32 tag) { return frequent.bucket(rank, tag, bucket(rank, starts)); });
     else
       visit([&](Rank rank, u32) { return bucket(rank, starts); });
@@ -48,9 +48,9 @@ struct BucketMap {
   DEVICE void make_room(float share, u32 n, int position_shift) {
     const u32 its_own = minimum(u32(share * float(buckets)) + 1, buckets - 2);
     frequent.tag_scale = u32((u64(its_own) << (32 - position_shift)) / n);
-    frequent.shift_at = 1;
-    frequent.shift_above = its_own + 1;
-    buckets -= frequent.shift_above;
+    frequent.added_at = 1;
+    frequent.added_above = its_own + 1;
+    buckets -= frequent.added_above;
   }
 
   // Covers the range of a small sample, and as much again on each side for the tails that the sample missed.

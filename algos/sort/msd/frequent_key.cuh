@@ -1,7 +1,7 @@
 // The one most frequent key of the input, such as the zero after a ReLU or a sentinel. It would overflow its
 // bucket, and a sentinel would also stretch the map's range, so the map leaves it out and inserts buckets for
-// it. Its copies spread over those by their positions. Without positions they all take the first, which
-// needs no sorting and so may be of any size.
+// it. Its copies spread over those by their positions. Without positions they all take the first bucket,
+// which needs no sorting and so may be of any size.
 #pragma once
 
 #include "primitives/splitters.cuh"
@@ -12,15 +12,16 @@ template <class Rank>
 struct FrequentKey {
   Rank rank;
   bool exists;
-  u32 first_bucket, tag_scale;
-  u32 shift_at, shift_above; // of the buckets, for this rank and for greater ones; 0 if there is no such key
+  u32 first_bucket;          // of its own
+  u32 tag_scale;             // times a tag, as a fraction, it gives a copy's bucket among those
+  u32 added_at, added_above; // to the buckets of this rank and of greater ones; 0 if there is no such key
 
   DEVICE bool is(Rank other) const { return exists && other == rank; }
 
   // `among_others` is the bucket that the map gives the rank. The tag is that of the item's word.
   DEVICE u32 bucket(Rank other, u32 tag, u32 among_others) const {
-    const u32 shift = other > rank ? shift_above : shift_at + times_fraction(tag, tag_scale);
-    return among_others + (other < rank ? 0 : shift);
+    const u32 added = other > rank ? added_above : added_at + times_fraction(tag, tag_scale);
+    return among_others + (other < rank ? 0 : added);
   }
 };
 

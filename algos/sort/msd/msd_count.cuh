@@ -166,8 +166,7 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
     atomicOr(&state.way, NOT_BY_MSD);
   if (__syncthreads_or(!gives_up && threadIdx.x == 0 &&
                        atomicAdd(&state.blocks_counted, 1U) == gridDim.x - 1))
-    place_buckets(job,
-                  map.frequent.exists && !Packing::HAS_POSITIONS ? map.frequent.first_bucket : MOST_BUCKETS,
+    place_buckets(job, map.frequent.exists && !Packing::HAS_POSITIONS ? map.frequent.first_bucket : NO_BUCKET,
                   counts, warp_totals);
 }
 

@@ -42,11 +42,11 @@ DEVICE void for_own_buckets(const State<Rank> &state, u32 buckets, u32 skipped, 
 }
 
 // By the whole grid: calls visit(place) for the items of the frequent key's first bucket, and returns the
-// number of that bucket, or one that no bucket has.
+// number of that bucket, or NO_BUCKET.
 template <class Rank, class Visit>
 DEVICE u32 for_frequent_bucket(const State<Rank> &state, Visit visit) {
   if (!state.map.frequent.exists)
-    return MOST_BUCKETS;
+    return NO_BUCKET;
   const u32 bucket = state.map.frequent.first_bucket, end = state.bucket_starts[bucket + 1];
   for (u32 place = state.bucket_starts[bucket] + blockIdx.x * blockDim.x + threadIdx.x; place < end;
        place += gridDim.x * blockDim.x)
@@ -61,7 +61,7 @@ __global__ void __launch_bounds__(Sorter::THREADS, FINISHERS_PER_SM<Sorter>)
     return;
 
   // Without positions, the copies of the frequent key are only written.
-  u32 skipped = MOST_BUCKETS;
+  u32 skipped = NO_BUCKET;
   if constexpr (!Packing::HAS_POSITIONS) {
     const auto key = job.packing.order.key_of(job.state->map.frequent.rank);
     skipped = for_frequent_bucket(*job.state, [&](u32 place) { job.keys_out[place] = key; });

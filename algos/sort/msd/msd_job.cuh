@@ -15,6 +15,7 @@ namespace {
 constexpr int WIDE = 1024; // threads in a large block
 constexpr int RUN = WARP;  // the sample is made of runs of consecutive keys, so that reading it is coalesced
 constexpr int MOST_BUCKETS = 3 << 14, MOST_DIGITS = 256;
+constexpr u32 NO_BUCKET = MOST_BUCKETS;
 constexpr int CURSOR_STRIDE = 32; // gives each cursor a cache line, since L2 serialises atomics on one line
 
 // All in scratch memory. What comes before the maps starts as zeros.

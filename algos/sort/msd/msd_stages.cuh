@@ -12,7 +12,8 @@ namespace sortlab {
 constexpr u32 NOT_BY_MSD = 1;      // alone, it calls for the LSD fallback
 constexpr u32 MANY_LSD_PASSES = 2; // both together call for splitters
 
-// In all three variants, this config takes the route of the largest arrays, so that small ones can test it.
+// In radix_msd, splitter_sort and by_sample, this config takes the route of the largest arrays, so that small
+// ones can test it.
 constexpr int AS_IF_HUGE = 1;
 
 // From radix_msd.cu. Its state comes first in the scratch, and the rest is free if it hands the job over.

@@ -17,7 +17,7 @@ namespace sortlab {
 namespace {
 
 // With many buckets, the scatters need tiles twice as large to keep their runs long. Once the buckets run
-// out, those of 32-bit words grow instead. The config forces both.
+// out, those of 32-bit words grow instead. The config forces both. These sizes are means, not capacities.
 constexpr int USUAL_BUCKET = 7168, LARGEST_USUAL_BUCKET = 8192, LARGE_BUCKET = 17408,
               LARGEST_LARGE_BUCKET = 24576;
 constexpr i64 WIDE_ABOVE = 1 << 26, LARGE_BUCKETS_ABOVE = i64(MOST_BUCKETS) * LARGEST_USUAL_BUCKET,

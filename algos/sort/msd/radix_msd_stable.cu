@@ -21,9 +21,10 @@ struct PairFinisher {
   u32 values[Sorter::CAPACITY];
 };
 
-constexpr int USUAL_PAIRS = 5632;
+// The mean size of a bucket stays a fifth below the finisher's capacity, or a tenth once the buckets run out.
+constexpr int USUAL_PAIRS = 5632, MOST_MEAN_PAIRS = 6400;
 constexpr float COST_IN_LSD_PASSES = 3.5F;
-constexpr int64_t MOST_PAIRS = i64(MOST_BUCKETS) * 6400;
+constexpr int64_t MOST_PAIRS = i64(MOST_BUCKETS) * MOST_MEAN_PAIRS;
 constexpr int64_t EDGES[] = {USUAL_PAIRS, PairFinisher::Sorter::CAPACITY, 4 * USUAL_PAIRS, 0};
 
 struct StableJob {
@@ -147,7 +148,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
                          buckets.count,
                          buckets.low_bits()};
   const i64 tiles = radix_tiles_per_row(p), sms = multiprocessors();
-  Problem bucket = p;
+  Problem bucket = p; // the finish packs slots of a bucket as if they were positions in a row
   bucket.n = buckets.capacity;
 
   enqueue_msd_count(p, b, buckets, COST_IN_LSD_PASSES, stream);

@@ -26,7 +26,7 @@ struct Survey {
     return int(maximum(minimum(minimum(for_work, to_fill), MOST_ROUNDS), 1));
   }
 
-  // Fills in `numbers` and `counts`. A warp's segments stay neighbours. Starts and ends with a barrier.
+  // Fills in `numbers` and `counts`. A warp's segments stay neighbours. Ends with a barrier.
   DEVICE void divide(const Ranges &ranges, i64 first, int rounds) {
     u32 lengths[MOST_ROUNDS];
     UNROLL

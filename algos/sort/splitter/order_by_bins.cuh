@@ -94,7 +94,8 @@ struct OrderByBins {
         own_cells(stage)[chunk] = {};
   }
 
-  // Whether a typical item ties with many others, judged by the threads whose items i and j do.
+  // Whether a typical item ties with many others, judged by how many threads hold a pair
+  // for which tie(i, j) is true.
   template <class Tie>
   DEVICE static bool has_many_ties(int count, Tie tie) {
     bool has_pair = false;
