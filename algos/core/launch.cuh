@@ -124,9 +124,16 @@ inline bool code_can_start_early() {
   return false;
 }
 
+// Whether the stream is being captured into a graph. A graph must hold neither a dependent launch nor a
+// resident grid: both can stall when several threads launch graphs on a GPU that other processes also use.
+inline bool is_capturing(Stream stream) {
+  cudaStreamCaptureStatus status;
+  return accepted(cudaStreamIsCapturing(stream, &status)) && status != cudaStreamCaptureStatusNone;
+}
+
 template <class... Parameters>
 void launch(void (*kernel)(Parameters...), Grid grid, Stream stream, Same<Parameters>... arguments) {
-  const bool starts_early = grid.overlaps && code_can_start_early();
+  const bool starts_early = grid.overlaps && code_can_start_early() && !is_capturing(stream);
   // Early blocks go to whichever multiprocessors are free first, so a small grid piles up on a few unless its
   // blocks are too large to share one. For small blocks, the opt-in would cost the host more than that saves.
   constexpr size_t SPREAD_ABOVE_BYTES = 32 << 10;

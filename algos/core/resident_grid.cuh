@@ -78,14 +78,6 @@ void launch_resident(void (*kernel)(Parameters...), Grid grid, Stream stream, Sa
                                          grid.shared_bytes, stream));
 }
 
-// Whether the stream is being captured into a graph, which must not hold a resident grid. With several
-// threads launching graphs on a GPU that other processes also use, such a grid can wait at its barrier for
-// ever.
-inline bool is_capturing(Stream stream) {
-  cudaStreamCaptureStatus status;
-  return accepted(cudaStreamIsCapturing(stream, &status)) && status != cudaStreamCaptureStatusNone;
-}
-
 // Every thread arrives by making one, and later waits. It then sees what all wrote before they arrived.
 struct GridBarrier {
   cooperative_groups::grid_group::arrival_token token = cooperative_groups::this_grid().barrier_arrive();

@@ -1,7 +1,6 @@
 // The fastest of our partitions into two outputs: one launch if the GPU can hold the input, else look-back.
 //
 // Cost: that of the partition that `path` names.
-#include "core/resident_grid.cuh"
 #include "core/tuning.cuh"
 
 namespace sortlab {
