@@ -247,16 +247,17 @@ def families(run: Recorded) -> Table:
 def losses(run: Recorded) -> Table:
     """Every case under 1, with those that differ only in distribution on one line."""
     lost = [row for row in run.where(peer="no").rows if row["speedup"] and number(row, "speedup") < 1]
+    by_line = group(lost, ["family", "key", "value", "comparator", "n"])
     return [
         ["Family", "Keys", "n", "Speedup"],
         *(
             [
                 family,
-                key if value == "none" else f"{key}, {value}",
+                ", ".join(word for word in (key, value, comparator) if word not in ("none", "plain", "")),
                 short_number(n),
-                ", ".join(f"`{row['dist']}` {number(row, 'speedup'):.3f}" for row in rows),
+                ", ".join(f"`{row['dist']}` {min(number(row, 'speedup'), 0.999):.3f}" for row in rows),
             ]
-            for (family, key, value, n), rows in group(lost, ["family", "key", "value", "n"]).items()
+            for (family, key, value, comparator, n), rows in by_line.items()
         ),
     ]
 
