@@ -21,9 +21,10 @@ def read_rows(folder):
 class Sortlab:
     """One build on one backend. Arguments are a string to split on spaces, then any to pass whole."""
 
+    numbers = itertools.count()  # shared, since two builds may write to one folder
+
     def __init__(self, build, backend, folder):
         self.program, self.backend, self.folder = build / "sortlab", backend, folder
-        self.numbers = itertools.count()
 
     def __call__(self, words, *more, status=0, env=None):
         arguments = [*words.split(), *map(str, more)]

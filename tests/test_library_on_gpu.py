@@ -21,7 +21,10 @@ def test_threads_finish_while_other_processes_use_the_gpu(gpu):
 
 @pytest.mark.parametrize(
     ("variant", "paths"),
-    [("auto", "partition_resident partition_dual"), ("partition_resident", "grid_barrier partition_two_pass")],
+    [
+        ("auto", "partition_resident partition_dual"),
+        ("partition_resident", "grid_barrier partition_two_pass"),
+    ],
 )
 def test_no_graph_holds_a_grid_barrier(gpu, variant, paths):
     rows = gpu.rows(f"--op partition --variant {variant} --n 70000 --mode cold,graph")

@@ -162,8 +162,8 @@ def test_one_frequent_key_stays_stable_below_among_or_above_the_others(either, f
 
 @pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
 def test_stored_values_follow_their_keys_through_both_halves_of_a_buckets_number(either):
-    axes = "--key i32,f32 --value u32 --n 100001 --order desc --dist uniform,normal,zipf,extremes --misalign 1"
-    assert "8 verified, 0 failed" in either(f"verify --variant radix_msd_stable {axes}").stdout
+    axes = "--key i32,f32 --value u32 --n 100001 --dist uniform,normal,zipf,extremes --misalign 1"
+    assert "8 verified, 0 failed" in either(f"verify --variant radix_msd_stable --order desc {axes}").stdout
 
 
 def test_the_msd_fallback_with_no_some_and_only_heavy_keys(fast):
