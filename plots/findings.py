@@ -279,7 +279,7 @@ def headline(run: Recorded) -> Table:
         variant = f"`{row['variant']}`" if row["variant"] else ""
         return [row["family"], variant, row["cases"], *(f"{speedup:.2f}×" for speedup in speedups)]
 
-    header = ["Family", "Our variant", "Cases", "By GPU time", "By wall time", "Worst by GPU time"]
+    header = ["Family", "Our variant", "Cases", "By GPU time", "By wall time", "Worst"]
     return [header, *map(line, run.families())]
 
 
