@@ -37,11 +37,11 @@ struct BucketMap {
   template <bool SAVES_REGISTERS = false, class Visit>
   DEVICE void with_function(const u32 *starts, Visit visit) const {
     if (is_flat)
-      visit([&](Rank rank, u32) { return flat_bucket(rank); });
+      visit([&](Rank rank, u32 = 0) { return flat_bucket(rank); });
     else if (SAVES_REGISTERS || frequent.exists)
-      visit([&](Rank rank, u32 tag) { return frequent.bucket(rank, tag, bucket(rank, starts)); });
+      visit([&](Rank rank, u32 tag = 0) { return frequent.bucket(rank, tag, bucket(rank, starts)); });
     else
-      visit([&](Rank rank, u32) { return bucket(rank, starts); });
+      visit([&](Rank rank, u32 = 0) { return bucket(rank, starts); });
   }
 
   // Gives the frequent key its share of the buckets. It also splits the bucket in which it lies.
@@ -55,7 +55,7 @@ struct BucketMap {
 
   // Covers the range of a small sample, and as much again on each side for the tails that the sample missed.
   // The keys that lie beyond even that must fit into the first or the last bucket.
-  DEVICE static BucketMap around(Extent<Rank> seen, FrequentKey<Rank> frequent, u32 buckets) {
+  DEVICE static BucketMap around(Extent<Rank> seen, u32 buckets, FrequentKey<Rank> frequent = {}) {
     const Rank room = seen.most - seen.least;
     Extent<Rank> wider = {seen.least - minimum(room, seen.least),
                           seen.most + minimum(room, Rank(~seen.most))};

@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(WIDE) count_sample(Job<Packing> job, FallbackC
   auto frequent = dynamic_shared<Finder>().find(own);
   frequent.exists &= job.buckets >= 3;
   const Extent<Rank> seen = frequent.is(own) ? Extent<Rank>{~Rank(0), 0} : Extent<Rank>{own, own};
-  const auto map = BucketMap<Rank>::around(block_extent(seen, extents), frequent, job.buckets);
+  const auto map = BucketMap<Rank>::around(block_extent(seen, extents), job.buckets, frequent);
 
   // Count this block's share of the sample in shared memory, then add that to the global counts.
   const int run_bits = bit_length(job.samples / RUN) - 1;

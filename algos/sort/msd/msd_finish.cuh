@@ -6,9 +6,6 @@
 namespace sortlab {
 namespace {
 
-// The largest that leaves room for two blocks of 64-bit words on a Hopper multiprocessor.
-template <class Word>
-using BucketSorter = BinSorter<Word, 512, 22>;
 // One block of 32-bit words that has a multiprocessor to itself.
 using LargeBucketSorter = BinSorter<u32, WIDE, 26>;
 

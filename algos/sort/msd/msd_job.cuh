@@ -18,6 +18,13 @@ constexpr int MOST_BUCKETS = 3 << 14, MOST_DIGITS = 256;
 constexpr u32 NO_BUCKET = MOST_BUCKETS;
 constexpr int CURSOR_STRIDE = 32; // gives each cursor a cache line, since L2 serialises atomics on one line
 
+constexpr int USUAL_BUCKET = 7168, LARGEST_USUAL_BUCKET = 8192;          // mean sizes, not capacities
+constexpr int64_t MOST_ITEMS = i64(MOST_BUCKETS) * LARGEST_USUAL_BUCKET; // in such buckets
+
+// The largest that leaves room for two blocks of 64-bit words on a Hopper multiprocessor.
+template <class Packing>
+using BucketSorter = BinSorter<typename Packing::Word, 512, 22>;
+
 // All in scratch memory. What comes before the maps starts as zeros.
 template <class Rank>
 struct State {

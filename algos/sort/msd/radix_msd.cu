@@ -18,32 +18,30 @@ namespace {
 
 // With many buckets, the scatters need tiles twice as large to keep their runs long. Once the buckets run
 // out, those of 32-bit words grow instead. The config forces both. These sizes are means, not capacities.
-constexpr int USUAL_BUCKET = 7168, LARGEST_USUAL_BUCKET = 8192, LARGE_BUCKET = 17408,
-              LARGEST_LARGE_BUCKET = 24576;
-constexpr i64 WIDE_ABOVE = 1 << 26, LARGE_BUCKETS_ABOVE = i64(MOST_BUCKETS) * LARGEST_USUAL_BUCKET,
-              MOST_ITEMS = i64(MOST_BUCKETS) * LARGEST_LARGE_BUCKET;
+constexpr int LARGE_BUCKET = 17408, LARGEST_LARGE_BUCKET = 24576;
+constexpr i64 WIDE_ABOVE = 1 << 26, MOST_IN_LARGE_BUCKETS = i64(MOST_BUCKETS) * LARGEST_LARGE_BUCKET;
 constexpr float COST_IN_LSD_PASSES = 2.5F;
 constexpr int WIDE_CONFIG = AS_IF_HUGE;
 constexpr sortlab_config CONFIGS[] = {{"wide", WIDE_ITEMS_OF_64_BITS *WIDE, 0}, {}};
 constexpr int64_t EDGES[] = {USUAL_BUCKET, LARGEST_USUAL_BUCKET, 4 * USUAL_BUCKET, 0};
 
 bool has_large_buckets(const Problem &p) {
-  return (p.n > LARGE_BUCKETS_ABOVE || p.config == WIDE_CONFIG) && sortlab_key_bytes(p.key) == 4 &&
+  return (p.n > MOST_ITEMS || p.config == WIDE_CONFIG) && sortlab_key_bytes(p.key) == 4 &&
          p.value == SORTLAB_VALUE_NONE && sizeof(LargeBucketSorter) <= shared_memory_limit();
 }
 
 Buckets buckets_for(const Problem &p) {
   const bool large = has_large_buckets(p);
   return {u32(minimum(ceil_div(p.n, large ? LARGE_BUCKET : USUAL_BUCKET), MOST_BUCKETS)),
-          u32(large ? LargeBucketSorter::CAPACITY : BucketSorter<u32>::CAPACITY)};
+          u32(large ? LargeBucketSorter::CAPACITY
+                    : BucketSorter<Packing<Order<u32, Kind::EITHER>, false>>::CAPACITY)};
 }
 
 // Whether the device has enough shared memory for every kernel, if the scatters have so many threads. The
 // fallback's kernels need less than the finish does.
 template <int THREADS, class Packing>
 bool fits_shared_memory(const Problem &p, Packing) {
-  const size_t moving =
-      maximum(sizeof(Scatterer<Packing, THREADS>), sizeof(BucketSorter<typename Packing::Word>));
+  const size_t moving = maximum(sizeof(Scatterer<Packing, THREADS>), sizeof(BucketSorter<Packing>));
   return msd_can_count(p, buckets_for(p)) && moving <= shared_memory_limit();
 }
 
@@ -58,7 +56,7 @@ int scatter_threads(const Problem &p) {
 
 bool supports(const Problem *p) {
   const int key_bytes = sortlab_key_bytes(p->key);
-  return p->n <= (has_large_buckets(*p) ? MOST_ITEMS : LARGE_BUCKETS_ABOVE) &&
+  return p->n <= (has_large_buckets(*p) ? MOST_IN_LARGE_BUCKETS : MOST_ITEMS) &&
          (key_bytes == 4 || key_bytes == 8) && !p->has_bit_range && !sortlab_value_is_stored(p->value) &&
          scatter_threads(*p) != 0;
 }
@@ -135,7 +133,7 @@ void enqueue_passes(const Problem &p, const Buffers &b, Packing packing, bool tr
   if constexpr (sizeof(typename Packing::Word) == 4)
     if (has_large_buckets(p))
       return enqueue_finish<LargeBucketSorter>(job, stream);
-  enqueue_finish<BucketSorter<typename Packing::Word>>(job, stream);
+  enqueue_finish<BucketSorter<Packing>>(job, stream);
 }
 
 void enqueue_all(const Problem &p, const Buffers &b, bool tries_msd, float most_passes, Stream stream) {
