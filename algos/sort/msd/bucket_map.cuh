@@ -16,9 +16,9 @@ template <class Rank>
 struct BucketMap {
   Extent<Rank> extent;
   Distance<Rank> distance;
-  FrequentKey<Rank> frequent;
   u32 buckets;  // besides those that the frequent key adds
   bool is_flat; // the ranks spread evenly over all that there are, so no table is needed
+  FrequentKey<Rank> frequent;
 
   DEVICE u32 position(Rank rank) const { return distance(minimum(maximum(rank, extent.least), extent.most)); }
 
@@ -62,7 +62,7 @@ struct BucketMap {
     // Align the cells, so that none straddles a change of a float's exponent, where the keys for each rank
     // double.
     wider.least &= ~Rank(0) << maximum(bit_length(Rank(wider.most - wider.least)) - CELL_BITS + 1, 0);
-    return {wider, Distance<Rank>(wider), frequent, buckets, false};
+    return {wider, Distance<Rank>(wider), buckets, false, frequent};
   }
 
   // By a whole block: fills `starts` from the cells' counts, which leave the frequent key out. Returns false

@@ -71,7 +71,7 @@ struct HeavyKeyFinder {
 
   // Fills `heavy`, which starts as zeros.
   template <class RankAt>
-  DEVICE Estimate find(u32 n, RankAt rank_at, bool may_set_aside, HeavyKeys<Rank> &heavy) {
+  DEVICE Estimate find(u32 n, RankAt rank_at, HeavyKeys<Rank> &heavy, bool may_set_aside = true) {
     // Load the sample.
     for_own<SAMPLES>([&](int i) { sample[i] = rank_at(sample_place(i, SAMPLE_BITS, n)); });
     for_own<SLOTS>([&](int slot) { owners[slot] = hits[slot] = 0; });

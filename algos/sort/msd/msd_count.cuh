@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(WIDE) count_sample(Job<Packing> job, FallbackC
   const u32 counters = gridDim.x - 1;
   if (blockIdx.x == counters) {
     const auto [passes, several_crowd] =
-        dynamic_shared<HeavyKeyFinder<Rank>>().find(job.n, rank_at, choices.may_set_aside, job.state->heavy);
+        dynamic_shared<HeavyKeyFinder<Rank>>().find(job.n, rank_at, job.state->heavy, choices.may_set_aside);
     if (threadIdx.x == 0) {
       job.state->way =
           (counters == 0 ? NOT_BY_MSD : 0) | (passes > choices.most_passes ? MANY_LSD_PASSES : 0);
