@@ -88,7 +88,7 @@ $(BUILD)/c/%.o: %.c $(BUILD)/c/flags
 	$(call show,CC) $(CC) $(C_FLAGS) $(C_INCLUDES) $(DEFINES) -MMD -MP -c -o $@ $<
 
 RELEASED_HEADERS := $(BUILD)/include/common/tuned.inc
-$(RELEASED_HEADERS): algos/compat/released_headers.txt mk/released-headers.sh
+$(RELEASED_HEADERS): algos/compat/released_headers.txt $(wildcard algos/compat/common/*) mk/released-headers.sh
 	@mk/released-headers.sh $(BUILD)/include
 
 $(BUILD)/emu/%.o: %.cu $(BUILD)/emu/flags | $(RELEASED_HEADERS)

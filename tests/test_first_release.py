@@ -1,4 +1,4 @@
-"""What was written for release 1 still works, as source and already built. released/ holds its headers."""
+"""What was written for release 1 still works, as source and already built. released/ holds its files."""
 
 import re
 import shutil
@@ -14,6 +14,7 @@ RELEASED = ROOT / "tests/released"
 def first(tmp_path_factory):
     folder = tmp_path_factory.mktemp("first")
     shell("tar", "xzf", RELEASED / "headers_1.tar.gz", cwd=folder)
+    shell("tar", "xzf", RELEASED / "variants_1.tar.gz", cwd=folder)
     return folder
 
 
@@ -40,6 +41,20 @@ def test_a_variant_that_counts_keeps_its_counts(prefix, tmp_path):
         "--load insertion.emu.so --variant insertion --n 8 --dist sorted,reversed"
     )
     assert [row["comparisons"] for row in rows] == ["7", "28"]
+
+
+def test_each_of_its_variants_compiles_against_todays_headers(first, prefix):
+    sources = sorted(first.glob("*/*.cu"))
+    assert len(sources) == 29
+    includes = [f"-I{prefix}/include", f"-I{prefix}/include/sortlab"]
+    shell("c++", "-std=c++17", "-fsyntax-only", *includes, "-x", "c++", *sources, cwd=first)
+
+
+@pytest.mark.parametrize("name", ["radix_msd", "sample_sort"])
+def test_a_copy_of_one_of_its_sorts_conforms(first, prefix, tmp_path, name):
+    (tmp_path / "mine.cu").write_text((first / f"sort/{name}.cu").read_text().replace(name, "mine"))
+    outside(prefix, tmp_path, "mine.emu.so")
+    assert conforms(tmp_path, "mine")
 
 
 def test_each_header_compiles_alone_under_its_old_name(first, prefix):

@@ -1,0 +1,182 @@
+// What radix_msd does with spiky keys: a one-pass radix sort that heavy keys sit out, after DovetailSort
+// ("Parallel Integer Sort: Theory and Practice"). One stable pass groups the heavy keys behind the light
+// ones, the digit passes sort the light ones alone, and a last pass copies the two into each other. With few
+// heavy keys, all are light.
+//
+// The kernels run only if radix_msd has given up by then. Their blocks stay for many tiles, because even
+// blocks that leave at once would cost too much at one a tile.
+#pragma once
+
+#include "common/merge_path.cuh"
+#include "common/msd_job.cuh"
+#include "common/one_pass_radix.cuh"
+
+namespace {
+
+template <class Order>
+struct Fallback {
+  Routes<Order> routes;
+  OnePassScratch scratch;
+  u32 n;
+  State<typename Order::Rank> *state;
+
+  DEVICE bool is_on() const {
+    let_next_kernel_start();
+    wait_for_previous_kernel();
+    return state->gave_up != 0;
+  }
+  DEVICE const RadixPass<Order> &input() const { return routes.ways[0][0]; }
+  DEVICE bool peels() const { return state->heavy.count > 0; }
+  DEVICE u32 light_count() const { return u32(state->class_sizes[0]); }
+};
+
+template <class Order>
+__global__ void __launch_bounds__(COUNT_THREADS, COUNT_BLOCKS_PER_SM)
+    count_classes_and_digits(Fallback<Order> job, DigitCount count) {
+  SHARED(HeavyKeys<typename Order::Rank>, heavy);
+  SHARED(u32[RADIX], sizes);
+  if (!job.is_on())
+    return;
+  if (!job.peels())
+    return count.run(job.input(), job.scratch, [](auto) { return true; });
+  heavy.copy_from(job.state->heavy);
+  if (threadIdx.x < RADIX)
+    sizes[threadIdx.x] = 0;
+  count.run(job.input(), job.scratch, [&](auto rank) {
+    const u32 own_class = heavy.class_of(rank);
+    atomicAdd(&sizes[own_class], 1U);
+    return own_class == 0;
+  });
+  if (threadIdx.x < RADIX && sizes[threadIdx.x] != 0)
+    atomicAdd(&job.state->class_sizes[threadIdx.x], u64(sizes[threadIdx.x]));
+}
+
+// A ticket is taken only when the block is free, since the tiles after it wait for its counts.
+template <class Tile>
+DEVICE void scatter_tiles(const RadixPass<typename Tile::Order> &pass, u32 n, const u64 *histogram,
+                          Offsets statuses, u32 epoch, u32 *tickets) {
+  SHARED(u32, ticket);
+  const Rows rows = {n, ceil_div(n, Tile::TILE), 0};
+  for (;;) {
+    if (threadIdx.x == 0)
+      ticket = atomicAdd(tickets, 1U);
+    __syncthreads();
+    if (ticket >= rows.blocks_per_row)
+      return;
+    scatter_tile<Tile>(pass, rows, histogram, statuses, epoch, ticket);
+  }
+}
+
+// Into scratch; but if no key is light, this sorts them, and writes the output.
+template <class Tile, class Order>
+__global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM) scatter_classes(Fallback<Order> job) {
+  SHARED(HeavyKeys<typename Order::Rank>, heavy);
+  if (!job.is_on() || !job.peels())
+    return;
+  heavy.copy_from(job.state->heavy);
+  const auto way = job.routes.pick(0, 0, job.light_count() == 0 ? 1 : 2);
+  scatter_tiles<Tile>(
+      {way.keys_in, way.keys_out, way.values, way.values_out, {way.order, &heavy}, 0, {}, way.pairs_out},
+      job.n, job.state->class_sizes, job.scratch.statuses, 0, &job.state->class_tickets);
+}
+
+template <class Tile>
+__global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
+    scatter_light_digit(Fallback<typename Tile::Order> job, int index) {
+  if (!job.is_on())
+    return;
+  const bool peels = job.peels();
+  u32 wanted = job.scratch.wanted_passes();
+  if (peels && __popc(wanted) % 2 == 1)
+    wanted |= wanted + 1; // one more, so that the light keys end beside the heavy ones
+  if ((wanted >> index & 1) == 0)
+    return;
+  const int left = __popc(wanted >> index), done = __popc(wanted) - left + peels;
+  scatter_tiles<Tile>(job.routes.pick(index * RADIX_BITS, done, left + peels),
+                      peels ? job.light_count() : job.n, job.scratch.histograms + index * RADIX,
+                      job.scratch.statuses, done, &job.scratch.tickets[index]);
+}
+
+template <class Tile>
+constexpr int DOVETAILS_PER_SM = Tile::ITEM_BYTES <= 8 ? 6 : 4;
+
+// The scratch holds 2 * RADIX pieces, each of which moves as a whole: the light keys between one heavy key
+// and the next, and then the heavy keys. Thread c places the two pieces that belong to class c.
+template <class Tile>
+__global__ void __launch_bounds__(RADIX, blocks_per_sm(RADIX, DOVETAILS_PER_SM<Tile>))
+    dovetail(Fallback<typename Tile::Order> job) {
+  SHARED(u32[2 * RADIX], starts);
+  SHARED(u32[2 * RADIX], shifts);
+  SHARED(u32[RADIX / WARP], warp_totals);
+  if (!job.is_on() || !job.peels() || job.light_count() == 0)
+    return;
+  using Key = typename Tile::Key;
+  using Value = typename Tile::Value;
+  const auto &pass = job.routes.ways[1][job.routes.LAST];
+  const u32 n = job.n, light = job.light_count(), own = threadIdx.x;
+  const auto item_at = [&](u32 i, Value &value) {
+    if constexpr (Tile::CAN_INTERLEAVE) {
+      value = u32(pass.pairs_in.pieces[0][i] >> 32);
+      return Key(pass.pairs_in.pieces[0][i]);
+    } else {
+      if constexpr (Tile::PAIRS)
+        value = static_cast<const Value *>(pass.values.stored)[i];
+      return pass.keys_in[i];
+    }
+  };
+  const u32 lighter = own == 0 ? 0
+                      : own > job.state->heavy.count
+                          ? light
+                          : first_where(0U, light, [&](u32 i) {
+                              Value unused;
+                              return pass.order.rank(item_at(i, unused)) > job.state->heavy.ranks[own];
+                            });
+  const u32 size = own > 0 ? u32(job.state->class_sizes[own]) : 0,
+            heavy_before = block_sums(size, warp_totals).before;
+  starts[own] = lighter;
+  shifts[own] = heavy_before + size;
+  starts[RADIX + own] = light + heavy_before;
+  shifts[RADIX + own] = lighter - light;
+  __syncthreads();
+
+  constexpr u32 IN_FLIGHT = 8, STEP = IN_FLIGHT * RADIX;
+  for (u32 first = blockIdx.x * STEP + own; first < n; first += gridDim.x * STEP) {
+    Key keys[IN_FLIGHT];
+    Value values[IN_FLIGHT];
+    UNROLL
+    for (u32 k = 0; k < IN_FLIGHT; ++k)
+      keys[k] = item_at(lesser(first + k * RADIX, n - 1), values[k]);
+    int piece = first_where(1, 2 * RADIX, [&](int later) { return starts[later] > first; }) - 1;
+    UNROLL
+    for (u32 k = 0; k < IN_FLIGHT; ++k) {
+      const u32 i = first + k * RADIX;
+      if (i >= n)
+        break;
+      while (piece + 1 < 2 * RADIX && starts[piece + 1] <= i)
+        ++piece;
+      pass.keys_out[i + shifts[piece]] = keys[k];
+      if constexpr (Tile::PAIRS)
+        static_cast<Value *>(pass.values_out)[i + shifts[piece]] = values[k];
+    }
+  }
+}
+
+// For one row of whole keys with generated values or none. The state starts the scratch memory.
+template <class Tile>
+void enqueue_fallback(const Problem &p, const Buffers &b, const OnePassScratch &scratch,
+                      typename Tile::Order order, Stream stream) {
+  using Order = decltype(order);
+  using ClassTile = RadixTile<ByClass<Order>, typename Tile::Value>;
+  const DigitCount count(p, scratch);
+  const Fallback<Order> job = {plan_routes<Tile>(p, b, scratch, order), scratch, u32(p.n),
+                               static_cast<State<typename Order::Rank> *>(b.scratch)};
+  const i64 tiles = radix_tiles_per_row(p), sms = multiprocessors();
+  const Grid scattering = {lesser(tiles, Tile::BLOCKS_PER_SM * sms), Tile::THREADS, sizeof(Tile), true};
+  launch(count_classes_and_digits<Order>, count.grid(p, true), stream, job, count);
+  launch(scatter_classes<ClassTile, Order>, scattering, stream, job);
+  for (int index = 0; index < radix_passes(p); ++index)
+    launch(scatter_light_digit<Tile>, scattering, stream, job, index);
+  launch(dovetail<Tile>, {lesser(2 * tiles, DOVETAILS_PER_SM<Tile> * sms), RADIX, 0, true}, stream, job);
+}
+
+} // namespace

@@ -1,0 +1,148 @@
+// The two scatters of radix_msd.
+#pragma once
+
+#include "common/msd_job.cuh"
+
+namespace {
+
+template <class Packing, int THREADS_>
+struct Scatterer {
+  using Word = typename Packing::Word;
+  static constexpr int THREADS = THREADS_;
+  static constexpr int ITEMS = sizeof(Word) == 4   ? (THREADS == WIDE ? 24 : 20)
+                               : sizeof(Word) == 8 ? (THREADS == WIDE ? 14 : 12)
+                                                   : 8;
+  static constexpr int TILE = THREADS * ITEMS;
+
+  Word words[TILE];
+  u32 counts[MOST_DIGITS], starts[MOST_DIGITS], shifts[MOST_DIGITS], warp_totals[THREADS / WARP];
+  u32 tiles_before_group[MOST_DIGITS + 1], group_starts[MOST_DIGITS + 1], cell_starts[CELLS + 1];
+  u32 next_index;
+
+  template <bool FULL, class Visit>
+  DEVICE static void for_own(int count, Visit visit) {
+    UNROLL
+    for (int i = 0; i < ITEMS; ++i)
+      if (FULL || i * THREADS + thread_index() < count)
+        visit(i, i * THREADS + thread_index());
+  }
+
+  // Groups one tile by digit, and reserves a run for each digit at its cursor. It finds `counts` zeroed, and
+  // leaves them so.
+  template <bool FULL, class DigitOf>
+  DEVICE void group(const Word (&own)[ITEMS], int count, DigitOf digit_of, u32 *cursors, int stride) {
+    u32 tickets[ITEMS]; // the digit, below the order of arrival
+    const auto take_tickets = [&](auto arrive) {
+      for_own<FULL>(count, [&](int i, int) {
+        const u32 digit = digit_of(own[i]);
+        tickets[i] = arrive(digit) * MOST_DIGITS + digit;
+      });
+    };
+    const auto alone = [&](u32 digit) { return atomicAdd(&counts[digit], 1U); };
+    // In nearly sorted input, the lanes would all take turns at one counter.
+    const auto together = [&](u32 digit) {
+      if (!is_same_in_warp(digit))
+        return alone(digit);
+      return __shfl_sync(ALL_LANES, lane_index() == 0 ? atomicAdd(&counts[digit], u32(WARP)) : 0, 0) +
+             lane_index();
+    };
+    if (FULL && is_same_in_warp(digit_of(own[0])))
+      take_tickets(together);
+    else
+      take_tickets(alone);
+    __syncthreads();
+    const bool has_digit = threadIdx.x < MOST_DIGITS;
+    const u32 size = has_digit ? counts[threadIdx.x] : 0;
+    const u32 reserved = size > 0 ? atomicAdd(cursors + threadIdx.x * stride, size) : 0;
+    const u32 start = wide_block_sums(size, warp_totals).before;
+    if (has_digit) {
+      counts[threadIdx.x] = 0;
+      starts[threadIdx.x] = start;
+    }
+    __syncthreads();
+    for_own<FULL>(
+        count, [&](int i, int) { tickets[i] = starts[tickets[i] % MOST_DIGITS] + tickets[i] / MOST_DIGITS; });
+    for_own<FULL>(count, [&](int i, int) { words[tickets[i]] = own[i]; });
+    if (has_digit)
+      shifts[threadIdx.x] = reserved - start;
+  }
+
+  template <bool FULL, class DigitOf, class Put>
+  DEVICE void write(int count, DigitOf digit_of, Put put) {
+    for_own<FULL>(count, [&](int, int slot) { put(shifts[digit_of(words[slot])] + slot, words[slot]); });
+  }
+};
+
+// The first pass moves the input into its groups, and the second each group into its buckets. Blocks stay for
+// many tiles: they load the next while they write one, read the map once, and cost nothing when turned off.
+template <class Packing, int THREADS, bool FIRST>
+__global__ void __launch_bounds__(THREADS, blocks_per_sm(THREADS, WIDE / THREADS)) scatter(Job<Packing> job) {
+  using Word = typename Packing::Word;
+  using Tile = Scatterer<Packing, THREADS>;
+  constexpr u32 TILE = Tile::TILE;
+  Tile &tile = dynamic_shared<Tile>();
+  if (!job.goes_on())
+    return;
+  auto &state = *job.state;
+  const auto map = state.map;
+  for (int cell = thread_index(); !map.is_flat && cell <= CELLS; cell += THREADS)
+    tile.cell_starts[cell] = state.cell_starts[cell];
+  if (threadIdx.x < MOST_DIGITS)
+    tile.counts[threadIdx.x] = 0;
+  if (!FIRST && threadIdx.x <= MOST_DIGITS) {
+    tile.tiles_before_group[threadIdx.x] = state.tiles_before_group[threadIdx.x];
+    tile.group_starts[threadIdx.x] = job.group_start(threadIdx.x);
+  }
+  __syncthreads();
+
+  Word own[Tile::ITEMS] = {};
+  const auto load = [&](u32 index, u32 group) -> Piece {
+    if (index >= (FIRST ? ceil_div(job.n, TILE) : tile.tiles_before_group[MOST_DIGITS]))
+      return {};
+    while (!FIRST && tile.tiles_before_group[group + 1] <= index)
+      ++group;
+    const u32 first =
+        FIRST ? index * TILE : tile.group_starts[group] + (index - tile.tiles_before_group[group]) * TILE;
+    const u32 count = lesser((FIRST ? job.n : tile.group_starts[group + 1]) - first, TILE);
+    const auto get = [&](int i, int slot) {
+      own[i] = FIRST ? Word((job.keys_in + first)[slot]) : job.from_outputs(first, slot);
+    };
+    if (count == TILE)
+      Tile::template for_own<true>(TILE, get);
+    else
+      Tile::template for_own<false>(count, get);
+    return {group, first, count};
+  };
+  const auto put = [&](u32 to, Word word) {
+    FIRST ? job.put_in_outputs(to, word) : job.put_in_scratch(to, word);
+  };
+  // Tiles go out in order, so that all blocks write to the same few groups, where L2 joins their runs.
+  const auto take_ticket = [&] { return threadIdx.x == 0 ? atomicAdd(&state.tiles_taken[FIRST], 1U) : 0; };
+  Piece next = load(blockIdx.x, 0);
+  map.with_function(tile.cell_starts, [&](auto bucket_of) {
+    for (u32 ticket = take_ticket(); next.count > 0;) {
+      const Piece now = next;
+      if (threadIdx.x == 0)
+        tile.next_index = gridDim.x + ticket;
+      const auto digit_of = [&](Word word) {
+        const u32 bucket = bucket_of(job.packing.rank_of(word));
+        return FIRST ? bucket >> job.low_bits : bucket - (now.group << job.low_bits);
+      };
+      if (FIRST)
+        Tile::template for_own<true>(TILE, [&](int i, int slot) {
+          own[i] = job.packing.pack(typename Packing::Key(own[i]), now.first + slot);
+        });
+      u32 *cursors = FIRST ? state.group_cursors : state.bucket_cursors + (now.group << job.low_bits);
+      constexpr int STRIDE = FIRST ? CURSOR_STRIDE : 1;
+      now.count == TILE ? tile.template group<true>(own, now.count, digit_of, cursors, STRIDE)
+                        : tile.template group<false>(own, now.count, digit_of, cursors, STRIDE);
+      next = load(tile.next_index, now.group);
+      ticket = take_ticket();
+      __syncthreads();
+      now.count == TILE ? tile.template write<true>(now.count, digit_of, put)
+                        : tile.template write<false>(now.count, digit_of, put);
+    }
+  });
+}
+
+} // namespace
