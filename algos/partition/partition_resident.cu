@@ -54,6 +54,8 @@ template <class Key, int WIDTH = log2_ceil(sizeof(Key))>
 using Shapes =
     ShapeList<Shape<128, ITEMS[WIDTH][0]>, Shape<256, ITEMS[WIDTH][1]>, Shape<256, ITEMS[WIDTH][2]>>;
 
+int first_config(const Problem &p) { return p.n <= SMALL_UP_TO ? 1 : 2; }
+
 constexpr auto FITS = [](auto kernel, Grid grid, auto) { return can_be_resident(kernel, grid); };
 
 // Calls visit(kernel, grid, job).
@@ -67,7 +69,7 @@ auto with_kernel(const Problem &p, const Buffers &b, Visit visit) {
         return use(partition_at_once<Tile>, Tile::grid(p, false), typename Tile::Job(p, b));
       });
     };
-    int config = p.n <= SMALL_UP_TO ? 1 : 2;
+    int config = first_config(p);
     while (config < Shapes<Key>::COUNT && !with_shape(config, FITS))
       ++config;
     return with_shape(config, visit);
@@ -78,9 +80,13 @@ bool supports(const Problem *p) {
   return p->config == 0 && is_partition_problem(*p) && with_kernel(*p, {}, FITS);
 }
 
+// Enough for the smallest tile that may be chosen, which spares asking the device.
 size_t scratch_bytes(const Problem *p) {
-  const i64 tiles = with_kernel(*p, {}, [](auto, Grid grid, auto) { return maximum(grid.blocks, 0); });
-  return maximum(size_t(tiles) * sizeof(u32), IN_GRAPHS.scratch_bytes(*p));
+  const i64 tile = with_exact_order(*p, [&](auto order) {
+    return Shapes<typename decltype(order)::Key>::with(first_config(*p),
+                                                       [](auto shape) { return decltype(shape)::TILE; });
+  });
+  return maximum(size_t(ceil_div(p->n, tile)) * sizeof(u32), IN_GRAPHS.scratch_bytes(*p));
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
