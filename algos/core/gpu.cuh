@@ -122,10 +122,6 @@ DEVICE u64 observe(const u64 *at) {
   return word;
 }
 
-// The same within a block, for a word of shared memory that other threads may be writing.
-DEVICE void publish_in_block(u32 *at, u32 word) { *static_cast<volatile u32 *>(at) = word; }
-DEVICE u32 observe_in_block(const u32 *at) { return *static_cast<const volatile u32 *>(at); }
-
 // Call pause() in every loop that waits for another block. A wait of many seconds traps instead of hanging.
 struct SpinWait {
   static constexpr u32 PAUSE_NS = 100, MOST_PAUSES = 1U << 25;

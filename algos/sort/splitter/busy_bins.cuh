@@ -14,10 +14,10 @@ namespace sortlab {
 struct BusyBin {
   u32 pivot_slot, reaches[2]; // below and above
 
-  DEVICE void clear() { reaches[0] = reaches[1] = 0; }
+  DEVICE void clear() { pivot_slot = reaches[0] = reaches[1] = 0; }
 
-  // Step 1, for each key of the bin. A barrier must follow each step.
-  DEVICE void offer_as_pivot(int slot) { publish_in_block(&pivot_slot, slot); }
+  // Step 1, for at least one key of the bin. A barrier must come before each step.
+  DEVICE void offer_as_pivot(int slot) { atomicMax(&pivot_slot, u32(slot)); }
 
   template <class Key, class Order>
   DEVICE float offset_of(const Key *keys, const Order &order, int slot) const {
@@ -26,12 +26,8 @@ struct BusyBin {
     return rank < pivot ? -distance : distance;
   }
 
-  // Step 2. Most keys lie within the range already, and skip the atomic, at which lanes would take turns.
-  DEVICE void widen(float offset) {
-    const u32 distance = same_bits<u32>(offset) & INT32_MAX;
-    if (u32 *reach = &reaches[offset > 0]; distance > observe_in_block(reach))
-      atomicMax(reach, distance);
-  }
+  // Step 2, for each key.
+  DEVICE void widen(float offset) { atomicMax(&reaches[offset > 0], same_bits<u32>(offset) & INT32_MAX); }
 
   // Step 3: a fraction of 2^32 that never falls as the key rises. If all the keys are equal, it rises with
   // the slot instead, so that they spread out in their stable order.

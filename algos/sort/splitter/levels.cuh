@@ -22,7 +22,8 @@ struct Bookmark {
 struct Column {
   const u16 *starts;
   u32 stride, tiles, first_item, tile_items;
-  u32 batch; // how many runs are looked up at once
+  u32 batch;   // how many runs are looked up at once
+  u32 padding; // named, so that a copy reads no unwritten memory
 
   DEVICE u32 start(u32 tile) const { return starts[u64(tile) * stride]; }
   DEVICE u32 end(u32 tile) const { return starts[u64(tile) * stride + 1]; }
@@ -33,7 +34,7 @@ struct Segment {
 
   Column column;   // where its items are; without `starts`, in a row of the input
   u32 start, size; // of its items, once the level has written them
-  u32 first_tile, tiles, buckets;
+  u32 first_tile, tiles, buckets, padding;
   u64 tiles_a_round; // with a fraction
 
   DEVICE u32 tiles_before(u32 round) const { return u32(tiles_a_round * round >> FRACTION_BITS); }
@@ -58,7 +59,8 @@ struct Level {
             segment.tiles,
             segment.start,
             tile_items,
-            batch};
+            batch,
+            0};
   }
 };
 

@@ -119,7 +119,14 @@ struct OrderByBins {
     };
     for (u32 bin = threadIdx.x; bin * BUSY < u32(count); bin += THREADS)
       busy_bins[bin].clear();
-    for_busy_keys([&](BusyBin &bin, int slot, u32) { bin.offer_as_pivot(slot); });
+    __syncthreads();
+    // Lanes take turns at an atomic, so a lane leaves it to the one before if they share a bin.
+    for_own(count, [&](int i) {
+      const u32 cell = stage.spare[points[i] >> FRACTION_BITS];
+      const bool leads = __shfl_up_sync(ALL_LANES, cell, 1) != cell || lane_index() == 0;
+      if (leads && is_real(i, count) && cell / A_MEMBER >= BUSY)
+        busy_bins[cell % A_MEMBER / BUSY].offer_as_pivot(first_slot + i * THREADS);
+    });
     __syncthreads();
     for_busy_keys([&](BusyBin &bin, int slot, u32) { bin.widen(bin.offset_of(stage.keys, order, slot)); });
     __syncthreads();

@@ -211,9 +211,6 @@ Word observe(const Word *at) {
   return *at;
 }
 
-inline void publish_in_block(u32 *at, u32 word) { atomicExch(at, word); }
-inline u32 observe_in_block(const u32 *at) { return atomicOr(const_cast<u32 *>(at), 0); }
-
 struct SpinWait {
   void pause() { emu_yield(true); }
 };
