@@ -28,6 +28,7 @@ VARIANT_NAMES = {
     "splitter_sort": "sample sort by levels",
     "splitter_merge": "sample sort by comparisons",
     "by_sample": "sort chosen by a sample",
+    "counting_rows_16": "counting sort of rows, 16 bits",
     "counting_sort_16": "counting sort, 16 bits",
     "merge_sort_multiway": "four-way merge sort",
     "merge_sort_padded": "merge sort, padding sorted",

@@ -313,3 +313,17 @@ def test_segments_that_are_split_lie_beside_one_for_the_radix_sort(either):
 def test_segments_on_both_sides_of_a_blocks_capacity(either):
     axes = "--key u64,f32 --value u32,u64,counter --segments uniform:13000 --total 50000"
     assert "6 verified, 0 failed" in either(f"verify --variant segmented_classes {axes}").stdout
+
+
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+@pytest.mark.parametrize("dtype", ["f2", "i2", "u2"])
+def test_one_counting_pass_keeps_the_bits_and_order_of_every_two_byte_key(either, dtype):
+    keys = np.random.default_rng(1).permutation(np.arange(100001).astype("u2")).view(dtype)
+    out, order = apply(either, "--variant counting_rows_16", keys), np.argsort(keys, kind="stable")
+    assert np.array_equal(out["values"], order) and out["keys"].tobytes() == keys[order].tobytes()
+
+
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+def test_auto_takes_one_counting_pass_for_many_rows_of_bf16(either):
+    axes = "--key bf16,i16 --value index64 --order desc --n 70001 --rows 15 --dist masked_logits --misalign 1"
+    assert column(either.rows(f"--variant auto {axes}"), "path") == ["counting_rows_16", "radix_one_pass"]

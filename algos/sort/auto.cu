@@ -14,6 +14,7 @@ SORTLAB_USES(sort, bitonic_prefix);
 SORTLAB_USES(sort, block_radix);
 SORTLAB_USES(sort, by_sample);
 SORTLAB_USES(sort, byte_radix);
+SORTLAB_USES(sort, counting_rows_16);
 SORTLAB_USES(sort, counting_sort);
 SORTLAB_USES(sort, counting_sort_16);
 SORTLAB_USES(sort, merge_sort_multiway);
@@ -72,6 +73,14 @@ bool splitters_pay(const Problem &p) {
   return radix_passes(p) > 4 && p.n > (p.value == SORTLAB_VALUE_NONE ? WIDE_KEYS_ABOVE : WIDE_PAIRS_ABOVE);
 }
 
+// One counting pass beats two radix passes if a row is one tile, or if its keys fill few pages of counters.
+// Real bf16 keys do, since they use few of their 256 exponents.
+bool one_pass_pays(const Problem &p) {
+  constexpr i64 SHORTEST = 1 << 14, ONE_TILE = 1 << 15, FEWEST_ITEMS = 1 << 20;
+  return p.value != SORTLAB_VALUE_NONE && p.n >= SHORTEST && sortlab_items(&p) >= FEWEST_ITEMS &&
+         (p.n <= ONE_TILE || p.key == SORTLAB_BF16);
+}
+
 // The first variant of the list that is wanted and supports the problem.
 const sortlab_variant &by_rule(const Problem &p) {
   const struct {
@@ -85,6 +94,7 @@ const sortlab_variant &by_rule(const Problem &p) {
       {is_long_row_of_one_digit(p), block_radix},
       {true, bitonic_prefix},
       {p.n >= HISTOGRAM_FROM, counting_sort_16},
+      {one_pass_pays(p), counting_rows_16},
       {p.comparator == SORTLAB_COMPARE_TABLE && p.n >= TABLE_SPLITTERS_FROM, splitter_merge},
       {splitters_pay(p) && p.n > CHOOSING_ABOVE, by_sample},
       {splitters_pay(p), splitter_sort},
