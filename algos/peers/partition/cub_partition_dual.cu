@@ -1,5 +1,6 @@
 // The dispatch behind thrust::stable_partition_copy: CUB's partition with two distinct outputs. It has no
 // public entry in CUB, and Thrust's waits for the count, so this calls the dispatch layer as Thrust does.
+#define CCCL_IGNORE_DEPRECATED_API // newer releases deprecate that layer
 #include "peers/partition/cub_partition.cuh"
 
 namespace sortlab {

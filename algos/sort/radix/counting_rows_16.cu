@@ -1,9 +1,10 @@
-// A stable counting sort for long rows of two-byte keys. It takes all 16 bits as one digit, so each item is
-// ranked and moved once. A block has room for one set of 65,536 short counters, and its warps take turns at
-// them, in input order. Real keys fill few pages of the counters, and only those pages pass through memory.
+// A stable counting sort for long rows of two-byte keys. It takes a key's whole rank (core/order.cuh) as one
+// digit, so each item is placed and moved once. A block has room for one set of 65,536 short counters, and
+// its warps take turns at them, in input order. The counters form pages of 256. Typical floats use few of the
+// pages, and only those pass through memory.
 //
-// Cost: two reads of the keys, one write of keys and values, and 136 KB of scratch a tile. Equal keys in a
-// warp queue at their counter, which at worst doubles the time.
+// Cost: two reads of the keys, one write of keys and values, and 136 KB of scratch a tile. Keys that use
+// every page take up to twice as long as typical ones, and equal keys in a warp queue at their counter.
 #include "core/order.cuh"
 #include "core/values.cuh"
 #include "core/variant.cuh"
@@ -14,26 +15,30 @@ namespace sortlab {
 namespace {
 
 constexpr int THREADS = 1024, WARPS = THREADS / WARP, ITEMS = 32, WARP_SHARE = WARP * ITEMS;
-constexpr int TILE = THREADS * ITEMS, LEAST_TILE = TILE / 2, MOST_TILES = 8;
-constexpr int PAGE = 256, PAGES = 256; // a page has the counters of ranks that share their high byte
+constexpr int TILE = THREADS * ITEMS, LEAST_TILE = TILE / 2, MOST_TILES = 8, SHORTEST_ROW = TILE / 4;
+constexpr int PAGE = 256, PAGES = 256; // the ranks of a page share their high byte
 constexpr int PAGES_AT_ONCE = 32;
 constexpr u32 BOTH_HALVES = 0x10001, LAST_RANK = 0xFFFF;
 constexpr int64_t EDGES[] = {TILE, 0};
 
 // For each rank of a page, how many of a tile's keys in that page are below it. The entry after those is the
-// page's size, and only that is written for an empty page.
+// page's size. It has a 32-byte sector to itself, and only that sector is written for an empty page.
 struct alignas(2 * sizeof(Chunk)) Page {
   u16 below[PAGE + 2 * sizeof(Chunk) / sizeof(u16)];
 };
 
-// First two counters a word, and later the sorted tile, as words of rank and slot. Each lane has a spare
-// word.
+// At first, each word holds two 16-bit counters. Later the words are the sorted tile, as rank << 16 | slot,
+// where the slot is the place in the unsorted tile. An atomic that must not count goes to its lane's spare
+// word, which is cheaper than a branch.
 union Memory {
   u32 words[TILE + WARP];
   Chunk chunks[(TILE + WARP) / 4];
 };
 
-// What to add to a word of counters, to count so many of a rank.
+DEVICE u32 spare_word() { return TILE + lane_index(); }
+DEVICE u32 sum_of_halves(u32 word) { return word * BOTH_HALVES >> 16; }
+
+// count << 16 * (rank % 2), by a multiplication, since the unit that shifts is the busier one.
 DEVICE u32 in_half_of(u32 rank, u32 count) { return count + rank % 2 * (count * 0xFFFF); }
 
 // Order::rank, for both halves of a word at once.
@@ -102,7 +107,7 @@ __global__ void __launch_bounds__(THREADS) count_tiles(Job job) {
         for (int shift = 0; shift < 32; shift += 16) {
           const u32 rank = u16(two >> shift);
           copies += rank == first;
-          add(rank == first ? 2 * (TILE + lane_index()) : rank, 1);
+          add(rank == first ? 2 * spare_word() : rank, 1);
         }
       }
     }
@@ -114,7 +119,7 @@ __global__ void __launch_bounds__(THREADS) count_tiles(Job job) {
   for (int page = warp_index(); page < PAGES; page += WARPS) {
     Chunk *out = reinterpret_cast<Chunk *>(job.pages_of(job.tile())[page].below);
     Chunk own = counters.chunks[page * WARP + lane_index()];
-    const u32 sum = (own.words[0] + own.words[1] + own.words[2] + own.words[3]) * BOTH_HALVES >> 16;
+    const u32 sum = sum_of_halves(own.words[0] + own.words[1] + own.words[2] + own.words[3]);
     const u32 size = warp_total(sum);
     if (lane_index() < 2)
       out[WARP + lane_index()] = {{size}};
@@ -123,7 +128,7 @@ __global__ void __launch_bounds__(THREADS) count_tiles(Job job) {
     u32 below = warp_inclusive_sum(sum) - sum;
     UNROLL
     for (u32 &two : own.words) {
-      const u32 both = two * BOTH_HALVES >> 16;
+      const u32 both = sum_of_halves(two);
       two = below * BOTH_HALVES + (two << 16);
       below += both;
     }
@@ -137,7 +142,7 @@ struct UsedPages {
     u32 page : 8, before : 24; // how many keys the row's other tiles have in earlier pages
     u16 start;                 // in the sorted tile
     u8 others;                 // a bit for each other tile that uses the page
-  } list[PAGES + 1];
+  } list[PAGES + 1];           // one more entry follows, for its start
   u8 index_of[PAGES];
   int count;
   u32 warp_totals[2][WARPS];
@@ -152,6 +157,7 @@ struct UsedPages {
         others |= u32(tile != job.tile() && size > 0) << tile;
       }
     }
+    // One scan numbers the used pages, in the high half, and adds up their keys.
     const auto own = wide_block_sums(u32(own_size > 0) << 16 | own_size, warp_totals[0]);
     const u32 before = wide_block_sums(others_size, warp_totals[1]).before;
     if (own_size > 0) {
@@ -181,14 +187,15 @@ DEVICE void set_cursors(const Job &job, const UsedPages &used, Memory &cursors) 
 // A thread's keys. A warp has consecutive ones, and item i of all its lanes comes before item i + 1.
 struct OwnItems {
   u32 two_ranks[ITEMS / 2];
-  u32 held[ITEMS]; // which word has the item's cursor, until that gives way to what the word held
+  u32 held[ITEMS]; // the index of the word with the item's cursor; after the warp's turn, that word's old
+                   // value
   int first_slot, left;
 
   DEVICE bool exists(int i) const { return i * WARP < left; }
   DEVICE u32 rank(int i) const { return u16(two_ranks[i / 2] >> i % 2 * 16); }
 
   // Keeps the compiler from holding what one phase derives from these for the next, which would spill.
-  DEVICE void forget() {
+  DEVICE void hide_from_compiler() {
     first_slot *= int(opaque_one());
     left *= int(opaque_one());
     UNROLL
@@ -212,10 +219,10 @@ struct OwnItems {
       UNROLL
       for (int i = 0; i < ITEMS; ++i) {
         two_ranks[i / 2] |= exists(i) ? 0 : LAST_RANK << i % 2 * 16;
-        held[i] = exists(i) ? held[i] : TILE + lane_index();
+        held[i] = exists(i) ? held[i] : spare_word();
       }
     }
-    forget();
+    hide_from_compiler();
   }
 
   // Puts the tile in order where the cursors were. If a warp's first rank looks frequent, its items are
@@ -224,22 +231,25 @@ struct OwnItems {
     constexpr int FREQUENT_FROM = 4;
     const u32 frequent = __shfl_sync(ALL_LANES, rank(0), 0);
     const auto is_frequent = [&](int i) { return exists(i) && rank(i) == frequent; };
-    u32 copies = 0, reserved = lane_index() == 0 ? frequent / 2 : TILE + lane_index();
+    u32 copies = 0;
+    // Like `held`, this is an index first and a word's old value afterwards.
+    u32 reserved = lane_index() == 0 ? frequent / 2 : spare_word();
     if (__popc(__ballot_sync(ALL_LANES, is_frequent(0))) >= FREQUENT_FROM) {
       UNROLL
       for (int i = 0; i < ITEMS; ++i) {
         copies += is_frequent(i);
-        held[i] = is_frequent(i) ? TILE + lane_index() : held[i];
+        held[i] = is_frequent(i) ? spare_word() : held[i];
       }
       copies = warp_total(copies);
     }
 
-    // All other warps wait during a turn, so it does nothing but the atomics.
+    // All other warps wait during a turn, so it does nothing but the atomics. __all_sync tells the compiler
+    // that the branch is uniform.
     NO_UNROLL
     for (int turn = 0; turn * WARP_SHARE < count; ++turn) {
       __syncthreads();
       if (__all_sync(ALL_LANES, turn == warp_index())) {
-        forget();
+        hide_from_compiler();
         reserved = atomicAdd(&memory.words[reserved], in_half_of(frequent, copies));
         UNROLL
         for (int i = 0; i < ITEMS; ++i) {
@@ -260,20 +270,20 @@ struct OwnItems {
         reserved += __popc(lanes);
       }
     }
-    forget();
+    hide_from_compiler();
     UNROLL
     for (int i = 0; i < ITEMS; ++i) {
       const u32 slot = first_slot + i * WARP;
       memory.words[exists(i) ? u16(held[i] >> rank(i) % 2 * 16) : slot] = (rank(i) << 16) + slot;
     }
     if (threadIdx.x == 0)
-      memory.words[TILE] = ~0U;
+      memory.words[TILE] = ~0U; // the last word's neighbour in order_equal_keys
     __syncthreads();
   }
 };
 
-// CUDA does not say in which order the lanes of a warp reach one counter. If it was not theirs, equal keys
-// are less than a warp from their places, and so many rounds of exchanges between neighbours mend that.
+// CUDA does not promise that the lanes of a warp reach one counter in lane order. If they did not, equal keys
+// are fewer than 32 places off, and an odd-even transposition sort mends that in as many steps.
 DEVICE void order_equal_keys(Memory &tile, int count) {
   bool disordered = false;
   for (int i = thread_index(); 4 * i < count; i += THREADS) {
@@ -308,6 +318,7 @@ DEVICE void find_shifts(const Job &job, const UsedPages &used, int index, u32 (&
     const u32 words[] = {eight.words[0], eight.words[1], eight.words[2], eight.words[3], below[EACH]};
     UNROLL
     for (int i = 0; i < EACH / 2; ++i) {
+      // The next entry counts the keys that are below or equal.
       const u32 two = __funnelshift_r(words[i], words[i + 1], other < job.tile() ? 16 : 0);
       sums[2 * i] += u16(two);
       sums[2 * i + 1] += two >> 16;
@@ -330,25 +341,25 @@ DEVICE void write_tile(const Job &job, const UsedPages &used, const Memory &tile
     if (warp_index() < pages)
       find_shifts(job, used, first + warp_index(), shifts[warp_index()]);
     __syncthreads();
-    const auto place_of = [&](int slot, u32 word) {
-      return slot + shifts[used.index_of[word >> 24] - first][(word >> 16) % PAGE];
+    const auto place_of = [&](int in_tile, u32 word) {
+      return in_tile + shifts[used.index_of[word >> 24] - first][(word >> 16) % PAGE];
     };
-    int slot = used.list[first].start + thread_index();
+    int in_tile = used.list[first].start + thread_index();
     NO_UNROLL
-    for (; slot + (IN_FLIGHT - 1) * THREADS < end; slot += IN_FLIGHT * THREADS) {
+    for (; in_tile + (IN_FLIGHT - 1) * THREADS < end; in_tile += IN_FLIGHT * THREADS) {
       u32 words[IN_FLIGHT], places[IN_FLIGHT];
       UNROLL
       for (int k = 0; k < IN_FLIGHT; ++k) {
-        words[k] = tile.words[slot + k * THREADS];
-        places[k] = place_of(slot + k * THREADS, words[k]);
+        words[k] = tile.words[in_tile + k * THREADS];
+        places[k] = place_of(in_tile + k * THREADS, words[k]);
       }
       UNROLL
       for (int k = 0; k < IN_FLIGHT; ++k)
         put(places[k], words[k]);
     }
     NO_UNROLL
-    for (; slot < end; slot += THREADS)
-      put(place_of(slot, tile.words[slot]), tile.words[slot]);
+    for (; in_tile < end; in_tile += THREADS)
+      put(place_of(in_tile, tile.words[in_tile]), tile.words[in_tile]);
   }
 }
 
@@ -396,7 +407,7 @@ int tile_size(const Problem &p) {
 
 bool supports(const Problem *p) {
   return p->config == 0 && sortlab_key_bytes(p->key) == 2 && !sortlab_value_is_stored(p->value) &&
-         !p->has_bit_range && p->n >= LEAST_TILE / 2 && p->n <= MOST_TILES * TILE &&
+         !p->has_bit_range && p->n >= SHORTEST_ROW && p->n <= MOST_TILES * TILE &&
          p->rows <= INT32_MAX / MOST_TILES && sizeof(MoverMemory) <= shared_memory_limit();
 }
 
