@@ -72,7 +72,8 @@ class Inputs:
                 names = f"{arrays.module.__name__} and {others.module.__name__}"
                 raise TypeError(f"the arrays must be of one library and device, but are of {names}")
             check_same_device(arrays.device_name(self.first), arrays.device_name(self.second))
-        check_device(arrays.device_name(self.first), backend)
+        if backend is not None or not arrays.is_on_gpu(self.first):  # naming a device is slow
+            check_device(arrays.device_name(self.first), backend)
 
     def results(self, first: Any, second: Any) -> tuple[Any, Any]:
         """In the caller's kind of array, if that kind can take them."""
