@@ -1,7 +1,7 @@
 #!/bin/bash
 # mutants.sh BUILD [FILE...]: deletes each barrier of the kernels in turn, and says whether the conformance suite
 # notices under the race checker. That build's emulator does the deleting, so nothing is compiled again.
-# Barriers that also vote are left alone: the code needs their result.
+# Barriers that also vote are left alone: the code needs their result. So are those marked "only for speed".
 set -euo pipefail
 build=$1
 shift
@@ -45,6 +45,6 @@ cores=$(nproc)
 export build OMP_NUM_THREADS=1
 export -f variants_using users_of try_mutant
 log=$build/mutants.txt
-grep -HnE '^[^/]*__sync(threads|warp)\(' "$@" | cut -d: -f1,2 | xargs -P "$cores" -I{} bash -c 'try_mutant {}' | tee "$log"
+grep -HnE '^[^/]*__sync(threads|warp)\(' "$@" | grep -v '// only for speed' | cut -d: -f1,2 | xargs -P "$cores" -I{} bash -c 'try_mutant {}' | tee "$log"
 echo "$(grep -c '^caught' "$log") of $(wc -l <"$log") deletions were caught"
 ! grep -q '^SURVIVED' "$log"

@@ -67,7 +67,6 @@ def applications(run: Recorded) -> Findings:
         "both, over `torch.sort`": ours.where(baseline="torch_sort"),
     }
     return {
-        "newest-cub": str(run.description["cub"]),
         "application-means": [
             ["Applications", "Cases", "Geometric mean", "Worst"],
             *(

@@ -44,7 +44,6 @@ def short_rows(run: Recorded) -> Findings:
     return {
         "gpu": str(run.description["gpu"]),
         "cuda": str(run.description["cuda"]),
-        "cub": str(run.description["cub"]),
         "torch": str(run.description.get("python_peers") or "no PyTorch"),
         "guard-cold": f"{cold:.1f}×",
         "guard-graph": f"{graph:.1f}×",
@@ -198,6 +197,7 @@ def merge(run: Recorded) -> Findings:
         "merge-cub-wide": cub.span("floor_share", "{:.0%}", " to "),
         "merge-cub-bytes": largest.span("floor_share", "{:.0%}", " to ", variant="cub_merge", key="i8"),
         "merge-ours-wide": largest.span("floor_share", "{:.0%}", " to ", variant="auto", key=wide),
+        "merge-pairs": run.span(form="{:.0%}", joint=" to ", sweep="pairs", variant="auto", n=[2**24, 2**28]),
         "merge-verdict": verdict(max(run.where(sweep="grid", variant="auto").values("speedup")) > 1.2),
     }
 
@@ -302,6 +302,8 @@ def all_findings(data: Path) -> Findings:
         "top_k": top_k,
     }
     findings = python_calls(read_rows(data.parent / "python_calls.csv"))
-    for run, reader in readers.items():
-        findings.update(reader(Recorded.read(data / run)))
+    runs = {name: Recorded.read(data / name) for name in readers}
+    for name, reader in readers.items():
+        findings.update(reader(runs[name]))
+    findings["cub"] = " and ".join(sorted({str(run.description["cub"]) for run in runs.values()}))
     return findings

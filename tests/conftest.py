@@ -3,6 +3,7 @@
 import csv
 import itertools
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -116,6 +117,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         parameters = getattr(getattr(item, "callspec", None), "params", {}).values()
         if "gpu" in item.fixturenames or any(
-            isinstance(p, str) and p.endswith(("gpu", "cuda")) for p in parameters
+            isinstance(p, str) and re.fullmatch(r"(\w+-)?gpu|cuda", p) for p in parameters
         ):
             item.add_marker(pytest.mark.xdist_group("gpu"))

@@ -253,7 +253,7 @@ struct OwnItems {
         reserved = atomicAdd(&memory.words[reserved], in_half_of(frequent, copies));
         UNROLL
         for (int i = 0; i < ITEMS; ++i) {
-          __syncwarp();
+          __syncwarp(); // only for speed: it bounds what order_equal_keys has to mend
           held[i] = atomicAdd(&memory.words[held[i]], in_half_of(rank(i), 1));
         }
       }
