@@ -7,8 +7,10 @@ import math
 import sys
 import textwrap
 from pathlib import Path
+from typing import Any
 
 import matplotlib
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from axes import INTERVALS, series_columns, typeset
@@ -29,13 +31,19 @@ def add_legend(figure: Figure, most_columns: int) -> None:
     handles = {label: line for axes in figure.axes for line, label in zip(*axes.get_legend_handles_labels())}
     if not handles:
         return
-    longest = max(len(str(label)) for label in handles)
-    columns = max(1, min(most_columns, int(figure.get_figwidth() / (0.45 + 0.052 * longest))))
+    canvas: Any = FigureCanvasAgg(figure)
+    room = 0.9 * figure.bbox.width  # text is a little wider at some resolutions
+    for columns in range(most_columns, 0, -1):
+        legend = figure.legend(
+            list(handles.values()), list(handles), loc="lower center", ncol=columns, frameon=False
+        )
+        if columns == 1 or legend.get_window_extent(canvas.get_renderer()).width <= room:
+            break
+        legend.remove()
     lines = math.ceil(len(handles) / columns)
     figure.set_figheight(figure.get_figheight() + 0.14 * lines)
     # A blank label reserves the room, in a way that matplotlib 3.5 knows too.
     figure.supxlabel("\n" * math.ceil(1.25 * lines), fontsize=7)
-    figure.legend(list(handles.values()), list(handles), loc="lower center", ncol=columns, frameon=False)
 
 
 def compose(spec: Spec, rows: list[Row]) -> Figure:

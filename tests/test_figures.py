@@ -5,6 +5,7 @@ import io
 import json
 
 import pytest
+from matplotlib.image import imread
 
 from conftest import ROOT
 
@@ -147,3 +148,11 @@ def test_each_recorded_run_is_drawn_with_at_most_six_lines_in_a_panel(fast, name
         for row in numbers(fast, spec["name"]) if spec["kind"] in ([], ["lines"]) else []:
             lines.setdefault(tuple(row[column] for column in spec["panel"]), set()).add(row["variant"])
         assert all(len(variants) + len(spec["reference"]) <= 6 for variants in lines.values()), spec["name"]
+
+
+def test_no_legend_runs_off_its_figure(fast):
+    fast("plot", ROOT / "paper/data/comparison_counts", "--out", "out")
+    pictures = sorted((fast.folder / "out").glob("*.png"))
+    assert len(pictures) == 4
+    for picture in pictures:
+        assert imread(picture)[:, [0, -1]].min() == 1, picture.name
