@@ -97,7 +97,7 @@ __global__ void __launch_bounds__(Job::THREADS) copy_zeros_and_nans(Job job) {
 
 constexpr size_t RESTORING_BYTES = FloatRestorer<u32>::MOST_SLICES * sizeof(FloatRestorer<u32>::Census);
 
-// For one row of fewer than 2^31 keys. It must follow a kernel, and needs RESTORING_BYTES of scratch.
+// For one row of up to 2^31 keys. It must follow a kernel, and needs RESTORING_BYTES of scratch.
 template <class Key>
 void restore_floats(const Problem &p, const Buffers &b, const u32 *is_needed, void *scratch, Stream stream) {
   using Job = FloatRestorer<Key>;

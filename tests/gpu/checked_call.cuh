@@ -31,13 +31,29 @@ __device__ inline u64 scrambled(u64 x) {
 #define EACH_ITEM(i, n)                                                                                      \
   for (i64 i = blockIdx.x * i64(blockDim.x) + threadIdx.x; i < (n); i += i64(gridDim.x) * blockDim.x)
 
+// Each takes another way through radix_msd. One run of equal keys is too short for its sample to notice.
+enum class Spread { UNIFORM, SMOOTH, ONE_FREQUENT, MOSTLY_FREQUENT, ONE_RUN };
+
+template <class Key>
+__device__ Key key_at(i64 i, i64 n, Spread spread) {
+  const u64 random = scrambled(0x9E3779B97F4A7C15U * (i + 1) + n), other = scrambled(random);
+  switch (spread) {
+  case Spread::SMOOTH: return Key(random) / 2 + Key(other) / 2;
+  case Spread::ONE_FREQUENT: return other % 3 == 0 ? Key(~Key(0)) : Key(random);
+  case Spread::MOSTLY_FREQUENT: return Key(other % 8 == 0 ? random : scrambled(random % 20));
+  case Spread::ONE_RUN: return Key(i < 1 << 16 ? 12345 : random);
+  default: return Key(random);
+  }
+}
+
 // Stored values are the indices too. The two sides of a merge rise, at different rates.
 template <class Key>
-__global__ void generate(sortlab_problem p, Key *keys, u32 *values) {
+__global__ void generate(sortlab_problem p, Spread spread, Key *keys, u32 *values) {
   EACH_ITEM(i, p.n) {
     const i64 rising = i < p.left_n ? 2 * i : i - p.left_n;
-    keys[i] = Key(p.op == SORTLAB_MERGE ? u64(rising) : scrambled(0x9E3779B97F4A7C15U * (i + 1) + p.n));
-    values[i] = u32(i);
+    keys[i] = p.op == SORTLAB_MERGE ? Key(rising) : key_at<Key>(i, p.n, spread);
+    if (p.value != SORTLAB_VALUE_NONE)
+      values[i] = u32(i);
   }
 }
 
@@ -71,7 +87,7 @@ __global__ void check(sortlab_problem p, sortlab_buffers b, Findings *found) {
 template <class Key>
 class CheckedCall {
 public:
-  CheckedCall(sortlab_op op, sortlab_value value, i64 n, cudaStream_t stream)
+  CheckedCall(sortlab_op op, sortlab_value value, i64 n, cudaStream_t stream, Spread spread = Spread::UNIFORM)
       : variant(op == SORTLAB_SORT    ? sortlab_sort_auto
                 : op == SORTLAB_MERGE ? sortlab_merge_auto
                                       : sortlab_partition_auto),
@@ -90,7 +106,8 @@ public:
          .left_n = op == SORTLAB_MERGE ? n / 3 : 0};
     memcpy(p.threshold, &threshold, sizeof threshold);
     Key *keys = take<Key>(n);
-    u32 *values = take<u32>(n);
+    const i64 value_count = value == SORTLAB_VALUE_NONE ? 1 : n;
+    u32 *values = take<u32>(value_count);
     const size_t scratch_bytes = variant.scratch_bytes(&p);
     const i64 rejected = op == SORTLAB_PARTITION ? n : 1;
     b = sortlab_buffers{.size = sizeof b,
@@ -99,14 +116,14 @@ public:
                         .right_keys = keys + p.left_n,
                         .right_values = values + p.left_n,
                         .keys_out = take<Key>(n),
-                        .values_out = take<u32>(n),
+                        .values_out = take<u32>(value_count),
                         .rejected_keys = take<Key>(rejected),
                         .rejected_values = take<u32>(rejected),
                         .selected_count = take<i64>(1),
                         .scratch = take<char>(i64(scratch_bytes) + 1),
                         .scratch_bytes = scratch_bytes};
     found = take<Findings>(1);
-    generate<<<BLOCKS, THREADS, 0, stream>>>(p, keys, values);
+    generate<<<BLOCKS, THREADS, 0, stream>>>(p, spread, keys, values);
   }
   CheckedCall(const CheckedCall &) = delete;
   ~CheckedCall() {

@@ -1,5 +1,5 @@
-// The library as programs call it: library-calls sizes | threads | green. Each part is a process of its own,
-// because a kernel keeps the attributes that an earlier call gave it, and those could hide a fault.
+// The library as programs call it: library-calls sizes | largest | threads | green. Each part is a process of
+// its own, because a kernel keeps the attributes that an earlier call gave it, and those could hide a fault.
 #include "checked_call.cuh"
 
 #include <atomic>
@@ -35,12 +35,11 @@ cudaStream_t new_stream() {
   return stream;
 }
 
-// Up to 2^29 items, or as many as the GPU has room for.
-i64 largest_size() {
-  constexpr size_t BYTES_PER_ITEM = 96;
+// `wanted` items, or as many as the GPU has room for.
+i64 largest_size(i64 wanted = 1 << 29, size_t bytes_per_item = 96) {
   size_t available, total;
   REQUIRE(cudaMemGetInfo(&available, &total));
-  return minimum(i64(1) << 29, i64(available / BYTES_PER_ITEM));
+  return minimum(wanted, i64(available / bytes_per_item));
 }
 
 int rising_sizes() {
@@ -50,6 +49,18 @@ int rising_sizes() {
   for (i64 n = 1 << 12; n < last; n += n / 32)
     sizes += check_each_kind(n, stream);
   return sizes + check_each_kind(last, stream);
+}
+
+// Up to the most keys that radix_msd serves, and one more.
+int largest_keys() {
+  const cudaStream_t stream = new_stream();
+  const i64 top = largest_size((i64(1) << 31) + 1, 16),
+            sizes[] = {top / 5, top / 2 + 77, top / 4 * 3, top - 1, top};
+  for (const i64 n : sizes)
+    for (const Spread spread :
+         {Spread::UNIFORM, Spread::SMOOTH, Spread::ONE_FREQUENT, Spread::MOSTLY_FREQUENT, Spread::ONE_RUN})
+      CheckedCall<u32>(SORTLAB_SORT, SORTLAB_VALUE_NONE, n, stream, spread).run_and_check();
+  return std::size(sizes);
 }
 
 // Ends the program if a thread finishes no call for far too long, and says where each has got to.
@@ -114,11 +125,12 @@ int main(int count, char **words) {
   using namespace sortlab;
   const char *part = count == 2 ? words[1] : "";
   int (*const run)() = !strcmp(part, "sizes")     ? rising_sizes
+                       : !strcmp(part, "largest") ? largest_keys
                        : !strcmp(part, "threads") ? host_threads
                        : !strcmp(part, "green")   ? green_context
                                                   : nullptr;
   if (!run) {
-    fputs("usage: library-calls sizes | threads | green\n", stderr);
+    fputs("usage: library-calls sizes | largest | threads | green\n", stderr);
     return 2;
   }
   cudaMemPool_t pool;

@@ -10,7 +10,7 @@
 
 namespace sortlab {
 
-constexpr int CELL_BITS = 12, CELLS = 1 << CELL_BITS, BUCKET_FRACTION_BITS = 16;
+constexpr int CELL_BITS = 12, CELLS = 1 << CELL_BITS, BUCKET_FRACTION_BITS = 15;
 
 template <class Rank>
 struct BucketMap {

@@ -27,14 +27,15 @@ bool supports(const Problem *p) {
 }
 
 size_t scratch_bytes(const Problem *p) {
-  return supports(p) ? maximum(msd_scratch_bytes(*p), msd_state_bytes() + splitters_for(*p).scratch_bytes(*p))
-                     : 0;
+  return supports(p)
+             ? maximum(msd_scratch_bytes(*p), msd_state_bytes(*p) + splitters_for(*p).scratch_bytes(*p))
+             : 0;
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   enqueue_msd_or_hand_over(p, b, wants_msd(p), stream);
   Buffers after_state = b;
-  after_state.scratch = static_cast<char *>(b.scratch) + msd_state_bytes();
+  after_state.scratch = static_cast<char *>(b.scratch) + msd_state_bytes(p);
   enqueue_gated_splitter_sort(p, after_state, static_cast<const u32 *>(b.scratch),
                               NOT_BY_MSD | MANY_LSD_PASSES, stream);
   return took("chosen_on_device");

@@ -71,6 +71,22 @@ __global__ void __launch_bounds__(WIDE) count_sample(Job<Packing> job, FallbackC
     job.state->unlearnt_map = map;
 }
 
+// A block's counters, which fill its dynamic shared memory.
+template <bool HALVES>
+struct BucketCounters {
+  DEVICE static u32 *words() { return &dynamic_shared<u32>(); }
+  HOST_DEVICE static u32 words_for(u32 buckets) { return HALVES ? ceil_div(buckets, 2) : buckets; }
+
+  // A 16-bit counter can overflow, but only in a bucket that is too large anyway. The counts then add up to
+  // less than n, since a carry is worth less in the next counter than it was in its own.
+  DEVICE static void increment(u32 bucket) {
+    atomicAdd(&words()[bucket >> HALVES], HALVES ? 1U << bucket % 2 * 16 : 1U);
+  }
+  DEVICE static u32 of(u32 bucket) {
+    return HALVES ? u16(words()[bucket / 2] >> bucket % 2 * 16) : words()[bucket];
+  }
+};
+
 // Run by the last block to finish counting: scans the buckets' sizes into their starts. A thread takes an odd
 // number of neighbouring buckets, so that its warp meets no bank conflicts.
 template <class Packing>
@@ -81,7 +97,7 @@ DEVICE void place_buckets(const Job<Packing> &job, u32 unsorted_bucket, u32 *siz
   const u32 each = ceil_div(job.buckets, WIDE) | 1, first = threadIdx.x * each,
             end = minimum(first + each, job.buckets);
   for (u32 bucket = first; bucket < end; ++bucket)
-    sizes[bucket] = observe(&state.bucket_cursors[bucket]);
+    sizes[bucket] = observe(&job.bucket_cursors()[bucket]);
 
   // Scan the sizes, and give up if a bucket that needs sorting would not fit one block.
   u32 sum = 0, largest = 0;
@@ -89,13 +105,13 @@ DEVICE void place_buckets(const Job<Packing> &job, u32 unsorted_bucket, u32 *siz
     sum += sizes[bucket];
     largest = maximum(largest, bucket == unsorted_bucket ? 0 : sizes[bucket]);
   }
-  u32 place = wide_block_sums(sum, warp_totals).before;
+  auto [place, total] = wide_block_sums(sum, warp_totals);
   for (u32 bucket = first; bucket < end; ++bucket) {
     const u32 size = sizes[bucket];
     sizes[bucket] = place;
     place += size;
   }
-  if (__syncthreads_or(largest > job.capacity) && threadIdx.x == 0) {
+  if (__syncthreads_or(largest > job.capacity || total != job.n) && threadIdx.x == 0) {
     atomicOr(&state.way, NOT_BY_MSD);
     state.lost_bits = 0; // the fallback moves the keys themselves
   }
@@ -103,26 +119,26 @@ DEVICE void place_buckets(const Job<Packing> &job, u32 unsorted_bucket, u32 *siz
   // Set the cursors of both scatters, and number the tiles of the second.
   const auto start_of = [&](u32 bucket) { return bucket < job.buckets ? sizes[bucket] : job.n; };
   for (u32 bucket = threadIdx.x; bucket <= job.buckets; bucket += WIDE)
-    state.bucket_starts[bucket] = state.bucket_cursors[bucket] = start_of(bucket);
+    state.bucket_starts()[bucket] = job.bucket_cursors()[bucket] = start_of(bucket);
   const u32 start = start_of(threadIdx.x << job.low_bits),
             size = start_of((threadIdx.x + 1) << job.low_bits) - start;
   const u32 tiles_before = wide_block_sums(ceil_div(size, job.tile), warp_totals).before;
-  if (threadIdx.x < MOST_DIGITS)
+  if (threadIdx.x < MOST_GROUPS)
     state.group_cursors[threadIdx.x * CURSOR_STRIDE] = start;
-  if (threadIdx.x <= MOST_DIGITS)
+  if (threadIdx.x <= MOST_GROUPS)
     state.tiles_before_group[threadIdx.x] = tiles_before;
 }
 
 // Counts all keys into their buckets.
-template <class Packing>
+template <class Packing, bool LARGE>
 __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
   using Key = typename Packing::Key;
+  using Counters = BucketCounters<LARGE>;
   SHARED(u32[CELLS + 1], starts);
   SHARED(u32[WIDE / WARP], warp_totals);
-  u32 *counts = &dynamic_shared<u32>();
   let_next_kernel_start();
-  for (u32 bucket = threadIdx.x; bucket < job.buckets; bucket += WIDE)
-    counts[bucket] = 0;
+  for (u32 word = threadIdx.x; word < Counters::words_for(job.buckets); word += WIDE)
+    Counters::words()[word] = 0;
   wait_for_previous_kernel();
 
   // Each block learns the map for itself, which is quicker than another launch.
@@ -133,9 +149,12 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
     map.make_room(float(frequent_samples) / float(job.samples), job.n, job.packing.position_shift);
   const bool gives_up = !map.learn(state.cell_counts, job.samples - frequent_samples, starts, warp_totals) ||
                         state.prefers_fallback;
+  const u32 unsorted_bucket =
+      map.frequent.exists && !Packing::HAS_POSITIONS ? map.frequent.first_bucket : NO_BUCKET;
   bool loses_bits = false;
+  u32 unsorted = 0;
 
-  // Count one slice of the keys in shared memory.
+  // Count one slice of the keys in shared memory. The bucket that may be of any size needs a full counter.
   if (!gives_up)
     map.with_function(starts, [&](auto bucket_of) {
       const u32 slice = round_up(ceil_div(job.n, gridDim.x), SLICE_ALIGNMENT),
@@ -143,7 +162,11 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
       for_each_key_and_index<WIDE>(
           job.keys_in + begin, int(minimum(job.n - begin, slice)), [&](Key key, int i) {
             const auto word = job.packing.pack(key, begin + i);
-            atomicAdd(&counts[bucket_of(Packing::rank_of(word), Packing::tag_of(word))], 1U);
+            const u32 bucket = bucket_of(Packing::rank_of(word), Packing::tag_of(word));
+            if (LARGE && bucket == unsorted_bucket)
+              ++unsorted;
+            else
+              Counters::increment(bucket);
             loses_bits |= job.packing.order.loses_bits(key);
           });
     });
@@ -152,22 +175,25 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
 
   // Add to the global counts. Block 0 also stores the map for the scatters.
   for (u32 bucket = threadIdx.x; bucket < job.buckets; bucket += WIDE)
-    if (counts[bucket] != 0)
-      atomicAdd(&state.bucket_cursors[bucket], counts[bucket]);
+    if (const u32 count = Counters::of(bucket); count != 0)
+      atomicAdd(&job.bucket_cursors()[bucket], count);
+  if (const u32 count = LARGE ? warp_total(unsorted) : 0; count != 0 && lane_index() == 0)
+    atomicAdd(&job.bucket_cursors()[unsorted_bucket], count);
   for (int cell = thread_index(); blockIdx.x == 0 && cell <= CELLS; cell += WIDE)
     state.cell_starts[cell] = starts[cell];
   if (blockIdx.x == 0 && threadIdx.x == 0)
     state.map = map;
 
-  // The last block to arrive scans the counts.
+  // The last block to arrive scans the counts. If shared memory cannot hold them, it borrows the scratch of
+  // the second scatter.
   __threadfence();
   __syncthreads();
   if (gives_up && threadIdx.x == 0)
     atomicOr(&state.way, NOT_BY_MSD);
   if (__syncthreads_or(!gives_up && threadIdx.x == 0 &&
                        atomicAdd(&state.blocks_counted, 1U) == gridDim.x - 1))
-    place_buckets(job, map.frequent.exists && !Packing::HAS_POSITIONS ? map.frequent.first_bucket : NO_BUCKET,
-                  counts, warp_totals);
+    place_buckets(job, unsorted_bucket, LARGE ? reinterpret_cast<u32 *>(job.scattered) : Counters::words(),
+                  warp_totals);
 }
 
 } // namespace

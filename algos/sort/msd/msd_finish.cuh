@@ -17,7 +17,7 @@ constexpr int FINISHERS_PER_SM = sizeof(typename Sorter::Word) <= 8 ? WIDE / Sor
 template <class Sorter, class Rank, class Load, class Sort>
 DEVICE void for_own_buckets(const State<Rank> &state, u32 buckets, u32 skipped, Load load, Sort sort) {
   const auto piece_of = [&](u32 bucket) {
-    const u32 *starts = state.bucket_starts + bucket;
+    const u32 *starts = state.bucket_starts() + bucket;
     return bucket < buckets && bucket != skipped ? Piece{bucket, starts[0], starts[1] - starts[0]} : Piece{};
   };
   typename Sorter::Word words[Sorter::ITEMS];
@@ -44,8 +44,8 @@ template <class Rank, class Visit>
 DEVICE u32 for_frequent_bucket(const State<Rank> &state, Visit visit) {
   if (!state.map.frequent.exists)
     return NO_BUCKET;
-  const u32 bucket = state.map.frequent.first_bucket, end = state.bucket_starts[bucket + 1];
-  for (u32 place = state.bucket_starts[bucket] + blockIdx.x * blockDim.x + threadIdx.x; place < end;
+  const u32 bucket = state.map.frequent.first_bucket, end = state.bucket_starts()[bucket + 1];
+  for (u32 place = state.bucket_starts()[bucket] + blockIdx.x * blockDim.x + threadIdx.x; place < end;
        place += gridDim.x * blockDim.x)
     visit(place);
   return bucket;

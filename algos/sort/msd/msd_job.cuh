@@ -14,31 +14,38 @@ namespace {
 
 constexpr int WIDE = 1024; // threads in a large block
 constexpr int RUN = WARP;  // the sample is made of runs of consecutive keys, so that reading it is coalesced
-constexpr int MOST_BUCKETS = 3 << 14, MOST_DIGITS = 256;
-constexpr u32 NO_BUCKET = MOST_BUCKETS;
 constexpr int CURSOR_STRIDE = 32; // gives each cursor a cache line, since L2 serialises atomics on one line
 
-constexpr int USUAL_BUCKET = 7168, LARGEST_USUAL_BUCKET = 8192;          // mean sizes, not capacities
+// Shared memory must hold a counter for each bucket. Those of large buckets are half as wide.
+constexpr int MOST_BUCKETS = 3 << 14, MOST_LARGE_BUCKETS = 2 * MOST_BUCKETS, MOST_GROUPS = 512;
+constexpr u32 NO_BUCKET = MOST_LARGE_BUCKETS;
+
+// These are mean sizes, not capacities. No sort's is below the first, which so bounds the size of the state.
+constexpr int LEAST_MEAN_BUCKET = 5632, USUAL_BUCKET = 7168, LARGEST_USUAL_BUCKET = 8192;
 constexpr int64_t MOST_ITEMS = i64(MOST_BUCKETS) * LARGEST_USUAL_BUCKET; // in such buckets
 
 // The largest that leaves room for two blocks of 64-bit words on a Hopper multiprocessor.
 template <class Packing>
 using BucketSorter = BinSorter<typename Packing::Word, 512, 22>;
 
-// All in scratch memory. What comes before the maps starts as zeros.
+// All in scratch memory. It starts as zeros.
 template <class Rank>
 struct State {
   u32 way; // the bits are in msd_stages.cuh
   u32 prefers_fallback, lost_bits, blocks_counted, tiles_taken[2];
-  u32 cell_counts[CELLS + 1];           // the last is the frequent key's
-  u32 bucket_cursors[MOST_BUCKETS + 1]; // the buckets' sizes, until place_buckets has run
-  HeavyKeys<Rank> heavy;                // this field and the next two are the fallback's
+  u32 cell_counts[CELLS + 1]; // the last is the frequent key's
+  HeavyKeys<Rank> heavy;      // this field and the next two are the fallback's
   u64 class_sizes[RADIX];
   u32 class_tickets;
   BucketMap<Rank> unlearnt_map, map;
   u32 censuses[RESTORING_BYTES / sizeof(u32)];
-  u32 cell_starts[CELLS + 1], bucket_starts[MOST_BUCKETS + 1];
-  u32 group_cursors[MOST_DIGITS * CURSOR_STRIDE], tiles_before_group[MOST_DIGITS + 1];
+  u32 cell_starts[CELLS + 1];
+  u32 group_cursors[MOST_GROUPS * CURSOR_STRIDE], tiles_before_group[MOST_GROUPS + 1];
+
+  // Two arrays follow, with an entry for each bucket and one for the end. The second holds the cursors.
+  HOST_DEVICE u32 *bucket_starts() { return reinterpret_cast<u32 *>(this + 1); }
+  HOST_DEVICE const u32 *bucket_starts() const { return reinterpret_cast<const u32 *>(this + 1); }
+  static constexpr size_t bytes(size_t buckets) { return sizeof(State) + 2 * (buckets + 1) * sizeof(u32); }
 };
 
 // Each kernel of the three passes starts with this. It is false if another sort has taken over.
@@ -69,8 +76,11 @@ struct Job {
   u32 tile;     // of the scatters
   int low_bits; // of a bucket's number, which the second pass sorts by; the high bits name its group
 
+  // They hold the buckets' sizes until place_buckets has run.
+  DEVICE u32 *bucket_cursors() const { return state->bucket_starts() + buckets + 1; }
+
   DEVICE u32 group_start(u32 group) const {
-    return state->bucket_starts[minimum(group << low_bits, buckets)];
+    return state->bucket_starts()[minimum(group << low_bits, buckets)];
   }
 
   DEVICE void put_in_scratch(u32 i, Word word) const {

@@ -17,11 +17,13 @@ struct Scatterer {
                                : sizeof(Word) == 8 ? (THREADS == WIDE ? WIDE_ITEMS_OF_64_BITS : 12)
                                                    : 8;
   static constexpr int TILE = THREADS * ITEMS;
+  static constexpr int DIGITS =
+      sizeof(Word) == 4 && THREADS == WIDE ? MOST_GROUPS : RADIX; // for large buckets
   static constexpr bool IS_SHORT_OF_REGISTERS = sizeof(Word) == 16 || (sizeof(Word) == 4 && THREADS == WIDE);
 
   Word words[TILE];
-  u32 counts[MOST_DIGITS], starts[MOST_DIGITS], shifts[MOST_DIGITS], warp_totals[THREADS / WARP];
-  u32 tiles_before_group[MOST_DIGITS + 1], group_starts[MOST_DIGITS + 1], cell_starts[CELLS + 1];
+  u32 counts[DIGITS], starts[DIGITS], shifts[DIGITS], warp_totals[THREADS / WARP];
+  u32 tiles_before_group[DIGITS + 1], group_starts[DIGITS + 1], cell_starts[CELLS + 1];
   u32 next_index;
 
   template <bool FULL, class Visit>
@@ -37,11 +39,11 @@ struct Scatterer {
   template <bool FULL, class DigitOf>
   DEVICE void group(const Word (&own)[ITEMS], int count, DigitOf digit_of, u32 *cursors, int stride) {
     // Count the digits with atomics, whose old values also number the items of each digit.
-    u32 tickets[ITEMS]; // an item's number within its digit, times MOST_DIGITS, plus the digit
+    u32 tickets[ITEMS]; // an item's number within its digit, times DIGITS, plus the digit
     const auto take_tickets = [&](auto arrive) {
       for_own<FULL>(count, [&](int i, int) {
         const u32 digit = digit_of(own[i]);
-        tickets[i] = arrive(digit) * MOST_DIGITS + digit;
+        tickets[i] = arrive(digit) * DIGITS + digit;
       });
     };
     const auto alone = [&](u32 digit) { return atomicAdd(&counts[digit], 1U); };
@@ -59,7 +61,7 @@ struct Scatterer {
     __syncthreads();
 
     // One thread for each digit reserves its run in global memory, and scans the counts.
-    const bool has_digit = threadIdx.x < MOST_DIGITS;
+    const bool has_digit = threadIdx.x < DIGITS;
     const u32 size = has_digit ? counts[threadIdx.x] : 0;
     const u32 reserved = size > 0 ? atomicAdd(cursors + threadIdx.x * stride, size) : 0;
     const u32 start = wide_block_sums(size, warp_totals).before;
@@ -70,8 +72,7 @@ struct Scatterer {
     __syncthreads();
 
     // Move the items to their places in the tile.
-    for_own<FULL>(
-        count, [&](int i, int) { tickets[i] = starts[tickets[i] % MOST_DIGITS] + tickets[i] / MOST_DIGITS; });
+    for_own<FULL>(count, [&](int i, int) { tickets[i] = starts[tickets[i] % DIGITS] + tickets[i] / DIGITS; });
     for_own<FULL>(count, [&](int i, int) { words[tickets[i]] = own[i]; });
     if (has_digit)
       shifts[threadIdx.x] = reserved - start;
@@ -101,9 +102,9 @@ __global__ void __launch_bounds__(THREADS, blocks_per_sm(THREADS, WIDE / THREADS
   const auto map = state.map;
   for (int cell = thread_index(); !map.is_flat && cell <= CELLS; cell += THREADS)
     tile.cell_starts[cell] = state.cell_starts[cell];
-  if (threadIdx.x < MOST_DIGITS)
+  if (threadIdx.x < Tile::DIGITS)
     tile.counts[threadIdx.x] = 0;
-  if (!FIRST && threadIdx.x <= MOST_DIGITS) {
+  if (!FIRST && threadIdx.x <= Tile::DIGITS) {
     tile.tiles_before_group[threadIdx.x] = state.tiles_before_group[threadIdx.x];
     tile.group_starts[threadIdx.x] = job.group_start(threadIdx.x);
   }
@@ -112,7 +113,7 @@ __global__ void __launch_bounds__(THREADS, blocks_per_sm(THREADS, WIDE / THREADS
   // Loads the tile with this index into registers. No tile of the second pass spans two groups.
   Word own[Tile::ITEMS] = {};
   const auto load = [&](u32 index, u32 group) -> Piece {
-    if (index >= (FIRST ? ceil_div(job.n, TILE) : tile.tiles_before_group[MOST_DIGITS]))
+    if (index >= (FIRST ? ceil_div(job.n, TILE) : tile.tiles_before_group[Tile::DIGITS]))
       return {};
     while (!FIRST && tile.tiles_before_group[group + 1] <= index)
       ++group;
@@ -150,7 +151,7 @@ __global__ void __launch_bounds__(THREADS, blocks_per_sm(THREADS, WIDE / THREADS
         Tile::template for_own<true>(TILE, [&](int i, int slot) {
           own[i] = job.packing.pack(typename Packing::Key(own[i]), now.first + slot);
         });
-      u32 *cursors = FIRST ? state.group_cursors : state.bucket_cursors + (now.group << job.low_bits);
+      u32 *cursors = FIRST ? state.group_cursors : job.bucket_cursors() + (now.group << job.low_bits);
       constexpr int STRIDE = FIRST ? CURSOR_STRIDE : 1;
       now.count == TILE ? tile.template group<true>(own, now.count, digit_of, cursors, STRIDE)
                         : tile.template group<false>(own, now.count, digit_of, cursors, STRIDE);

@@ -17,13 +17,14 @@ constexpr u32 MANY_LSD_PASSES = 2; // both together call for splitters
 constexpr int AS_IF_HUGE = 1;
 
 // From radix_msd.cu. Its state comes first in the scratch, and the rest is free if it hands the job over.
-size_t msd_state_bytes();
+size_t msd_state_bytes(const Problem &p);
 size_t msd_scratch_bytes(const Problem &p);
 bool msd_can_hand_over(const Problem &p);
 void enqueue_msd_or_hand_over(const Problem &p, const Buffers &b, bool wants_msd, Stream stream);
 
 struct Buckets {
   u32 count, capacity;
+  bool are_large = false;
 
   int low_bits() const { return log2_ceil(count) / 2; }
 };

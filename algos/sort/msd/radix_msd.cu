@@ -1,5 +1,5 @@
 // Most-significant-digit radix sort in three passes, whatever the key's width. A map learnt from a sample
-// gives each key one of up to 49152 buckets. Two scatters, by the high and the low half of that number,
+// gives each key one of up to 98304 buckets. Two scatters, by the high and the low half of that number,
 // gather the buckets, and a block finishes each in shared memory. The scatters need not be stable, since ties
 // are either identical or carry their position, so they place items with plain atomics and no look-back.
 //
@@ -17,9 +17,11 @@ namespace sortlab {
 namespace {
 
 // With many buckets, the scatters need tiles twice as large to keep their runs long. Once the buckets run
-// out, those of 32-bit words grow instead. The config forces both. These sizes are means, not capacities.
-constexpr int LARGE_BUCKET = 17408, LARGEST_LARGE_BUCKET = 24576;
-constexpr i64 WIDE_ABOVE = 1 << 26, MOST_IN_LARGE_BUCKETS = i64(MOST_BUCKETS) * LARGEST_LARGE_BUCKET;
+// out, those of 32-bit words grow instead. The config forces both. Large buckets grow further before they
+// become more numerous, which shortens the first scatter's runs. These sizes are means, not capacities.
+constexpr int LARGE_BUCKET = 17408, LARGEST_LARGE_BUCKET = 21846;
+constexpr i64 WIDE_ABOVE = 1 << 26, MOST_IN_LARGE_BUCKETS = i64(1) << 31;
+static_assert(MOST_IN_LARGE_BUCKETS <= i64(MOST_LARGE_BUCKETS) * LARGEST_LARGE_BUCKET);
 constexpr float COST_IN_LSD_PASSES = 2.5F;
 constexpr int WIDE_CONFIG = AS_IF_HUGE;
 constexpr sortlab_config CONFIGS[] = {{"wide", WIDE_ITEMS_OF_64_BITS *WIDE, 0}, {}};
@@ -32,9 +34,14 @@ bool has_large_buckets(const Problem &p) {
 
 Buckets buckets_for(const Problem &p) {
   const bool large = has_large_buckets(p);
-  return {u32(minimum(ceil_div(p.n, large ? LARGE_BUCKET : USUAL_BUCKET), MOST_BUCKETS)),
-          u32(large ? LargeBucketSorter::CAPACITY
-                    : BucketSorter<Packing<Order<u32, Kind::EITHER>, false>>::CAPACITY)};
+  const i64 usual = minimum(ceil_div(p.n, large ? LARGE_BUCKET : USUAL_BUCKET), MOST_BUCKETS);
+  if (large)
+    return {u32(maximum(usual, ceil_div(p.n, LARGEST_LARGE_BUCKET))), LargeBucketSorter::CAPACITY, true};
+  return {u32(usual), BucketSorter<Packing<Order<u32, Kind::EITHER>, false>>::CAPACITY};
+}
+
+size_t counter_bytes(Buckets buckets) {
+  return sizeof(u32) * (buckets.are_large ? BucketCounters<true>::words_for(buckets.count) : buckets.count);
 }
 
 // Whether the device has enough shared memory for every kernel, if the scatters have so many threads. The
@@ -48,9 +55,10 @@ bool fits_shared_memory(const Problem &p, Packing) {
 // The threads of a scatter's block, or 0 if the device cannot hold the problem's kernels.
 int scatter_threads(const Problem &p) {
   return with_packing(p, p.value != SORTLAB_VALUE_NONE, [&](auto packing) {
-    if ((p.config == WIDE_CONFIG || p.n > WIDE_ABOVE) && fits_shared_memory<WIDE>(p, packing))
+    const bool must_be_wide = p.config == WIDE_CONFIG || has_large_buckets(p);
+    if ((must_be_wide || p.n > WIDE_ABOVE) && fits_shared_memory<WIDE>(p, packing))
       return WIDE;
-    return p.config != WIDE_CONFIG && fits_shared_memory<WIDE / 2>(p, packing) ? WIDE / 2 : 0;
+    return !must_be_wide && fits_shared_memory<WIDE / 2>(p, packing) ? WIDE / 2 : 0;
   });
 }
 
@@ -61,13 +69,11 @@ bool supports(const Problem *p) {
          scatter_threads(*p) != 0;
 }
 
-// The fallback's scratch follows the state. Only one of the two sorts uses its keys and values.
-constexpr size_t STATE_BYTES = round_up(sizeof(State<u64>), SORTLAB_SCRATCH_ALIGNMENT);
-
 size_t scratch_bytes(const Problem *p) { return sortlab_items(p) > 0 ? msd_scratch_bytes(*p) : 0; }
 
+// The fallback's scratch follows the state. Only one of the two sorts uses its keys and values.
 OnePassScratch fallback_scratch(const Problem &p, const Buffers &b) {
-  return {p, static_cast<char *>(b.scratch) + STATE_BYTES};
+  return {p, static_cast<char *>(b.scratch) + msd_state_bytes(p)};
 }
 
 template <class Packing>
@@ -99,17 +105,21 @@ Job<Packing> job_for(const Problem &p, const Buffers &b, Packing packing, Bucket
 // Without `tries_msd`, only the search for heavy keys runs. Those can be set aside only if the light keys,
 // after their passes, end in the same buffer as they do. That takes an even number of passes.
 template <class Packing>
-void enqueue_count(const Problem &p, const Buffers &b, const Job<Packing> &job, bool tries_msd,
-                   float fewest_passes, float most_passes, Stream stream) {
+void enqueue_count(const Problem &p, const Buffers &b, const Job<Packing> &job, Buckets buckets,
+                   bool tries_msd, float fewest_passes, float most_passes, Stream stream) {
   const i64 sms = multiprocessors();
-  fill_bytes(b.scratch, 0, STATE_BYTES + fallback_scratch(p, b).zeroed_bytes, stream);
+  fill_bytes(b.scratch, 0, msd_state_bytes(p) + fallback_scratch(p, b).zeroed_bytes, stream);
   launch(count_sample<Packing>,
          {tries_msd ? maximum(minimum(sms, job.samples / SAMPLES_A_BLOCK + 1), 2) : 1, WIDE,
           sizeof(HeavyKeyFinder<typename Packing::Rank>)},
          stream, job, {radix_passes(p) % 2 == 0, fewest_passes, most_passes});
-  if (tries_msd)
-    launch(count_buckets<Packing>,
-           {minimum(sms, ceil_div(p.n, job.tile)), WIDE, job.buckets * sizeof(u32), true}, stream, job);
+  if (!tries_msd)
+    return;
+  const Grid counting = {minimum(sms, ceil_div(p.n, job.tile)), WIDE, counter_bytes(buckets), true};
+  if constexpr (sizeof(typename Packing::Word) == 4)
+    if (buckets.are_large)
+      return launch(count_buckets<Packing, true>, counting, stream, job);
+  launch(count_buckets<Packing, false>, counting, stream, job);
 }
 
 template <class Sorter, class Packing>
@@ -122,16 +132,21 @@ template <int THREADS, class Packing>
 void enqueue_passes(const Problem &p, const Buffers &b, Packing packing, bool tries_msd, float most_passes,
                     Stream stream) {
   using Tile = Scatterer<Packing, THREADS>;
-  const Job<Packing> job = job_for(p, b, packing, buckets_for(p), Tile::TILE);
-  enqueue_count(p, b, job, tries_msd, COST_IN_LSD_PASSES, most_passes, stream);
+  const Buckets buckets = buckets_for(p);
+  const Job<Packing> job = job_for(p, b, packing, buckets, Tile::TILE);
+  enqueue_count(p, b, job, buckets, tries_msd, COST_IN_LSD_PASSES, most_passes, stream);
   if (!tries_msd)
     return;
-  const Grid scattering = {minimum(WIDE / THREADS * multiprocessors(), ceil_div(p.n, Tile::TILE)), THREADS,
-                           sizeof(Tile), true};
-  launch(scatter<Packing, THREADS, true>, scattering, stream, job);
-  launch(scatter<Packing, THREADS, false>, scattering, stream, job);
+
+  // A kernel that starts early inherits the count's split between shared memory and L1. After many
+  // counters, that leaves the scatters too little L1.
+  constexpr size_t FEW_COUNTER_BYTES = 128 << 10;
+  const bool leaves_l1 = counter_bytes(buckets) <= FEW_COUNTER_BYTES;
+  const i64 blocks = minimum(WIDE / THREADS * multiprocessors(), ceil_div(p.n, Tile::TILE));
+  launch(scatter<Packing, THREADS, true>, {blocks, THREADS, sizeof(Tile), leaves_l1}, stream, job);
+  launch(scatter<Packing, THREADS, false>, {blocks, THREADS, sizeof(Tile), true}, stream, job);
   if constexpr (sizeof(typename Packing::Word) == 4)
-    if (has_large_buckets(p))
+    if (buckets.are_large)
       return enqueue_finish<LargeBucketSorter>(job, stream);
   enqueue_finish<BucketSorter<Packing>>(job, stream);
 }
@@ -160,9 +175,12 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-size_t msd_state_bytes() { return STATE_BYTES; }
+size_t msd_state_bytes(const Problem &p) {
+  const i64 most_buckets = minimum(ceil_div(p.n, LEAST_MEAN_BUCKET), MOST_LARGE_BUCKETS);
+  return round_up(State<u64>::bytes(most_buckets), SORTLAB_SCRATCH_ALIGNMENT);
+}
 
-size_t msd_scratch_bytes(const Problem &p) { return STATE_BYTES + OnePassScratch(p, nullptr).bytes; }
+size_t msd_scratch_bytes(const Problem &p) { return msd_state_bytes(p) + OnePassScratch(p, nullptr).bytes; }
 
 bool msd_can_hand_over(const Problem &p) {
   constexpr i64 MOST_FOR_FALLBACK = 1 << 30;
@@ -175,15 +193,14 @@ bool msd_can_count(const Problem &p, Buckets buckets) {
   const size_t finder =
       sortlab_key_bytes(p.key) == 4 ? sizeof(HeavyKeyFinder<u32>) : sizeof(HeavyKeyFinder<u64>);
   return p.rows <= 1 && is_radix_problem(p) &&
-         CELL_BYTES + SMALL_ARRAYS_BYTES + maximum(finder, buckets.count * sizeof(u32)) <=
-             shared_memory_limit();
+         CELL_BYTES + SMALL_ARRAYS_BYTES + maximum(finder, counter_bytes(buckets)) <= shared_memory_limit();
 }
 
 void enqueue_msd_count(const Problem &p, const Buffers &b, Buckets buckets, float cost_in_lsd_passes,
                        Stream stream) {
   with_packing(p, false, [&](auto packing) {
     const u32 tile = Scatterer<decltype(packing), WIDE / 2>::TILE;
-    enqueue_count(p, b, job_for(p, b, packing, buckets, tile), true, cost_in_lsd_passes,
+    enqueue_count(p, b, job_for(p, b, packing, buckets, tile), buckets, true, cost_in_lsd_passes,
                   float(radix_passes(p)), stream);
   });
 }
@@ -204,7 +221,7 @@ void enqueue_msd_or_hand_over(const Problem &p, const Buffers &b, bool wants_msd
 SORTLAB_VARIANT(sort, radix_msd) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
     .name = "radix_msd",
     .summary = "two scatters by a learnt map, then a finish in shared memory; one-pass radix for skewed keys",
-    .serves = "one row of up to 3 * 2^27 keys of 32 or 64 bits, with generated values or none; 9 * 2^27 "
+    .serves = "one row of up to 3 * 2^27 keys of 32 or 64 bits, with generated values or none; 2^31 "
               "32-bit keys alone",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .configs = CONFIGS,

@@ -22,7 +22,7 @@ struct PairFinisher {
 };
 
 // The mean size of a bucket stays a fifth below the finisher's capacity, or a tenth once the buckets run out.
-constexpr int USUAL_PAIRS = 5632, MOST_MEAN_PAIRS = 6400;
+constexpr int USUAL_PAIRS = LEAST_MEAN_BUCKET, MOST_MEAN_PAIRS = 6400;
 constexpr float COST_IN_LSD_PASSES = 3.5F;
 constexpr int64_t MOST_PAIRS = i64(MOST_BUCKETS) * MOST_MEAN_PAIRS;
 constexpr int64_t EDGES[] = {USUAL_PAIRS, PairFinisher::Sorter::CAPACITY, 4 * USUAL_PAIRS, 0};
@@ -36,7 +36,7 @@ struct StableJob {
   int low_bits;
 
   DEVICE bool goes_on() const { return passes_go_on(*state); }
-  DEVICE u32 start_of(u32 bucket) const { return state->bucket_starts[minimum(bucket, buckets)]; }
+  DEVICE u32 start_of(u32 bucket) const { return state->bucket_starts()[minimum(bucket, buckets)]; }
 };
 
 // For a radix pass whose digit is one half of the bucket's number.
@@ -138,7 +138,7 @@ size_t scratch_bytes(const Problem *p) { return sortlab_items(p) > 0 ? msd_scrat
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const Buckets buckets = buckets_for(p);
-  const OnePassScratch spare(p, static_cast<char *>(b.scratch) + msd_state_bytes());
+  const OnePassScratch spare(p, static_cast<char *>(b.scratch) + msd_state_bytes(p));
   const auto routes = plan_routes<Pairs>(p, b, spare, KeyOrder::of(p));
   const StableJob job = {{routes.ways[0][routes.TO_OUTPUT], routes.ways[1][routes.TO_SCRATCH]},
                          spare.statuses,
