@@ -166,6 +166,45 @@ def test_stored_values_follow_their_keys_through_both_halves_of_a_buckets_number
     assert "8 verified, 0 failed" in either(f"verify --variant radix_msd_stable --order desc {axes}").stdout
 
 
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+@pytest.mark.parametrize("width", [1, 2**14])
+def test_more_keys_in_a_large_bucket_than_its_16_bit_counter_holds(either, width):
+    """One key that is so frequent gets a counter of its own. A narrow cluster calls for the fallback."""
+    random = np.random.default_rng(1)
+    keys = random.integers(0, 2**32, 500000, "u4")
+    keys[: 2**16 + 10] = 2**31 + 2**19 + random.integers(0, width, 2**16 + 10)
+    out = apply(either, "--variant radix_msd@wide --value none", keys)
+    assert np.array_equal(out["keys"], np.sort(keys))
+
+
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+@pytest.mark.parametrize("varying", [0, 0xFF, 0xFF00, 0xFF00FF00, 0x00FFFF00, 0xFFFFFFFF])
+def test_the_sort_in_cache_ends_in_the_output_whichever_digits_it_skips(either, varying):
+    """There are several groups of tiles, and only the last key differs in the third digit."""
+    keys = np.random.default_rng(1).integers(0, 2**32, 150001, "u4") & np.uint32(varying & 0xFF00FFFF)
+    keys[-1] |= varying & 0x00010000
+    out, order = apply(either, "--variant radix_in_cache", keys), np.argsort(keys, kind="stable")
+    assert np.array_equal(out["values"], order) and np.array_equal(out["keys"], keys[order])
+
+
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+def test_the_sort_in_cache_fills_every_count_of_its_most_tiles(either):
+    report = either("verify --variant radix_in_cache --key u16 --n 2654208,2654209 --dist sorted").stdout
+    assert "1 verified, 0 failed, 1 unsupported" in report
+
+
+def test_auto_sorts_a_short_array_of_few_digits_in_cache(either):
+    rows = either.rows("--variant auto --key i32,i64 --value index --n 9000 --bits 0:8,4:20,0:24,0:32")
+    paths = {(row["key"], row["bits"]) for row in rows if row["path"] != "radix_in_cache"}
+    assert len(rows) == 8 and paths == {("i32", "0:24"), ("i32", "0:32"), ("i64", "0:32")}
+
+
+def test_auto_partitions_a_small_array_without_scratch(either):
+    rows = either.rows("--op partition --variant auto --key i8 --n 8192,8193")
+    assert column(rows, "path") == ["partition_recount", "partition_resident"]
+    assert rows[0]["scratch_bytes"] == "0"
+
+
 def test_the_msd_fallback_with_no_some_and_only_heavy_keys(fast):
     """root_dup has more heavy keys than classes, and an odd number of digits that vary."""
     for axes in ["--key u32,f64 --value index", "--key f32,i64 --value none,index64 --order desc"]:

@@ -19,6 +19,7 @@ SORTLAB_USES(sort, counting_sort);
 SORTLAB_USES(sort, counting_sort_16);
 SORTLAB_USES(sort, merge_sort_multiway);
 SORTLAB_USES(sort, merge_sort_skip);
+SORTLAB_USES(sort, radix_in_cache);
 SORTLAB_USES(sort, radix_msd);
 SORTLAB_USES(sort, radix_msd_stable);
 SORTLAB_USES(sort, radix_one_pass);
@@ -81,6 +82,14 @@ bool one_pass_pays(const Problem &p) {
          (p.n <= ONE_TILE || p.key == SORTLAB_BF16);
 }
 
+// Beyond one tile for each multiprocessor, a look-back is faster. With three or four digits, sample_sort is
+// faster on short arrays of smooth keys, by about as much as it is slower on skewed ones.
+bool cache_pays(const Problem &p) {
+  constexpr i64 ONE_TILE_EACH = 1200000;
+  const int few_digits = sortlab_key_bytes(p.key) == 8 ? 3 : 2;
+  return p.n <= ONE_TILE_EACH && radix_passes(p) <= (p.n > FEW_PASSES_ABOVE ? 4 : few_digits);
+}
+
 // The first variant of the list that is wanted and supports the problem.
 const sortlab_variant &by_rule(const Problem &p) {
   const struct {
@@ -95,6 +104,7 @@ const sortlab_variant &by_rule(const Problem &p) {
       {true, bitonic_prefix},
       {p.n >= HISTOGRAM_FROM, counting_sort_16},
       {one_pass_pays(p), counting_rows_16},
+      {p.n > LONGEST_SHORT_ROW && cache_pays(p), radix_in_cache},
       {p.comparator == SORTLAB_COMPARE_TABLE && p.n >= TABLE_SPLITTERS_FROM, splitter_merge},
       {splitters_pay(p) && p.n > CHOOSING_ABOVE, by_sample},
       {splitters_pay(p), splitter_sort},
@@ -119,8 +129,8 @@ Delegate choose(const Problem &p) {
   const Delegate tuned =
       choose_from(TUNED_TABLE, ruled, p,
                   {&bitonic_packed, &bitonic_prefix, &block_radix, &by_sample, &byte_radix, &counting_sort,
-                   &merge_sort_multiway, &merge_sort_skip, &radix_msd, &radix_one_pass, &rank_sort,
-                   &sample_sort, &splitter_sort, &warp_merge_skip});
+                   &merge_sort_multiway, &merge_sort_skip, &radix_in_cache, &radix_msd, &radix_one_pass,
+                   &rank_sort, &sample_sort, &splitter_sort, &warp_merge_skip});
   const bool overreaches = &tuned.variant != &ruled && p.n <= LONGEST_SHORT_ROW && tuned.scratch_bytes(p) > 0;
   return overreaches ? Delegate{ruled} : tuned;
 }

@@ -9,6 +9,7 @@
 #include "core/shapes.cuh"
 #include "primitives/staging.cuh"
 #include "sort/radix/byte_tile.cuh"
+#include "sort/radix/tile_counts.cuh"
 
 namespace sortlab {
 namespace {
@@ -16,6 +17,7 @@ namespace {
 using Widest = Shape<512, 16>;
 using Shapes = ShapeList<Shape<32, 16>, Shape<64, 16>, Shape<128, 16>, Shape<256, 16>, Widest>;
 using LongRowShape = Shape<1024, 8>;
+using Counts = TileCounts<LongRowShape>;
 constexpr int64_t ONE_BLOCK_UP_TO = 4096, LEAST_TILE = 2048, USUAL_TILES = 128, MOST_TILES = 256;
 constexpr int64_t EDGES[] = {ONE_BLOCK_UP_TO, 3 * LEAST_TILE, 0};
 
@@ -27,12 +29,8 @@ __global__ void __launch_bounds__(Shape::THREADS) sort_byte_rows(ByteJob job) {
   tile.store(job, row_start, 0, job.n, [](u8) { return 0; });
 }
 
-// A tile's histogram is stored as 16 bytes for each lane. The i-th 16-bit number in them counts the digit
-// i * WARP + lane.
-constexpr int DIGITS_A_LANE = RADIX / WARP;
-
 __global__ void __launch_bounds__(LongRowShape::THREADS)
-    count_tiles(ByteJob job, int size, Chunk *tile_counts) {
+    count_tiles(ByteJob job, int size, Counts tile_counts) {
   SHARED(u32[RADIX], counts);
   const int first = int(blockIdx.x) * size;
   let_next_kernel_start();
@@ -43,42 +41,11 @@ __global__ void __launch_bounds__(LongRowShape::THREADS)
                                       minimum(job.n - first, size),
                                       [&](u8 key) { atomicAdd(&counts[job.order.rank(key)], 1U); });
   __syncthreads();
-  if (warp_index() < DIGITS_A_LANE / 2) {
-    const u32 *low = counts + 2 * warp_index() * WARP + lane_index();
-    tile_counts[blockIdx.x * WARP + lane_index()].words[warp_index()] = low[0] | low[WARP] << 16;
-  }
-}
-
-// Adds each digit's count in all tiles to `in_row`, and that in the tiles before this block's to `before`.
-DEVICE void add_up(const Chunk *tile_counts, u32 (&in_row)[RADIX], u32 (&before)[RADIX]) {
-  constexpr int WARPS = LongRowShape::THREADS / WARP, IN_FLIGHT = USUAL_TILES / WARPS;
-  u32 own_in_row[DIGITS_A_LANE] = {}, own_before[DIGITS_A_LANE] = {};
-  for (u32 first = warp_index(); first < gridDim.x; first += USUAL_TILES) {
-    Chunk loaded[IN_FLIGHT] = {};
-    UNROLL
-    for (int k = 0; k < IN_FLIGHT; ++k)
-      if (first + k * WARPS < gridDim.x)
-        loaded[k] = tile_counts[(first + k * WARPS) * WARP + lane_index()];
-    keep_order(); // or the compiler waits for each load before it issues the next
-    UNROLL
-    for (int k = 0; k < IN_FLIGHT; ++k) {
-      UNROLL
-      for (int i = 0; i < DIGITS_A_LANE; ++i) {
-        const u32 count = u16(loaded[k].words[i / 2] >> i % 2 * 16);
-        own_in_row[i] += count;
-        own_before[i] += first + k * WARPS < blockIdx.x ? count : 0;
-      }
-    }
-  }
-  UNROLL
-  for (int i = 0; i < DIGITS_A_LANE; ++i) {
-    atomicAdd(&in_row[i * WARP + lane_index()], own_in_row[i]);
-    atomicAdd(&before[i * WARP + lane_index()], own_before[i]);
-  }
+  tile_counts.store(counts);
 }
 
 __global__ void __launch_bounds__(LongRowShape::THREADS)
-    sort_tiles(ByteJob job, int size, const Chunk *tile_counts) {
+    sort_tiles(ByteJob job, int size, Counts tile_counts) {
   auto &tile = dynamic_shared<ByteTile<LongRowShape>>();
   SHARED(u32[RADIX], in_row);
   SHARED(u32[RADIX], shifts); // from a digit's slots in the tile to its places in the row
@@ -91,7 +58,7 @@ __global__ void __launch_bounds__(LongRowShape::THREADS)
 
   // Add up all tiles' histograms, to find where each digit of this tile goes in the row.
   wait_for_previous_kernel();
-  add_up(tile_counts, in_row, shifts);
+  tile_counts.add_up(in_row, shifts);
   __syncthreads();
   const u32 start = wide_block_sums(digit < RADIX ? in_row[digit] : 0, tile.warp_totals).before;
   if (digit < RADIX)
@@ -114,14 +81,14 @@ bool supports(const Problem *p) {
 }
 
 size_t scratch_bytes(const Problem *p) {
-  return is_long_row(*p) ? ceil_div(p->n, tile_size(*p)) * WARP * sizeof(Chunk) : 0;
+  return is_long_row(*p) ? Counts::chunks_of_tiles(int(ceil_div(p->n, tile_size(*p)))) * sizeof(Chunk) : 0;
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const ByteJob job = {p, b, decltype(ByteJob::order)::of(p)};
   if (is_long_row(p)) {
     const int size = tile_size(p);
-    auto *counts = static_cast<Chunk *>(b.scratch);
+    const Counts counts = {static_cast<Chunk *>(b.scratch)};
     launch(count_tiles, {ceil_div(p.n, size), LongRowShape::THREADS}, stream, job, size, counts);
     launch(sort_tiles, {ceil_div(p.n, size), LongRowShape::THREADS, sizeof(ByteTile<LongRowShape>), true},
            stream, job, size, counts);

@@ -7,7 +7,7 @@
 // Cost: on any keys, at most one interpolation, 2 + sizeof(Key) radix passes, and REPAIR_ROUNDS of swaps.
 #pragma once
 
-#include "sort/splitter/ballot_ranker.cuh"
+#include "sort/ballot_ranker.cuh"
 #include "sort/splitter/order_by_bins.cuh"
 #include "sort/splitter/staged_items.cuh"
 

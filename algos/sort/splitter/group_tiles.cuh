@@ -4,7 +4,7 @@
 
 #include "core/counting.cuh"
 #include "primitives/splitters.cuh"
-#include "sort/splitter/ballot_ranker.cuh"
+#include "sort/ballot_ranker.cuh"
 #include "sort/splitter/run_table.cuh"
 
 namespace sortlab {

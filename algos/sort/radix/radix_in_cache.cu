@@ -1,0 +1,303 @@
+// Least-significant-digit radix sort for an array small enough to stay in L2, where latency costs more than
+// bandwidth. Each multiprocessor takes a tile. For each digit, one launch counts the tiles while a second
+// already sorts them, and every block then adds up all the counts. So there is no look-back and nothing to
+// clear. Keys are ranked by ballots, which take the same time on every distribution.
+//
+// Cost: on any input, at most two reads of the keys, one of the values and one write of both for each 8 bits.
+// Each tile also reads up to 512 bytes for every tile. A digit that never varies gets no pass, unless it is
+// the lowest.
+#include "core/order.cuh"
+#include "core/shapes.cuh"
+#include "primitives/staging.cuh"
+#include "sort/ballot_ranker.cuh"
+#include "sort/radix/radix_tile.cuh"
+#include "sort/radix/tile_counts.cuh"
+
+namespace sortlab {
+namespace {
+
+// A block of each kernel must fit on one multiprocessor together, so the sort is compiled as if for the
+// largest block, and leaves a quarter of the registers to the count.
+using Sorting = Shape<768, 12>;
+using Counts = TileCounts<Sorting>;
+constexpr int MOST_THREADS = 1024, COUNT_THREADS = 512;
+constexpr int STEPS_AT_ONCE = 2, LEAST_TILE = STEPS_AT_ONCE * Sorting::THREADS, MOST_TILES = 288;
+constexpr int64_t EDGES[] = {LEAST_TILE, 3 * LEAST_TILE, 0};
+
+template <class Key>
+struct Pass {
+  struct Arrays {
+    Key *keys;
+    void *values;
+  };
+
+  Order<Key, Kind::EITHER> order;
+  const Key *keys_in;
+  ValueSource values_in;
+  Arrays output, spare;
+  Chunk *tile_counts, *group_counts; // the latter has a table for each pass but the first
+  u32 *varying; // for each tile, a bit for each digit in which it differs from the array's first key
+  u32 *wanted;  // a bit for each pass that runs; the first pass writes it
+  int n, tile, first_bit, digits, index;
+
+  DEVICE int first() const { return int(blockIdx.x) * tile; }
+  DEVICE int count() const { return minimum(n - first(), tile); }
+  DEVICE int group_chunks() const { return Counts::chunks_of_groups(int(gridDim.x)); }
+  DEVICE Counts counts() const {
+    return {tile_counts, index > 0 ? group_counts + (index - 1) * group_chunks() : nullptr};
+  }
+  DEVICE int bit() const { return first_bit + index * RADIX_BITS; }
+  DEVICE u32 digit(Key key) const { return digit_of(order, key, bit()); }
+
+  // The passes alternate between the two sets of arrays, so that the last one writes the output.
+  DEVICE bool writes_output(u32 passes) const { return __popc(passes >> index) % 2 == 1; }
+  DEVICE Arrays target(u32 passes) const { return writes_output(passes) ? output : spare; }
+  DEVICE Arrays source(u32 passes) const { return writes_output(passes) ? spare : output; }
+};
+
+// A bit for each of the digits that are not zero.
+template <class Rank>
+DEVICE u32 nonzero_digits(Rank bits) {
+  u32 digits = 0;
+  UNROLL
+  for (int i = 0; i < int(sizeof(Rank)); ++i)
+    digits |= u32(u8(bits >> i * RADIX_BITS) != 0) << i;
+  return digits;
+}
+
+template <class Key, bool FIRST>
+__global__ void __launch_bounds__(COUNT_THREADS, blocks_per_sm(COUNT_THREADS, 4))
+    count_tiles(Pass<Key> pass) {
+  SHARED(u32[RADIX], counts);
+  SHARED(u32, varying);
+  if (threadIdx.x < RADIX)
+    counts[threadIdx.x] = 0;
+  if (threadIdx.x == 0)
+    varying = 0;
+  __syncthreads();
+
+  // The next kernel reads its keys without waiting, so it may start only once the pass before has ended.
+  wait_for_previous_kernel();
+  let_next_kernel_start();
+  const u32 passes = FIRST ? 1 : *pass.wanted;
+  if ((passes >> pass.index & 1) == 0)
+    return;
+
+  // Count the digit, and in the first pass note which digits vary.
+  const Key *keys = FIRST ? pass.keys_in : pass.source(passes).keys;
+  pass.order.settled([&](auto order) {
+    const auto model = FIRST ? order.rank(keys[0]) : 0;
+    auto differing = decltype(model)(0);
+    for_each_key<COUNT_THREADS>(keys + pass.first(), pass.count(), [&](Key key) {
+      atomicAdd(&counts[digit_of(order, key, pass.bit())], 1U);
+      differing |= order.rank(key) ^ model;
+    });
+    if (const u32 digits = FIRST ? warp_union(nonzero_digits(differing >> pass.first_bit)) : 0;
+        digits != 0 && lane_index() == 0)
+      atomicOr(&varying, digits);
+  });
+  __syncthreads();
+  pass.counts().store(counts);
+
+  // The first pass also clears the later ones' tables of groups.
+  if constexpr (FIRST) {
+    if (threadIdx.x == 0)
+      pass.varying[blockIdx.x] = varying;
+    const u32 chunks = (pass.digits - 1) * pass.group_chunks();
+    for (u32 i = blockIdx.x * COUNT_THREADS + threadIdx.x; i < chunks; i += gridDim.x * COUNT_THREADS)
+      pass.group_counts[i] = {};
+  }
+}
+
+// L1 may still hold what an earlier pass read here, and only a wait for the previous kernel is sure to clear
+// it.
+template <class T>
+DEVICE T load_from_l2(const T *at) {
+#ifdef __CUDA_ARCH__
+  return __ldcg(at);
+#else
+  return *at;
+#endif
+}
+
+template <class Key, class Value>
+struct CachedTile {
+  static constexpr bool PAIRS = !std::is_same_v<Value, NoValue>;
+
+  Key keys[Sorting::TILE];
+  Value values[PAIRS ? Sorting::TILE : 1];
+  BallotRanker<Sorting::THREADS> ranker;
+  u32 in_row[RADIX], shifts[RADIX]; // a shift leads from a digit's slots in the tile to its places in the row
+  u32 varying;
+
+  // Puts the tile in digit order. Thread d gets the first slot of digit d. Padding sorts last.
+  DEVICE u32 sort(const Pass<Key> &pass, const Key *keys_in, const Value *values_in) {
+    const WarpShares<Sorting::THREADS, Sorting::ITEMS, STEPS_AT_ONCE> share(pass.count());
+    Key own_keys[Sorting::ITEMS];
+    Value own_values[Sorting::ITEMS];
+    u32 tickets[Sorting::ITEMS]; // an item's number within its warp and digit, times RADIX, plus the digit
+    share.for_each([&](int i) { own_keys[i] = load_from_l2(keys_in + pass.first() + share.real_slot(i)); });
+    if constexpr (PAIRS)
+      share.for_each([&](int i) {
+        const int from = pass.first() + share.real_slot(i);
+        own_values[i] =
+            values_in ? load_from_l2(values_in + from) : pass.values_in.template counted<Value>(from);
+      });
+    ranker.clear();
+    share.for_each([&](int i) {
+      const u32 digit = share.is_real(i) ? pass.digit(own_keys[i]) : RADIX - 1;
+      tickets[i] = ranker.count_off(digit, RADIX_BITS) * RADIX + digit;
+    });
+    const u32 first_slot = ranker.scan(RADIX_BITS);
+    share.for_each([&](int i) {
+      const u32 slot = ranker.place(tickets[i] % RADIX, tickets[i] / RADIX);
+      keys[slot] = own_keys[i];
+      if constexpr (PAIRS)
+        values[slot] = own_values[i];
+    });
+    return first_slot;
+  }
+
+  DEVICE void store(const Pass<Key> &pass, typename Pass<Key>::Arrays to) const {
+    pass.order.settled([&](auto order) {
+      for (int slot = thread_index(); slot < pass.count(); slot += Sorting::THREADS) {
+        const Key key = keys[slot];
+        const u32 place = shifts[digit_of(order, key, pass.bit())] + slot;
+        if constexpr (PAIRS)
+          static_cast<Value *>(to.values)[place] = values[slot];
+        to.keys[place] = key;
+      }
+    });
+  }
+};
+
+template <class Key, class Value>
+__global__ void __launch_bounds__(MOST_THREADS) sort_tiles(Pass<Key> pass) {
+  auto &tile = dynamic_shared<CachedTile<Key, Value>>();
+  let_next_kernel_start();
+  const bool is_first = pass.index == 0;
+  u32 passes = is_first ? 1 : load_from_l2(pass.wanted);
+  if ((passes >> pass.index & 1) == 0)
+    return;
+
+  // Sort the tile in shared memory, while count_tiles may still be running.
+  const int digit = thread_index();
+  if (digit < RADIX)
+    tile.in_row[digit] = tile.shifts[digit] = 0;
+  if (digit == 0)
+    tile.varying = 0;
+  const u32 first_slot =
+      tile.sort(pass, is_first ? pass.keys_in : pass.source(passes).keys,
+                static_cast<const Value *>(is_first ? pass.values_in.stored : pass.source(passes).values));
+
+  // Add up all tiles' histograms, to find where each digit of this tile goes.
+  wait_for_previous_kernel();
+  const u32 varying = is_first && threadIdx.x < gridDim.x ? pass.varying[threadIdx.x] : 0;
+  pass.counts().add_up(tile.in_row, tile.shifts);
+  if (const u32 digits = warp_union(varying); lane_index() == 0 && digits != 0)
+    atomicOr(&tile.varying, digits);
+  __syncthreads();
+  const u32 start = wide_block_sums(digit < RADIX ? tile.in_row[digit] : 0, tile.ranker.warp_totals).before;
+  if (digit < RADIX)
+    tile.shifts[digit] += start - first_slot;
+  __syncthreads();
+
+  // Write the tile. Only now does the first pass know how many follow, and so where to write.
+  passes |= tile.varying;
+  if (is_first && blockIdx.x == 0 && threadIdx.x == 0)
+    *pass.wanted = passes;
+  tile.store(pass, pass.target(passes));
+}
+
+// Calls visit(key, value) with one of each type.
+template <class Visit>
+auto with_types(const Problem &p, Visit visit) {
+  const auto with_key = [&](auto key) {
+    const int bytes = sortlab_value_bytes(&p);
+    return bytes == 0 ? visit(key, NoValue{}) : bytes == 4 ? visit(key, u32{}) : visit(key, u64{});
+  };
+  const int bytes = sortlab_key_bytes(p.key);
+  return bytes == 2 ? with_key(u16{}) : bytes == 4 ? with_key(u32{}) : with_key(u64{});
+}
+
+// The tiles fill the GPU a whole number of times, unless that makes them too small or too many.
+int tile_size(const Problem &p) {
+  const i64 tiles = minimum(round_up(ceil_div(p.n, Sorting::TILE), multiprocessors()), MOST_TILES);
+  return int(maximum(round_up(ceil_div(p.n, tiles), WARP), LEAST_TILE));
+}
+
+struct Scratch {
+  Chunk *tile_counts, *group_counts;
+  u32 *varying;
+  void *keys = nullptr, *values = nullptr;
+  size_t bytes;
+
+  Scratch(const Problem &p, void *base) {
+    ScratchCutter cutter = {base};
+    const int tiles = ceil_div(int(p.n), tile_size(p));
+    tile_counts = cutter.take<Chunk>(Counts::chunks_of_tiles(tiles));
+    group_counts = cutter.take<Chunk>(i64(radix_passes(p) - 1) * Counts::chunks_of_groups(tiles));
+    varying = cutter.take<u32>(tiles + 1);
+    if (radix_passes(p) > 1) {
+      keys = cutter.take<char>(p.n * sortlab_key_bytes(p.key));
+      values = cutter.take<char>(p.n * sortlab_value_bytes(&p));
+    }
+    bytes = cutter.used;
+  }
+};
+
+bool supports(const Problem *p) {
+  const int key_bytes = sortlab_key_bytes(p->key);
+  const auto fits = [](auto key, auto value) {
+    return sizeof(CachedTile<decltype(key), decltype(value)>) <= shared_memory_limit();
+  };
+  return p->config == 0 && p->rows <= 1 && p->n <= i64(MOST_TILES) * Sorting::TILE && key_bytes >= 2 &&
+         key_bytes <= 8 && radix_passes(*p) > 0 && p->comparator == SORTLAB_COMPARE_KEYS &&
+         p->value != SORTLAB_VALUE_RECORD && with_types(*p, fits);
+}
+
+size_t scratch_bytes(const Problem *p) {
+  return sortlab_items(p) > 0 && supports(p) ? Scratch(*p, nullptr).bytes : 0;
+}
+
+sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  const Scratch scratch(p, b.scratch);
+  const int tile = tile_size(p);
+  const i64 tiles = ceil_div(p.n, tile);
+  return with_types(p, [&](auto key, auto value) {
+    using Key = decltype(key);
+    using Value = decltype(value);
+    Pass<Key> pass = {.order = Order<Key, Kind::EITHER>::of(p),
+                      .keys_in = static_cast<const Key *>(b.keys_in),
+                      .values_in = ValueSource::of(p, b),
+                      .output = {static_cast<Key *>(b.keys_out), b.values_out},
+                      .spare = {static_cast<Key *>(scratch.keys), scratch.values},
+                      .tile_counts = scratch.tile_counts,
+                      .group_counts = scratch.group_counts,
+                      .varying = scratch.varying,
+                      .wanted = scratch.varying + tiles,
+                      .n = int(p.n),
+                      .tile = tile,
+                      .first_bit = first_sorted_bit(p),
+                      .digits = radix_passes(p)};
+    for (; pass.index < pass.digits; ++pass.index) {
+      launch(pass.index == 0 ? count_tiles<Key, true> : count_tiles<Key, false>,
+             {tiles, COUNT_THREADS, 0, pass.index > 0}, stream, pass);
+      launch(sort_tiles<Key, Value>, {tiles, Sorting::THREADS, sizeof(CachedTile<Key, Value>), true}, stream,
+             pass);
+    }
+    return took("tile_counts");
+  });
+}
+
+} // namespace
+
+SORTLAB_VARIANT(sort, radix_in_cache) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
+    .name = "radix_in_cache",
+    .summary = "radix sort with two overlapping launches for each digit, and no look-back",
+    .serves = "one row of up to 2.6 million keys of 16 to 64 bits, every value type but records",
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
+    .edges = EDGES,
+});
+
+} // namespace sortlab
