@@ -1,6 +1,7 @@
 """Fixtures that drive the built programs. `make test` builds them first."""
 
 import csv
+import fcntl
 import itertools
 import os
 import re
@@ -73,10 +74,14 @@ def fast(tmp_path):
 
 
 @pytest.fixture
-def gpu(tmp_path):
+def gpu(request, tmp_path):
+    """Tests share the GPU, but for those that time it or fill its memory."""
     if os.environ.get("BACKEND") != "cuda":
         pytest.skip("needs a GPU")
-    return Sortlab(BUILD, "cuda", tmp_path)
+    alone = request.node.get_closest_marker("alone_on_gpu")
+    with (BUILD / "gpu.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
+        yield Sortlab(BUILD, "cuda", tmp_path)
 
 
 @pytest.fixture(params=["sortlab", "gpu"])
@@ -113,10 +118,12 @@ def outside(prefix, folder, *words, status=0):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests on the GPU take turns, since some of them time it or fill its memory."""
+    """`-m gpu` picks the tests that need one. Those that wait to be alone on it hold up only one worker."""
     for item in items:
         parameters = getattr(getattr(item, "callspec", None), "params", {}).values()
         if "gpu" in item.fixturenames or any(
             isinstance(p, str) and re.fullmatch(r"(\w+-)?gpu|cuda", p) for p in parameters
         ):
-            item.add_marker(pytest.mark.xdist_group("gpu"))
+            item.add_marker(pytest.mark.gpu)
+        if item.get_closest_marker("alone_on_gpu"):
+            item.add_marker(pytest.mark.xdist_group("alone_on_gpu"))

@@ -1,4 +1,4 @@
-"""`auto` at hundreds of rising sizes, from several host threads, and on part of a GPU."""
+"""`auto` at hundreds of rising sizes and at the largest, from several host threads, and on part of a GPU."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,11 +7,13 @@ import pytest
 from conftest import BUILD, shell
 
 
-@pytest.mark.parametrize(("part", "fewest"), [("sizes", 300), ("threads", 8), ("green", 40)])
+@pytest.mark.alone_on_gpu
+@pytest.mark.parametrize(("part", "fewest"), [("sizes", 300), ("largest", 5), ("threads", 8), ("green", 40)])
 def test_every_call_gives_the_right_answer(gpu, part, fewest):
     assert int(shell(BUILD / "library-calls", part, cwd=gpu.folder).split()[0]) >= fewest
 
 
+@pytest.mark.alone_on_gpu
 def test_threads_finish_while_other_processes_use_the_gpu(gpu):
     with ThreadPoolExecutor() as pool:
         others = [pool.submit(gpu, "verify --op sort --variant auto") for _ in range(3)]

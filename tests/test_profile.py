@@ -14,6 +14,7 @@ def kernels_in(folder):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.alone_on_gpu
 def test_the_kernels_of_a_call_add_up_to_its_time(gpu):
     done = gpu("profile --variant radix_one_pass,cub_radix --n 2^24 --no-counters --out out")
     rows = kernels_in(gpu.folder / "out")
@@ -33,6 +34,7 @@ def counted_by_ncu(gpu, case):
     return kernels_in(gpu.folder / "out")
 
 
+@pytest.mark.alone_on_gpu
 def test_ncu_adds_its_counters(gpu):
     (row,) = counted_by_ncu(gpu, "--variant bitonic_packed --n 16 --total 2^26")
     assert int(row["dram_bytes"]) == pytest.approx(2 * 4 * 2**26, rel=0.15)
@@ -41,11 +43,19 @@ def test_ncu_adds_its_counters(gpu):
     assert [column for column in counters.split() if row[column] == ""] == []
 
 
-def test_the_ptx_backend_counts_the_sectors_that_ncu_does(gpu):
+@pytest.fixture(scope="module")
+def ptx_variants():
+    """Built before the test takes the GPU from the others."""
     variants = "block_radix,bitonic_prefix,warp_merge,radix_one_pass,merge_sort_skip"
-    case = f"--variant {variants} --key u32 --value index --n 128 --rows 1024"
+    if os.environ.get("BACKEND") == "cuda" and shutil.which("ncu"):
+        shell("make", "-s", "ptx", f"VARIANT={variants}", f"BUILD={BUILD}", cwd=ROOT)
+    return variants
+
+
+@pytest.mark.alone_on_gpu
+def test_the_ptx_backend_counts_the_sectors_that_ncu_does(ptx_variants, gpu):
+    case = f"--variant {ptx_variants} --key u32 --value index --n 128 --rows 1024"
     measured = counted_by_ncu(gpu, case)
-    shell("make", "-s", "ptx", f"VARIANT={variants}", f"BUILD={BUILD}", cwd=ROOT)
     Sortlab(BUILD, "ptx", gpu.folder)(f"profile {case} --no-figures --out counted")
     counted = kernels_in(gpu.folder / "counted")
     assert [row["kernel"] for row in counted] == [row["kernel"] for row in measured]
