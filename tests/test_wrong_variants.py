@@ -115,6 +115,7 @@ def test_short_scratch_must_be_refused(harness):
         ("loops_for_ever", "timeout", "did not end within 1 s"),
     ],
 )
+@pytest.mark.alone_on_gpu
 def test_the_sweep_goes_on_after_a_crash_or_a_hang(harness, name, status, finding):
     if name == "loops_for_ever" and harness.backend == "cuda":
         pytest.skip("no kernel may spin for ever on a GPU")
