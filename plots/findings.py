@@ -153,7 +153,15 @@ def radix(run: Recorded) -> Findings:
 
 def whole_arrays(run: Recorded) -> Findings:
     uniform, torch = (run.where(sweep=sweep, variant="auto") for sweep in ("types", "torch"))
+    largest = run.where(sweep="most_for_cub")
     return {
+        "most-for-cub": [
+            ["2^31 − 1 uniform i32 keys", "µs", "Speedup over CUB"],
+            *(
+                [f"`{name}`", times(largest, variant=name), largest.span(variant=name)]
+                for name in ("auto", "radix_one_pass")
+            ),
+        ],
         "sorts": [
             headings("Speedup of `auto` over CUB, uniform keys", SIZES),
             *(

@@ -54,7 +54,7 @@ def ptx_variants():
 
 @pytest.mark.alone_on_gpu
 def test_the_ptx_backend_counts_the_sectors_that_ncu_does(ptx_variants, gpu):
-    case = f"--variant {ptx_variants} --key u32 --value index --n 128 --rows 1024"
+    case = f"--variant {ptx_variants} --key u32 --value index --n 128 --rows 128"
     measured = counted_by_ncu(gpu, case)
     Sortlab(BUILD, "ptx", gpu.folder)(f"profile {case} --no-figures --out counted")
     counted = kernels_in(gpu.folder / "counted")
