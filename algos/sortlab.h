@@ -105,6 +105,12 @@ typedef struct sortlab_problem {
   // Top-k: the first k items of each row's stable sort. The output has min(k, n) slots for each row, or k for
   // each segment, even if n is 0. It takes no bit range and no table.
   int64_t k;
+
+  int64_t table_entries; // SORTLAB_COMPARE_TABLE: the length of buffers.table, which every key must be below
+
+  // Picks the places of a sample. It can change the time that a call takes, but never its result. Pass a
+  // random number if somebody may have built the input against the sample.
+  uint32_t seed;
 } sortlab_problem;
 
 #define SORTLAB_TALLY_SLOTS 256
@@ -129,9 +135,35 @@ typedef struct sortlab_buffers {
   sortlab_tally *tally; // null, or SORTLAB_TALLY_SLOTS counters that a counting build adds to
 
   // SORTLAB_SEGMENTED: segment i holds the items from offsets[i] up to offsets[i + 1]. The offsets must not
-  // fall, and must lie from 0 to n; the library cannot check that. A sort writes no item outside them.
+  // fall, and must lie from 0 to n. A sort writes no item outside them.
   const void *offsets;
+
+  // Where a variant with SORTLAB_CHECKS_INPUT reports bad input. If this is null, bad input fails a
+  // device-side assertion. Otherwise it is a word that the caller has zeroed, and that no concurrent call
+  // uses. If it is not zero after the call, the outputs are undefined, and the functions below decode it.
+  uint64_t *error;
 } sortlab_buffers;
+
+// What only the device can find wrong with a call.
+typedef enum sortlab_input_error {
+  SORTLAB_INPUT_OK,
+  SORTLAB_BAD_OFFSET,     // it is negative, above n, or below the one before it
+  SORTLAB_UNSORTED_LEFT,  // a key of a merge's left input belongs before the one that it follows
+  SORTLAB_UNSORTED_RIGHT, // the same on the right
+  SORTLAB_BAD_TABLE_INDEX // a key is not below table_entries
+} sortlab_input_error;
+
+// The word is inverted, so that an atomic maximum keeps the first kind of error at its first position.
+enum { SORTLAB_ERROR_POSITION_BITS = 56 };
+
+static inline sortlab_input_error sortlab_error_kind(uint64_t word) {
+  return (sortlab_input_error)(word ? ~word >> SORTLAB_ERROR_POSITION_BITS : 0);
+}
+
+// An index into the offsets, or into the keys.
+static inline int64_t sortlab_error_position(uint64_t word) {
+  return (int64_t)(~word & (((uint64_t)1 << SORTLAB_ERROR_POSITION_BITS) - 1));
+}
 
 typedef enum sortlab_status {
   SORTLAB_OK,
@@ -170,7 +202,8 @@ enum {
   SORTLAB_ORDERED_BLOCKS = 16, // it relies on blocks starting in index order
   SORTLAB_PEER = 32,           // another library's code, which serves as a baseline
   SORTLAB_NEVER_WAITS = 64, // not capturable, but it never waits for the stream, so it is timed as if it were
-  SORTLAB_UNORDERED = 128   // a top-k leaves the winners of a row in any order
+  SORTLAB_UNORDERED = 128,  // a top-k leaves the winners of a row in any order
+  SORTLAB_CHECKS_INPUT = 256 // it reports each sortlab_input_error, and even then stays inside its buffers
 };
 
 // In every order -0 ties with +0, and key bits come out unchanged.
@@ -224,6 +257,10 @@ extern "C" {
 // What libsortlab offers a program: stable, for every key and value type, and the fastest of ours.
 extern const sortlab_variant sortlab_sort_auto, sortlab_merge_auto, sortlab_partition_auto,
     sortlab_top_k_auto;
+
+// CUDA loads a kernel when it is first launched, and waits for the GPU to do so. This loads all of the
+// library's kernels for the current device, so that no later call waits. It returns a cudaError_t.
+int sortlab_load_kernels(void);
 #ifdef __cplusplus
 }
 #endif

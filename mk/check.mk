@@ -162,7 +162,7 @@ lint-format:
 	@$(CLANG_FORMAT) --dry-run --Werror $(C_SOURCES) $(KERNEL_SOURCES)
 
 # Kernels are read as the emulator compiles them. Code that needs CUB is left to nvcc's warnings.
-TIDIED := $(filter %.c,$(filter-out $(if $(CUDA_HEADERS),,harness/backends/cuda/% harness/backends/ptx/runtime/% examples/% tests/launches/%),$(C_SOURCES))) \
+TIDIED := $(filter %.c,$(filter-out $(if $(CUDA_HEADERS),,harness/backends/cuda/% harness/backends/ptx/runtime/% examples/% tests/launches/% algos/%),$(C_SOURCES))) \
           $(SHARED_KERNELS) $(OUR_VARIANTS) $(wildcard templates/*.cu tests/subtle/*.cu tests/timing/*.cu) tests/wrong_variants.cu
 lint-tidy: $(addprefix tidy/,$(TIDIED))
 tidy/%.c: $(BUILD)/version.h $(CUNIT)/ready

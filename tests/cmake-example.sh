@@ -13,4 +13,9 @@ cmake -S "$folder/source" -B "$folder/build" -DCMAKE_PREFIX_PATH="$folder/moved"
 cmake --build "$folder/build" >/dev/null
 if [ -n "$(mk/gpu-arch.sh)" ]; then expected='^-1 came from 1$'; else expected='^CUDA: '; fi
 "$folder/build/argsort" 2>&1 | grep -q "$expected"
+finds() {
+  printf 'cmake_minimum_required(VERSION 3.19)\nproject(p C)\nfind_package(sortlab %s REQUIRED)\n' "$1" >"$folder/source/CMakeLists.txt"
+  cmake "$folder/build" >/dev/null 2>&1
+}
+finds 0.5...1.0 && ! finds '0.5...<1.0' && ! finds 0.1...0.9 && ! finds 1.1...3 || { echo 'a version range is misread' >&2; exit 1; }
 echo 'the example builds with CMake, and starts'

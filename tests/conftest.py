@@ -2,6 +2,7 @@
 
 import csv
 import fcntl
+import importlib
 import itertools
 import os
 import re
@@ -87,6 +88,15 @@ def gpu(request, tmp_path):
 @pytest.fixture(params=["sortlab", "gpu"])
 def either(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def package():
+    """The checkout's package, on the libraries of the build under test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(ROOT / "python")
+        patch.setattr("sortlab.library.built_file", lambda _, name: BUILD / name)
+        yield importlib.import_module("sortlab")
 
 
 def shell(*command, cwd, status=0, **environment):

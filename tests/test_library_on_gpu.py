@@ -8,7 +8,7 @@ from conftest import BUILD, shell
 
 
 @pytest.mark.alone_on_gpu
-@pytest.mark.parametrize(("part", "fewest"), [("sizes", 300), ("largest", 5), ("threads", 8), ("green", 40)])
+@pytest.mark.parametrize(("part", "fewest"), [("sizes", 300), ("largest", 5), ("threads", 10), ("green", 40)])
 def test_every_call_gives_the_right_answer(gpu, part, fewest):
     assert int(shell(BUILD / "library-calls", part, cwd=gpu.folder).split()[0]) >= fewest
 
@@ -17,7 +17,7 @@ def test_every_call_gives_the_right_answer(gpu, part, fewest):
 def test_threads_finish_while_other_processes_use_the_gpu(gpu):
     with ThreadPoolExecutor() as pool:
         others = [pool.submit(gpu, "verify --op sort --variant auto") for _ in range(3)]
-        assert shell(BUILD / "library-calls", "threads", cwd=gpu.folder).startswith("8 sizes verified")
+        assert shell(BUILD / "library-calls", "threads", cwd=gpu.folder).startswith("10 sizes verified")
     assert all(" 0 failed" in other.result().stdout for other in others)
 
 

@@ -1,25 +1,15 @@
 """The Python package, against NumPy's stable sort. PyTorch and CuPy are tested where they are installed."""
 
 import ctypes
-import importlib
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
-from conftest import BUILD, ROOT, shell
+from conftest import ROOT, shell
 
 TYPES = "bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 float16 float32 float64".split()
-
-
-@pytest.fixture(scope="module")
-def package():
-    """The checkout's package, on the libraries of the build under test."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(ROOT / "python")
-        patch.setattr("sortlab.library.built_file", lambda _, name: BUILD / name)
-        yield importlib.import_module("sortlab")
 
 
 class Foreign:
@@ -65,13 +55,6 @@ def call(request, package):
         "cupy": (lambda x: module.asarray(x), lambda x: x.get()),
     }[name]
     return Library(package, None if on_gpu else "emu", make, read)
-
-
-@pytest.fixture(params=["cpu", "cuda"])
-def device(request):
-    if request.param == "cuda":
-        request.getfixturevalue("gpu")
-    return request.param
 
 
 def keys_of(type_name, shape):
@@ -170,6 +153,37 @@ X = np.arange(4)
         ("sort", [X], {"offsets": X * 1.0}, TypeError, "int32 or int64"),
         ("sort", [X.reshape(2, 2)], {"offsets": X}, ValueError, "must have one dimension"),
         ("top_k", [X, -1], {}, ValueError, "k must be"),
+        (
+            "sort",
+            [X],
+            {"offsets": np.array([-5, 4])},
+            ValueError,
+            r"offsets\[0\] is -5, but must be from 0 to 4",
+        ),
+        (
+            "sort",
+            [X[:0]],
+            {"offsets": np.array([0, 1])},
+            ValueError,
+            r"offsets\[1\] is 1, but must be from 0 to 0",
+        ),
+        ("top_k", [X, 0], {"offsets": np.array([0, 2, 9])}, ValueError, r"offsets\[2\] is 9"),
+        ("top_k", [X, 2], {"offsets": np.array([0, 2, 1], "int32")}, ValueError, r"offsets\[2\] is 1"),
+        ("top_k", [np.ma.array([3, 1e20], mask=[0, 1]), 1], {}, TypeError, "MaskedArray is masked"),
+        ("sort", [X.reshape(2, 2), True], {}, TypeError, "dim must be an integer, and not a bool"),
+        ("sort", [X, 0, "no"], {}, TypeError, "descending must be a bool, and not a str"),
+        ("top_k", [X, 1.0], {}, TypeError, "k must be an integer, and not a float"),
+        ("top_k", [X, None], {}, TypeError, "k must be an integer, and not a NoneType"),
+        ("merge", [X, None], {}, TypeError, "and not a NoneType"),
+        (
+            "merge",
+            [np.array([5, 9, 11, 4, 1]), X],
+            {},
+            ValueError,
+            "left must be in ascending .* position 3, 4 follows 11",
+        ),
+        ("merge", [X[::-1], X, True], {}, ValueError, "right must be in descending order, but at position 1"),
+        ("merge", [X * 1.0, np.array([1, np.nan, 2])], {}, ValueError, "position 2, 2.0 follows nan"),
         ("merge", [X, X * 1.0], {}, TypeError, "left is int64 but right is float64"),
         ("partition", [X, X], {}, TypeError, "mask must be bool"),
         ("partition", [X, X[1:] > 0], {}, ValueError, r"mask has the shape \(3,\)"),
@@ -195,9 +209,10 @@ def test_the_structs_are_those_of_the_header(package, tmp_path):
         values,
         structs.FLOAT_ORDERS,
         structs.STATUSES,
+        structs.INPUT_ERRORS,
     ):
         claims += [f"SORTLAB_{name.upper()} == {number}" for number, name in enumerate(names)]
-    constants = ("SEGMENTED", "BY_FLAGS", "SCRATCH_ALIGNMENT", "CUDA_ERROR_SHIFT")
+    constants = ("SEGMENTED", "BY_FLAGS", "SCRATCH_ALIGNMENT", "CUDA_ERROR_SHIFT", "ERROR_POSITION_BITS")
     claims += [f"SORTLAB_{name} == {getattr(structs, name)}" for name in constants]
     lines = ['#include "core/contract.h"', *(f'_Static_assert({claim}, "{claim}");' for claim in claims)]
     (tmp_path / "claims.c").write_text("\n".join(lines))
@@ -211,38 +226,3 @@ print(sortlab.sort(numpy.array([3, 1, 2]), backend="emu")[1], "torch" in sys.mod
 """
     path = str(prefix / "share/sortlab/python")
     assert shell(sys.executable, "-B", "-c", script, cwd=tmp_path, PYTHONPATH=path) == "[1 2 0] False\n"
-
-
-def test_torch_gradients_and_compilation(package, device):
-    torch = pytest.importorskip("torch")
-    options = {"backend": "emu" if device == "cpu" else None}
-    offsets = torch.tensor([1, 4, 4, 11], dtype=torch.int32, device=device)
-    mask = torch.arange(12, device=device) % 3 == 0
-    functions = [
-        lambda x: package.sort(x.reshape(3, 4), 0, True, **options)[0],
-        lambda x: package.top_k(x.reshape(3, 4), 2, **options)[0],
-        lambda x: package.sort(x, offsets=offsets, **options)[0],
-        lambda x: package.top_k(x, 4, offsets=offsets, **options)[0],
-        lambda x: package.merge(x[:5].sort()[0], x[5:].sort()[0], **options)[0],
-    ]
-    x = torch.randperm(12, generator=torch.manual_seed(1)).to(device, torch.float64).requires_grad_()
-    for function in functions:
-        assert torch.autograd.gradcheck(function, x)
-        compiled = torch.compile(function, fullgraph=True, backend="aot_eager")
-        assert torch.equal(compiled(x), function(x.detach()))
-        assert torch.equal(*(torch.autograd.grad(f(x).square().sum(), x)[0] for f in (compiled, function)))
-    assert torch.autograd.gradcheck(lambda x: package.partition(x, mask, **options), x)
-    torch.library.opcheck(torch.ops.sortlab.top_k, (x, 4, True, offsets))
-    halves = x.detach().bfloat16()
-    assert all(map(torch.equal, package.sort(halves, **options), halves.sort(stable=True)))
-
-
-def test_a_cuda_graph_replays_on_new_keys(package, gpu):
-    torch = pytest.importorskip("torch")
-    x, graph = torch.randn(4, 50_000, device="cuda"), torch.cuda.CUDAGraph()
-    package.sort(x)
-    with torch.cuda.graph(graph):
-        results = package.sort(x)
-    x.normal_()
-    graph.replay()
-    assert all(map(torch.equal, results, x.sort(stable=True)))

@@ -6,11 +6,12 @@ import io
 import json
 import shlex
 import subprocess
+import sys
 
 import numpy as np
 import pytest
 
-from conftest import BUILD, Sortlab, read_rows
+from conftest import BUILD, Sortlab, read_rows, shell
 
 BIG = [2**63 + 1, 2**53 + 1, 7, 2**64 - 1]
 TABLE = "id,Key\n" + "".join(f"{i},{key}\n" for i, key in enumerate(BIG))
@@ -81,6 +82,11 @@ def test_text_reads_the_same_however_it_was_saved(sortlab, text):
         ("Station,12\nYear,2024\nday,low,high\n1,2,3\n", "--column high", "i8", [3]),
         ("Sales in 2024\nitem,price\ntea,3\n", "--column 2", "i8", [3]),
         ("4.980000000000000000e+02\n", "--key i32", "i4", [498]),
+        ("0,1,2\n0.5,0.7,0.1\n", "--column 3 --header yes", "f8", [0.1]),
+        ("0,1\n1,2\n", "--column 2 --header no", "i8", [1, 2]),
+        ("a,b\ng1,30,5\ng2,10,7\n", "--column b", "i8", [5, 7]),
+        ('"a" "b"\n"1" 30 5\n"2" 10 7\n', "--column a", "i8", [30, 10]),
+        ("#CHROM\tPOS\nchr1\t5\n#NOTE: more\nchr2\t3\n", "--column POS", "i8", [5, 3]),
         ("1.0\n2e3\n", "", "f8", [1, 2000]),
         ("1\n255\n", "--key u8", "u1", [1, 255]),
         ("1.000000059604644775390626", "--key f32", "f4", [1 + 2**-23]),
@@ -120,6 +126,23 @@ def test_the_type_of_a_text_column(sortlab, text, options, dtype, expected):
         ("a.csv", "price\n1,5\n2,25\n", "", "if the commas mark decimals"),
         ("a.csv", "score,w\n3.5,1\n,\n1.5,2\n", "--column score", "a.csv:3: column 1 is empty"),
         ("a.csv", "score\n1\n#N/A\n2\n", "", "a.csv:3: '#N/A' is not a number"),
+        ("a.csv", "Preis\n30\n#NV\n10\n", "", "a.csv:3: '#NV' is not a number"),
+        ("a.csv", "precio\n#\u00a1VALOR!\n10\n", "", "a.csv:2: '#\u00a1VALOR!' is not a number"),
+        ("a.csv", "0,1,2\n0.5,0.7,0.1\n0.3,0.2,0.9\n", "--column 2", "--header yes or --header no"),
+        ("a.csv", "2019,2020\n5,7\n", "--column 2", "--header yes or --header no"),
+        (
+            "a.csv",
+            "name;score\nA;3,5\nB;1,25\nC;7,5\nD;42\n",
+            "--column score",
+            "a.csv:2: '3,5' is not a number: a comma",
+        ),
+        (
+            "a.dat",
+            "%%MatrixMarket matrix\n9 9 1\n1 1 7\n",
+            "--format text --column 3",
+            "is a Matrix Market file",
+        ),
+        ("a.txt", "2\n1\n", "--shuffle", "--shuffle applies to sweeps"),
         ("a.csv", "id,2019\n1,5\n", "--column 2", "--header yes or --header no"),
         ("a.csv", "score\n1\n", "--header no", "a.csv:1: 'score' is not a number"),
         ("a.csv", "Ann,1\nBo,oops\nCy,3\n", "--column 2", "a.csv:2: 'oops' is not a number"),
@@ -127,9 +150,9 @@ def test_the_type_of_a_text_column(sortlab, text, options, dtype, expected):
         ("a.txt", "4.5\n", "--key i32", "does not fit the type i32"),
         ("a.raw", bytes(8), "--key u32 --header yes", "--header applies to text files"),
         ("a.npz", bytes(8), "", "is a zip archive of NumPy arrays"),
-        ("a.parquet", bytes(8), "--format raw --key u32", "pandas.read_parquet"),
+        ("a.parquet", bytes(8), "--format raw --key u32", "pyarrow.parquet.read_table"),
         ("a.pt", bytes(8), "", "is a PyTorch file"),
-        ("a.safetensors", bytes(8), "", "safetensors.numpy.load_file"),
+        ("a.safetensors", bytes(8), "", "safetensors.torch.load_file"),
         ("a.csv.gz", bytes(8), "", "gunzip"),
         ("a.npy", npy_bytes(np.zeros(2, "i4,f4")), "", "is a structured array"),
         ("a.npy", npy_bytes(np.zeros(2, np.longdouble)), "", "holds long doubles"),
@@ -156,8 +179,42 @@ def test_raw_and_sosd_files(sortlab):
     for name, narrowed in [("books_100_uint64", keys), ("a.sosd", np.arange(100, dtype="u4"))]:
         contents = (100).to_bytes(8, "little") + narrowed.tobytes()
         assert np.array_equal(keys_in(sortlab, name, contents), narrowed)
-    shuffled = [keys_in(sortlab, name, contents, f"--shuffle --seed {seed}").tolist() for seed in (1, 1, 2)]
-    assert shuffled[0] == shuffled[1] != shuffled[2] and sorted(shuffled[2]) == list(range(100))
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_rows_lie_along_the_last_of_any_dimensions(sortlab, order):
+    keys = np.asarray(np.random.default_rng(1).permutation(120).reshape(2, 3, 4, 5), order=order)
+    np.save(sortlab.folder / "a.npy", keys)
+    sortlab("apply --input a.npy --out all")
+    sortlab("apply --input a.npy --op top_k --k 2 --out best")
+    assert np.array_equal(np.load(sortlab.folder / "all/values.npy"), keys.argsort())
+    assert np.array_equal(np.load(sortlab.folder / "best/keys.npy"), np.sort(keys)[..., :2])
+
+
+def test_a_column_is_one_vector(sortlab):
+    np.save(sortlab.folder / "a.npy", [[3], [1], [2]])
+    assert "has the shape (3, 1)" in sortlab("apply --input a.npy --out out").stderr
+    assert np.load(sortlab.folder / "out/keys.npy").tolist() == [1, 2, 3]
+
+
+def test_the_advice_for_a_pytorch_file_works_on_bf16(sortlab):
+    torch = pytest.importorskip("torch")
+    torch.save(torch.tensor([2.5, -1], dtype=torch.bfloat16, requires_grad=True), sortlab.folder / "a.pt")
+    advice = sortlab("apply --input a.pt --out out", status=2).stderr.partition("first, by ")[2]
+    shell(sys.executable, "-c", f"import numpy, torch; FILE = 'a.pt'; {advice}", cwd=sortlab.folder)
+    assert np.load(sortlab.folder / "keys.npy").tolist() == [2.5, -1]
+
+
+def test_a_saved_experiment_finds_its_files_again(sortlab):
+    (sortlab.folder / "plans").mkdir()
+    np.save(sortlab.folder / "flat.npy", np.arange(9))
+    np.save(sortlab.folder / "plans/ends.npy", [0, 4, 9])
+    (sortlab.folder / "plans/a.ini").write_text(
+        "[s]\nvariant = auto\ninput = ../flat.npy # mine\noffsets=ends.npy\n"
+    )
+    sortlab("experiment plans/a.ini --no-figures --out deep/first")
+    sortlab("experiment deep/first/experiment.ini --no-figures --out again")
+    assert read_rows(sortlab.folder / "again") == read_rows(sortlab.folder / "deep/first")
 
 
 @pytest.mark.parametrize("count", [0, 55, 56, 64, 1000])

@@ -1,5 +1,7 @@
 """The timing code, on the emulator with the clock of timing/scripted_clock.c."""
 
+import csv
+
 import pytest
 
 from conftest import BUILD, Sortlab, read_rows
@@ -10,13 +12,16 @@ def clocked(tmp_path):
     return Sortlab(BUILD / "clocked", "emu", tmp_path)
 
 
-@pytest.mark.parametrize("mode", ["cold", "graph"])
-@pytest.mark.parametrize("dist", ["uniform", "sorted", "constant"])
-def test_remembering_the_last_answer_gains_nothing(clocked, dist, mode):
-    honest, cheat = clocked.rows(
-        f"--variant honest,remembers_last_answer --baseline honest --n 50 --dist {dist} --mode {mode}"
+@pytest.mark.parametrize(("n", "mode"), [("2,50,2^16+1", "cold,graph"), ("2^22", "cold")])
+@pytest.mark.parametrize("dist", ["uniform", "sorted", "constant", "few_unique"])
+def test_remembering_every_answer_gains_nothing(clocked, dist, n, mode):
+    out = clocked.fresh_folder()
+    clocked(
+        f"run --variant remembers_every_answer --n {n} --dist {dist} --mode {mode} --samples 7 --out", out
     )
-    assert 100 <= float(honest["time_us"]) == float(cheat["time_us"]) <= 101 and cheat["speedup"] == "1"
+    rows = csv.DictReader((out / "samples.csv").read_text().splitlines())
+    times = [float(time) for row in rows if row["variant"] != "(floor)" for time in row["gpu_us"].split()]
+    assert len(times) >= 7 and 100 <= min(times) <= max(times) <= 101
 
 
 @pytest.mark.parametrize("mode", ["cold", "graph"])

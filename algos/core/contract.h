@@ -128,8 +128,8 @@ static inline sortlab_array sortlab_describe(const sortlab_problem *p, sortlab_l
   case SORTLAB_RIGHT_VALUES: return sortlab_array_of_values(side.count, side.value_bytes, merge);
   case SORTLAB_FLAGS:
     return sortlab_array_of_keys(items, SORTLAB_U8, partition && p->select_by == SORTLAB_BY_FLAGS);
-  case SORTLAB_TABLE: // only the caller knows its length
-    return sortlab_array_of_keys(1, SORTLAB_U32, p->comparator == SORTLAB_COMPARE_TABLE);
+  case SORTLAB_TABLE:
+    return sortlab_array_of_keys(p->table_entries, SORTLAB_U32, p->comparator == SORTLAB_COMPARE_TABLE);
   case SORTLAB_OFFSETS:
     return sortlab_array_of_keys(p->segments + 1, p->wide_offsets ? SORTLAB_I64 : SORTLAB_I32,
                                  sortlab_is_segmented(p));
@@ -167,6 +167,9 @@ static inline bool sortlab_buffers_are_valid(const sortlab_problem *p, const sor
   } used[SORTLAB_ROLE_COUNT + 1] = {
       {(uintptr_t)buffers->scratch, (uintptr_t)buffers->scratch + scratch_bytes, true}};
   int count = scratch_bytes > 0;
+  if ((uintptr_t)buffers->error % sizeof(uint64_t) != 0 ||
+      (p->comparator == SORTLAB_COMPARE_TABLE && p->table_entries <= 0))
+    return false;
   for (int i = 0; i < SORTLAB_ROLE_COUNT; ++i) {
     const sortlab_role role = (sortlab_role)i;
     const sortlab_array items = sortlab_describe(p, layout, role);

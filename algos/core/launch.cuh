@@ -5,7 +5,6 @@
 #include "core/refusal.cuh"
 #include "core/types.cuh"
 
-#include <chrono>
 #include <cuda_runtime.h>
 
 namespace sortlab {
@@ -69,9 +68,6 @@ inline int architecture() {
   return 10 * device_attribute(cudaDevAttrComputeCapabilityMajor) +
          device_attribute(cudaDevAttrComputeCapabilityMinor);
 }
-
-// For the places of a sample, so that no input can be built against them. No result may depend on it.
-inline u32 fresh_seed() { return u32(std::chrono::steady_clock::now().time_since_epoch().count()); }
 
 // The size of a kernel's static shared arrays. The query is slow and its answer fixed, so it is cached.
 inline size_t static_shared_bytes(const void *kernel) {

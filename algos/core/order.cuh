@@ -108,24 +108,27 @@ auto with_exact_order(const sortlab_problem &p, Visit visit) {
   }
 }
 
-// The costly comparator: keys index a table, and every comparison reads two entries of it.
+// The costly comparator: keys index a table, and every comparison reads two entries of it. A key
+// beyond the table reads its last entry, and check_table_keys reports it.
 struct TableOrder {
   using Key = u32;
   using Rank = u32;
   static constexpr bool IS_FLOAT = false;
 
   const u32 *table;
-  u32 flip;
+  u32 flip, last;
 
   static TableOrder of(const sortlab_problem &p, const sortlab_buffers &b) {
-    return {b.table, p.descending ? ~0U : 0};
+    return {b.table, p.descending ? ~0U : 0, u32(minimum(p.table_entries - 1, UINT32_MAX))};
   }
   DEVICE u32 rank(u32 key) const { return key; }
   template <class Visit>
   DEVICE void settled(Visit visit) const {
     visit(*this);
   }
-  DEVICE bool less(u32 a, u32 b) const { return (table[a] ^ flip) < (table[b] ^ flip); }
+  DEVICE bool less(u32 a, u32 b) const {
+    return (table[minimum(a, last)] ^ flip) < (table[minimum(b, last)] ^ flip);
+  }
 };
 
 } // namespace sortlab

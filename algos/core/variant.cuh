@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/contract.h"
-#include "core/gpu.cuh"
+#include "core/input_errors.cuh"
 
 // SORTLAB_VARIANT(sort, name) = make_variant<...>({...}) defines a variant. A file that compares is compiled
 // twice, and its counting build takes the second symbol. Otherwise that symbol is a weak alias of the first,
@@ -35,6 +35,14 @@ inline sortlab_result failed(Refusal refusal) {
   return {SORTLAB_LAUNCH_FAILED, u32(refusal.code) << SORTLAB_CUDA_ERROR_SHIFT, refusal.reason};
 }
 
+// A segmented call with no items, or with k = 0, runs no kernel that would look at its offsets.
+template <u32 FEATURES>
+void check_unused_offsets(const Problem &p, const Buffers &b, Stream stream) {
+  if constexpr ((FEATURES & SORTLAB_SEGMENTED) != 0)
+    if (sortlab_is_segmented(&p) && sortlab_ranges(&p) > 0 && b.offsets)
+      check_items(OffsetCheck{SegmentOffsets::of(p, b), p.n}, p.segments + 1, b, stream);
+}
+
 // The top-k of segments that are all empty.
 inline sortlab_result write_filler(const Problem &p, const Buffers &b, Stream stream) {
   const size_t slots = sortlab_output_items(&p);
@@ -46,7 +54,7 @@ inline sortlab_result write_filler(const Problem &p, const Buffers &b, Stream st
 
 // Answers empty and invalid calls, so that ENQUEUE sees only valid ones with at least one item. If CUDA
 // refuses anything on the way, the call fails with that reason.
-template <auto SUPPORTS, auto SCRATCH_BYTES, auto ENQUEUE>
+template <auto SUPPORTS, auto SCRATCH_BYTES, auto ENQUEUE, u32 FEATURES = 0>
 sortlab_result run_checked(const Problem &p, const Buffers &b, sortlab_layout layout, Stream stream) {
   const CallScope scope;
   sortlab_result result = refused(SORTLAB_UNSUPPORTED);
@@ -61,6 +69,8 @@ sortlab_result run_checked(const Problem &p, const Buffers &b, sortlab_layout la
     else
       result = p.n > 0 ? ENQUEUE(p, b, stream) : write_filler(p, b, stream);
   }
+  if (result.status == SORTLAB_OK && (p.n == 0 || sortlab_is_empty(&p)))
+    check_unused_offsets<FEATURES>(p, b, stream);
   return may_enqueue() ? result : failed(CallScope::first_refusal());
 }
 
@@ -86,8 +96,8 @@ struct EntryPoints {
     const Problem p = sortlab_read_problem(given);
     if (!is_understood(p))
       return refused(SORTLAB_UNSUPPORTED);
-    return run_checked<SUPPORTS, SCRATCH_BYTES, ENQUEUE>(p, sortlab_read_buffers(buffers), LAYOUT,
-                                                         Stream(stream));
+    return run_checked<SUPPORTS, SCRATCH_BYTES, ENQUEUE, FEATURES>(p, sortlab_read_buffers(buffers), LAYOUT,
+                                                                   Stream(stream));
   }
 };
 

@@ -41,7 +41,7 @@ SORTLAB_VARIANT(merge, auto) = make_variant<SORTLAB_MERGE, supports, scratch_byt
     .name = "auto",
     .summary = "the faster of our merges for the case",
     .serves = "every merge",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT,
 });
 
 } // namespace sortlab

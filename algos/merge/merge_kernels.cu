@@ -103,10 +103,22 @@ DEVICE void prefetch_tile(const Launch<Order> &launch, u32 index, int tile_items
   if (pair.outputs_before + tile_items >= pair.left_count + pair.right_count)
     return;
   const i64 left = launch.splits[index], from_left = launch.splits[index + 1] - left;
+  if (from_left < 0 || from_left > tile_items)
+    return;
   prefetch(static_cast<const Key *>(launch.job.left.keys) + pair.left_first + left,
            u32(from_left * sizeof(Key)));
   prefetch(static_cast<const Key *>(launch.job.right.keys) + pair.right_first + pair.outputs_before - left,
            u32((tile_items - from_left) * sizeof(Key)));
+}
+
+// Not inlined, so that a rare path takes none of the merge's registers.
+template <class Order>
+__device__ __attribute__((noinline)) void report_descents(const Launch<Order> &launch, i64 left_first,
+                                                          i64 left_count, i64 right_first, i64 right_count) {
+  NO_UNROLL
+  for (int right = 0; launch.job.right_is_apart && right < 2; ++right)
+    report_first_descent(launch.job, right, right ? right_first : left_first,
+                         right ? right_count : left_count, launch.key, launch.order);
 }
 
 template <class Shape, class Order, bool VALUES>
@@ -144,8 +156,16 @@ __global__ void __launch_bounds__(Shape::THREADS, THREADS_PER_SM / Shape::THREAD
     left_end = memory.splits[1];
   }
 
-  // The rest of the tile comes from the right run. Merge the two shares.
-  const int from_left = int(left_end - left_begin);
+  // The rest of the tile comes from the right run. Only unsorted runs can make a share negative.
+  const i64 left_count = left_end - left_begin, right_count = end - begin - left_count;
+  if (left_count < 0 || right_count < 0) {
+    if (warp_index() == 0)
+      report_descents(launch, left_begin, left_count, begin - left_begin, right_count);
+    return;
+  }
+
+  // Merge the two shares.
+  const int from_left = int(left_count);
   TileJob tile = {.left = {pair.left_first + left_begin, from_left},
                   .right = {pair.right_first + begin - left_begin, int(end - begin) - from_left},
                   .out = pair.left_first + begin,
@@ -156,7 +176,8 @@ __global__ void __launch_bounds__(Shape::THREADS, THREADS_PER_SM / Shape::THREAD
     tile.value_tile = launch.value_tiles ? launch.value_tiles + tile.out * (launch.value_bytes / 4)
                                          : reinterpret_cast<u32 *>(&memory + 1);
   }
-  memory.merge(job, tile, launch.order, count);
+  if (__any_sync(ALL_LANES, !memory.merge(job, tile, launch.order, count)))
+    report_descents(launch, tile.left.first, tile.left.count, tile.right.first, tile.right.count);
 }
 
 struct TileChoice {

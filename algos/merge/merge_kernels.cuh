@@ -24,6 +24,7 @@ struct MergeJob {
   i64 run, next_run;
   void *keys_out, *values_out; // null to discard
   bool backwards = false;      // last tile first, to start on what the previous round left in L2
+  InputErrors errors = {};     // runs that are apart come from the caller, and are checked
 };
 
 enum class SplitSearch {

@@ -32,9 +32,15 @@ template <SplitSearch SEARCH>
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const bool keys = p.discard != SORTLAB_DISCARD_KEYS;
   const bool values = p.value != SORTLAB_VALUE_NONE && p.discard != SORTLAB_DISCARD_VALUES;
-  const MergeJob job = {
-      input_of(p, b, false),       input_of(p, b, true),           true, p.left_n, p.n - p.left_n,
-      keys ? b.keys_out : nullptr, values ? b.values_out : nullptr};
+  const MergeJob job = {input_of(p, b, false),
+                        input_of(p, b, true),
+                        true,
+                        p.left_n,
+                        p.n - p.left_n,
+                        keys ? b.keys_out : nullptr,
+                        values ? b.values_out : nullptr,
+                        false,
+                        InputErrors::of(b)};
   return took(enqueue_merges(p, b, job, SEARCH, b.scratch, false, stream));
 }
 

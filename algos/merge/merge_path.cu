@@ -12,7 +12,7 @@ constexpr sortlab_variant DECLARED = {
     .name = "merge_path",
     .summary = "a split-search kernel, then a tile-merge kernel",
     .serves = "every merge",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT,
     .edges = EDGES,
 };
 

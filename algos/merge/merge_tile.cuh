@@ -3,50 +3,11 @@
 #pragma once
 
 #include "core/counting.cuh"
-#include "merge/merge_kernels.cuh"
+#include "merge/sorted_runs.cuh"
 #include "primitives/merge_path.cuh"
 #include "primitives/staging.cuh"
 
-#include <cstring>
-
 namespace sortlab {
-
-// f32 to f64 on the bits. A NaN keeps its sign and payload and turns quiet, as it does on a CPU.
-DEVICE u64 widen_float(u32 bits) {
-  float narrow;
-  memcpy(&narrow, &bits, sizeof narrow);
-  const double wide = narrow;
-  u64 wide_bits;
-  memcpy(&wide_bits, &wide, sizeof wide);
-  constexpr u64 QUIET_NAN = u64(0xFFF) << 51;
-  constexpr u32 FRACTION_MASK = 0x7FFFFF, EXTRA_FRACTION_BITS = 29;
-  const u64 sign = u64(bits >> 31) << 63, payload = u64(bits & FRACTION_MASK) << EXTRA_FRACTION_BITS;
-  return narrow == narrow ? wide_bits : sign | QUIET_NAN | payload;
-}
-
-// Key i of an input whose type is `output` or narrower.
-template <class Key>
-DEVICE Key read_key(const MergeInput &in, sortlab_key output, i64 i) {
-  if (in.key == output)
-    return static_cast<const Key *>(in.keys)[i];
-  switch (in.key) {
-  case SORTLAB_I8: return Key(static_cast<const int8_t *>(in.keys)[i]);
-  case SORTLAB_U8: return Key(static_cast<const u8 *>(in.keys)[i]);
-  case SORTLAB_I16: return Key(static_cast<const int16_t *>(in.keys)[i]);
-  case SORTLAB_U16: return Key(static_cast<const u16 *>(in.keys)[i]);
-  case SORTLAB_I32: return Key(static_cast<const int32_t *>(in.keys)[i]);
-  case SORTLAB_U32: return Key(static_cast<const u32 *>(in.keys)[i]);
-  case SORTLAB_I64: return Key(static_cast<const i64 *>(in.keys)[i]);
-  case SORTLAB_U64: return Key(static_cast<const u64 *>(in.keys)[i]);
-  default: return Key(widen_float(static_cast<const u32 *>(in.keys)[i]));
-  }
-}
-
-// What a tile takes from one input.
-struct Share {
-  i64 first; // in the input's arrays
-  int count;
-};
 
 struct TileJob {
   Share left, right;
@@ -125,7 +86,8 @@ struct alignas(Chunk) MergeTile {
     visit(order);
   }
 
-  DEVICE void merge(const MergeJob &job, const TileJob &tile, const Order &order, Counter &count) {
+  // Returns false to some thread if the job's runs are the caller's, and a share is not sorted.
+  DEVICE bool merge(const MergeJob &job, const TileJob &tile, const Order &order, Counter &count) {
     const int items = tile.left.count + tile.right.count, first = thread_index() * ITEMS;
     const bool stored_values = VALUES && tile.value_tile;
 
@@ -138,8 +100,21 @@ struct alignas(Chunk) MergeTile {
       right_values = stage_values(left_values + tile.left.count * (job.left.values.bytes / 4),
                                   job.right.values, tile.right, tile.value_tile_is_shared, 3);
     }
+    // The last two threads each take the key before a share, which another tile has.
+    const bool has_right_seam = threadIdx.x == THREADS - 1;
+    const Share seam = has_right_seam ? tile.right : tile.left;
+    const bool has_seam =
+        job.right_is_apart && threadIdx.x >= THREADS - 2 && seam.first > 0 && seam.count > 0;
+    const Key before_seam =
+        has_seam ? read_key<Key>(has_right_seam ? job.right : job.left, tile.key, seam.first - 1) : 0;
     wait_for_async_copies();
     __syncthreads();
+    bool is_sorted =
+        !has_seam || !order.less(order.rank(*(has_right_seam ? right : left)), order.rank(before_seam));
+    if (job.right_is_apart) {
+      is_sorted &= own_share_is_sorted<THREADS>(left, tile.left.count, order, THREADS / WARP - 1);
+      is_sorted &= own_share_is_sorted<THREADS>(right, tile.right.count, order, THREADS / WARP - 2);
+    }
 
     // Each thread merges its piece into registers, and writes it back. A tile with keys from only one side,
     // as is usual for narrow types, is sorted already.
@@ -172,6 +147,7 @@ struct alignas(Chunk) MergeTile {
       write_stored_values(job, tile, left_values, right_values);
     else if (VALUES && job.values_out)
       write_counted_values(job, tile);
+    return is_sorted;
   }
 };
 

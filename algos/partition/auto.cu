@@ -43,7 +43,7 @@ SORTLAB_VARIANT(partition, auto) = make_variant<SORTLAB_PARTITION, supports, scr
     .name = "auto",
     .summary = "the fastest of our partitions into two outputs",
     .serves = "every partition",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .edges = EDGES,
 });
 

@@ -19,7 +19,7 @@ constexpr sortlab_variant DECLARED = {
     .name = "partition_dual",
     .summary = "one pass with look-back, into two outputs",
     .serves = "every partition",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .configs = Offsets::CONFIGS,
     .edges = PARTITION_EDGES,
 };

@@ -21,6 +21,7 @@ __global__ void clear_statuses(Offsets statuses, i64 count) {
 
 // Block b takes tile b, with no ticket, so it can load while the statuses are still being cleared.
 // IN_PLACE fences the scan: a tile may overwrite its predecessors' input once it has seen their counts.
+// No other block can then count a tile again, so it alone relies on blocks starting in order.
 template <class Tile, bool IN_PLACE>
 __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
     partition_in_one_pass(typename Tile::Job job, Offsets offsets) {
@@ -45,7 +46,10 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
     if (warp_index() != 0 || blockIdx.x == 0)
       return i64(0);
     return with_statuses(offsets, 0, [&](auto statuses) {
-      const u64 before = statuses.warp_sum_before(blockIdx.x);
+      const u64 before =
+          IN_PLACE
+              ? statuses.warp_sum_before(blockIdx.x)
+              : statuses.warp_sum_before(blockIdx.x, [&](i64 other) { return Tile::recount(job, other); });
       if (IN_PLACE)
         __threadfence();
       if (threadIdx.x == 0)

@@ -24,7 +24,7 @@ constexpr sortlab_variant DECLARED = {
     .name = "partition_single",
     .summary = "one pass into one buffer, the rejected items reversed at its rear",
     .serves = "every key and value type, with nothing discarded",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .configs = Offsets::CONFIGS,
     .edges = PARTITION_EDGES,
 };

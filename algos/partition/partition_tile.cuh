@@ -139,6 +139,16 @@ struct alignas(Chunk) PartitionTile {
       prefetch(job.flags + begin, u32(count));
   }
 
+  // By one warp: how many items of a whole tile are selected. It is slow, and for a look-back that has
+  // stalled.
+  DEVICE static u32 recount(const Job &job, i64 tile) {
+    u32 count = 0;
+    NO_UNROLL
+    for (i64 i = tile * TILE + lane_index(); i < (tile + 1) * TILE; i += WARP)
+      count += job.flags ? job.flags[i] != 0 : job.unbounded || job.below(job.keys[i]);
+    return warp_sum(count);
+  }
+
   struct Own {
     Piece<Key, ITEMS> keys;
     Choices<ITEMS> selected;

@@ -48,9 +48,13 @@ struct Statuses {
     }
   }
 
-  // By a whole warp: the sum over all statuses before status i.
-  DEVICE u64 warp_sum_before(i64 i) const {
-    constexpr int WINDOW = 4;
+  // By a whole warp: the sum over all statuses before status i. CUDA does not promise that the blocks of
+  // earlier tiles have started. If there is a `recount`, then after a long wait the warp calls recount(tile)
+  // for each count that is missing, and publishes it, as in Smith, Levien and Owens's decoupled fallback.
+  template <class Recount = std::nullptr_t>
+  DEVICE u64 warp_sum_before(i64 i, Recount recount = nullptr) const {
+    constexpr int WINDOW = 4, PATIENCE = 128;
+    constexpr bool CAN_RECOUNT = !std::is_null_pointer_v<Recount>;
     Word sum = 0;
     SpinWait wait;
     for (i64 nearest = i - 1 - lane_index();; nearest -= WINDOW * WARP) {
@@ -60,8 +64,15 @@ struct Statuses {
         window[k] = nearest >= k * WARP ? observe(words + nearest - k * WARP) : encode(0, true);
       UNROLL
       for (int k = 0; k < WINDOW; ++k) {
-        while (__any_sync(ALL_LANES, !is_ready(window[k]))) {
-          wait.pause();
+        while (const u32 missing = __ballot_sync(ALL_LANES, !is_ready(window[k]))) {
+          if (!CAN_RECOUNT || wait.pauses < PATIENCE) {
+            wait.pause();
+          } else if constexpr (CAN_RECOUNT) {
+            const int lane = __ffs(missing) - 1;
+            const i64 tile = __shfl_sync(ALL_LANES, nearest - k * WARP, lane);
+            if (const Word word = encode(recount(tile), false); lane_index() == lane)
+              atomicCAS(words + tile, window[k], word);
+          }
           if (!is_ready(window[k]))
             window[k] = observe(words + nearest - k * WARP);
         }

@@ -25,7 +25,9 @@ template <class Holds>
 DEVICE i64 warp_first_where(i64 low, i64 high, Holds holds) {
   while (low < high) {
     const i64 step = (high - low) / (WARP + 1) + 1, probe = low + (lane_index() + 1) * step - 1;
-    const int fails = WARP - __popc(__ballot_sync(ALL_LANES, probe >= high || holds(probe)));
+    const u32 holding = __ballot_sync(ALL_LANES, probe >= high || holds(probe));
+    const int fails =
+        __popc(~holding & (holding - 1)); // before the first that holds, even if later ones fail
     high = fails < WARP ? minimum(low + (fails + 1) * step - 1, high) : high;
     low += fails * step;
   }

@@ -10,25 +10,31 @@ struct ItemRange {
 };
 
 struct Ranges {
-  const void *offsets; // null for rows
-  bool wide;
+  SegmentOffsets offsets;
   i64 count, n;
+  InputErrors errors;
 
   static Ranges of(const Problem &p, const Buffers &b) {
-    return {sortlab_is_segmented(&p) ? b.offsets : nullptr, p.wide_offsets, sortlab_ranges(&p), p.n};
+    return {SegmentOffsets::of(p, b), sortlab_ranges(&p), p.n, InputErrors::of(b)};
   }
 
-  HOST_DEVICE i64 start(i64 i) const {
-    if (!offsets)
-      return i * n;
-    return wide ? static_cast<const i64 *>(offsets)[i] : static_cast<const int32_t *>(offsets)[i];
-  }
+  HOST_DEVICE i64 start(i64 i) const { return offsets.memory ? offsets[i] : i * n; }
 
-  // Past the last one, ranges are empty.
+  DEVICE bool are_bounds(i64 begin, i64 end) const { return (u64(begin) <= u64(end)) & (u64(end) <= u64(n)); }
+
+  // Past the last one, ranges are empty. So is a segment with a bad offset, which is reported. The segments
+  // on either side of it may then overlap.
   DEVICE ItemRange operator[](i64 i) const {
-    const i64 begin = start(minimum(i, count));
-    return {begin, start(minimum(i + 1, count)) - begin};
+    const i64 first = minimum(i, count), next = minimum(i + 1, count), begin = start(first),
+              end = start(next);
+    if (!offsets.memory || are_bounds(begin, end))
+      return {begin, end - begin};
+    errors.report(SORTLAB_BAD_OFFSET, u64(begin) > u64(n) ? first : next);
+    return {};
   }
+
+  // For a range that operator[] has found not to be empty.
+  DEVICE ItemRange again(i64 i) const { return {start(i), start(i + 1) - start(i)}; }
 };
 
 // What a kernel that sorts ranges is given.

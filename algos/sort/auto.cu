@@ -140,8 +140,8 @@ bool supports(const Problem *p) { return p->config == 0 && choose(*p).supports(*
 size_t scratch_bytes(const Problem *p) { return choose(*p).scratch_bytes(*p); }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  return p.n == 1 && p.rows > 1 && !is_latency_bound(p) ? copy_rows(p, b, stream)
-                                                        : choose(p).run(p, b, stream);
+  const bool is_copy = p.n == 1 && p.rows > 1 && p.comparator == SORTLAB_COMPARE_KEYS && !is_latency_bound(p);
+  return is_copy ? copy_rows(p, b, stream) : choose(p).run(p, b, stream);
 }
 
 } // namespace
@@ -150,7 +150,7 @@ SORTLAB_VARIANT(sort, auto) = make_segmented_variant<SORTLAB_SORT, supports, scr
     .name = "auto",
     .summary = "the fastest of our stable sorts for the case",
     .serves = "every sort, of rows or of segments",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT,
     .edges = EDGES,
 });
 

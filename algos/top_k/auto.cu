@@ -41,7 +41,7 @@ SORTLAB_VARIANT(top_k, auto) = make_segmented_variant<SORTLAB_TOP_K, supports, s
     .name = "auto",
     .summary = "picks one of our top-k variants for the case",
     .serves = "every top-k, of rows or of segments",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT,
     .edges = EDGES,
 });
 

@@ -47,6 +47,8 @@ struct Sorted {
 // The job's input keys are the sorted ones.
 template <class Order>
 __global__ void __launch_bounds__(THREADS) keep_first(TopKJob<Order> job, Sorted sorted) {
+  if (job.ranges.errors.were_reported()) // then the sort has left its positions unwritten
+    return;
   for (i64 i = i64(blockIdx.x) * THREADS + threadIdx.x; i < job.ranges.count * job.slots;
        i += i64(gridDim.x) * THREADS) {
     const i64 index = i / job.slots, slot = i % job.slots;
@@ -88,7 +90,7 @@ SORTLAB_VARIANT(top_k, full_sort) = make_segmented_variant<SORTLAB_TOP_K, suppor
     .name = "full_sort",
     .summary = "sorts everything, and keeps the first k",
     .serves = "every top-k",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT,
 });
 
 } // namespace sortlab

@@ -113,7 +113,7 @@ SORTLAB_VARIANT(top_k,
     .summary =
         "one read for the best key of each 128 bytes, then a selection that reads only the best groups",
     .serves = "rows or segments, k up to 4096 (2048 for i128), every key and value type",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_CHECKS_INPUT,
     .edges = EDGES,
 });
 

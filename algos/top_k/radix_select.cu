@@ -161,7 +161,7 @@ SORTLAB_VARIANT(top_k, radix_select) = make_segmented_variant<SORTLAB_TOP_K, sup
     .name = "radix_select",
     .summary = "a block narrows each row down by histograms, and sorts what is left",
     .serves = "rows or segments, k up to 4096 (2048 for i128), every key and value type",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_CHECKS_INPUT,
     .edges = EDGES,
 });
 

@@ -198,7 +198,7 @@ SORTLAB_VARIANT(top_k, warp_select) = make_segmented_variant<SORTLAB_TOP_K, supp
     .summary = "the lanes of a warp keep their best keys in registers, by sorting networks",
     .serves =
         "rows or segments with n up to 2^16; k up to 32, 16 for 8-byte keys and 8 for i128; every value type",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT,
 });
 
 } // namespace sortlab

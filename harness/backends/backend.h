@@ -14,19 +14,19 @@ typedef struct registry_entry {
 extern const registry_entry sortlab_registry[];
 extern const char *const sortlab_absent_variants[]; // those that need another backend, or Python
 
-// A stretch of device memory and what it should hold. It repeats at `stride` for each replica.
+// A stretch of device memory and what it should hold.
 typedef struct span {
   char *at;
-  size_t bytes, stride;
+  size_t bytes;
   const char *source; // device memory; if null, every byte is `fill`
   uint8_t fill;
 } span;
 
-enum { MAX_SPANS = 40, CONCURRENT_STREAMS = 8 };
+enum { CONCURRENT_STREAMS = 8 };
 
 typedef struct mismatch {
   bool found;
-  int replica, span;
+  int span;
   size_t offset;
 } mismatch;
 
@@ -90,18 +90,20 @@ typedef struct backend {
   // Returns null when the device is full. Memory is aligned to 256 bytes.
   void *(*allocate)(size_t bytes);
   void (*release)(void *memory);
-  // Copies between host and device, in either direction, and waits.
+  // Copies between any two places on the host or the device, and waits.
   void (*transfer)(void *to, const void *from, size_t bytes);
   // Gives the spans their contents.
-  void (*write_spans)(const span *spans, int count, int replicas);
+  void (*write_spans)(const span *spans, int count);
   // Finds the first byte that is not as the spans say.
-  mismatch (*check_spans)(const span *spans, int count, int replicas);
+  mismatch (*check_spans)(const span *spans, int count);
   // Waits for the stream. Returns null, or what went wrong since the last call.
   const char *(*finish)(void);
   // Picks the schedule of later launches; null where the hardware does the scheduling.
   void (*schedule)(uint64_t seed, bool ordered_blocks);
   // Whether work went to another stream since the last call; null where only its effects can tell.
   bool (*used_foreign_stream)(void);
+  // While this is on, a race between blocks is no error. Null where none is found anyway.
+  void (*tolerate_races)(bool tolerated);
   // After the first, a launch of very many blocks is abandoned once it is plain that it would take minutes.
   // The second says whether that caused the latest error. Both are null where no launch is so slow.
   void (*abandon_slow_launches)(void);

@@ -32,7 +32,7 @@ static sortlab_result write_filler(const device *on, const sortlab_problem *p,
   const span outputs[] = {
       {buffers->keys_out, slots * (size_t)sortlab_key_bytes(p->key), .fill = SORTLAB_FILLER_KEY_BYTE},
       {buffers->values_out, slots * (size_t)sortlab_value_bytes(p), .fill = SORTLAB_FILLER_VALUE_BYTE}};
-  on->api->write_spans(outputs, buffers->values_out ? 2 : 1, 1);
+  on->api->write_spans(outputs, buffers->values_out ? 2 : 1);
   return (sortlab_result){SORTLAB_OK, .path = "empty"};
 }
 
@@ -41,7 +41,7 @@ static sortlab_result run_script(const device *on, const script *peer, const sor
                                  const sortlab_buffers *buffers, void *stream) {
   if (sortlab_is_empty(p)) {
     if (buffers->selected_count)
-      on->api->write_spans(&(span){.at = (char *)buffers->selected_count, .bytes = sizeof(int64_t)}, 1, 1);
+      on->api->write_spans(&(span){.at = (char *)buffers->selected_count, .bytes = sizeof(int64_t)}, 1);
     return (sortlab_result){SORTLAB_OK, .path = "empty"};
   }
   const sortlab_status status = sortlab_check_buffers(p, buffers, SORTLAB_TWO_OUTPUTS, 0);

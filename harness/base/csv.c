@@ -51,7 +51,7 @@ static bool read_record(csv_reader *r) {
   bool quoted = false, blank = true;
   r->where.line = r->next_line;
   r->count = 0;
-  r->terminated = r->after_hash = false;
+  r->terminated = r->after_hash = r->starts_quoted = false;
   while (r->next < r->end && !r->terminated) {
     if (to - r->chars > MAX_LINE_BYTES)
       fail_at(r->where, "the line is longer than the limit of %d bytes%s", MAX_LINE_BYTES,
@@ -62,6 +62,7 @@ static bool read_record(csv_reader *r) {
       *to++ = take(r);
     } else if (c == '"' && (quoted || blank)) {
       quoted = !quoted;
+      r->starts_quoted |= r->count == 0;
       blank = false;
     } else if (c == '\n' && (!quoted || r->after_hash)) {
       r->terminated = true;

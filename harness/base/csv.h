@@ -17,6 +17,7 @@ typedef struct csv_reader {
   char **cells, *chars;
   int count;
   bool terminated; // false if the file ended first
+  bool starts_quoted;
   bool after_hash; // whether it starts with a # outside quotes, if `has_comments`
 } csv_reader;
 

@@ -12,6 +12,8 @@ struct answer;
 struct input;
 struct input_recipe;
 struct item_arrays;
+struct item_range;
+struct key_edit;
 struct output_file;
 struct suite;
 struct user_files;
@@ -35,8 +37,10 @@ typedef struct operation {
   void (*solve)(const struct input *in, sortlab_layout layout, struct answer *a);
   // Null, or makes the answer for another layout, which is cheaper than solving again.
   void (*rearrange)(const struct answer *known, sortlab_layout from, sortlab_layout to, struct answer *a);
-  // Null, or makes the answer to an input that is MOVED_DOWN from the first one's, which is cheaper too.
-  struct answer (*solve_moved_down)(const struct input *first, const struct answer *known);
+  // Null, or changes an answer as an edit is about to change its input, which is cheaper too. It returns the
+  // items of the keys and values that changed, or none if it cannot follow the edit.
+  struct item_range (*follow_edit)(const struct input *in, struct key_edit edit, sortlab_layout layout,
+                                   struct answer *a);
   // Null if only the reference's answer is right. Otherwise it judges the output of a variant that is
   // unstable or unordered, and returns the start of the first stretch that its promises do not explain, or
   // -1.

@@ -1,7 +1,5 @@
 #include "check/answer.h"
 
-#include "inputs/second_input.h"
-
 #include <string.h>
 
 static void set_value(array values, int64_t i, uint64_t value) {
@@ -64,15 +62,26 @@ answer answer_compute(const input *in, answer_form form) {
   return a;
 }
 
-answer answer_with_rows_rotated(const answer *known) {
-  const int64_t rows = known->arrays[SORTLAB_KEYS_OUT].count / (known->slots > 0 ? known->slots : 1);
-  const int64_t row_length = rows > 0 ? known->sorted_keys.count / rows : 0;
-  answer a = *known;
-  for (sortlab_role role = SORTLAB_KEYS_OUT; role <= SORTLAB_VALUES_OUT; ++role)
-    a.arrays[role] = rotated(known->arrays[role], known->slots);
-  a.sorted_keys = rotated(known->sorted_keys, row_length);
-  a.sorted_values = rotated(known->sorted_values, row_length);
-  return a;
+static sortlab_role viewed_role(sortlab_role role) {
+  return sortlab_about(role)->content == SORTLAB_HOLDS_KEYS ? SORTLAB_KEYS_OUT : SORTLAB_VALUES_OUT;
+}
+
+int64_t answer_start_of(const answer *a, sortlab_role role) {
+  return a->is_view[role] ? a->arrays[viewed_role(role)].count : 0;
+}
+
+answer answer_copy(const answer *a, const input *in) {
+  answer copy = *a;
+  copy.order.table = in->arrays[SORTLAB_TABLE].data;
+  for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_ROLE_COUNT; ++role) {
+    array whole = a->arrays[role];
+    whole.count = role <= SORTLAB_VALUES_OUT ? sortlab_items(&in->problem) : whole.count;
+    if (whole.width > 0)
+      copy.arrays[role].data = a->is_view[role]
+                                   ? array_at(copy.arrays[viewed_role(role)], answer_start_of(a, role))
+                                   : array_copy(whole).data;
+  }
+  return copy;
 }
 
 void answer_free(answer *a) {
@@ -120,6 +129,40 @@ int64_t first_wrong_run_of_ties(const input *in, const answer *a, uint32_t promi
     first = wrong < first ? wrong : first;
   }
   return first == INT64_MAX ? -1 : first;
+}
+
+// The place after the edited item's, were it to have this key: the end of the key's ties, less the later
+// ones.
+static int64_t place_after(const answer *a, key_edit edit, const void *key) {
+  int64_t place = edit.in_answer.begin;
+  for (int64_t end = edit.in_answer.end; place < end;) {
+    const int64_t middle = (place + end) / 2;
+    if (ref_compare(&a->order, array_at(a->arrays[SORTLAB_KEYS_OUT], middle), key) > 0)
+      end = middle;
+    else
+      place = middle + 1;
+  }
+  for (int64_t i = 1; i < edit.keys.count; ++i)
+    place -= ref_compare(&a->order, array_at(edit.keys, i), key) == 0;
+  return place;
+}
+
+item_range move_edited_item(const input *in, key_edit edit, sortlab_layout layout, answer *a) {
+  (void)in, (void)layout;
+  const int64_t from = place_after(a, edit, edit.keys.data) - 1,
+                after = place_after(a, edit, edit_new_key(edit));
+  const int64_t to = after > from ? after - 1 : after;
+  const item_range changed = {from < to ? from : to, (from < to ? to : from) + 1};
+  for (sortlab_role role = SORTLAB_KEYS_OUT; role <= SORTLAB_VALUES_OUT && a->arrays[role].width > 0;
+       ++role) {
+    const array items = a->arrays[role];
+    char held[items.width];
+    memcpy(held, role == SORTLAB_KEYS_OUT ? edit_new_key(edit) : array_at(items, from), sizeof held);
+    memmove(array_at(items, changed.begin + (to < from)), array_at(items, changed.begin + (from < to)),
+            (size_t)(changed.end - changed.begin - 1) * sizeof held);
+    memcpy(array_at(items, to), held, sizeof held);
+  }
+  return changed;
 }
 
 int keys_and_values_files(const array *outputs, sortlab_layout layout, output_file *files) {

@@ -3,7 +3,7 @@
 #define CHECK_ANSWER_H
 
 #include "check/ties.h"
-#include "inputs/segments.h"
+#include "inputs/key_edit.h"
 
 // The declarations of a variant that change what it must produce.
 typedef struct answer_form {
@@ -22,7 +22,10 @@ typedef struct answer {
 } answer;
 
 answer answer_compute(const input *in, answer_form form);
-answer answer_with_rows_rotated(const answer *known);
+// The copy of an answer that has no whole sort beside it, for a copy of its input.
+answer answer_copy(const answer *a, const input *in);
+// Where an output starts among the keys or values: 0, unless it is a view.
+int64_t answer_start_of(const answer *a, sortlab_role role);
 void answer_free(answer *a);
 
 static inline item_arrays answer_items(const answer *a) {
@@ -50,6 +53,9 @@ ref_items answer_new_items(const input *in, answer *a);
 
 // An operation's first_unexplained, if its output may permute the items within each run of tied keys.
 int64_t first_wrong_run_of_ties(const input *in, const answer *a, uint32_t promises, item_arrays actual);
+
+// An operation's follow_edit, if its output is in stable order.
+item_range move_edited_item(const input *in, key_edit edit, sortlab_layout layout, answer *a);
 
 // What `apply` writes.
 typedef struct output_file {

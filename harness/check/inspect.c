@@ -18,10 +18,7 @@ void trial_reset(trial *t, int draw, uint8_t poison, int replicas) {
   t->draw = draw;
   t->poison = poison;
   t->replicas = replicas;
-  for (int first = 0; first < DRAWS && first < replicas; ++first) {
-    const image im = image_before(t, first, false);
-    image_write(&im);
-  }
+  image_write(image_before(t, false));
   trial_watch(t);
 }
 
@@ -50,9 +47,9 @@ static void add_item(text *to, const trial *t, sortlab_role role, array items, i
   }
 }
 
-// Whether a wrong output is the right one for the other input.
+// Whether a wrong output is the right one for another input.
 static bool is_other_answer(const trial *t, sortlab_role role, int replica, array actual) {
-  const int other = draw_of(t, replica + 1);
+  const int other = draw_of(t, replica) == 0;
   if (!t->space->draws[other].is_ready)
     return false;
   const array stale = workspace_expectation(t->space, other, t->who->variant)->host.arrays[role];
@@ -89,11 +86,11 @@ static bool fail_at_item(trial *t, const expectation *e, sortlab_role role, int 
   return false;
 }
 
-static bool fail_at_mismatch(trial *t, const image *im, mismatch found) {
-  const sortlab_role role = im->meanings[found.span].role;
+static bool fail_at_difference(trial *t, difference found) {
+  const sortlab_role role = found.where.role;
   const char *buffer = words_for(role);
-  t->harmful = im->meanings[found.span].part <= PART_AFTER; // it may have gone beyond the guard too
-  switch (im->meanings[found.span].part) {
+  t->harmful = found.where.part <= PART_AFTER; // it may have gone beyond the guard too
+  switch (found.where.part) {
   case PART_BEFORE: return trial_fail(t, TRIAL_WRONG, "it wrote before the start of %s", buffer);
   case PART_AFTER:
     return trial_fail(t, TRIAL_WRONG, "it wrote past the end of %s, first at byte %zu after it", buffer,
@@ -101,9 +98,9 @@ static bool fail_at_mismatch(trial *t, const image *im, mismatch found) {
   case PART_INPUT: return trial_fail(t, TRIAL_WRONG, "it changed %s, at byte %zu", buffer, found.offset);
   case PART_OUTSIDE: return trial_fail(t, TRIAL_WRONG, "it wrote to %s outside the segments", buffer);
   default: {
-    const expectation *e = expectation_of(t, found.replica);
+    const expectation *e = expectation_of(t, found.where.replica);
     const int64_t item = e->host.unwritten_front + (int64_t)found.offset / e->host.arrays[role].width;
-    return fail_at_item(t, e, role, found.replica, item);
+    return fail_at_item(t, e, role, found.where.replica, item);
   }
   }
 }
@@ -122,9 +119,9 @@ bool trial_wait(trial *t) {
          trial_fail(t, TRIAL_WRONG, "it does its work on another stream than the one it is given");
 }
 
-static bool matches(trial *t, const image *im) {
-  const mismatch found = image_check(im);
-  return trial_wait(t) && (!found.found || fail_at_mismatch(t, im, found));
+bool trial_matches(trial *t, image im) {
+  const difference found = image_check(im);
+  return trial_wait(t) && (!found.found || fail_at_difference(t, found));
 }
 
 // Names the first item, from `i` on, that differs from the stable answer.
@@ -140,9 +137,9 @@ static bool fail_at_run(trial *t, const expectation *e, const array *actual, int
         }
 }
 
-// Checks an unstable output on the CPU. One that passes is kept, so that repeats are checked on the device.
-static bool ties_explain_output(trial *t, const expectation *e, int replica) {
-  const device *on = t->space->on;
+// Checks an unstable output on the CPU.
+static bool ties_explain_output(trial *t, int replica) {
+  const expectation *e = expectation_of(t, replica);
   array actual[] = {[SORTLAB_KEYS_OUT] = trial_download(t, SORTLAB_KEYS_OUT, replica),
                     [SORTLAB_VALUES_OUT] = trial_download(t, SORTLAB_VALUES_OUT, replica)};
   const int64_t wrong = OPERATIONS[t->problem.op]->first_unexplained(
@@ -150,15 +147,8 @@ static bool ties_explain_output(trial *t, const expectation *e, int replica) {
       (item_arrays){actual[SORTLAB_KEYS_OUT], actual[SORTLAB_VALUES_OUT]});
   if (wrong >= 0)
     fail_at_run(t, e, actual, replica, wrong);
-  for (sortlab_role role = SORTLAB_KEYS_OUT; role <= SORTLAB_VALUES_OUT; ++role) {
-    char **accepted = &t->accepted[draw_of(t, replica)][role];
-    if (wrong < 0 && actual[role].width > 0) {
-      if (!*accepted)
-        *accepted = device_allocate(on, array_bytes(actual[role]));
-      on->api->transfer(*accepted, actual[role].data, array_bytes(actual[role]));
-    }
-    array_free(&actual[role]);
-  }
+  array_free(&actual[SORTLAB_KEYS_OUT]);
+  array_free(&actual[SORTLAB_VALUES_OUT]);
   return wrong < 0;
 }
 
@@ -175,35 +165,27 @@ static bool result_is_legal(trial *t) {
   return true;
 }
 
-// Checks every other replica from `first` on.
-static bool inspect_replicas(trial *t, int first) {
-  const expectation *e = expectation_of(t, first);
-  const image exact = image_after(t, first, e, true);
+bool trial_inspect(trial *t) {
+  if (!trial_wait(t) || !trial_check_status(t) || !result_is_legal(t))
+    return false;
   const bool is_exact = (t->who->promises & (SORTLAB_STABLE | SORTLAB_UNORDERED)) == SORTLAB_STABLE;
   if (is_exact || !OPERATIONS[t->problem.op]->first_unexplained)
-    return matches(t, &exact);
-  if (!image_check(&exact).found)
+    return trial_matches(t, image_after(t, true));
+  if (!image_check(image_after(t, true)).found)
     return trial_wait(t);
-  const image surroundings = image_after(t, first, e, false);
-  bool right = matches(t, &surroundings);
-  for (int replica = first; right && replica < t->replicas; replica += DRAWS)
-    right = ties_explain_output(t, e, replica);
+  bool right = trial_matches(t, image_after(t, false));
+  for (int replica = 0; right && replica < t->replicas; ++replica)
+    right = ties_explain_output(t, replica);
   return right && trial_wait(t);
-}
-
-bool trial_inspect(trial *t) {
-  return trial_wait(t) && trial_check_status(t) && result_is_legal(t) && inspect_replicas(t, 0) &&
-         (t->replicas == 1 || inspect_replicas(t, 1));
 }
 
 bool trial_inspect_untouched(trial *t, bool zero_count) {
   if (!trial_wait(t))
     return false;
-  const image im = image_before(t, 0, zero_count);
-  const mismatch found = image_check(&im);
+  const difference found = image_check(image_before(t, zero_count));
   if (!trial_wait(t) || !found.found)
     return t->status == TRIAL_OK;
-  return im.meanings[found.span].part == PART_RESULT
+  return found.where.part == PART_RESULT
              ? trial_fail(t, TRIAL_WRONG, "it did not set the count to zero")
-             : trial_fail(t, TRIAL_WRONG, "it wrote to %s", words_for(im.meanings[found.span].role));
+             : trial_fail(t, TRIAL_WRONG, "it wrote to %s", words_for(found.where.role));
 }

@@ -59,7 +59,7 @@ int probe_replicas(const test_case *c, const device *on) {
              : 1;
 }
 
-// The streams get the two inputs in turn, so that state which the calls share gives one the other's answer.
+// The streams get different inputs, so that state which the calls share gives one the other's answer.
 static bool probe_streams(trial *t) {
   if (t->space->replicas < CONCURRENT_STREAMS)
     return true;

@@ -32,12 +32,7 @@ void trial_watch(const trial *t) {
   watch_begin(t->key, device_time_limit(t->space->on, sortlab_items(&t->problem) + t->problem.segments));
 }
 
-void trial_free(trial *t) {
-  for (int which = 0; t->space && which < DRAWS; ++which)
-    for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_ROLE_COUNT; ++role)
-      t->space->on->api->release(t->accepted[which][role]);
-  text_free(&t->finding);
-}
+void trial_free(trial *t) { text_free(&t->finding); }
 
 bool trial_fail(trial *t, trial_status status, const char *format, ...) {
   char message[512];

@@ -17,13 +17,12 @@ typedef struct trial {
   sortlab_problem problem;
   size_t scratch_bytes;
   trial_status status;
-  text finding;                              // why the status is not TRIAL_OK
-  bool harmful;                              // its failure may have damaged what other trials use
-  sortlab_result result;                     // of the latest run
-  uint8_t poison;                            // what the latest reset put in outputs, scratch and guards
-  int replicas;                              // how many of them it reset
-  int draw;                                  // the input that it gave the first of them; the rest alternate
-  char *accepted[DRAWS][SORTLAB_ROLE_COUNT]; // an unstable variant's own output, once the CPU has passed it
+  text finding;          // why the status is not TRIAL_OK
+  bool harmful;          // its failure may have damaged what other trials use
+  sortlab_result result; // of the latest run
+  uint8_t poison;        // what the latest reset put in outputs, scratch and guards
+  int replicas;          // how many of them it reset
+  int draw;              // the input that it gave the first of them; the others got the next ones
   int64_t comparisons, padding_comparisons;
 } trial;
 
@@ -45,8 +44,8 @@ void trial_contain(const trial *t);
 // Puts the variant under the watch until the next inspection.
 void trial_watch(const trial *t);
 
-// Gives the first replicas the two inputs in turn, starting with `draw`, poisons everything else, and starts
-// the watch.
+// Gives the first replicas an input each, starting with `draw`, poisons everything else, and starts the
+// watch.
 void trial_reset(trial *t, int draw, uint8_t poison, int replicas);
 
 sortlab_buffers trial_buffers(const trial *t, int replica);
@@ -85,7 +84,10 @@ bool trial_count(trial *t);
 // Tries empty ranges, bad buffers and several streams against what the contract says of them.
 bool trial_probe(trial *t);
 
-// All three, as far as the case asks for them.
+// If the variant declares that it checks its input, spoils the input in a seeded way, and expects a report.
+bool trial_probe_bad_input(trial *t, const test_case *c);
+
+// All of them, as far as the case asks for them.
 bool trial_check_fully(trial *t, const test_case *c);
 
 // How many copies of the buffers the probes need.

@@ -122,6 +122,6 @@ bool trial_count(trial *t) {
 }
 
 bool trial_check_fully(trial *t, const test_case *c) {
-  return trial_verify(t, c) &&
+  return trial_verify(t, c) && (c->effort == EFFORT_ONE_RUN || trial_probe_bad_input(t, c)) &&
          (c->effort != EFFORT_FULL || t->space->on->info.bare || (trial_count(t) && trial_probe(t)));
 }

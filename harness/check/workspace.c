@@ -1,6 +1,6 @@
 #include "check/workspace.h"
 
-#include "inputs/second_input.h"
+#include <stdlib.h>
 
 static region region_new(const workspace *w, size_t bytes, size_t shift) {
   const size_t guard = w->on->info.guard_bytes;
@@ -30,21 +30,6 @@ static region role_region(const workspace *w, sortlab_role role, int misalign) {
   return region_new(w, (size_t)(items.count * items.width), shift);
 }
 
-static char *upload(const device *on, array items) {
-  char *copy = device_allocate(on, array_bytes(items));
-  const size_t bytes = array_bytes(items), step = on->info.staging ? on->info.staging_bytes : bytes;
-  for (size_t done = 0; done < bytes; done += step) {
-    const size_t piece = bytes - done < step ? bytes - done : step;
-    const void *from = (const char *)items.data + done;
-    if (on->info.staging) { // all cores fill it, where the driver would use one
-      copy_bytes(on->info.staging, from, piece);
-      from = on->info.staging;
-    }
-    on->api->transfer(copy + done, from, piece);
-  }
-  return copy;
-}
-
 workspace workspace_new(const device *on, input first, const test_case *c, bool is_generated,
                         size_t scratch_bytes, int replicas) {
   workspace w = {.on = on,
@@ -52,7 +37,8 @@ workspace workspace_new(const device *on, input first, const test_case *c, bool 
                  .problem = first.problem,
                  .has_nan = input_has_nan(&first),
                  .replicas = replicas,
-                 .draws = {{.in = first}}};
+                 .draws = allocate_zeroed((size_t)replicas + 1, sizeof(drawn_input))};
+  w.draws[0].in = first;
   for (sortlab_role role = 0; role < SORTLAB_ROLE_COUNT; ++role)
     w.regions[role] = role_region(&w, role, shift_in_items(c, role));
   w.scratch = region_new(&w, scratch_bytes, 0);
@@ -64,60 +50,10 @@ void workspace_free(workspace *w) {
   for (sortlab_role role = 0; role < SORTLAB_ROLE_COUNT; ++role)
     release(w->regions[role].base);
   release(w->scratch.base);
-  for (drawn_input *d = w->draws; d < w->draws + DRAWS; ++d) {
-    for (sortlab_role role = 0; role < SORTLAB_FIRST_OUTPUT; ++role)
-      release(d->pristine[role]);
-    for (expectation *e = d->expectations; e < d->expectations + d->expectation_count; ++e) {
-      for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_ROLE_COUNT; ++role)
-        release(e->on_device[role]);
-      answer_free(&e->host);
-    }
-    input_free(&d->in);
-  }
-}
-
-drawn_input *workspace_draw(workspace *w, int which) {
-  drawn_input *d = &w->draws[which];
-  if (d->is_ready)
-    return d;
-  if (which > 0)
-    d->in = input_second(&w->draws[0].in, w->origin);
-  for (sortlab_role role = 0; role < SORTLAB_FIRST_OUTPUT; ++role)
-    if (d->in.arrays[role].width > 0)
-      d->pristine[role] = upload(w->on, d->in.arrays[role]);
-  d->is_ready = true;
-  return d;
-}
-
-const expectation *workspace_expectation(workspace *w, int which, const sortlab_variant *variant) {
-  const operation *op = OPERATIONS[w->problem.op];
-  const answer_form form = {w->has_nan ? variant->float_order : SORTLAB_NANS_LAST,
-                            op->has_layouts ? variant->layout : SORTLAB_TWO_OUTPUTS};
-  drawn_input *d = workspace_draw(w, which);
-  const expectation *same_order = NULL;
-  expectation *e = d->expectations;
-  for (; e < d->expectations + d->expectation_count; ++e)
-    if (e->form.float_order == form.float_order) {
-      if (e->form.layout == form.layout)
-        return e;
-      same_order = e;
-    }
-  d->expectation_count++;
-  e->form = form;
-  if (same_order && op->rearrange) {
-    e->host = (answer){.order = same_order->host.order, .slots = same_order->host.slots};
-    op->rearrange(&same_order->host, same_order->form.layout, form.layout, &e->host);
-  } else if (d->in.derivation == ROWS_ROTATED) {
-    e->host = answer_with_rows_rotated(&workspace_expectation(w, 0, variant)->host);
-  } else if (d->in.derivation == MOVED_DOWN && op->solve_moved_down) {
-    e->host = op->solve_moved_down(&w->draws[0].in, &workspace_expectation(w, 0, variant)->host);
-  } else {
-    e->host = answer_compute(&d->in, form);
-  }
-  for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_ROLE_COUNT; ++role)
-    if (w->regions[role].base && e->host.arrays[role].width > 0)
-      e->on_device[role] = upload(w->on, e->host.arrays[role]);
-  return e;
+  for (int which = 0; which <= w->replicas; ++which)
+    workspace_forget(w, which);
+  free(w->draws);
+  map_free(&w->seen);
 }
 
 sortlab_buffers workspace_buffers(const workspace *w, sortlab_layout layout, size_t scratch_bytes,

@@ -1,9 +1,10 @@
-// The device memory of one case, shared by all its variants: fenced buffers, two pristine inputs to fill them
+// The device memory of one case, shared by all its variants: fenced buffers, pristine inputs to fill them
 // from, and the right answers to compare them with.
 #ifndef CHECK_WORKSPACE_H
 #define CHECK_WORKSPACE_H
 
 #include "backends/device.h"
+#include "base/map.h"
 #include "check/answer.h"
 
 // A buffer between two guard zones, repeated for each replica.
@@ -19,10 +20,7 @@ typedef struct expectation {
   char *on_device[SORTLAB_ROLE_COUNT];
 } expectation;
 
-enum {
-  DRAWS = 2,
-  ANSWER_FORMS = 9 // three orders for NaNs in three layouts
-};
+enum { ANSWER_FORMS = 9 }; // three orders for NaNs in three layouts
 
 // One of the inputs, with its answers.
 typedef struct drawn_input {
@@ -31,6 +29,7 @@ typedef struct drawn_input {
   char *pristine[SORTLAB_FIRST_OUTPUT];
   expectation expectations[ANSWER_FORMS];
   int expectation_count;
+  int edits; // since it was drawn
 } drawn_input;
 
 typedef struct workspace {
@@ -39,7 +38,8 @@ typedef struct workspace {
   sortlab_problem problem;
   bool has_nan;
   int replicas;
-  drawn_input draws[DRAWS];
+  drawn_input *draws; // the case's own input, and then one for each replica
+  map seen;           // the digests of all that have been drawn
   region regions[SORTLAB_ROLE_COUNT], scratch;
 } workspace;
 
@@ -51,6 +51,10 @@ void workspace_free(workspace *w);
 // These two are made when they are first needed: an input, and the answer to it that a variant owes.
 drawn_input *workspace_draw(workspace *w, int which);
 const expectation *workspace_expectation(workspace *w, int which, const sortlab_variant *variant);
+
+// Replaces an input other than the first by one that no variant has seen.
+void workspace_renew(workspace *w, int which);
+void workspace_forget(workspace *w, int which);
 
 // The buffers of one replica. Those that the variant's layout does not use are null.
 sortlab_buffers workspace_buffers(const workspace *w, sortlab_layout layout, size_t scratch_bytes,

@@ -17,6 +17,9 @@ static test_case chosen_axes(const sweep *s) {
   }
   if (s->total.count > 0 || s->samples.count > 0 || s->baseline.name)
     fail("--total, --samples and --baseline apply to sweeps, not to apply");
+  if (s->data.shuffle)
+    fail("--shuffle applies to sweeps; apply keeps the order of the file, to which its indices and rows "
+         "refer");
   return c;
 }
 
@@ -48,9 +51,9 @@ static void save_outputs(const char *folder, const user_input *u, const trial *t
   for (const output_file *file = files; file < files + count; ++file) {
     const npy_array contents = {.items = file->items,
                                 .kind = (char)(file->holds_keys ? u->key_kind : u->value_kind),
-                                .has_rows = is_ragged ? sortlab_rows_of(&t->problem, SORTLAB_KEYS_OUT) >= 0
-                                                      : u->has_rows,
-                                .rows = sortlab_ranges(&t->problem),
+                                .of_rows = is_ragged && sortlab_rows_of(&t->problem, SORTLAB_KEYS_OUT) >= 0
+                                               ? (row_shape){1, {t->problem.segments}}
+                                               : u->of_rows,
                                 .n = right->slots};
     if (file->items.width > 0)
       npy_write(draft_open(folder, file->name), contents);
@@ -98,8 +101,7 @@ int command_apply(request *r) {
       {r->values.count > 0 ? r->values.at[0] : NULL, r->values.count > 1 ? r->values.at[1] : NULL},
       r->flags,
       r->threshold,
-      data->options,
-      data->shuffle};
+      data->options};
   const user_input u = user_input_load(files, chosen);
   trial t = trial_new(&subjects.subjects[0], u.in.problem, &u.as_case);
   workspace w = workspace_new(&on, u.in, &chosen, false, t.scratch_bytes, 1);

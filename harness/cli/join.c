@@ -151,7 +151,7 @@ int command_join(request *r) {
   char *source = formatted("%s/experiment.ini", parts[0].run.path);
   experiment e = path_exists(source) ? experiment_load(source) : (experiment){0};
   if (e.source)
-    write_file(r->out, "experiment.ini", e.source);
+    experiment_save(&e, r->out);
   describe_whole(parts, count, merge_tables(parts, count, r->out), r->out);
   const int status = summarise_run(r->out, false);
   draw_or_advise(r, &e, r->out);

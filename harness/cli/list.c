@@ -11,12 +11,13 @@ static void print_variant(const sortlab_variant *v) {
   printf("\n%s (%s%s): %s\n", v->name, axis_name(AXIS_OP, v->op), has & SORTLAB_PEER ? ", peer" : "",
          v->summary);
   printf("  serves    %s\n", v->serves);
-  printf("  declares  %s%s, %s, %s, %s, %s%s%s\n", has & SORTLAB_STABLE ? "stable" : "unstable",
+  printf("  declares  %s%s, %s, %s, %s, %s%s%s%s\n", has & SORTLAB_STABLE ? "stable" : "unstable",
          has & SORTLAB_UNORDERED ? ", unordered" : "", float_orders[v->float_order],
          has & SORTLAB_OVERWRITES_INPUT ? "overwrites its input" : "const input",
          has & SORTLAB_CAPTURABLE ? "capturable" : "not capturable",
          has & SORTLAB_COMPARES ? "compares keys" : "no comparator",
          has & SORTLAB_ORDERED_BLOCKS ? ", needs blocks to start in order" : "",
+         has & SORTLAB_CHECKS_INPUT ? ", reports bad input" : "",
          OPERATIONS[v->op]->has_layouts ? layouts[v->layout] : "");
   if (!v->configs)
     return;

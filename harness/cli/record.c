@@ -94,7 +94,7 @@ static int record(request *r, experiment *e, const char *out, bool is_profile) {
   run_folder folder = run_folder_open(out, about, &p, r->resume, &mark->files);
   folder.is_profile = is_profile;
   if (e)
-    write_file(out, "experiment.ini", e->source);
+    experiment_save(e, out);
   run_plan(&p, &on, &folder, mark, false);
   run_folder_close(&folder);
   plan_free(&p);

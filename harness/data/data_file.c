@@ -40,17 +40,28 @@ static npy_array parse_sosd(file_view file, sortlab_key stated) {
   return keys_from(file, sizeof(uint64_t), type);
 }
 
+// NumPy has no bf16, but f32 holds each such key exactly.
+#define SAVE_TENSOR                                                                                          \
+  "numpy.save('keys.npy', (t.float() if t.dtype == torch.bfloat16 else t).numpy(force=True))"
+#define CONVERT_PYTORCH "t = torch.load(FILE, map_location='cpu'); " SAVE_TENSOR
+
 // Containers hold more than keys, so no --format could read them rightly.
 static void refuse_container(file_view file) {
   static const struct {
     const char *extension, *what, *conversion;
+    const char *banner; // null, or how such a file starts, whatever its name
   } containers[] = {
       {".npz", "a zip archive of NumPy arrays", "numpy.save('keys.npy', numpy.load(FILE)[NAME])"},
-      {".parquet", "a Parquet table", "numpy.save('keys.npy', pandas.read_parquet(FILE)[COLUMN].to_numpy())"},
-      {".pt", "a PyTorch file", "numpy.save('keys.npy', torch.load(FILE).cpu().numpy())"},
-      {".pth", "a PyTorch file", "numpy.save('keys.npy', torch.load(FILE).cpu().numpy())"},
-      {".safetensors", "a safetensors file",
-       "numpy.save('keys.npy', safetensors.numpy.load_file(FILE)[NAME])"},
+      {".parquet", "a Parquet table",
+       "numpy.save('keys.npy', pyarrow.parquet.read_table(FILE)[COLUMN].drop_null().to_numpy())  # leaves "
+       "out the nulls"},
+      {".pt", "a PyTorch file", CONVERT_PYTORCH},
+      {".pth", "a PyTorch file", CONVERT_PYTORCH},
+      {".safetensors", "a safetensors file", "t = safetensors.torch.load_file(FILE)[NAME]; " SAVE_TENSOR},
+      {".mtx", "a Matrix Market file",
+       "m = scipy.sparse.csr_array(scipy.io.mmread(FILE)); numpy.save('keys.npy', m.data); "
+       "numpy.save('offsets.npy', m.indptr)",
+       "%%MatrixMarket"},
       {".h5", "an HDF5 file", "numpy.save('keys.npy', h5py.File(FILE)[NAME][:])"},
       {".xlsx", "an Excel workbook", "saving the sheet as CSV"},
       {".gz", "compressed with gzip", "gunzip --keep FILE"},
@@ -59,10 +70,15 @@ static void refuse_container(file_view file) {
       {".zst", "compressed with Zstandard", "unzstd FILE"},
       {".zip", "a zip archive", "unzip FILE"},
   };
-  for (int i = 0; i < COUNT_OF(containers); ++i)
-    if (has_extension(file.path, containers[i].extension))
+  enum { BANNER_WITHIN = 32 };
+  for (int i = 0; i < COUNT_OF(containers); ++i) {
+    const char *banner = containers[i].banner;
+    if (has_extension(file.path, containers[i].extension) ||
+        (banner && file.bytes > 0 &&
+         memmem(file.at, file.bytes < BANNER_WITHIN ? file.bytes : BANNER_WITHIN, banner, strlen(banner))))
       fail("'%s' is %s, which sortlab does not read; convert it first, by %s", file.path, containers[i].what,
            containers[i].conversion);
+  }
 }
 
 // Raw binary is never guessed: any file at all could be that.

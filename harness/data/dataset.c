@@ -29,7 +29,8 @@ void dataset_load(dataset *d) {
   }
 }
 
-void shuffle_front(array items, int64_t count, uint64_t seed) {
+// Makes the first `count` items a random draw from all, in random order.
+static void shuffle_front(array items, int64_t count, uint64_t seed) {
   random_stream random = {seed};
   char held[16];
   for (int64_t i = 0; i < count; ++i) {

@@ -33,7 +33,4 @@ void dataset_add_options(text *to, const dataset *d);
 
 void dataset_free(dataset *d);
 
-// Makes the first `count` items a random draw from all, in random order.
-void shuffle_front(array items, int64_t count, uint64_t seed);
-
 #endif

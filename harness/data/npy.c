@@ -77,18 +77,24 @@ static bool parse_type(const char *descr, const char *path, npy_array *into) {
 }
 
 static void parse_shape(const char *shape, const char *path, npy_array *into) {
-  int64_t sizes[2] = {0};
-  int dimensions = 0;
+  row_shape *own = &into->of_rows;
   const char *at = shape + (*shape == '(');
-  for (char *end; isdigit((unsigned char)*(at += strspn(at, " ,L"))); at = end, ++dimensions)
-    sizes[dimensions % 2] = strtoll(at, &end, 10);
+  for (char *end;
+       isdigit((unsigned char)*(at += strspn(at, " ,L"))) && own->dimensions < COUNT_OF(own->sizes); at = end)
+    own->sizes[own->dimensions++] = strtoll(at, &end, 10);
   if (*shape != '(' || *at != ')')
     fail("the header of '%s' has a bad shape", path);
-  if (dimensions < 1 || dimensions > 2)
-    fail("'%s' has %d dimensions, and needs 1 (a row) or 2 (rows)", path, dimensions);
-  into->has_rows = dimensions == 2;
-  into->rows = into->has_rows ? sizes[0] : 1;
-  into->n = sizes[dimensions - 1];
+  if (own->dimensions == 0)
+    fail("'%s' has 0 dimensions, and needs at least 1", path);
+  if (own->dimensions == 2 && own->sizes[0] > 1 && own->sizes[1] == 1) {
+    note("'%s' has the shape (%" PRId64 ", 1), and is read as one vector", path, own->sizes[0]);
+    own->dimensions = 1;
+  }
+  into->n = own->sizes[--own->dimensions];
+  into->rows = 1;
+  for (int i = 0; i < own->dimensions; ++i)
+    if (__builtin_mul_overflow(into->rows, own->sizes[i], &into->rows))
+      fail("the header of '%s' has a bad shape", path);
 }
 
 static void swap_bytes(array items) {
@@ -102,8 +108,12 @@ static void swap_bytes(array items) {
 
 static void to_row_order(npy_array *a) {
   const array by_rows = array_new(a->items.count, a->items.width);
-  for (int64_t i = 0; i < by_rows.count; ++i)
-    memcpy(array_at(by_rows, i), array_at(a->items, i % a->n * a->rows + i / a->n), (size_t)by_rows.width);
+  for (int64_t i = 0; i < by_rows.count; ++i) {
+    int64_t from = i % a->n; // in Fortran order, the last index has the longest stride
+    for (int64_t row = i / a->n, d = a->of_rows.dimensions - 1; d >= 0; row /= a->of_rows.sizes[d--])
+      from = from * a->of_rows.sizes[d] + row % a->of_rows.sizes[d];
+    memcpy(array_at(by_rows, i), array_at(a->items, from), (size_t)by_rows.width);
+  }
   array_free(&a->items);
   a->items = by_rows;
 }
@@ -137,8 +147,10 @@ void npy_write(out_file file, npy_array contents) {
   text header = {0};
   text_add(&header, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (",
            width == 1 || contents.kind == 'V' ? '|' : '<', contents.kind, width);
-  if (contents.has_rows)
-    text_add(&header, "%" PRId64 ", %" PRId64 "), }", contents.rows, contents.n);
+  for (int i = 0; i < contents.of_rows.dimensions; ++i)
+    text_add(&header, "%" PRId64 ", ", contents.of_rows.sizes[i]);
+  if (contents.of_rows.dimensions > 0)
+    text_add(&header, "%" PRId64 "), }", contents.n);
   else
     text_add(&header, "%" PRId64 ",), }", contents.items.count);
   text_add(&header, "%*s\n", (int)(ALIGNMENT - 1 - (PREFIX_BYTES + header.length) % ALIGNMENT), "");

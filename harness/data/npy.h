@@ -1,14 +1,20 @@
-// NumPy's .npy files: versions 1 to 3, either byte order, C or Fortran order, one or two dimensions.
+// NumPy's .npy files: versions 1 to 3, either byte order, C or Fortran order, and any shape.
 #ifndef DATA_NPY_H
 #define DATA_NPY_H
 
 #include "base/files.h"
 #include "sortlab.h"
 
+// The dimensions before the last one, along which the rows lie. A vector has none.
+typedef struct row_shape {
+  int dimensions;
+  int64_t sizes[63];
+} row_shape;
+
 typedef struct npy_array {
   array items; // in C order and our byte order
   char kind;   // NumPy's letter: i, u, f, b (bool) or V (raw bytes)
-  bool has_rows;
+  row_shape of_rows;
   int64_t rows, n;
 } npy_array;
 

@@ -14,7 +14,7 @@ void offsets_load(offsets_file *f) {
   f->offsets = read.items;
   if (read.kind != 'i' || (read.items.width != 4 && read.items.width != 8))
     fail("the offsets in '%s' must be int32 or int64; convert them with .astype('int64')", f->path);
-  if (read.has_rows || read.items.count == 0)
+  if (read.of_rows.dimensions > 0 || read.items.count == 0)
     fail("the offsets in '%s' must be one list, with an entry for each segment and one for the end", f->path);
   if (offset_at(f->offsets, 0) < 0)
     fail("the offset at position 0 of '%s' is negative: %" PRId64, f->path, offset_at(f->offsets, 0));

@@ -15,11 +15,15 @@ bool is_number(const char *cell) {
   return end != cell && !*end;
 }
 
+// In every language, a spreadsheet's error is a # and a word in capitals: #N/A, #NV, #DIV/0!, #¡VALOR!.
+static bool is_error_cell(const char *cell) {
+  return cell[0] == '#' && (isupper((unsigned char)cell[1]) || !isascii((unsigned char)cell[1])) &&
+         !strpbrk(cell, " :abcdefghijklmnopqrstuvwxyz");
+}
+
 static bool marks_gap(const char *cell) {
-  static const char *const marks[] = {"",       "NA",     "N/A",     "<NA>",  "null",  "none",
-                                      "-",      "?",      "#N/A",    "#NUM!", "#REF!", "#DIV/0!",
-                                      "#NULL!", "#NAME?", "#VALUE!", NULL};
-  return find_name(marks, cell) >= 0;
+  static const char *const marks[] = {"", "NA", "N/A", "<NA>", "null", "none", "-", "?", NULL};
+  return find_name(marks, cell) >= 0 || is_error_cell(cell);
 }
 
 bool stands_for_number(const char *cell) {
@@ -36,7 +40,7 @@ csv_reader text_open(file_view file, char delimiter) {
 bool text_is_comment(const csv_reader *r, const text_layout *l) {
   const char *first = r->cells[0];
   const bool is_label = l->has_labels && r->count == l->columns && !strchr("# ", first[1]);
-  return r->after_hash && !is_label && !marks_gap(first);
+  return r->after_hash && !is_label && !is_error_cell(first);
 }
 
 static int count_cells(const csv_reader *r, bool (*test)(const char *)) {
@@ -47,6 +51,10 @@ static int count_cells(const csv_reader *r, bool (*test)(const char *)) {
 }
 
 static bool is_empty(const char *cell) { return !*cell; }
+
+static bool has_decimal_comma(const char *cell) {
+  return strchr(cell, ',') && !cell[strspn(cell, "+-0123456789.,")];
+}
 
 static bool is_year(const char *cell) {
   const long year = strlen(cell) == 4 && strspn(cell, "0123456789") == 4 ? strtol(cell, NULL, 10) : 0;
@@ -103,6 +111,7 @@ static bool read_pair_by_own_delimiter(row_pair *p, const csv_reader *from) {
 // Empty cells below a row that has them too only pad a title.
 static bool has_data_below(const row_pair *p) {
   return p->below.count == 0 || count_cells(&p->below, is_number) > 0 ||
+         (p->row.delimiter != ',' && count_cells(&p->below, has_decimal_comma) > 0) ||
          (count_cells(&p->below, marks_gap) > 0 && count_cells(&p->row, is_empty) == 0 &&
           p->below.count == p->row.count);
 }
@@ -111,13 +120,20 @@ static bool starts_table(const row_pair *p) {
   return has_data_below(p) && (p->below.count == 0 || p->below.count == p->row.count);
 }
 
+// R writes a label before each row, and no name above those.
+static bool has_row_names(const row_pair *p) {
+  return p->below.count == p->row.count + 1 && count_cells(&p->row, stands_for_number) == 0 &&
+         (p->below.starts_quoted || !stands_for_number(p->below.cells[0]));
+}
+
 // Reads the table's top row: the header that has the wanted name, or else the first row that starts a table.
 static void find_top_row(row_pair *p, csv_reader at, const char *name) {
   const bool by_name = name && !is_number(name);
   csv_reader top = {0};
   bool found = false;
   for (int rows = 0; rows < MOST_LEADING_ROWS && read_pair_by_own_delimiter(p, &at); ++rows, at = p->row) {
-    const bool may_be_header = starts_table(p) || (strchr("\t;,", p->row.delimiter) && has_data_below(p));
+    const bool may_be_header = starts_table(p) || (p->row.count > 1 && has_row_names(p)) ||
+                               (strchr("\t;,", p->row.delimiter) && has_data_below(p));
     const bool has_name = by_name && may_be_header && column_named(&p->row, name) >= 0;
     if (!found || has_name)
       top = at;
@@ -136,12 +152,17 @@ static void find_top_row(row_pair *p, csv_reader at, const char *name) {
     read_pair(p, &top, '\n');
 }
 
-// pandas numbers its columns from 0, after an index with no name. Statistics have a column for each year.
+// pandas numbers its columns from 0, perhaps after an index with no name. Statistics have a column for each
+// year.
 static bool has_numbers_for_names(const row_pair *p) {
   const csv_reader *r = &p->row;
-  const int numbers = count_cells(r, is_number);
-  return (r->count > 1 && !*r->cells[0] && strcmp(r->cells[1], "0") == 0) ||
-         (numbers > 1 && numbers < r->count && count_cells(r, is_year) == numbers && p->below.count > 0 &&
+  const int numbers = count_cells(r, is_number), first = !*r->cells[0];
+  bool counts_up = r->count > 1;
+  for (int i = first; counts_up && i < r->count; ++i)
+    counts_up = !r->cells[i][strspn(r->cells[i], "0123456789")] && is_number(r->cells[i]) &&
+                strtol(r->cells[i], NULL, 10) == i - first;
+  return (counts_up && (first || p->below.count > 0)) ||
+         (numbers > 1 && count_cells(r, is_year) == numbers && p->below.count > 0 &&
           count_cells(&p->below, is_year) < numbers);
 }
 
@@ -226,15 +247,18 @@ text_layout text_layout_find(file_view file, data_options options) {
   if (options.header != HEADER_NO) {
     const bool in_comment = find_comment_header(start, top->where.line, is_position ? NULL : wanted, &l);
     const bool has_words_only = numbers == 0 && !(is_position && stands_for_number(top->cells[position - 1]));
-    l.has_header = has_words_only || has_numbers_for_names(&p) ||
-                   (is_named && !is_position && numbers < top->count) ||
+    l.has_header = has_words_only ||
+                   (numbers < top->count && (has_numbers_for_names(&p) || (is_named && !is_position))) ||
                    (options.header == HEADER_YES && !in_comment);
-    if (!l.has_header && !in_comment && numbers > 0 && has_word_above_number(&p))
+    if (!l.has_header && !in_comment && numbers > 0 &&
+        (has_word_above_number(&p) || has_numbers_for_names(&p)))
       fail_at(top->where, "the line could be a header or data; say which with --header yes or --header no");
   }
 
   if (l.has_header && is_named) {
-    l.column = named;
+    l.has_labels |= has_row_names(&p);
+    l.columns += has_row_names(&p);
+    l.column = named + has_row_names(&p);
     l.first_line = top->next_line;
   } else {
     l.column = is_position ? (int)position - 1 : l.column;

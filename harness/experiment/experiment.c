@@ -95,10 +95,11 @@ static void unify_commas(const char *key, char *value, origin where) {
   }
 }
 
-static void set_key(experiment *e, section inside, char *line, origin where) {
+// Returns the value if it is a relative path, or else null.
+static const char *set_key(experiment *e, section inside, char *line, origin where) {
   char *equals = strchr(line, '=');
   if (!equals && inside == SECTION_NONE)
-    return; // a title
+    return NULL; // a title
   if (!equals)
     fail_at(where, "expected 'key = value', a [section] or a # comment, but found '%s'", line);
   *equals = '\0';
@@ -108,7 +109,7 @@ static void set_key(experiment *e, section inside, char *line, origin where) {
     fail_at(where, "'%s' comes before any section; start a sweep with a line such as [rows]", key);
   if (inside == SECTION_FIGURE) {
     figure_set(&e->figures[e->figure_count - 1], key, value, where);
-    return;
+    return NULL;
   }
   // Counted line by line, so that a short file cannot fill the memory before it is refused.
   sweep *s = &e->sweeps[e->sweep_count - 1];
@@ -118,6 +119,7 @@ static void set_key(experiment *e, section inside, char *line, origin where) {
   if (e->combinations + e->sweep_count > MAX_RUN_CASES)
     fail_at(where, "the experiment has %.0f cases by here, and the limit is %d",
             e->combinations + e->sweep_count, MAX_RUN_CASES);
+  return *value != '/' && find_name((const char *[]){"input", "offsets", NULL}, key) >= 0 ? value : NULL;
 }
 
 static void parse(experiment *e) {
@@ -132,10 +134,13 @@ static void parse(experiment *e) {
     next = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
     *end = '\0';
     line = without_comment(line, where);
+    const char *path = NULL;
     if (*line == '[')
       inside = start_section(e, line, where);
     else if (*line)
-      set_key(e, inside, line, where);
+      path = set_key(e, inside, line, where);
+    if (path)
+      APPEND(e->relative_paths, e->relative_path_count, (int)(path - copy));
   }
   free(copy);
 }
@@ -157,7 +162,22 @@ experiment experiment_parse(char *path, array bytes) {
   return e;
 }
 
+void experiment_save(const experiment *e, const char *folder) {
+  char *own = formatted("%.*s.", (int)(basename(e->path) - e->path), e->path),
+       *absolute = realpath(own, NULL);
+  text copy = {0};
+  int done = 0;
+  for (int i = 0; absolute && i < e->relative_path_count; done = e->relative_paths[i++])
+    text_add(&copy, "%.*s%s/", e->relative_paths[i] - done, e->source + done, absolute);
+  text_add(&copy, "%s", e->source + done);
+  write_file(folder, "experiment.ini", copy.chars);
+  text_free(&copy);
+  free(absolute);
+  free(own);
+}
+
 void experiment_free(experiment *e) {
+  free(e->relative_paths);
   for (int i = 0; i < e->sweep_count; ++i)
     sweep_free(&e->sweeps[i]);
   for (int i = 0; i < e->figure_count; ++i)

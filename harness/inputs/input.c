@@ -24,11 +24,11 @@ void sort_rows(const ref_order *order, array keys, array values, int64_t n) {
 }
 
 uint64_t recipe_seed(const input_recipe *recipe, sortlab_role role) {
-  enum { SECOND_INPUT = 100 };
+  enum { STREAMS_A_DRAW = 100 };
   const uint64_t seed = (uint64_t)recipe->c->at[AXIS_SEED];
   if (role == SORTLAB_KEYS_IN && recipe->c->at[AXIS_DIST] == DIST_SEED_BITS)
     return seed;
-  return random_at(seed, role + (recipe->is_second ? SECOND_INPUT : 0));
+  return random_at(seed, role + recipe->draw * STREAMS_A_DRAW);
 }
 
 array recipe_values(const input_recipe *recipe, sortlab_role role, int64_t count, int width) {
@@ -50,7 +50,7 @@ void input_generate_side(const input_recipe *recipe, input *in, bool right) {
                                .seed = recipe_seed(recipe, keys),
                                .palette_seed = recipe_seed(&(input_recipe){c}, keys)};
   const uint64_t shuffle_seed =
-      recipe->is_second ? recipe_seed(recipe, SORTLAB_KEYS_IN) : (uint64_t)c->at[AXIS_SEED];
+      recipe->draw > 0 ? recipe_seed(recipe, SORTLAB_KEYS_IN) : (uint64_t)c->at[AXIS_SEED];
   in->arrays[keys] =
       c->data ? dataset_keys(c->data, &in->problem, right, shuffle_seed) : generate_keys(request);
   if (side.value_bytes > 0)
@@ -61,6 +61,14 @@ input input_generate(const test_case *c) {
   input in = {case_problem(c)};
   case_operation(c)->generate(&(input_recipe){c}, &in);
   return in;
+}
+
+input input_copy(const input *in) {
+  input copy = {in->problem};
+  for (sortlab_role role = 0; role < SORTLAB_FIRST_OUTPUT; ++role)
+    if (in->arrays[role].width > 0)
+      copy.arrays[role] = array_copy(in->arrays[role]);
+  return copy;
 }
 
 bool input_has_nan(const input *in) {

@@ -6,26 +6,19 @@
 #include "core/contract.h"
 #include "ref.h"
 
-// How a second input was made from the first, if its answer follows from the first one's.
-typedef enum derivation {
-  NOT_DERIVED,
-  ROWS_ROTATED, // the first row has become the last
-  MOVED_DOWN    // each array of the one row has lost its first item, and repeats its last
-} derivation;
-
 typedef struct input {
   sortlab_problem problem;
   array arrays[SORTLAB_FIRST_OUTPUT]; // by role
-  derivation derivation;
 } input;
 
 // What an operation generates an input from.
 typedef struct input_recipe {
   const test_case *c;
-  bool is_second; // the problem is complete then, and must not change
+  uint64_t draw; // 0 for the first input; for another, the problem is complete and must not change
 } input_recipe;
 
 input input_generate(const test_case *c);
+input input_copy(const input *in);
 
 // For the operations: the seed of an array, an array of random items, and the keys and stored values of one
 // side.

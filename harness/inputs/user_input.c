@@ -29,10 +29,9 @@ static void load_keys(user_input *u, user_files files, test_case *c, int sides) 
     files.options.key = stated > 0 ? (sortlab_key)stated : SORTLAB_SAME_KEY;
     loaded[side] = data_file_read(files.keys[side], files.options);
     types[side] = npy_key_type(&loaded[side], files.keys[side], files.options.key);
-    if (files.shuffle)
-      shuffle_front(loaded[side].items, loaded[side].items.count, (uint64_t)case_value(c, AXIS_SEED));
-    if (loaded[side].has_rows && !case_operation(c)->has_rows)
-      fail("'%s' has two dimensions, but only a sort or top-k takes rows", files.keys[side]);
+    if (loaded[side].of_rows.dimensions > 0 && !case_operation(c)->has_rows)
+      fail("'%s' has %d dimensions, but only a sort or top-k takes rows", files.keys[side],
+           loaded[side].of_rows.dimensions + 1);
     u->in.arrays[keys_role(side)] = loaded[side].items;
   }
   if (sides == 2) {
@@ -45,7 +44,7 @@ static void load_keys(user_input *u, user_files files, test_case *c, int sides) 
   }
   set_from_file(c, AXIS_ROWS, loaded[0].rows, files.keys[0]);
   set_from_file(c, AXIS_N, loaded[0].n + loaded[1].n, files.keys[0]);
-  u->has_rows = loaded[0].has_rows;
+  u->of_rows = loaded[0].of_rows;
   u->key_kind =
       (char)(c->at[AXIS_KEY] == types[0] ? loaded[0].kind : npy_kind_of((sortlab_key)c->at[AXIS_KEY]));
 }
@@ -85,8 +84,6 @@ static void check_usage(user_files files, const test_case *c) {
   if (!files.keys[0] || (files.keys[1] != NULL) != (op->sides == 2))
     fail("a %s takes %s", axis_name(AXIS_OP, c->at[AXIS_OP]),
          op->sides == 2 ? "--input twice: left, then right" : "one --input");
-  if (files.shuffle && (op->takes_sorted || files.values[0] || files.flags))
-    fail("--shuffle would unsort the inputs of a merge, or part the keys from their --values or --flags");
   if (files.values[1] && !files.keys[1])
     fail("there are more --values than --input");
   if (!axis_applies(AXIS_SELECT, c) && (files.flags || files.threshold))
@@ -103,8 +100,6 @@ static void check_usage(user_files files, const test_case *c) {
     fail("--segments describes generated lengths; give yours as a file, with --offsets");
   if (c->offsets && !axis_applies(AXIS_SEGMENTS, c))
     fail("--offsets applies only to --op sort and top_k");
-  if (c->offsets && files.shuffle)
-    fail("--shuffle would move the keys out of their segments");
   if (c->at[AXIS_DIST] != NOT_APPLICABLE || c->at[AXIS_LEFT] != NOT_APPLICABLE ||
       c->at[AXIS_OVERLAP] != NOT_APPLICABLE || c->at[AXIS_COMPARATOR] == SORTLAB_COMPARE_TABLE)
     fail("--dist, --left, --overlap and --comparator table describe generated inputs, not files");
@@ -128,8 +123,9 @@ user_input user_input_load(user_files files, test_case chosen) {
       chosen.at[a] = case_value(&chosen, a);
     else if (chosen.at[a] != NOT_APPLICABLE)
       fail("--%s (%s) does not apply to this --op and --value", AXES[a].option, AXES[a].help);
-  if (chosen.offsets && u.has_rows)
-    fail("'%s' has two dimensions, but --offsets divides a flat array", files.keys[0]);
+  if (chosen.offsets && u.of_rows.dimensions > 0)
+    fail("'%s' has %d dimensions, but --offsets divides a flat array", files.keys[0],
+         u.of_rows.dimensions + 1);
   if (chosen.offsets) {
     offsets_require_within(chosen.offsets, chosen.at[AXIS_N]);
     u.in.arrays[SORTLAB_OFFSETS] = array_copy(chosen.offsets->offsets);

@@ -10,13 +10,12 @@ typedef struct user_files {
   const char *keys[2], *values[2], *flags;
   const char *threshold; // a number, as text
   data_options options;  // for the keys
-  bool shuffle;
 } user_files;
 
 typedef struct user_input {
   input in;
   test_case as_case;
-  bool has_rows;
+  row_shape of_rows;
   char key_kind, value_kind; // the NumPy kinds to write the outputs with
 } user_input;
 

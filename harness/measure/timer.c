@@ -5,6 +5,7 @@
 #include "measure/throttle.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 // A contender this many times slower than the fastest stops after the fewest rounds that give an interval.
@@ -22,11 +23,9 @@ typedef struct contender {
   task work;
   void *graph;
   timing *timing;
-  int *next_draw; // shared by the configs of one variant, since they could share a cache
+  bool *has_seen; // the present inputs; shared by the configs of one variant, since they could share a cache
 } contender;
 
-// The replicas take the two inputs in turn. With an odd number of them, the turns carry on from one round to
-// the next, and each replica's input changes too.
 int timing_replicas(const test_case *c) {
   enum { MANY_LAUNCHES = 33, FEW_LAUNCHES = 5, MANY_UP_TO = 1 << 20 };
   if (c->at[AXIS_MODE] != MODE_GRAPH)
@@ -72,12 +71,30 @@ static void capture(const workspace *w, contender *c) {
   c->work = (task){w->on->api->launch_graph, c->graph};
 }
 
-// A variant that cannot be captured may wait for the stream, which would never end while it is held.
-static sample take_sample(const workspace *w, const contender *c, uint8_t poison) {
-  if (c->trial) {
-    trial_reset(c->trial, *c->next_draw, poison, w->replicas);
-    *c->next_draw = (*c->next_draw + 1) % DRAWS;
+// The contenders of a case, with the floor last.
+typedef struct contest {
+  workspace *w;
+  contender *all;
+  bool *have_seen; // for each trial
+  int trials;
+} contest;
+
+// Variants share the inputs of a round. They are renewed when one would otherwise meet them again.
+static void give_unseen_inputs(const contest *race, const contender *c, uint8_t poison) {
+  if (*c->has_seen) {
+    for (int replica = 0; replica < race->w->replicas; ++replica)
+      workspace_renew(race->w, 1 + replica);
+    memset(race->have_seen, false, (size_t)race->trials);
   }
+  *c->has_seen = true;
+  trial_reset(c->trial, 1, poison, race->w->replicas);
+}
+
+// A variant that cannot be captured may wait for the stream, which would never end while it is held.
+static sample take_sample(const contest *race, const contender *c, uint8_t poison) {
+  const workspace *w = race->w;
+  if (c->trial)
+    give_unseen_inputs(race, c, poison);
   const sample taken = w->on->api->time_cold(
       c->work, !c->trial || c->trial->who->promises & (SORTLAB_CAPTURABLE | SORTLAB_NEVER_WAITS));
   if (c->trial && !trial_inspect(c->trial)) {
@@ -87,10 +104,10 @@ static sample take_sample(const workspace *w, const contender *c, uint8_t poison
   return (sample){taken.gpu_us / w->replicas, taken.wall_us / w->replicas, taken.sm_mhz};
 }
 
-static sample take_unthrottled_sample(const workspace *w, const contender *c, uint8_t poison) {
+static sample take_unthrottled_sample(const contest *race, const contender *c, uint8_t poison) {
   static throttle_guard guard;
   for (;; ++c->timing->throttled) {
-    const sample taken = take_sample(w, c, poison);
+    const sample taken = take_sample(race, c, poison);
     if (!is_running(c) || throttle_accepts(&guard, taken.sm_mhz))
       return taken;
     usleep(1000U << guard.refusals); // lets the GPU cool
@@ -105,7 +122,9 @@ static bool is_outclassed(const contender *c, const contender *all, int trials) 
 }
 
 // Round -1 warms up, and is not kept.
-static void run_rounds(const workspace *w, contender *all, int trials, int rounds, uint64_t seed) {
+static void run_rounds(const contest *race, int rounds, uint64_t seed) {
+  const contender *all = race->all;
+  const int trials = race->trials;
   random_stream random = {seed};
   int *order = allocate_zeroed((size_t)trials + 1, sizeof(int));
   for (int round = -1; round < rounds; ++round) {
@@ -116,7 +135,7 @@ static void run_rounds(const workspace *w, contender *all, int trials, int round
       if (!is_running(c) || stopped || (round == FEWEST_SAMPLES && c->trial && is_outclassed(c, all, trials)))
         continue;
       const sample taken =
-          (round < 0 ? take_sample : take_unthrottled_sample)(w, c, (uint8_t)random_word(&random));
+          (round < 0 ? take_sample : take_unthrottled_sample)(race, c, (uint8_t)random_word(&random));
       if (round >= 0) {
         c->timing->gpu_us[round] = taken.gpu_us;
         c->timing->sm_mhz[round] = taken.sm_mhz;
@@ -139,7 +158,7 @@ void time_trials(trial *trials, int count, workspace *w, const test_case *c, int
   floor.stride = floor.bytes / 256 * 256 + 256;
   floor.memory = device_allocate(w->on, 2 * floor.stride * (size_t)w->replicas);
 
-  int *next_draws = allocate_zeroed((size_t)count, sizeof(int));
+  bool *have_seen = memset(allocate_zeroed((size_t)count, sizeof(bool)), true, (size_t)count); // in verifying
   contender *all = allocate_zeroed((size_t)count + 1, sizeof(contender));
   for (int i = 0; i <= count; ++i) {
     timings[i] = (timing){allocate_zeroed((size_t)rounds, sizeof(double)),
@@ -148,12 +167,12 @@ void time_trials(trial *trials, int count, workspace *w, const test_case *c, int
     all[i] = i < count ? (contender){.trial = &trials[i],
                                      .work = {trial_enqueue, &trials[i]},
                                      .timing = &timings[i],
-                                     .next_draw = &next_draws[first_of_variant(trials, i)]}
+                                     .has_seen = &have_seen[first_of_variant(trials, i)]}
                        : (contender){.work = {enqueue_floor, &floor}, .timing = &timings[i]};
     if (c->at[AXIS_MODE] == MODE_GRAPH && is_running(&all[i]))
       capture(w, &all[i]);
   }
-  run_rounds(w, all, count, rounds, (uint64_t)c->at[AXIS_SEED]);
+  run_rounds(&(contest){w, all, have_seen, count}, rounds, (uint64_t)c->at[AXIS_SEED]);
   for (int i = 0; i <= count; ++i) {
     if (!is_running(&all[i]))
       timings[i].count = 0;
@@ -161,7 +180,7 @@ void time_trials(trial *trials, int count, workspace *w, const test_case *c, int
       w->on->api->release_graph(all[i].graph);
   }
   free(all);
-  free(next_draws);
+  free(have_seen);
   w->on->api->release(floor.memory);
 }
 

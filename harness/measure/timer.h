@@ -18,7 +18,7 @@ int timing_replicas(const test_case *c);
 size_t floor_bytes(const workspace *w);
 
 // Runs the verified trials in seeded random order, round after round, and checks every output. No
-// variant gets the same input twice in a row. Fills
+// launch gets an input that its variant has seen before. Fills
 // timings[0..count) for the trials and timings[count] for the floor. A trial that fails keeps no time.
 void time_trials(trial *trials, int count, workspace *w, const test_case *c, int rounds, timing *timings);
 

@@ -233,6 +233,7 @@ const operation merge_operation = {.axes = AXIS_BIT(AXIS_ORDER) | AXIS_BIT(AXIS_
                                    .conflict = conflict,
                                    .generate = generate,
                                    .solve = solve,
+                                   .follow_edit = move_edited_item,
                                    .first_unexplained = first_wrong_run_of_ties,
                                    .comparison_bound = comparison_bound,
                                    .fewest_comparisons = fewest_comparisons,

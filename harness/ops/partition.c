@@ -61,7 +61,7 @@ static void generate(const input_recipe *recipe, input *in) {
   input_generate_side(recipe, in, false);
   if (in->problem.select_by == SORTLAB_BY_FLAGS)
     in->arrays[SORTLAB_FLAGS] = generate_flags(in->problem.n, share, recipe_seed(recipe, SORTLAB_FLAGS));
-  else if (!recipe->is_second)
+  else if (recipe->draw == 0)
     choose_threshold(in, share);
 }
 
@@ -123,6 +123,27 @@ static void rearrange(const answer *known, sortlab_layout from, sortlab_layout t
     a->arrays[role] = array_copy(whole);
   }
   lay_out_answer(a, from, to);
+}
+
+static bool is_selected(const input *in, const answer *a, int64_t item, const void *key) {
+  const sortlab_problem *p = &in->problem;
+  return p->select_by == SORTLAB_BY_FLAGS ? *array_at(in->arrays[SORTLAB_FLAGS], item) != 0
+                                          : p->unbounded || ref_compare(&a->order, key, p->threshold) < 0;
+}
+
+// An item that stays on its side keeps its place.
+static item_range follow_edit(const input *in, key_edit edit, sortlab_layout layout, answer *a) {
+  const bool selected = is_selected(in, a, edit.item, edit.keys.data);
+  if (selected != is_selected(in, a, edit.item, edit_new_key(edit)))
+    return (item_range){0};
+  int64_t later = 0;
+  for (int64_t i = 1; i < edit.keys.count; ++i)
+    later += is_selected(in, a, edit.item + i, array_at(edit.keys, i)) == selected;
+  const int64_t place = selected                          ? selected_in(a->arrays) - 1 - later
+                        : layout == SORTLAB_REVERSED_REAR ? selected_in(a->arrays) + later
+                                                          : in->problem.n - 1 - later;
+  memcpy(array_at(a->arrays[SORTLAB_KEYS_OUT], place), edit_new_key(edit), (size_t)edit.keys.width);
+  return (item_range){place, place + 1};
 }
 
 // Each item is written once, unless its side is discarded.
@@ -245,6 +266,7 @@ const operation partition_operation = {.axes =
                                        .generate = generate,
                                        .solve = solve,
                                        .rearrange = rearrange,
+                                       .follow_edit = follow_edit,
                                        .written_bytes = written_bytes,
                                        .fewest_comparisons = fewest_comparisons,
                                        .add_cases = add_cases,

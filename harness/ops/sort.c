@@ -16,10 +16,16 @@ static const char *conflict(const test_case *c, const sortlab_problem *p) {
   return segments_conflict(c, p);
 }
 
+static void complete_problem(const test_case *c, sortlab_problem *p) {
+  enum { MOST_TABLE_ENTRIES = 1 << 20 };
+  segments_complete_problem(c, p);
+  if (p->comparator == SORTLAB_COMPARE_TABLE)
+    p->table_entries = p->n < MOST_TABLE_ENTRIES ? p->n + 1 : MOST_TABLE_ENTRIES;
+}
+
 static void add_table(const input_recipe *recipe, input *in) {
-  enum { TABLE_ENTRIES = 1 << 20 };
   const array keys = in->arrays[SORTLAB_KEYS_IN];
-  const uint32_t entries = in->problem.n < TABLE_ENTRIES ? (uint32_t)in->problem.n + 1 : TABLE_ENTRIES;
+  const uint32_t entries = (uint32_t)in->problem.table_entries;
   in->arrays[SORTLAB_TABLE] = recipe_values(recipe, SORTLAB_TABLE, entries, sizeof(uint32_t));
 #pragma omp parallel for if (keys.count >= PARALLEL_FROM)
   for (int64_t i = 0; i < keys.count; ++i)
@@ -43,59 +49,6 @@ static void solve(const input *in, sortlab_layout layout, answer *a) {
     a->unwritten_front = offset_at(in->arrays[SORTLAB_OFFSETS], 0);
     a->unwritten_back = in->problem.n - last_offset(in->arrays[SORTLAB_OFFSETS]);
   }
-}
-
-// The first of the sorted keys that comes after `key`, or with `or_ties` does not come before it.
-static int64_t first_after(const answer *a, const void *key, bool or_ties) {
-  const array keys = a->arrays[SORTLAB_KEYS_OUT];
-  int64_t first = 0;
-  for (int64_t end = keys.count; first < end;) {
-    const int64_t middle = (first + end) / 2;
-    if (ref_compare(&a->order, array_at(keys, middle), key) + or_ties > 0)
-      end = middle;
-    else
-      first = middle + 1;
-  }
-  return first;
-}
-
-// A copy without item `dropped`, and with item `repeated` twice.
-static array drop_and_repeat(array items, int64_t dropped, int64_t repeated) {
-  if (items.width == 0)
-    return items;
-  const array copy = array_new(items.count, items.width);
-  const int64_t low = dropped < repeated ? dropped : repeated + 1,
-                high = dropped < repeated ? repeated : dropped + 1;
-  const array front = array_view(items, 0, low), rear = array_view(items, high, items.count);
-  copy_bytes(copy.data, front.data, array_bytes(front));
-  copy_bytes(array_at(copy, low), array_at(items, dropped < repeated ? low + 1 : low - 1),
-             (size_t)((high - low) * items.width));
-  copy_bytes(array_at(copy, high), rear.data, array_bytes(rear));
-  return copy;
-}
-
-// The first item leads its ties and the last item ends its own, so both are found by their keys. Every index
-// falls by one, but for that of the new last item.
-static answer solve_moved_down(const input *first, const answer *known) {
-  const sortlab_problem *p = &first->problem;
-  const array keys = first->arrays[SORTLAB_KEYS_IN];
-  const int64_t dropped = first_after(known, keys.data, true);
-  const int64_t repeated = first_after(known, array_at(keys, p->n - 1), false) - 1;
-  answer a = *known;
-  for (sortlab_role role = SORTLAB_KEYS_OUT; role <= SORTLAB_VALUES_OUT; ++role)
-    a.arrays[role] = drop_and_repeat(known->arrays[role], dropped, repeated);
-  const array values = a.arrays[SORTLAB_VALUES_OUT];
-  if (values.width == 0 || sortlab_value_is_stored(p->value))
-    return a;
-  const int64_t new_last = dropped < repeated ? repeated : repeated + 1;
-  const uint32_t step = p->value == SORTLAB_VALUE_COUNTER ? p->counter_step : 1;
-#pragma omp parallel for
-  for (int64_t i = 0; i < values.count; ++i)
-    if (values.width == 4)
-      ((uint32_t *)values.data)[i] -= i == new_last ? 0 : step;
-    else
-      ((uint64_t *)values.data)[i] -= i != new_last;
-  return a;
 }
 
 static double log2_of_orders(double n, double k) {
@@ -177,11 +130,11 @@ const operation sort_operation = {.axes = AXIS_BIT(AXIS_ORDER) | AXIS_BIT(AXIS_B
                                           AXIS_BIT(AXIS_COMPARATOR) | AXIS_BIT(AXIS_SEGMENTS),
                                   .has_rows = true,
                                   .sides = 1,
-                                  .complete_problem = segments_complete_problem,
+                                  .complete_problem = complete_problem,
                                   .conflict = conflict,
                                   .generate = generate,
                                   .solve = solve,
-                                  .solve_moved_down = solve_moved_down,
+                                  .follow_edit = move_edited_item,
                                   .first_unexplained = first_wrong_run_of_ties,
                                   .comparison_bound = comparison_bound,
                                   .fewest_comparisons = fewest_comparisons,

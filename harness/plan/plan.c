@@ -45,13 +45,16 @@ static const char *memory_too_small(const stage *s, const test_case *c, const de
   const double data = fmax((double)case_items(c), (double)sortlab_output_items(&p)) *
                       (sortlab_key_bytes(p.key) + sortlab_value_bytes(&p));
   const double scratch = (double)most_scratch(&s->subjects, p);
-  // Host and device both hold the two inputs, each with an answer for every layout. The host also has the
-  // reference's working copy, and the device each replica's buffers, with two more for the floor.
-  const double drawn = DRAWS * (inputs + (case_operation(c)->has_layouts ? SORTLAB_IN_PLACE + 1 : 1) * data);
+  // Host and device both hold an input more than there are replicas, each with an answer for every layout.
+  // The host also has the reference's working copy, and the device each replica's buffers, with two more for
+  // the floor.
+  const int replicas = s->on_gpu ? most_replicas(c, on) : 1;
+  const double drawn =
+      (1 + replicas) * (inputs + (case_operation(c)->has_layouts ? SORTLAB_IN_PLACE + 1 : 1) * data);
   const double files =
       c->data ? (double)dataset_items(c->data) * sortlab_key_bytes(p.key) * (1 + c->data->shuffle) : 0;
   const double host = files + drawn + data, buffers = inputs + outputs + scratch + (s->on_gpu ? 2 * data : 0);
-  const double on_device = drawn + (s->on_gpu ? most_replicas(c, on) : 1) * buffers;
+  const double on_device = drawn + replicas * buffers;
   *needed = s->on_gpu ? host : host + on_device;
   if (*needed > (double)host_memory_bytes())
     return "host";

@@ -174,7 +174,7 @@ static void load_keys(sweep *s) {
   bool takes_rows = d->file_count == 1;
   for (int i = 0; i < s->axes[AXIS_OP].count; ++i)
     takes_rows &= OPERATIONS[s->axes[AXIS_OP].values[i]]->has_rows;
-  const bool own_rows = d->files[0].has_rows && rows->count == 0 && takes_rows;
+  const bool own_rows = d->files[0].of_rows.dimensions > 0 && rows->count == 0 && takes_rows;
   int64_t parts = own_rows ? d->files[0].rows : 1;
   for (int i = 0; i < rows->count; ++i)
     parts = rows->values[i] > parts ? rows->values[i] : parts;

@@ -1,6 +1,6 @@
 #include "run/shrink.h"
 
-#include "inputs/second_input.h"
+#include "inputs/other_input.h"
 #include "run/failure.h"
 
 #include <inttypes.h>
@@ -79,7 +79,9 @@ static void add_input(text *to, const test_case *c, int which) {
   const int sides = case_operation(c)->sides;
   input in = input_generate(c);
   if (which > 0) {
-    const input second = input_second(&in, c);
+    map seen = {0};
+    const input second = input_other(&in, c, &seen);
+    map_free(&seen);
     input_free(&in);
     in = second;
   }

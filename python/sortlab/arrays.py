@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
+from .lifetimes import hold
+
 DLPACK_CUDA, DLPACK_MANAGED = 2, 13
-STAY_ON_DEVICE = nullcontext()
+NOTHING_TO_DO = nullcontext()
 
 
 class Arrays:
@@ -20,6 +23,24 @@ class Arrays:
 
     def is_on_gpu(self, x: Any) -> bool:
         return False
+
+    def is_masked_or_sparse(self, x: Any) -> bool:
+        return isinstance(x, self.module.ma.MaskedArray)
+
+    def device_number(self, x: Any) -> int:
+        raise TypeError("NumPy's arrays are not on a GPU")
+
+    def in_use(self, x: Any, inputs: tuple[Any, ...], are_foreign: bool) -> AbstractContextManager[Any]:
+        """Around a call on x's device: keeps its inputs and allocations until the GPU is done with them."""
+        return NOTHING_TO_DO
+
+    def laid_out_like(self, model: Any, result: Any) -> Any:
+        """The result with the order of strides that the model has."""
+        if model.flags.c_contiguous:
+            return self.contiguous(result)
+        copy = self.module.empty_like(model, result.dtype)
+        copy[...] = result
+        return copy
 
     def type_name(self, dtype: Any) -> str:
         return str(dtype.name if dtype.isnative else dtype.str)
@@ -39,6 +60,9 @@ class Arrays:
     def contiguous(self, x: Any) -> Any:
         return self.module.require(x, requirements=["C", "A"])
 
+    def record_use(self, x: Any) -> None:
+        """Tells the allocator that the current stream reads x."""
+
     def empty(self, like: Any, shape: tuple[int, ...], type_name: str | None = None) -> Any:
         return self.module.empty(shape, type_name or like.dtype)
 
@@ -49,6 +73,27 @@ class CupyArrays(Arrays):
 
     def device_name(self, x: Any) -> str:
         return f"cuda:{x.device.id}"
+
+    def is_masked_or_sparse(self, x: Any) -> bool:
+        return False
+
+    def device_number(self, x: Any) -> int:
+        return int(x.device.id)
+
+    @contextmanager
+    def in_use(self, x: Any, inputs: tuple[Any, ...], are_foreign: bool) -> Iterator[None]:
+        """CuPy has no memory pool for graphs, and no way to tell its pool of a use on another stream."""
+        allocate, allocated = self.module.cuda.get_allocator(), []
+
+        def allocate_and_note(size: int) -> Any:
+            allocated.append(allocate(size))
+            return allocated[-1]
+
+        with self.device_of(x), self.module.cuda.using_allocator(allocate_and_note):
+            try:
+                yield
+            finally:
+                hold(self.stream(x), inputs, allocated)
 
     def device_of(self, x: Any) -> AbstractContextManager[Any]:
         device: AbstractContextManager[Any] = self.module.cuda.Device(x.device.id)
@@ -61,18 +106,14 @@ class CupyArrays(Arrays):
         return int(x.data.ptr)
 
     def contiguous(self, x: Any) -> Any:
-        with self.device_of(x):
-            return self.module.ascontiguousarray(x)
-
-    def empty(self, like: Any, shape: tuple[int, ...], type_name: str | None = None) -> Any:
-        with self.device_of(like):
-            return super().empty(like, shape, type_name)
+        return self.module.ascontiguousarray(x)
 
 
 class TorchArrays(Arrays):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.types = {None: None, "int64": self.module.int64, "uint8": self.module.uint8}
+        self.streams: dict[tuple[int, int], Any] = {}
 
     def is_on_gpu(self, x: Any) -> bool:
         return bool(x.is_cuda)
@@ -83,9 +124,41 @@ class TorchArrays(Arrays):
     def device_name(self, x: Any) -> str:
         return str(x.device)
 
+    def is_masked_or_sparse(self, x: Any) -> bool:
+        return bool(
+            x.layout != self.module.strided or x.is_nested or isinstance(x, self.module.masked.MaskedTensor)
+        )
+
+    def device_number(self, x: Any) -> int:
+        return int(x.get_device())
+
+    def in_use(self, x: Any, inputs: tuple[Any, ...], are_foreign: bool) -> AbstractContextManager[Any]:
+        """PyTorch's allocator looks after its own tensors, once `record_use` has told it of the stream."""
+        return self.holding(x, inputs) if are_foreign else NOTHING_TO_DO
+
+    @contextmanager
+    def holding(self, x: Any, inputs: tuple[Any, ...]) -> Iterator[None]:
+        with self.device_of(x):
+            try:
+                yield
+            finally:
+                hold(self.stream(x), inputs, None)
+
+    def record_use(self, x: Any) -> None:
+        if x.is_cuda:
+            key = x.get_device(), self.stream(x)
+            if key not in self.streams:
+                self.streams[key] = self.module.cuda.current_stream(x.device)
+            x.record_stream(self.streams[key])
+
+    def laid_out_like(self, model: Any, result: Any) -> Any:
+        if model.is_contiguous():
+            return result.contiguous()
+        return self.module.empty_like(model, dtype=result.dtype).copy_(result)
+
     def device_of(self, x: Any) -> AbstractContextManager[Any]:
         if x.get_device() == self.module.cuda.current_device():
-            return STAY_ON_DEVICE
+            return NOTHING_TO_DO
         device: AbstractContextManager[Any] = self.module.cuda.device(x.device)
         return device
 

@@ -40,19 +40,50 @@ def require_vector(name: str, x: Any) -> None:
         raise ValueError(f"{name} must have one dimension, but has the shape {tuple(x.shape)}")
 
 
+def require_one_device(arrays: Arrays, first: Any, second: Any) -> None:
+    if (own := arrays.device_name(first)) != (other := arrays.device_name(second)):
+        raise ValueError(f"the arrays must be on one device, but are on {own} and {other}")
+
+
 def check_offsets(arrays: Arrays, x: Any, offsets: Any) -> None:
-    """Their values can be checked only on the host, since looking at a GPU's would mean waiting for it."""
+    """The kernels check their values."""
+    require_one_device(arrays, x, offsets)
     require_vector("an array with offsets", x)
     require_vector("offsets", offsets)
     if arrays.type_name(offsets.dtype) not in ("int32", "int64"):
         raise TypeError(f"offsets must be int32 or int64, and not {arrays.type_name(offsets.dtype)}")
-    if len(offsets) == 0:
+    if offsets.shape[0] == 0:
         raise ValueError("offsets must have one more entry than there are segments, but is empty")
-    least = 0
-    for place, offset in enumerate([] if arrays.is_on_gpu(offsets) else offsets.tolist()):
-        if not least <= offset <= len(x):
-            raise ValueError(f"offsets[{place}] is {offset}, but must be from {least} to {len(x)}")
-        least = offset
+
+
+def check_sides(arrays: Arrays, left: Any, right: Any) -> None:
+    require_one_device(arrays, left, right)
+    require_vector("left", left)
+    require_vector("right", right)
+    if left.dtype != right.dtype:
+        raise TypeError(
+            f"left is {arrays.type_name(left.dtype)} but right is {arrays.type_name(right.dtype)}"
+        )
+
+
+def check_mask(arrays: Arrays, x: Any, mask: Any) -> None:
+    require_one_device(arrays, x, mask)
+    require_vector("x", x)
+    if arrays.type_name(mask.dtype) != "bool":
+        raise TypeError(f"mask must be bool, and not {arrays.type_name(mask.dtype)}")
+    if tuple(mask.shape) != tuple(x.shape):
+        raise ValueError(f"mask has the shape {tuple(mask.shape)}, but x has {tuple(x.shape)}")
+
+
+def check_rows(shape: Shape) -> None:
+    if len(shape) == 0:
+        raise ValueError("x must have a dimension to sort along, but is a scalar")
+
+
+def readable(arrays: Arrays, x: Any) -> Any:
+    """An input as the kernels need it."""
+    arrays.record_use(x)
+    return arrays.contiguous(x)
 
 
 def output_shape(shape: Shape, k: int | None, segments: int | None) -> Shape:
@@ -66,6 +97,9 @@ def pose_ordering(
     arrays: Arrays, dtype: Any, shape: Shape, k: int | None, descending: bool, offsets: tuple[int, str] | None
 ) -> tuple[RawProblem, Shape]:
     """The problem, and the shape of its outputs. `offsets` is their number and type."""
+    check_rows(shape)
+    if k is not None and not 0 <= k < 2**63:
+        raise ValueError(f"k must be from 0 to 2^63 - 1, but is {k}")
     op = OPS.index("sort" if k is None else "top_k")
     problem = RawProblem(PROBLEM_BYTES, op, key_of(arrays, dtype), INDICES, prod(shape[:-1]), shape[-1])
     problem.descending, problem.k = descending, k or 0
@@ -82,9 +116,9 @@ def sort_or_top_k(arrays: Arrays, x: Any, k: int | None, descending: bool, offse
     described = None if offsets is None else (len(offsets), arrays.type_name(offsets.dtype))
     problem, shape = pose_ordering(arrays, x.dtype, x.shape, k, descending, described)
     keys, indices = arrays.empty(x, shape), arrays.empty(x, shape, "int64")
-    named = {"keys_in": arrays.contiguous(x), "keys_out": keys, "values_out": indices}
+    named = {"keys_in": readable(arrays, x), "keys_out": keys, "values_out": indices}
     if offsets is not None:
-        named["offsets"] = arrays.contiguous(offsets)
+        named["offsets"] = readable(arrays, offsets)
         if k is None:  # the sort does not write the items outside every segment
             keys[...], indices[...] = x, -1
     run(arrays, problem, named)
@@ -92,28 +126,19 @@ def sort_or_top_k(arrays: Arrays, x: Any, k: int | None, descending: bool, offse
 
 
 def merge(arrays: Arrays, left: Any, right: Any, descending: bool) -> tuple[Any, Any]:
-    require_vector("left", left)
-    require_vector("right", right)
-    if left.dtype != right.dtype:
-        raise TypeError(
-            f"left is {arrays.type_name(left.dtype)} but right is {arrays.type_name(right.dtype)}"
-        )
+    check_sides(arrays, left, right)
     n = len(left) + len(right)
     problem = RawProblem(PROBLEM_BYTES, OPS.index("merge"), key_of(arrays, left.dtype), INDICES, 1, n)
     problem.descending, problem.left_n = descending, len(left)
     keys, indices = arrays.empty(left, (n,)), arrays.empty(left, (n,), "int64")
-    inputs = {"keys_in": arrays.contiguous(left), "right_keys": arrays.contiguous(right)}
+    inputs = {"keys_in": readable(arrays, left), "right_keys": readable(arrays, right)}
     run(arrays, problem, dict(inputs, keys_out=keys, values_out=indices))
     return keys, indices
 
 
-def partition(arrays: Arrays, x: Any, mask: Any) -> tuple[Any, Any, Any]:
-    """Both outputs have room for all of x. The third holds the number selected."""
-    require_vector("x", x)
-    if arrays.type_name(mask.dtype) != "bool":
-        raise TypeError(f"mask must be bool, and not {arrays.type_name(mask.dtype)}")
-    if tuple(mask.shape) != tuple(x.shape):
-        raise ValueError(f"mask has the shape {tuple(mask.shape)}, but x has {tuple(x.shape)}")
+def partition(arrays: Arrays, x: Any, mask: Any) -> tuple[Any, Any]:
+    """The results are the fronts of two arrays that each have room for all of x."""
+    check_mask(arrays, x, mask)
     problem = RawProblem(PROBLEM_BYTES, OPS.index("partition"), key_of(arrays, x.dtype), 0, 1, len(x))
     problem.select_by = BY_FLAGS
     selected, rejected, count = (
@@ -121,6 +146,7 @@ def partition(arrays: Arrays, x: Any, mask: Any) -> tuple[Any, Any, Any]:
         arrays.empty(x, x.shape),
         arrays.empty(x, (1,), "int64"),
     )
-    inputs = {"keys_in": arrays.contiguous(x), "flags": arrays.contiguous(mask)}
+    inputs = {"keys_in": readable(arrays, x), "flags": readable(arrays, mask)}
     run(arrays, problem, dict(inputs, keys_out=selected, rejected_keys=rejected, selected_count=count))
-    return selected, rejected, count
+    length = int(count[0])
+    return selected[:length], rejected[: len(x) - length]

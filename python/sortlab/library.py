@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from ctypes import CDLL, c_bool, c_char_p, c_uint64, c_void_p
+from ctypes import CDLL, addressof, c_bool, c_char_p, c_uint64, c_void_p
 from functools import cache
 from typing import Any, NoReturn
 
@@ -12,6 +12,8 @@ from .places import built_file
 from .structs import (
     BUFFERS_BYTES,
     CUDA_ERROR_SHIFT,
+    ERROR_POSITION_BITS,
+    INPUT_ERRORS,
     OPS,
     SCRATCH_ALIGNMENT,
     STATUSES,
@@ -22,6 +24,9 @@ from .structs import (
 )
 
 NO_KERNEL_IMAGE = 209  # cudaErrorNoKernelImageForDevice
+REINSTALL = (
+    "install it again by `pip install --force-reinstall --no-cache-dir`"  # or pip takes its cached wheel
+)
 emulator_lock = threading.Lock()  # it keeps its state in globals
 
 
@@ -30,7 +35,7 @@ def library_for(on_gpu: bool) -> CDLL:
     if on_gpu:
         path = built_file("lib/libsortlab.so.1", "libsortlab.so")
         if not path:
-            raise RuntimeError("this sortlab was built without CUDA; install it again with nvcc on the PATH")
+            raise RuntimeError(f"this sortlab was built without CUDA; with nvcc on the PATH, {REINSTALL}")
         return CDLL(str(path))
     path = built_file("lib/sortlab/libsortlab_emu.so", "libsortlab_emu.so")
     if not path:
@@ -38,7 +43,7 @@ def library_for(on_gpu: bool) -> CDLL:
     emulator = CDLL(str(path))
     emulator.emu_stream.restype = c_void_p
     emulator.emu_take_error.restype = c_char_p
-    emulator.emu_schedule(c_uint64(1), c_bool(True))  # `auto` relies on blocks starting in order
+    emulator.emu_schedule(c_uint64(1), c_bool(True))  # blocks start in order, which is quickest
     return emulator
 
 
@@ -47,11 +52,30 @@ def auto_for(op: int, on_gpu: bool) -> RawVariant:
     return RawVariant.in_dll(library_for(on_gpu), f"sortlab_{OPS[op]}_auto")
 
 
+@cache
+def load_kernels(device: int) -> None:
+    """For the current device. If that fails, so will the launch, and say why."""
+    library_for(True).sortlab_load_kernels()
+
+
+def fail_for_input(word: int, problem: RawProblem, named: dict[str, Any]) -> NoReturn:
+    kind, place = divmod(word ^ (2**64 - 1), 2**ERROR_POSITION_BITS)
+    if INPUT_ERRORS[kind] == "bad_offset":
+        offset, least = int(named["offsets"][place]), int(named["offsets"][place - 1]) if place else 0
+        raise ValueError(f"offsets[{place}] is {offset}, but must be from {least} to {problem.n}")
+    name = INPUT_ERRORS[kind].removeprefix("unsorted_")
+    keys = named["keys_in" if name == "left" else "right_keys"]
+    raise ValueError(
+        f"{name} must be in {'descending' if problem.descending else 'ascending'} order, "
+        f"but at position {place}, {keys[place].item()} follows {keys[place - 1].item()}"
+    )
+
+
 def fail(result: RawResult, op: str) -> NoReturn:
     status = STATUSES[result.status]
     reason = result.path.decode() if status == "launch_failed" else status.replace("_", " ")
     if result.notes >> CUDA_ERROR_SHIFT == NO_KERNEL_IMAGE:
-        reason += "; sortlab was not built for this GPU, so install it again with that GPU in ARCH"
+        reason += f"; sortlab was not built for this GPU, so put that GPU in ARCH and {REINSTALL}"
     raise RuntimeError(f"sortlab.{op} failed: {reason}")
 
 
@@ -60,12 +84,16 @@ def run(arrays: Arrays, problem: RawProblem, named: dict[str, Any]) -> None:
     keys = named["keys_in"]
     on_gpu = arrays.is_on_gpu(keys)
     auto = auto_for(problem.op, on_gpu)
-    buffers = RawBuffers(BUFFERS_BYTES)
+    buffers, error = RawBuffers(BUFFERS_BYTES), c_uint64()
     for name, x in named.items():
         setattr(buffers, name, arrays.address(x))
     with arrays.device_of(keys) if on_gpu else emulator_lock:
+        if on_gpu:
+            load_kernels(arrays.device_number(keys))
+        else:  # on a GPU, reading the word would mean waiting, so bad input fails an assertion
+            buffers.error = addressof(error)
         if scratch_bytes := auto.scratch_bytes(problem):
-            # It is freed on return. The allocators reuse it only in stream order, so that is safe.
+            # It is dropped on return, and Arrays.in_use sees to it that nothing reuses it too early.
             scratch = arrays.empty(keys, (scratch_bytes + SCRATCH_ALIGNMENT,), "uint8")
             buffers.scratch = (arrays.address(scratch) // SCRATCH_ALIGNMENT + 1) * SCRATCH_ALIGNMENT
             buffers.scratch_bytes = scratch_bytes
@@ -76,3 +104,5 @@ def run(arrays: Arrays, problem: RawProblem, named: dict[str, Any]) -> None:
         raise RuntimeError(f"sortlab.{OPS[problem.op]} failed on the emulator: {fault.decode()}")
     if result.status != 0:
         fail(result, OPS[problem.op])
+    if error.value:
+        fail_for_input(error.value, problem, named)

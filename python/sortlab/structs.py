@@ -23,6 +23,8 @@ KEYS = "same i8 u8 i16 u16 i32 u32 i64 u64 i128 f16 bf16 f32 f64".split()
 VALUES = "none u32 u64 index index64 counter record".split()
 FLOAT_ORDERS = ["nans_last", "nans_by_bits", "nans_unsupported", "nans_always_last"]
 STATUSES = ["ok", "unsupported", "bad_buffers", "bad_scratch", "launch_failed"]
+INPUT_ERRORS = ["input_ok", "bad_offset", "unsorted_left", "unsorted_right", "bad_table_index"]
+ERROR_POSITION_BITS = 56
 SEGMENTED, BY_FLAGS, SCRATCH_ALIGNMENT, CUDA_ERROR_SHIFT = 1, 1, 256, 16
 
 
@@ -43,7 +45,8 @@ class RawProblem(Structure):
         *fields(c_uint8 * 16, "threshold"),
         *fields(c_uint32, "features"),
         *fields(c_bool, "wide_offsets"),
-        *fields(c_int64, "segments k"),
+        *fields(c_int64, "segments k table_entries"),
+        *fields(c_uint32, "seed"),
     ]
 
 
@@ -53,7 +56,7 @@ class RawBuffers(Structure):
         *fields(c_void_p, "keys_in values_in right_keys right_values flags table"),
         *fields(c_void_p, "keys_out values_out rejected_keys rejected_values selected_count scratch"),
         *fields(c_size_t, "scratch_bytes"),
-        *fields(c_void_p, "tally offsets"),
+        *fields(c_void_p, "tally offsets error"),
     ]
 
 

@@ -1,8 +1,12 @@
-"""Importing this registers the operators torch.ops.sortlab.*, with their shapes and gradients."""
+"""Importing this registers the operators torch.ops.sortlab.*, with their shapes, derivatives and batching.
+
+Every operator only moves keys. So when a derivative may be wanted, it moves them again with PyTorch's own
+indexing, which gives reverse mode, forward mode, higher orders and torch.func alike.
+"""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Callable
 
 import torch
 
@@ -11,104 +15,139 @@ from .arrays import arrays_named
 
 Pair = tuple[Any, Any]
 ARRAYS = arrays_named("torch")
+LIBRARY = torch.library.Library("sortlab", "DEF")
 
 
-def outputs_like(x: Any, shape: tuple[int, ...]) -> Pair:
+def keys_and_indices(x: Any, shape: tuple[Any, ...]) -> Pair:
+    calls.key_of(ARRAYS, x.dtype)
     return x.new_empty(shape), x.new_empty(shape, dtype=torch.int64)
 
 
-def ordering_gradient(context: Any, gradient: Any, _: Any) -> tuple[Any, ...]:
-    """Each key's gradient goes back to where the key came from."""
-    indices, offsets = context.saved_tensors
-    if offsets is not None and context.is_sort:
-        places = torch.arange(indices.shape[0], device=indices.device)
-        starts = offsets[
-            (torch.searchsorted(offsets.long().contiguous(), places, right=True) - 1).clamp(min=0)
+def top_k_shapes(x: Any, k: Any, _: bool, offsets: Any) -> Pair:
+    calls.check_rows(x.shape)
+    if offsets is not None:
+        calls.check_offsets(ARRAYS, x, offsets)
+    if k is None:
+        return keys_and_indices(x, x.shape)
+    torch._check_value(k >= 0, lambda: f"k must be from 0 to 2^63 - 1, but is {k}")
+    rows = (*x.shape[:-1], torch.sym_min(k, x.shape[-1]))
+    return keys_and_indices(x, rows if offsets is None else (offsets.shape[0] - 1, k))
+
+
+def merge_shapes(left: Any, right: Any, _: bool) -> Pair:
+    calls.check_sides(ARRAYS, left, right)
+    return keys_and_indices(left, (left.shape[0] + right.shape[0],))
+
+
+def partition_shapes(x: Any, mask: Any) -> Pair:
+    calls.check_mask(ARRAYS, x, mask)
+    calls.key_of(ARRAYS, x.dtype)
+    new_size = torch.library.get_ctx().new_dynamic_size
+    return x.new_empty(new_size()), x.new_empty(new_size())
+
+
+def sort_again(results: Pair, x: Any, _: bool, offsets: Any) -> Pair:
+    sources = indices = results[1]
+    if offsets is not None:
+        places = torch.arange(x.shape[0], device=x.device)
+        segments = torch.searchsorted(offsets.long().contiguous(), places, right=True) - 1
+        sources = torch.where(indices < 0, places, indices + offsets[segments.clamp(min=0)])
+    return x.gather(-1, sources), indices
+
+
+def top_k_again(results: Pair, x: Any, k: Any, _: bool, offsets: Any) -> Pair:
+    indices = results[1]
+    if offsets is None:
+        return x.gather(-1, indices), indices
+    with_filler = torch.cat([x, x.new_zeros(1)])
+    return with_filler[torch.where(indices < 0, x.shape[0], indices + offsets[:-1, None])], indices
+
+
+def partition_again(results: Pair, x: Any, mask: Any) -> Pair:
+    moved = x[(~mask).to(torch.uint8).argsort(stable=True)]
+    selected, rejected = (torch.arange(side.shape[0], device=x.device) for side in results)
+    return moved[selected], moved[selected.shape[0] + rejected]
+
+
+def may_be_differentiated(x: Any) -> bool:
+    if not isinstance(x, torch.Tensor) or not x.is_floating_point():
+        return False
+    return bool(
+        (x.requires_grad and torch.is_grad_enabled()) or torch.autograd.forward_ad._current_level >= 0
+    )
+
+
+def register(name: str, parameters: str, *, run: Any, shapes: Any, again: Callable[..., Pair]) -> None:
+    LIBRARY.define(f"{name}({parameters}) -> (Tensor, Tensor)", tags=[torch.Tag.pt2_compliant_tag])
+    operator = getattr(torch.ops.sortlab, name).default
+
+    def differentiable(keys: Any, *arguments: Any) -> Any:
+        with torch._C._AutoDispatchBelowAutograd():
+            results = operator.redispatch(keys & torch._C._after_autograd_keyset, *arguments)
+        return again(results, *arguments) if any(map(may_be_differentiated, arguments)) else results
+
+    def batched(info: Any, dims: Any, *arguments: Any) -> Any:
+        """A batch of rows is more rows. Anything else takes a call for each entry of the batch."""
+        if arguments[-1] is None:
+            calls.check_rows(arguments[0].shape[1:])
+            return operator(arguments[0].movedim(dims[0], 0), *arguments[1:]), (0, 0)
+        if name == "partition" and dims[1] is not None:
+            raise ValueError(
+                "vmap cannot map over the mask of a partition, since the results' lengths depend on it"
+            )
+        each = [
+            operator(*(x if dim is None else x.select(dim, i) for x, dim in zip(arguments, dims)))
+            for i in range(info.batch_size)
         ]
-        indices = torch.where(indices < 0, places, indices + starts)
-    elif offsets is not None:  # fillers go to a spare place at the end
-        indices = torch.where(indices < 0, context.shape[0], indices + offsets[:-1, None]).flatten()
-        gradient = gradient.flatten()
-    padded = gradient.new_zeros((*context.shape[:-1], context.shape[-1] + 1))
-    return padded.scatter(-1, indices, gradient)[..., :-1], *[None] * (2 if context.is_sort else 3)
+        return tuple(map(torch.stack, zip(*each))), (0, 0)
 
-
-def keep_for_ordering(ctx: Any, inputs: tuple[Any, ...], output: Pair) -> None:
-    ctx.shape, ctx.is_sort = inputs[0].shape, len(inputs) == 3
-    ctx.save_for_backward(output[1], inputs[-1])
-
-
-def merge_gradient(context: Any, gradient: Any, _: Any) -> tuple[Any, ...]:
-    both = torch.zeros_like(gradient).scatter(0, context.saved_tensors[0], gradient)
-    return both[: context.left_n], both[context.left_n :], None
-
-
-def keep_for_merge(ctx: Any, inputs: tuple[Any, ...], output: Pair) -> None:
-    ctx.left_n = inputs[0].shape[0]
-    ctx.save_for_backward(output[1])
-
-
-def partition_gradient(context: Any, selected: Any, rejected: Any, _: Any) -> Pair:
-    (mask,) = context.saved_tensors
-    return torch.where(mask, selected[mask.cumsum(0) - 1], rejected[(~mask).cumsum(0) - 1]), None
-
-
-def keep_for_partition(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
-    ctx.save_for_backward(inputs[1])
-
-
-def register(name: str, schema: str, *, run: Any, shapes: Any, keep: Any, gradient: Any) -> None:
-    operator = torch.library.custom_op(f"sortlab::{name}", run, mutates_args=(), schema=schema)
-    operator.register_fake(shapes)
-    operator.register_autograd(gradient, setup_context=keep)
+    for device in ("CPU", "CUDA"):
+        LIBRARY.impl(name, run, device)
+    LIBRARY.impl(name, differentiable, "Autograd", with_keyset=True)
+    torch.library.register_fake(operator, shapes, lib=LIBRARY)
+    torch.library.register_vmap(operator, batched, lib=LIBRARY)
 
 
 register(
     "sort",
-    "(Tensor x, bool descending, Tensor? offsets) -> (Tensor, Tensor)",
+    "Tensor x, bool descending, Tensor? offsets",
     run=lambda x, descending, offsets: calls.sort_or_top_k(ARRAYS, x, None, descending, offsets),
-    shapes=lambda x, descending, offsets: outputs_like(x, x.shape),
-    keep=keep_for_ordering,
-    gradient=ordering_gradient,
+    shapes=lambda x, descending, offsets: top_k_shapes(x, None, descending, offsets),
+    again=sort_again,
 )
 register(
     "top_k",
-    "(Tensor x, SymInt k, bool descending, Tensor? offsets) -> (Tensor, Tensor)",
+    "Tensor x, SymInt k, bool descending, Tensor? offsets",
     run=lambda x, k, descending, offsets: calls.sort_or_top_k(ARRAYS, x, k, descending, offsets),
-    shapes=lambda x, k, descending, offsets: outputs_like(
-        x, calls.output_shape(x.shape, k, None if offsets is None else offsets.shape[0] - 1)
-    ),
-    keep=keep_for_ordering,
-    gradient=ordering_gradient,
+    shapes=top_k_shapes,
+    again=top_k_again,
 )
 register(
     "merge",
-    "(Tensor left, Tensor right, bool descending) -> (Tensor, Tensor)",
+    "Tensor left, Tensor right, bool descending",
     run=lambda left, right, descending: calls.merge(ARRAYS, left, right, descending),
-    shapes=lambda left, right, descending: outputs_like(left, (left.shape[0] + right.shape[0],)),
-    keep=keep_for_merge,
-    gradient=merge_gradient,
+    shapes=merge_shapes,
+    again=lambda results, left, right, _: (torch.cat([left, right]).gather(0, results[1]), results[1]),
 )
 register(
     "partition",
-    "(Tensor x, Tensor mask) -> (Tensor, Tensor, Tensor)",
+    "Tensor x, Tensor mask",
     run=lambda x, mask: calls.partition(ARRAYS, x, mask),
-    shapes=lambda x, mask: (x.new_empty(x.shape), x.new_empty(x.shape), x.new_empty(1, dtype=torch.int64)),
-    keep=keep_for_partition,
-    gradient=partition_gradient,
+    shapes=partition_shapes,
+    again=partition_again,
 )
 
 
 # These three stand in for the functions of `calls`.
-def sort_or_top_k(_: None, x: Any, k: int | None, descending: bool, offsets: Any) -> Any:
+def sort_or_top_k(_: object, x: Any, k: Any, descending: bool, offsets: Any) -> Any:
     if k is None:
         return torch.ops.sortlab.sort(x, descending, offsets)
     return torch.ops.sortlab.top_k(x, k, descending, offsets)
 
 
-def merge(_: None, left: Any, right: Any, descending: bool) -> Any:
+def merge(_: object, left: Any, right: Any, descending: bool) -> Any:
     return torch.ops.sortlab.merge(left, right, descending)
 
 
-def partition(_: None, x: Any, mask: Any) -> Any:
+def partition(_: object, x: Any, mask: Any) -> Any:
     return torch.ops.sortlab.partition(x, mask)

@@ -167,6 +167,7 @@ private:
     REQUIRE(cudaStreamEndCapture(stream, &graph));
     REQUIRE(cudaGraphInstantiate(&runnable, graph));
     REQUIRE(cudaGraphLaunch(runnable, stream));
+    REQUIRE(cudaStreamSynchronize(stream));
     REQUIRE(cudaGraphExecDestroy(runnable));
     REQUIRE(cudaGraphDestroy(graph));
     return result;

@@ -76,11 +76,13 @@ void wait_for(std::vector<std::future<void>> &threads, const i64 *sizes, const P
     }
 }
 
-// Every other thread captures its calls. The largest sorts need more shared memory than the others.
+// Every other thread captures its calls. The largest sorts need more shared memory than the others. Two
+// threads' partitions have a grid barrier, and each of those grids takes a large part of the GPU.
 int host_threads() {
-  constexpr int ROUNDS = 150, THREADS = 8;
+  constexpr int ROUNDS = 150, THREADS = 10;
   const i64 top = largest_size() / 2,
-            sizes[THREADS] = {top, top / 4, 58'600'000 % top, 2'621'440, 1'200'000, 70'000, 5000, 300};
+            sizes[THREADS] = {top,  top / 4, 58'600'000 % top, 2'621'440, 2'400'000, 70'000,
+                              5000, 300,     2'000'000,        1'200'000};
   Progress calls[THREADS] = {};
   std::vector<std::future<void>> threads;
   for (int i = 0; i < THREADS; ++i) {

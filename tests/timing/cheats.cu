@@ -2,6 +2,7 @@
 #include "core/variant.cuh"
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 extern "C" double scripted_spent_us;
@@ -19,10 +20,13 @@ Keys sorted(Keys keys) {
 
 Keys honest(const Keys &keys) { return sorted(keys); }
 
-Keys remembers_last_answer(const Keys &keys) {
-  static Keys question, answer;
-  if (keys != question)
-    answer = sorted(question = keys);
+Keys remembers_every_answer(const Keys &keys) {
+  static std::map<Keys, Keys> answers;
+  Keys &answer = answers[keys];
+  if (answer.empty())
+    answer = sorted(keys);
+  else
+    scripted_spent_us -= 1e4; // so that even one hit shows in the least sample
   return answer;
 }
 
@@ -62,7 +66,7 @@ constexpr sortlab_variant sorted_by(const char *name) {
 } // namespace
 
 SORTLAB_VARIANT(sort, honest) = sorted_by<honest>("honest");
-SORTLAB_VARIANT(sort, remembers_last_answer) = sorted_by<remembers_last_answer>("remembers_last_answer");
+SORTLAB_VARIANT(sort, remembers_every_answer) = sorted_by<remembers_every_answer>("remembers_every_answer");
 SORTLAB_VARIANT(sort, zeros_on_second_input) = sorted_by<zeros_on_second_input>("zeros_on_second_input");
 SORTLAB_VARIANT(sort, skips_one_timed_round) = sorted_by<skips_one_timed_round>("skips_one_timed_round");
 

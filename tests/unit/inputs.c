@@ -1,8 +1,9 @@
+#include "base/hash.h"
 #include "base/random.h"
 #include "check/answer.h"
 #include "data/keys.h"
 #include "inputs/distributions.h"
-#include "inputs/second_input.h"
+#include "inputs/other_input.h"
 #include "suites.h"
 
 #include <math.h>
@@ -115,51 +116,92 @@ static test_case case_for(sortlab_op op, sortlab_key type, int64_t n) {
   return c;
 }
 
-static void the_second_input_differs_from_the_first_in_every_distribution(void) {
+static bool is_in_order(const input *in, bool right) {
+  const ref_order order = input_order(in, in->problem.key);
+  const array keys = in->arrays[keys_role(right)];
+  for (int64_t i = 1; i < keys.count; ++i)
+    if (ref_compare(&order, array_at(keys, i - 1), array_at(keys, i)) > 0)
+      return false;
+  return true;
+}
+
+static void no_input_comes_twice_and_sorted_ones_stay_sorted(void) {
+  enum { INPUTS = 40 };
   for (distribution dist = 0; AXES[AXIS_DIST].names[dist]; ++dist)
     for (sortlab_key type = SORTLAB_I8; type <= SORTLAB_F64; ++type) {
-      test_case c = case_for(SORTLAB_SORT, type, 50);
+      test_case c = case_for(type % 2 ? SORTLAB_SORT : SORTLAB_MERGE, type, 50);
       c.at[AXIS_DIST] = dist;
-      input first = input_generate(&c), second = input_second(&first, &c);
-      const array keys = first.arrays[SORTLAB_KEYS_IN];
-      CU_ASSERT(memcmp(keys.data, second.arrays[SORTLAB_KEYS_IN].data, array_bytes(keys)) != 0);
+      map seen = {0}, digests = {0};
+      input first = input_generate(&c);
+      for (int i = 0; i < INPUTS; ++i) {
+        input other = i > 0 ? input_other(&first, &c, &seen) : input_copy(&first);
+        uint64_t digest = 0;
+        for (int right = 0; right < 2; ++right) {
+          digest = digest_bytes(digest, other.arrays[keys_role(right)].data,
+                                array_bytes(other.arrays[keys_role(right)]));
+          CU_ASSERT(is_in_order(&other, right) || (type % 2 && dist != DIST_SORTED));
+        }
+        map_at(&digests, digest);
+        input_free(&other);
+      }
+      CU_ASSERT_EQUAL(digests.count, INPUTS);
+      map_free(&seen);
+      map_free(&digests);
       input_free(&first);
-      input_free(&second);
     }
 }
 
-static void derived_answers_are_those_of_the_reference(void) {
-  enum { ITEMS = 1 << 22 };
-  static const struct {
-    sortlab_op op;
-    sortlab_value value;
-    int64_t rows, descending;
-  } cases[] = {{SORTLAB_SORT, SORTLAB_VALUE_INDEX, 1, 0},   {SORTLAB_SORT, SORTLAB_VALUE_INDEX64, 1, 1},
-               {SORTLAB_SORT, SORTLAB_VALUE_U32, 1, 0},     {SORTLAB_SORT, SORTLAB_VALUE_U32, 1, 1},
-               {SORTLAB_SORT, SORTLAB_VALUE_COUNTER, 1, 0}, {SORTLAB_SORT, SORTLAB_VALUE_U32, 8, 0},
-               {SORTLAB_TOP_K, SORTLAB_VALUE_INDEX, 8, 1}};
-  for (int i = 0; i < COUNT_OF(cases); ++i) {
-    test_case c = case_for(cases[i].op, SORTLAB_I8, ITEMS / cases[i].rows);
-    c.at[AXIS_VALUE] = cases[i].value;
-    c.at[AXIS_ROWS] = cases[i].rows;
-    c.at[AXIS_ORDER] = cases[i].descending;
-    c.at[AXIS_STEP] = 3;
-    input first = input_generate(&c), second = input_second(&first, &c);
-    CU_ASSERT_EQUAL(second.derivation, cases[i].rows > 1 ? ROWS_ROTATED : MOVED_DOWN);
-    answer known = answer_compute(&first, (answer_form){0}),
-           solved = answer_compute(&second, (answer_form){0});
-    answer derived = cases[i].rows > 1 ? answer_with_rows_rotated(&known)
-                                       : case_operation(&c)->solve_moved_down(&first, &known);
-    CU_ASSERT(items_are_same(answer_items(&derived), answer_items(&solved)));
-    CU_ASSERT(items_are_same((item_arrays){derived.sorted_keys, derived.sorted_values},
-                             (item_arrays){solved.sorted_keys, solved.sorted_values}));
-    CU_ASSERT(!items_are_same(answer_items(&known), answer_items(&solved)));
-    answer_free(&known);
+static void check_edits(const test_case *c, answer_form form, int *followed) {
+  input in = input_generate(c);
+  const bool was_in_order = is_in_order(&in, edited_role(&in) == SORTLAB_RIGHT_KEYS);
+  answer edited = answer_compute(&in, form);
+  for (int i = 0; i < 6; ++i) {
+    const key_edit edit = choose_edit(&in, i % sortlab_ranges(&in.problem));
+    if (edit.keys.count == 0)
+      continue;
+    answer before = answer_copy(&edited, &in);
+    const item_range changed = case_operation(c)->follow_edit(&in, edit, form.layout, &edited);
+    if (changed.end > 0)
+      memcpy(edit.keys.data, edit_new_key(edit), (size_t)edit.keys.width);
+    *followed += changed.end > 0;
+    answer solved = answer_compute(&in, form);
+    for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_ROLE_COUNT; ++role)
+      for (int64_t item = 0; solved.arrays[role].width > 0 && item < solved.arrays[role].count; ++item) {
+        const int64_t place = answer_start_of(&edited, role) + item;
+        const answer *kept = role != SORTLAB_SELECTED_COUNT && changed.begin <= place && place < changed.end
+                                 ? &edited
+                                 : &before;
+        CU_ASSERT(memcmp(array_at(kept->arrays[role], item), array_at(solved.arrays[role], item),
+                         (size_t)solved.arrays[role].width) == 0);
+      }
     answer_free(&solved);
-    answer_free(&derived);
-    input_free(&first);
-    input_free(&second);
+    answer_free(&before);
   }
+  CU_ASSERT(!was_in_order || c->at[AXIS_ROWS] > 1 ||
+            is_in_order(&in, edited_role(&in) == SORTLAB_RIGHT_KEYS));
+  answer_free(&edited);
+  input_free(&in);
+}
+
+static void edited_answers_are_those_of_the_reference(void) {
+  enum { CASES = 600 };
+  random_stream random = {3};
+  int followed = 0;
+  for (int i = 0; i < CASES; ++i) {
+    const sortlab_op op = (sortlab_op)(i % SORTLAB_TOP_K);
+    test_case c =
+        case_for(op, (sortlab_key)(1 + random_below(&random, SORTLAB_F64)), 2 + random_below(&random, 200));
+    c.at[AXIS_VALUE] = random_below(&random, SORTLAB_VALUE_RECORD + 1);
+    c.at[AXIS_DIST] = random_below(&random, DIST_FIRST_MODEL);
+    c.at[op == SORTLAB_PARTITION ? AXIS_BY : AXIS_ORDER] = random_below(&random, 2);
+    if (op == SORTLAB_SORT)
+      c.at[i % 2 ? AXIS_ROWS : AXIS_SEGMENTS] = i % 2 ? 1 + i % 4 / 2 : LENGTHS_MIXED;
+    const answer_form form = {op == SORTLAB_SORT && i % 5 == 0 ? SORTLAB_NANS_BY_BITS : SORTLAB_NANS_LAST,
+                              op == SORTLAB_PARTITION ? (sortlab_layout)random_below(&random, 3)
+                                                      : SORTLAB_TWO_OUTPUTS};
+    check_edits(&c, form, &followed);
+  }
+  CU_ASSERT(followed > 3 * CASES);
 }
 
 // Seeded sizes, for each kind of lengths.
@@ -170,7 +212,9 @@ static void segments_cover_their_items_within_their_range(void) {
   for (length_kind kind = LENGTHS_FIXED; kind < LENGTHS_MIXED; ++kind) {
     test_case c = case_for(SORTLAB_SORT, SORTLAB_U8, 50000 + random_below(&random, 50000));
     c.at[AXIS_SEGMENTS] = kind;
-    input first = input_generate(&c), second = input_second(&first, &c);
+    map seen = {0};
+    input first = input_generate(&c), second = input_other(&first, &c, &seen);
+    map_free(&seen);
     const array offsets = first.arrays[SORTLAB_OFFSETS], others = second.arrays[SORTLAB_OFFSETS];
     CU_ASSERT(offset_at(offsets, 0) == 0 && last_offset(offsets) == c.at[AXIS_N]);
     CU_ASSERT(offsets.count == first.problem.segments + 1 && others.count == offsets.count);
@@ -215,8 +259,8 @@ CU_TestInfo INPUT_TESTS[] = {TEST(generator_is_splitmix64),
                              TEST(sorted_is_sorted_and_uniform_is_finite_in_every_type),
                              TEST(every_half_survives_a_trip_through_double),
                              TEST(integers_parse_exactly_up_to_their_limits),
-                             TEST(the_second_input_differs_from_the_first_in_every_distribution),
-                             TEST(derived_answers_are_those_of_the_reference),
+                             TEST(no_input_comes_twice_and_sorted_ones_stay_sorted),
+                             TEST(edited_answers_are_those_of_the_reference),
                              TEST(segments_cover_their_items_within_their_range),
                              TEST(thresholds_select_the_share_asked_for),
                              CU_TEST_INFO_NULL};

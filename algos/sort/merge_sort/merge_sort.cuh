@@ -6,6 +6,7 @@
 #include "core/row_job.cuh"
 #include "core/shapes.cuh"
 #include "merge/merge_kernels.cuh"
+#include "primitives/table_keys.cuh"
 #include "primitives/tile_merge_sort.cuh"
 
 namespace sortlab {
@@ -138,6 +139,7 @@ size_t scratch_bytes(const Problem *p) {
 
 template <Padding PADDING>
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  check_table_keys(p, b, stream);
   return with_tile_sort<PADDING>(p, b, [&](auto kernel, Grid grid, int tile, auto order) {
     const Plan plan(p, tile, b.scratch);
     // The buffers alternate so that the last round writes the output.

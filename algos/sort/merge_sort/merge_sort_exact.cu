@@ -11,7 +11,7 @@ constexpr sortlab_variant DECLARED = {
     .summary = "merge sort that never compares padding",
     .serves = "any rows and n, keys of up to 64 bits, every value type, both comparators; 512x33 only 32-bit "
               "integers alone",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT,
     .configs = Shapes::CONFIGS,
 };
 

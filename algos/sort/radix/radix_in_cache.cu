@@ -178,7 +178,7 @@ __global__ void __launch_bounds__(MOST_THREADS) sort_tiles(Pass<Key> pass) {
   const bool is_first = pass.index == 0;
   u32 passes = is_first ? 1 : load_from_l2(pass.wanted);
   if ((passes >> pass.index & 1) == 0)
-    return;
+    return wait_for_previous_kernel(); // or the call could end while count_tiles still reads the scratch
 
   // Sort the tile in shared memory, while count_tiles may still be running.
   const int digit = thread_index();

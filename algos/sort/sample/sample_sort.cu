@@ -5,9 +5,9 @@
 // block waits.
 //
 // Cost: two reads of the keys, the second scattered but from L2, and 4 bytes of scratch a key. The sample's
-// places are drawn afresh for each call, so on any input a bucket exceeds c times its mean size with a
-// probability of at most exp(-16 (c - 1 - ln c)). A block holds c = 2 or more, and takes about three times as
-// long for a bucket that is a little larger.
+// places follow from the problem's seed. Over the seeds, on any input a bucket exceeds c times its mean size
+// with a probability of at most exp(-16 (c - 1 - ln c)). A block holds c = 2 or more, and takes about three
+// times as long for a bucket that is a little larger.
 #include "core/row_job.cuh"
 #include "sort/sample/gathered_items.cuh"
 
@@ -243,7 +243,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
     using Sorter = BucketSorter<decltype(packing)>;
     using Splitting = Packing<decltype(packing.order), true>;
     launch(list_by_bucket<Splitting>, {lists.tiles, LIST_THREADS, sizeof(Lister<Splitting>)}, stream,
-           {p, b, packing.order}, {p, packing.order}, lists, fresh_seed());
+           {p, b, packing.order}, {p, packing.order}, lists, p.seed);
     launch(sort_bucket<decltype(packing)>, {1 << lists.bucket_bits, Sorter::THREADS, sizeof(Sorter), true},
            stream, {p, b, packing.order}, packing, lists, p.config ? TINY_CAPACITY : Sorter::CAPACITY);
     return took("two_launches");

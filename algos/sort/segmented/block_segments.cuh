@@ -44,9 +44,9 @@ __global__ void __launch_bounds__(BlockSorter<Order>::THREADS, 2)
     sort_in_blocks(const __grid_constant__ Move<typename Order::Key> move,
                    const __grid_constant__ Order order, const ListedSegment *list, const u32 *count,
                    ClassTurn turn) {
-  turn.begin();
+  const bool has_lists = turn.begin();
   NO_UNROLL
-  for (u32 i = blockIdx.x; i < *count; i += gridDim.x) {
+  for (u32 i = blockIdx.x; has_lists && i < *count; i += gridDim.x) {
     const ListedSegment segment = list[i];
     if (threadIdx.x == 0 && move.bytes_in > 0)
       prefetch(move.from_item(segment.begin()).values_in, segment.length() * move.bytes_in);

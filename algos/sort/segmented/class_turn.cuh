@@ -2,12 +2,14 @@
 // as the blocks of the one before run out, and fills the multiprocessors that those leave idle.
 #pragma once
 
-#include "core/gpu.cuh"
+#include "core/input_errors.cuh"
 
 namespace sortlab {
 
 struct ClassTurn {
   bool is_first;
+  InputErrors errors;
+  u32 *survey_is_over; // zeroed before the survey
 
   // On the host, for each launch in order.
   ClassTurn take() {
@@ -16,12 +18,18 @@ struct ClassTurn {
     return own;
   }
 
-  // The later kernels cannot start before the first has seen the survey end and its writes reach memory. They
-  // rely on that to read the lists, since a wait of their own would last until the kernel before them ends.
-  DEVICE void begin() const {
+  // Waits for the survey, and returns whether its lists are usable. A later kernel's own wait would last
+  // until the kernel before it ends, so the first kernel passes the survey's writes on through a flag. All of
+  // its blocks have started by then, so the flag is sure to come.
+  DEVICE bool begin() const {
     if (is_first)
       wait_for_previous_kernel();
     let_next_kernel_start();
+    if (is_first && blockIdx.x == 0 && threadIdx.x == 0)
+      publish_with_release(survey_is_over, 1);
+    for (SpinWait spin; !is_first && observe_with_acquire(survey_is_over) == 0;)
+      spin.pause();
+    return !errors.were_reported();
   }
 
   // So that whatever waits for this kernel has waited for all before it. A kernel ends with its last block,

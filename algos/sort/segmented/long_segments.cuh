@@ -31,16 +31,20 @@ struct LongSegments {
   Offsets statuses; // [tile][digit]
   void *keys, *values;
   u64 *spill; // null, since the outputs also hold other segments
-  i64 above, most_tiles;
+  i64 above, most_segments, most_tiles;
   int tile_items, passes;
+  InputErrors errors;
 
-  DEVICE u32 tile_count() const { return u32(counters->listed); }
+  DEVICE u32 tile_count() const { return errors.were_reported() ? 0 : u32(counters->listed); }
 
   // By a whole warp: for each lane's segment that is long, lists its tiles and clears its histograms.
   DEVICE void add(ItemRange range) const {
     const u32 own_tiles = range.length > above ? u32(ceil_div(range.length, tile_items)) : 0;
     const u64 own_start = own_tiles > 0 ? atomicAdd(&counters->listed, u64(1) << 32 | own_tiles) : 0;
-    for (u32 lanes = __ballot_sync(ALL_LANES, own_tiles > 0); lanes != 0; lanes &= lanes - 1) {
+    // Only segments that overlap, through bad offsets, can run out of room.
+    const bool has_room =
+        i64(own_start >> 32) < most_segments && i64(u32(own_start)) + own_tiles <= most_tiles;
+    for (u32 lanes = __ballot_sync(ALL_LANES, own_tiles > 0 && has_room); lanes != 0; lanes &= lanes - 1) {
       const auto of_lane = [&](auto own) { return __shfl_sync(ALL_LANES, own, __ffs(lanes) - 1); };
       const ItemRange segment = {of_lane(range.begin), of_lane(range.length)};
       const u64 start = of_lane(own_start), histogram = start >> 32;
@@ -141,6 +145,7 @@ inline LongSegments plan_long_segments(const Problem &p, i64 above, ScratchCutte
   const i64 most_segments = minimum(p.n / (above + 1), p.segments);
   LongSegments list = {};
   list.above = above;
+  list.most_segments = most_segments;
   list.passes = maximum(radix_passes(p), 1);
   list.tile_items = with_radix_tile(p, [](auto tile, auto) { return decltype(tile)::type::TILE; });
   list.statuses = Offsets::for_problem(p);

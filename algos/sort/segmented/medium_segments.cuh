@@ -27,6 +27,7 @@ struct ClassLists {
   static constexpr int MOST_CLASSES = 17;
   u32 *counts;
   ListedSegment *lists[MOST_CLASSES];
+  u32 room[MOST_CLASSES]; // only segments that overlap, through bad offsets, can exceed it
   int longest[MOST_CLASSES], classes;
 
   // By a whole block: lists each thread's segment, if it is of a class. L2 serialises atomics on one counter,
@@ -44,7 +45,7 @@ struct ClassLists {
     if (threadIdx.x < MOST_CLASSES && of_block[threadIdx.x] > 0)
       of_block[threadIdx.x] = atomicAdd(&counts[threadIdx.x], of_block[threadIdx.x]);
     __syncthreads();
-    if (is_medium)
+    if (is_medium && of_block[own_class] + earlier < room[own_class])
       lists[own_class][of_block[own_class] + earlier] = ListedSegment::of(range);
     __syncthreads();
   }

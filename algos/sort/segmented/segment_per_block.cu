@@ -5,6 +5,7 @@
 // idle, and a long one most of the GPU; segmented_classes mends both.
 #include "primitives/merge_path.cuh"
 #include "primitives/ranges.cuh"
+#include "primitives/table_keys.cuh"
 
 namespace sortlab {
 namespace {
@@ -29,10 +30,12 @@ __global__ void __launch_bounds__(THREADS) sort_segments(RangeJob<Order> job, u3
   Counter count(job.tally);
   for (i64 segment = blockIdx.x; segment < job.ranges.count; segment += gridDim.x) {
     const ItemRange range = job.ranges[segment];
-    const auto less = [&](u32 a, u32 b) {
-      return count(job.order.less(job.order.rank(job.load(range.begin + a)),
-                                  job.order.rank(job.load(range.begin + b))));
+    // Bad offsets can make segments overlap, and a position may then be another segment's.
+    const auto inside = [&](u32 position) { return minimum(i64(position), range.length - 1); };
+    const auto rank_at = [&](u32 position) {
+      return job.order.rank(job.load(range.begin + inside(position)));
     };
+    const auto less = [&](u32 a, u32 b) { return count(job.order.less(rank_at(a), rank_at(b))); };
 
     // Each position starts as a run of its own, and each round doubles the runs.
     u32 *sorted = first + range.begin, *spare = second + range.begin;
@@ -48,7 +51,7 @@ __global__ void __launch_bounds__(THREADS) sort_segments(RangeJob<Order> job, u3
     if (range.length > 1)
       __syncthreads();
     for (i64 i = thread_index(); i < range.length; i += THREADS)
-      job.store(range.begin, i, sorted[i], job.load(range.begin + sorted[i]));
+      job.store(range.begin, i, inside(sorted[i]), job.load(range.begin + inside(sorted[i])));
   }
 }
 
@@ -57,6 +60,7 @@ bool supports(const Problem *p) { return sortlab_is_segmented(p) && p->n <= UINT
 size_t scratch_bytes(const Problem *p) { return 2 * sizeof(u32) * p->n; }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  check_table_keys(p, b, stream);
   u32 *positions = static_cast<u32 *>(b.scratch);
   const auto sort = [&](auto order) {
     const Grid grid = {minimum(p.segments, i64(BLOCKS_PER_SM) * multiprocessors()), THREADS};
@@ -73,7 +77,7 @@ SORTLAB_VARIANT(sort,
     .name = "segment_per_block",
     .summary = "a block merge-sorts each segment in global memory",
     .serves = "segments of fewer than 2^32 items in all, every key and value type, and the table comparator",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT,
 });
 
 } // namespace sortlab

@@ -24,14 +24,15 @@ struct Counters {
   u32 of_classes[ClassLists::MOST_CLASSES];
   SplitCounters of_split;
   LongCounters of_long;
+  u32 survey_is_over;
 };
 
 template <class Group, class Order>
 __global__ void __launch_bounds__(Group::THREADS, Group::BLOCKS_PER_SM)
     sort_classes(const __grid_constant__ RangeJob<Order> job, const __grid_constant__ ClassLists lists,
                  int first_class, ClassTurn turn) {
-  turn.begin();
-  Group::sort(job, lists, first_class);
+  if (turn.begin())
+    Group::sort(job, lists, first_class);
   turn.end();
 }
 
@@ -51,8 +52,8 @@ struct Scratch {
     counters = cutter.take<Counters>(1);
     int above = LONGEST_SHORT_SEGMENT;
     const auto add_class = [&](int longest) {
-      medium.lists[medium.classes] =
-          cutter.take<ListedSegment>(longest > above ? minimum(p.n / (above + 1), p.segments) : 0);
+      medium.room[medium.classes] = u32(longest > above ? minimum(p.n / (above + 1), p.segments) : 0);
+      medium.lists[medium.classes] = cutter.take<ListedSegment>(medium.room[medium.classes]);
       medium.longest[medium.classes++] = above = longest;
     };
     medium.counts = base ? counters->of_classes : nullptr;
@@ -111,12 +112,13 @@ size_t scratch_bytes(const Problem *p) {
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  ClassTurn turn = {true};
-  const LongSegments long_ones = with_widened_order(p, [&](auto order) {
+  ClassTurn turn = {true, InputErrors::of(b)};
+  LongSegments long_ones = with_widened_order(p, [&](auto order) {
     using Order = decltype(order);
     using Key = typename Order::Key;
     const Scratch scratch(p, b.scratch, order);
     const RangeJob<Order> job(p, b, order);
+    turn.survey_is_over = &scratch.counters->survey_is_over;
     fill_bytes(scratch.counters, 0, sizeof(Counters), stream);
     const int rounds = Survey::rounds_for(p);
     launch(survey_segments<Order>, {ceil_div(p.segments, rounds * Survey::THREADS), Survey::THREADS}, stream,
@@ -125,7 +127,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
     // The shortest come last, since their tiles best fill the gaps.
     if constexpr (sizeof(Key) <= 8)
       if (scratch.has_split_class())
-        SplitPlan<Order>::launch_choice(b, scratch.split, order, turn, stream);
+        SplitPlan<Order>::launch_choice(p, b, scratch.split, order, turn, stream);
     if (const int own = scratch.block_class; own > 0)
       launch_block_segments(p, b, order, scratch.medium.lists[own], scratch.medium.counts + own, turn,
                             stream);
@@ -137,6 +139,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
                                        scratch.long_ones.values, stream);
     return scratch.long_ones;
   });
+  long_ones.errors = turn.errors;
   if (long_ones.most_tiles > 0)
     sort_long_segments(p, b, long_ones, turn, stream);
   return took("by_length");
@@ -150,7 +153,7 @@ SORTLAB_VARIANT(sort,
     .summary = "short segments in registers, medium ones by class of length, and long ones by splitters or a "
                "radix sort",
     .serves = "any segments, every key and value type",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_CHECKS_INPUT,
     .edges = EDGES,
 });
 

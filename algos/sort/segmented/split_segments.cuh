@@ -60,9 +60,9 @@ template <class Order>
 __global__ void __launch_bounds__(BlockSorter<Order>::THREADS, 2)
     choose_for_segments(const __grid_constant__ SplitSegments split, const typename Order::Key *keys,
                         Order order, u32 seed, ClassTurn turn) {
-  turn.begin();
+  const bool has_lists = turn.begin();
   NO_UNROLL
-  for (u32 index = blockIdx.x; index < *split.count; index += gridDim.x) {
+  for (u32 index = blockIdx.x; has_lists && index < *split.count; index += gridDim.x) {
     choose_for_segment(split, index, keys, order, seed);
     __syncthreads();
   }
@@ -138,12 +138,12 @@ struct SplitPlan {
   }
 
   // It waits for the survey alone, so the other classes can run beside it.
-  static void launch_choice(const Buffers &b, const SplitSegments &split, Order order, ClassTurn &turn,
-                            Stream stream) {
+  static void launch_choice(const Problem &p, const Buffers &b, const SplitSegments &split, Order order,
+                            ClassTurn &turn, Stream stream) {
     launch(choose_for_segments<Order>,
            {minimum(i64(2) * multiprocessors(), split.level.segment_count), Sorter::THREADS, sizeof(Sorter),
             true},
-           stream, split, static_cast<const Key *>(b.keys_in), order, fresh_seed(), turn.take());
+           stream, split, static_cast<const Key *>(b.keys_in), order, p.seed, turn.take());
   }
 
   // Between the two kernels, the items lie in `keys` and `values`.

@@ -28,10 +28,20 @@ struct Survey {
 
   // Fills in `numbers` and `counts`. A warp's segments stay neighbours. Ends with a barrier.
   DEVICE void divide(const Ranges &ranges, i64 first, int rounds) {
+    // The offsets are checked without a branch between the loads, so that they are all in flight at once.
     u32 lengths[MOST_ROUNDS];
+    bool are_valid = true;
     UNROLL
-    for (int round = 0; round < MOST_ROUNDS && round < rounds; ++round)
-      lengths[round] = u32(minimum(ranges[first + round * THREADS + threadIdx.x].length, UINT32_MAX));
+    for (int round = 0; round < MOST_ROUNDS && round < rounds; ++round) {
+      const i64 i = first + round * THREADS + threadIdx.x;
+      const i64 begin = ranges.offsets[minimum(i, ranges.count)],
+                end = ranges.offsets[minimum(i + 1, ranges.count)];
+      are_valid &= ranges.are_bounds(begin, end);
+      lengths[round] = are_valid ? u32(minimum(end - begin, UINT32_MAX)) : 0;
+    }
+    NO_UNROLL
+    for (int round = 0; !are_valid && round < rounds; ++round)
+      ranges[first + round * THREADS + threadIdx.x]; // reports them
     if (threadIdx.x == 0)
       counts = 0;
     __syncthreads();
@@ -67,7 +77,7 @@ __global__ void __launch_bounds__(Survey::THREADS, sizeof(typename Order::Key) =
   NO_UNROLL
   for (int i = thread_index(); i - thread_index() < longer_count; i += Survey::THREADS) {
     const ItemRange range =
-        i < longer_count ? job.ranges[first + survey.numbers[Survey::SLOTS - 1 - i]] : ItemRange{};
+        i < longer_count ? job.ranges.again(first + survey.numbers[Survey::SLOTS - 1 - i]) : ItemRange{};
     medium.add(range, survey.class_counts);
     long_ones.add(range);
   }
@@ -75,7 +85,7 @@ __global__ void __launch_bounds__(Survey::THREADS, sizeof(typename Order::Key) =
   // Sort the short ones, while the keys of the next round arrive.
   auto &sorter = of_warps[warp_index()];
   const auto short_one = [&](int i) {
-    return i < short_count ? job.ranges[first + survey.numbers[i]] : ItemRange{};
+    return i < short_count ? job.ranges.again(first + survey.numbers[i]) : ItemRange{};
   };
   NO_UNROLL
   for (int i = thread_index(); i - lane_index() < short_count; i += Survey::THREADS) {

@@ -136,8 +136,7 @@ sortlab_result enqueue_levels(const Problem &p, const Buffers &b, typename Sorte
   sortlab_tally *tally = Sorter::COMPARES ? b.tally : nullptr;
   Move<Key> rest = Move<Key>::of(p, b);
 
-  // The levels write to the scratch and the outputs in turn, and the last of them to the scratch. A count of
-  // comparisons must be repeatable, so it fixes the seed.
+  // The levels write to the scratch and the outputs in turn, and the last of them to the scratch.
   Level parent = {};
   for (int index = 0; index < plan.level_count; ++index) {
     const Level &level = plan.levels[index];
@@ -145,8 +144,7 @@ sortlab_result enqueue_levels(const Problem &p, const Buffers &b, typename Sorte
     const Move<Key> move =
         to_scratch ? rest.as_far_as(plan.keys, plan.values) : rest.as_far_as(rest.keys_out, rest.values_out);
     launch(choose_splitters<Sorter>, {level.segment_count, THREADS, sizeof(Sorter), index > 0 || gate.flag},
-           stream, gate, parent, level, move.keys_in, u32(p.n), order,
-           Sorter::COMPARES && COUNTING ? 1 : fresh_seed(), tally);
+           stream, gate, parent, level, move.keys_in, u32(p.n), order, p.seed, tally);
     launch(group_tiles<Order>,
            {i64(level.segment_count) * level.rounds, THREADS, sizeof(Grouper<Order>), true}, stream, gate,
            level, index > 0 ? parent.fan_out : 1, move, order, tally);

@@ -4,6 +4,7 @@
 //
 // Cost: the reads, writes and bound of splitter_sort, and about log2(n) + 8 comparisons a key.
 #include "primitives/merge_path.cuh"
+#include "primitives/table_keys.cuh"
 #include "sort/splitter/plan.cuh"
 
 namespace sortlab {
@@ -123,6 +124,7 @@ size_t scratch_bytes(const Problem *p) {
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
+  check_table_keys(p, b, stream);
   return with_order(
       p, b, [&](auto order) { return enqueue_levels<BlockMerger<decltype(order)>>(p, b, order, stream); });
 }
@@ -135,7 +137,7 @@ SORTLAB_VARIANT(sort, splitter_merge) = make_variant<SORTLAB_SORT, supports, scr
         "a stable sample sort by comparisons alone: random splitters, then a merge sort of each bucket",
     .serves =
         "rows above 4096 with up to 3 * 2^30 keys of 32 or 64 bits in all, every value type but records",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT,
     .configs = CONFIGS,
     .edges = EDGES,
 });

@@ -4,7 +4,7 @@
 
 #include "backends/backend.h"
 
-void write_host_spans(const span *spans, int count, int replicas);
-mismatch check_host_spans(const span *spans, int count, int replicas);
+void write_host_spans(const span *spans, int count);
+mismatch check_host_spans(const span *spans, int count);
 
 #endif

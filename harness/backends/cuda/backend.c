@@ -112,22 +112,19 @@ static void transfer(void *to, const void *from, size_t bytes) {
   succeeded(cudaStreamSynchronize(stream));
 }
 
-static void write_spans(const span *spans, int count, int replicas) {
-  enqueue_write_spans(spans, count, replicas, stream);
+static void write_spans(const span *spans, int count) {
+  enqueue_write_spans(spans, count, stream);
   succeeded(cudaGetLastError());
 }
 
-static mismatch check_spans(const span *spans, int count, int replicas) {
+static mismatch check_spans(const span *spans, int count) {
   unsigned long long first = 0;
   succeeded(cudaMemsetAsync(first_mismatch, 0xFF, sizeof first, stream));
-  enqueue_check_spans(spans, count, replicas, first_mismatch, stream);
+  enqueue_check_spans(spans, count, first_mismatch, stream);
   succeeded(cudaGetLastError());
   transfer(&first, first_mismatch, sizeof first);
-  const int where = (int)(first >> MISMATCH_OFFSET_BITS);
-  return (mismatch){.found = first != ~0ULL,
-                    .replica = where >> MISMATCH_SPAN_BITS,
-                    .span = where & ((1 << MISMATCH_SPAN_BITS) - 1),
-                    .offset = first & ((1ULL << MISMATCH_OFFSET_BITS) - 1)};
+  return (mismatch){first != ~0ULL, (int)(first >> MISMATCH_OFFSET_BITS),
+                    first & ((1ULL << MISMATCH_OFFSET_BITS) - 1)};
 }
 
 static void flush_l2(void) {

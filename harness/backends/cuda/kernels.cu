@@ -8,25 +8,32 @@ namespace {
 
 constexpr int THREADS = 256;
 
+// As many as fit a kernel's arguments.
 struct Spans {
-  span list[MAX_SPANS];
+  static constexpr int MOST = 100;
+  span list[MOST];
+  int first;
 };
 
-// Row y of the grid serves span y, and layer z serves replica z.
-dim3 span_grid(const span *spans, int count, int replicas, Spans &by_value) {
-  size_t longest = 0;
-  for (int i = 0; i < count; ++i) {
-    by_value.list[i] = spans[i];
-    longest = std::max(longest, spans[i].bytes);
+// Calls launch(grid, spans) for each batch. Row y of the grid serves span y.
+template <class Launch>
+void for_each_batch(const span *spans, int count, Launch launch) {
+  for (Spans batch = {}; batch.first < count; batch.first += Spans::MOST) {
+    const int own = std::min(count - batch.first, Spans::MOST);
+    size_t longest = 0;
+    for (int i = 0; i < own; ++i) {
+      batch.list[i] = spans[batch.first + i];
+      longest = std::max(longest, batch.list[i].bytes);
+    }
+    launch(dim3(unsigned(std::min<size_t>(longest / (THREADS * 64) + 1, 1024)), own), batch);
   }
-  return dim3(unsigned(std::min<size_t>(longest / (THREADS * 64) + 1, 1024)), count, replicas);
 }
 
 // Calls visit(place, wanted, offset) over this block's span: 16 bytes at a time if aligned, else by bytes.
 template <class Visit>
 __device__ void for_each_piece(const Spans &spans, Visit visit) {
   const span s = spans.list[blockIdx.y];
-  char *at = s.at + blockIdx.z * s.stride;
+  char *at = s.at;
   const size_t first = size_t(blockIdx.x) * THREADS + threadIdx.x, step = size_t(gridDim.x) * THREADS;
   const size_t chunks = (uintptr_t(at) | uintptr_t(s.source)) % 16 == 0 ? s.bytes / 16 : 0;
   const unsigned fill = s.fill * 0x01010101U;
@@ -59,7 +66,7 @@ __global__ void check_spans(const __grid_constant__ Spans spans, unsigned long l
     if (byte >= 0)
       earliest = min(earliest, static_cast<unsigned long long>(offset + byte));
   });
-  const unsigned long long where = blockIdx.z << MISMATCH_SPAN_BITS | blockIdx.y;
+  const unsigned long long where = spans.first + blockIdx.y;
   if (earliest != ~0ULL)
     atomicMin(first, where << MISMATCH_OFFSET_BITS | earliest);
 }
@@ -102,17 +109,16 @@ __global__ void measure_clock(volatile float *mhz) {
 
 } // namespace
 
-void enqueue_write_spans(const span *spans, int count, int replicas, void *stream) {
-  Spans by_value;
-  const dim3 grid = span_grid(spans, count, replicas, by_value);
-  write_spans<<<grid, THREADS, 0, cudaStream_t(stream)>>>(by_value);
+void enqueue_write_spans(const span *spans, int count, void *stream) {
+  for_each_batch(spans, count, [&](dim3 grid, const Spans &batch) {
+    write_spans<<<grid, THREADS, 0, cudaStream_t(stream)>>>(batch);
+  });
 }
 
-void enqueue_check_spans(const span *spans, int count, int replicas, unsigned long long *first,
-                         void *stream) {
-  Spans by_value;
-  const dim3 grid = span_grid(spans, count, replicas, by_value);
-  check_spans<<<grid, THREADS, 0, cudaStream_t(stream)>>>(by_value, first);
+void enqueue_check_spans(const span *spans, int count, unsigned long long *first, void *stream) {
+  for_each_batch(spans, count, [&](dim3 grid, const Spans &batch) {
+    check_spans<<<grid, THREADS, 0, cudaStream_t(stream)>>>(batch, first);
+  });
 }
 
 void enqueue_copy(void *to, const void *from, size_t bytes, void *stream) {

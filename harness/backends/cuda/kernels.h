@@ -8,11 +8,11 @@ extern "C" {
 
 #include "backends/backend.h"
 
-// A mismatch packed so that the first is the smallest: replica, span, then offset.
-enum { MISMATCH_OFFSET_BITS = 48, MISMATCH_SPAN_BITS = 8 };
+// A mismatch packed so that the first is the smallest: its span, then its offset.
+enum { MISMATCH_OFFSET_BITS = 48 };
 
-void enqueue_write_spans(const span *spans, int count, int replicas, void *stream);
-void enqueue_check_spans(const span *spans, int count, int replicas, unsigned long long *first, void *stream);
+void enqueue_write_spans(const span *spans, int count, void *stream);
+void enqueue_check_spans(const span *spans, int count, unsigned long long *first, void *stream);
 void enqueue_copy(void *to, const void *from, size_t bytes, void *stream);
 
 // Keeps the stream busy until the host sets `released`, or for a tenth of a second at most.

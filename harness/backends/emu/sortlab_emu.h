@@ -155,8 +155,6 @@ inline int multiprocessors() { return 4; }
 inline int multiprocessors_of(Stream) { return multiprocessors(); }
 inline int architecture() { return 90; } // the emulator has an H100's limits, and so takes its paths
 
-inline u32 fresh_seed() { return 1; } // so that a failure can be repeated
-
 inline bool may_enqueue() { return CallScope::first_refusal().code == 0; }
 inline bool launches_succeeded() { return CallScope::take_refusal().code == 0; }
 
@@ -211,8 +209,18 @@ Word observe(const Word *at) {
   return *at;
 }
 
+inline void publish_with_release(u32 *at, u32 word) { publish(at, word); }
+inline u32 observe_with_acquire(const u32 *at) { return observe(at); }
+
+inline void fail_assertion(const char *message) { emu_trap(message); }
+
 struct SpinWait {
-  void pause() { emu_yield(true); }
+  u32 pauses = 0;
+
+  void pause() {
+    ++pauses;
+    emu_yield(true);
+  }
 };
 
 // And core/resident_grid.cuh.

@@ -32,6 +32,10 @@ static uint32_t next_serial = 1, launch_serial, unfinished_serial;
 // The same for the next launch, if that starts early; 0 if nothing can overlap it.
 static uint32_t next_unfinished_serial;
 
+static bool are_tolerated;
+
+void races_tolerate(bool tolerated) { are_tolerated = tolerated; }
+
 void races_begin_launch(bool starts_early) {
   launch_serial = next_serial;
   unfinished_serial = starts_early && next_unfinished_serial ? next_unfinished_serial : launch_serial;
@@ -130,7 +134,7 @@ void record_global_access(warp *w, const instruction *i, uint32_t lane, const lo
   for (size_t offset = at->offset; offset < at->offset + bytes;) {
     history_page *page = page_of(at->in, offset, bytes % WORD_BYTES != 0);
     history *h = &page->of[page->unit == 1 ? offset % PAGE_BYTES : offset % PAGE_BYTES / WORD_BYTES];
-    for (int k = 0; k < 2; ++k) {
+    for (int k = 0; k < 2 && !are_tolerated; ++k) {
       if (is_rival(&h->writes[k], &now))
         check_against(w, i, lane, &h->writes[k], "writes", &now, writes);
       if (writes && is_rival(&h->reads[k], &now))

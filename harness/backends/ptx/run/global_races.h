@@ -15,7 +15,9 @@ void races_end_launch(void);
 // A copy or fill on the stream, which no kernel overlaps.
 void races_drain_stream(void);
 
-// Faults if it races.
+void races_tolerate(bool tolerated);
+
+// Faults if it races, unless that is tolerated.
 void record_global_access(warp *w, const instruction *i, uint32_t lane, const location *at, size_t bytes,
                           access_kind kind);
 void record_fence(warp *w, uint32_t lanes);

@@ -34,25 +34,21 @@ static void transfer(void *to, const void *from, size_t bytes) {
     memcpy(on_host(to), on_host(from), bytes);
 }
 
-static void translate(const span *spans, int count, span *translated) {
-  for (int i = 0; i < count; ++i) {
-    translated[i] = spans[i];
-    translated[i].at = on_host(spans[i].at);
-    translated[i].source = on_host(spans[i].source);
-  }
-}
+static span translated(span s) { return (span){on_host(s.at), s.bytes, on_host(s.source), s.fill}; }
 
-static void write_spans(const span *spans, int count, int replicas) {
-  span translated[MAX_SPANS];
-  translate(spans, count, translated);
-  write_host_spans(translated, count, replicas);
+static void write_spans(const span *spans, int count) {
+  for (int i = 0; i < count; ++i)
+    write_host_spans((span[]){translated(spans[i])}, 1);
   races_drain_stream();
 }
 
-static mismatch check_spans(const span *spans, int count, int replicas) {
-  span translated[MAX_SPANS];
-  translate(spans, count, translated);
-  return check_host_spans(translated, count, replicas);
+static mismatch check_spans(const span *spans, int count) {
+  for (int i = 0; i < count; ++i) {
+    const mismatch found = check_host_spans((span[]){translated(spans[i])}, 1);
+    if (found.found)
+      return (mismatch){true, i, found.offset};
+  }
+  return (mismatch){0};
 }
 
 static const char *finish(void) {
@@ -80,6 +76,7 @@ const backend sortlab_backend = {.name = "ptx",
                                  .finish = finish,
                                  .schedule = grid_schedule,
                                  .used_foreign_stream = take_foreign_stream,
+                                 .tolerate_races = races_tolerate,
                                  .abandon_slow_launches = launch_abandon_if_slow,
                                  .has_abandoned_launch = launch_was_abandoned,
                                  .start_profile = profile_start,
