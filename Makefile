@@ -4,7 +4,8 @@ NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc
 GPU_ARCH := $(shell mk/gpu-arch.sh)
 ARCH ?= $(or $(GPU_ARCH),sm_90)
 include mk/arch.mk
-# The backend that this machine runs experiments on.
+# The backend that this machine runs experiments on. Unless one is named, `make verify` uses all that it can.
+BACKEND_IS_NAMED := $(filter-out auto,$(BACKEND))
 BACKEND ?= $(if $(and $(NVCC),$(GPU_ARCH)),cuda,emu)
 ifeq ($(filter cuda emu ptx auto,$(BACKEND)),)
 $(error unknown BACKEND '$(BACKEND)'; valid: auto cuda emu ptx)
@@ -24,7 +25,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 SORTLAB = SORTLAB_HOME="$$PWD" $(BUILD)/sortlab
 # Users' text is passed on through the environment as it was typed, so that neither make nor the shell reads it
 # as code.
-USERS_TEXT := EXP OUT RUN VARIANT LOAD NAME OP SHARDS
+USERS_TEXT := EXP OUT RUN VARIANT LOAD NAME OP SHARDS EFFORT
 $(foreach name,$(USERS_TEXT),$(eval override $(name) := $$(value $(name))))
 export $(USERS_TEXT)
 flag = $(if $(filter-out 0,$($1)),$2)
@@ -61,8 +62,15 @@ submit: $(BACKEND)
 	@$(if $(filter emu,$(BACKEND)),echo 'the shards will run on the emulator; for GPU nodes set BACKEND=cuda and ARCH' >&2)
 	@SORTLAB_HOME="$$PWD" mk/submit.sh $(BUILD)/sortlab "$$EXP" "$$SHARDS" "$$OUT" $(CHOICES)
 
-verify: $(BACKEND)
-	@$(SORTLAB) verify $(CHOICES)
+# A plugin suits one backend, and ptx builds only what a named variant needs.
+VERIFYING := $(if $(or $(BACKEND_IS_NAMED),$(LOAD),$(if $(VARIANT),,all)),$(BACKEND),emu $(if $(NVCC),ptx) $(filter cuda,$(BACKEND)))
+VERIFYING := $(if $(NEEDS_NVCC),$(sort ptx $(filter-out emu,$(VERIFYING))),$(VERIFYING))
+verify: $(VERIFYING)
+	@SORTLAB_HOME="$$PWD" mk/verify.sh $(BUILD)/sortlab $(ARCH) '$(VERIFYING)' $(call flag,QUICK,--quick) \
+	  $(call option,VARIANT,--variant) $(call option,LOAD,--load) $(call option,EFFORT,--effort)
+	@$(if $(BACKEND_IS_NAMED)$(filter ptx,$(VERIFYING)),,echo 'the ptx backend did not run, \
+	  $(if $(NVCC),since it needs a VARIANT or BACKEND=ptx,since there is no nvcc (BACKEND=ptx fetches one)), so races, \
+	  fences and bounds went unchecked')
 
 tune: $(BACKEND)
 	@$(if $(filter cuda,$(BACKEND)),,$(error tuning needs a GPU and nvcc))
@@ -123,8 +131,8 @@ help:
 	@echo 'make experiment EXP=name    run and plot it [QUICK=1] [OUT=dir] [RESUME=1] [VARIANT=x] [BACKEND=emu]'
 	@echo 'make submit EXP=name SHARDS=8   the same as a Slurm job array'
 	@echo 'make new-variant NAME=x OP=sort   write a working variant to start from'
-	@echo 'make verify [VARIANT=x]     build, and run the conformance suite [QUICK=1] [BACKEND=ptx]'
-	@echo 'make races | make sanitize  the same under the race checker, or compute-sanitizer [VARIANT=x]'
+	@echo 'make verify [VARIANT=x]     the suite, the ladder and the search, on each backend [QUICK=1] [EFFORT=5] [BACKEND=emu]'
+	@echo 'make races | make sanitize  the suite under the race checker, or compute-sanitizer [VARIANT=x]'
 	@echo 'make tune                   measure which variant auto should take on this GPU'
 	@echo 'make tune-peers             measure which of their forms the CUB peers should take'
 	@echo 'make time-python            time sortlab.sort and sortlab.top_k from Python, beside PyTorch'

@@ -8,6 +8,10 @@ endif
 ifdef RACES
 INSTRUMENT := -fsanitize=thread --param=tsan-instrument-func-entry-exit=0
 endif
+# What guides the search: harness/backends/emu/hooks.c answers these calls.
+ifeq ($(RACES)$(SANITIZE),)
+INSTRUMENT := -fsanitize-coverage=trace-pc,trace-cmp
+endif
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 C_INCLUDES = -Ialgos -Iref -Iharness -I$(BUILD)
 C_FLAGS = -std=c11 -D_GNU_SOURCE $(or $(OPTIMIZE),-O2 -g) -fopenmp -fPIC $(WARNINGS) -Wshadow $(if $(RACES),-DCHECK_RACES) $(CFLAGS)
@@ -56,7 +60,8 @@ HARNESS_SOURCES := $(wildcard ref/*.c harness/*/*.c) $(BUILD)/operations.c
 HARNESS_OBJECTS := $(HARNESS_SOURCES:%.c=$(BUILD)/c/%.o)
 EMU_KERNELS := $(patsubst %.cu,$(BUILD)/emu/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS))
 EMU_OBJECTS := $(EMU_KERNELS) $(BUILD)/emu/registry.o \
-               $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/emu/*.c harness/backends/cpu/*.c) $(EXTRA_EMU_SOURCES))
+               $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/emu/*.c harness/backends/cpu/*.c) $(EXTRA_EMU_SOURCES) \
+                 $(addprefix harness/base/,fail.c hash.c map.c memory.c text.c))
 # What the cuda and ptx backends share.
 CODE_READERS := $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/code/*.c) \
                   $(addprefix harness/base/,fail.c files.c hash.c map.c memory.c text.c))
@@ -76,7 +81,7 @@ $(BUILD)/libsortlab.so: $(patsubst %.cu,$(BUILD)/cuda/%.o,$(SHARED_KERNELS) $(OU
 	$(call show,LINK,$@) $(NVCC) $(TARGETS) -shared -Xlinker=-Bsymbolic,--wrap=__cudaRegisterFunction,-soname=libsortlab.so.1 -o $@ $^
 
 $(BUILD)/libsortlab_emu.so: $(EMU_OBJECTS)
-	$(call show,LINK,$@) $(CXX) $(EMU_FLAGS) -shared -Wl,-Bsymbolic -o $@ $^ $(LDFLAGS)
+	$(call show,LINK,$@) $(CXX) $(EMU_FLAGS) -fopenmp -shared -Wl,-Bsymbolic -o $@ $^ $(LDFLAGS)
 
 # CUPTI is in one of these folders, by the kind of installation.
 $(BUILD)/libsortlab_cuda.so: $(CUDA_OBJECTS) $(CODE_READERS)

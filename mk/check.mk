@@ -24,6 +24,7 @@ emulator_in = mkdir -p $(BUILD)/$1 && cp -p $(PROGRAMS) $(BUILD)/$1 && $(MAKE) $
 wrong-variants: $(PROGRAMS)
 	+@$(call emulator_in,wrong) $(if $(filter cuda,$(BACKEND)),$(BUILD)/wrong/libsortlab_cuda.so) $(ONLY_WRONG_VARIANTS)
 	+@$(call emulator_in,subtle) OUR_VARIANTS='$(wildcard tests/subtle/*.cu)' SHARED_KERNELS= PEERS=
+	+@$(call emulator_in,searched) OUR_VARIANTS='$(wildcard tests/search/*.cu)' SHARED_KERNELS= PEERS=
 	+@$(call emulator_in,clocked) OUR_VARIANTS=tests/timing/cheats.cu EXTRA_EMU_SOURCES=tests/timing/scripted_clock.c \
 	  SHARED_KERNELS= PEERS=
 	+@$(call emulator_in,wrong-races) RACES=1 $(ONLY_WRONG_VARIANTS)
@@ -33,7 +34,7 @@ race-builds: $(PROGRAMS)
 
 races: race-builds
 	@$(if $(LOAD),$(error the race checker must compile the variant itself; give its source as EXTRA_VARIANTS=file.cu))
-	$(BUILD)/races/sortlab verify --backend emu $(call flag,QUICK,--quick) $(call option,VARIANT,--variant)
+	$(BUILD)/races/sortlab verify --backend emu --effort 0 $(call flag,QUICK,--quick) $(call option,VARIANT,--variant)
 
 mutants: race-builds
 	@mk/mutants.sh $(BUILD)/races $(FILES)
@@ -75,7 +76,8 @@ fuzz/%: $(BUILD)/fuzz/readers
 	  { tail -n 40 $(BUILD)/fuzz/$*.log; exit 1; }
 	@echo "$*: $$(tail -n 1 $(BUILD)/fuzz/$*.log)"
 
-PYTEST = python=$$($(PYTHON_WITH) pytest pytest-xdist numpy matplotlib) && BUILD=$(BUILD) BACKEND=$(BACKEND) MAKEFLAGS= "$$python" -B -m pytest
+# PyTorch is a download of several gigabytes, so it is fetched only with TORCH=1.
+PYTEST = python=$$($(PYTHON_WITH) pytest pytest-xdist numpy matplotlib $(call flag,TORCH,torch)) && BUILD=$(BUILD) BACKEND=$(BACKEND) MAKEFLAGS= "$$python" -B -m pytest
 
 test-slurm: emu
 	@$(PYTEST) tests/long/test_slurm.py $(PYTEST_ARGS)
@@ -103,7 +105,7 @@ record-forms:
 	$(BUILD)/forms-on-gpu >tests/ptx/forms_h100.txt
 
 test-ptx: ptx
-	@$(SORTLAB) verify --backend ptx --arch $(ARCH) $(call flag,QUICK,--quick)
+	@$(SORTLAB) verify --backend ptx --arch $(ARCH) --effort 0 $(call flag,QUICK,--quick)
 
 ptx-speed: ptx
 	@mk/ptx-speed.sh $(BUILD)/sortlab $(ARCH)
@@ -163,7 +165,7 @@ lint-format:
 
 # Kernels are read as the emulator compiles them. Code that needs CUB is left to nvcc's warnings.
 TIDIED := $(filter %.c,$(filter-out $(if $(CUDA_HEADERS),,harness/backends/cuda/% harness/backends/ptx/runtime/% examples/% tests/launches/% algos/%),$(C_SOURCES))) \
-          $(SHARED_KERNELS) $(OUR_VARIANTS) $(wildcard templates/*.cu tests/subtle/*.cu tests/timing/*.cu) tests/wrong_variants.cu
+          $(SHARED_KERNELS) $(OUR_VARIANTS) $(wildcard templates/*.cu tests/subtle/*.cu tests/search/*.cu tests/timing/*.cu) tests/wrong_variants.cu
 lint-tidy: $(addprefix tidy/,$(TIDIED))
 tidy/%.c: $(BUILD)/version.h $(CUNIT)/ready
 	$(call show,TIDY,$*.c) $(CLANG_TIDY) --quiet $*.c -- -std=c11 -D_GNU_SOURCE -DKERNEL_FLAGS='""' -DCUB_DIGEST='""' -DPTXAS='""' -DTOOLKIT='""' $(C_INCLUDES) \

@@ -13,10 +13,9 @@ NEEDED_FILES := $(shell mk/needed-files.sh '$(subst ','\'',$(VARIANT))' $(ALL_PT
 PTX_FILES := $(foreach file,$(ALL_PTX_FILES),$(if $(filter $(file),$(NEEDED_FILES))$(wildcard $(PTX)/$(file:.cu=.o)),$(file)))
 
 # A variant that the emulator cannot compile is verified here, unless a backend was named.
-NAMED_FILES := $(filter $(NEEDED_FILES),$(OUR_VARIANTS) $(PEERS))
-ifeq ($(origin BACKEND) $(BACKEND) $(filter verify,$(MAKECMDGOALS)),file emu verify)
-BACKEND := $(shell test -e $(RELEASED_HEADERS) || mk/released-headers.sh $(BUILD)/include; \
-  for file in $(firstword $(NAMED_FILES)); do $(CXX) -std=c++17 -fsyntax-only -w $(EMU_INCLUDES) -x c++ $$file 2>/dev/null || exec echo ptx; done; echo emu)
+ifeq ($(BACKEND_IS_NAMED)$(filter verify,$(MAKECMDGOALS)),verify)
+NEEDS_NVCC := $(shell test -e $(RELEASED_HEADERS) || mk/released-headers.sh $(BUILD)/include; \
+  for file in $(firstword $(filter $(NEEDED_FILES),$(OUR_VARIANTS) $(PEERS))); do $(CXX) -std=c++17 -fsyntax-only -w $(EMU_INCLUDES) -x c++ $$file 2>/dev/null || echo yes; done)
 endif
 endif
 PTX_OBJECTS := $(patsubst %.cu,$(PTX)/%.o,$(PTX_FILES)) $(patsubst %.cu,$(PTX)/%.counting.o,$(filter $(COMPARING),$(PTX_FILES)))

@@ -20,7 +20,7 @@ new-variant:
 	@$(SORTLAB_SHARE)/mk/new-variant.sh "$$NAME" "$$OP" .
 
 %.emu.so: %.cu $(wildcard *.cuh)
-	$(CXX) -std=c++17 -O1 -g1 -fno-strict-aliasing -fPIC $(OWN_CONSTANTS) -shared -Wl,-Bsymbolic $(SORTLAB_INCLUDES) $(CXXFLAGS) -o $@ -x c++ $<
+	$(CXX) -std=c++17 -O1 -g1 -fsanitize-coverage=trace-pc,trace-cmp -fno-strict-aliasing -fPIC $(OWN_CONSTANTS) -shared -Wl,-Bsymbolic $(SORTLAB_INCLUDES) $(CXXFLAGS) -o $@ -x c++ $<
 
 # For the ptx backend, which brings a CUDA runtime of its own.
 PTX_OPTIONS = -std=c++17 -O3 -arch=$(subst sm_,compute_,$(ARCH)) -lineinfo -Xfatbin=-compress=false -Xcompiler=-fPIC,$(OWN_CONSTANTS)

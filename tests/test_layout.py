@@ -5,7 +5,7 @@ import re
 
 from conftest import ROOT
 
-LAYERS = "base data case backends inputs check measure plan ops results experiment run cli".split()
+LAYERS = "base data case backends inputs check measure plan search ops results experiment run cli".split()
 HARNESS = sorted(ROOT.glob("harness/**/*.[ch]"))
 
 

@@ -65,6 +65,33 @@ typedef struct kernel_report {
   worst_line most_instructions, most_excess_sectors, most_bank_conflicts;
 } kernel_report;
 
+// Unkind but legal conditions for the launches of one call. Zeroed, it changes nothing.
+typedef struct hindrance {
+  bool has_junk;
+  uint8_t junk;          // what unwritten shared memory holds
+  int64_t starved;       // from 1: the block in the start order that runs only when no other can
+  int64_t most_resident; // unless the launch is cooperative
+} hindrance;
+
+// A branch or a comparison in a variant's code.
+typedef struct site {
+  uintptr_t code;
+  uint32_t hits;
+  // How close the two sides of a comparison came, from below and from above: 0 if never, and 65 if equal.
+  uint8_t closeness[2];
+} site;
+
+// What a variant's code has done since the trace was last taken.
+typedef struct trace {
+  uint64_t work; // roughly in nanoseconds of a CPU core, but counted, and so the same on any machine
+  site *sites;
+  int site_count;
+  const int64_t *constants; // all that any comparison has had on one side so far
+  int constant_count;
+} trace;
+
+typedef void line_visitor(void *context, const char *line, bool has_run);
+
 typedef struct device_info {
   char name[256], driver[32], cuda[16], cub[16], cub_digest[20];
   char architecture[8]; // such as "90"; on opening, the one that was asked for
@@ -100,12 +127,20 @@ typedef struct backend {
   const char *(*finish)(void);
   // Picks the schedule of later launches; null where the hardware does the scheduling.
   void (*schedule)(uint64_t seed, bool ordered_blocks);
+  // These are null on a GPU. A hindrance lasts until the next `schedule`.
+  void (*hinder)(hindrance conditions);
+  // The trace is valid until the next call. A launch is abandoned once the next trace's work passes the
+  // limit, unless that is 0.
+  trace (*take_trace)(uint64_t next_limit);
+  // Visits the lines, as "file:number", of the code that has run since the last call, and of the code beside
+  // it that has not. A line may come more than once. With a null visitor, it only forgets what has run.
+  void (*list_lines)(line_visitor *visit, void *context);
   // Whether work went to another stream since the last call; null where only its effects can tell.
   bool (*used_foreign_stream)(void);
   // While this is on, a race between blocks is no error. Null where none is found anyway.
   void (*tolerate_races)(bool tolerated);
   // After the first, a launch of very many blocks is abandoned once it is plain that it would take minutes.
-  // The second says whether that caused the latest error. Both are null where no launch is so slow.
+  // The second says whether the latest error was an abandoned launch. Either may be null.
   void (*abandon_slow_launches)(void);
   bool (*has_abandoned_launch)(void);
   // Between these two, each launch is reported. The list is valid until the next start. Null if it cannot.

@@ -41,6 +41,16 @@ void require_unused_folder(const char *path) {
   closedir(folder);
 }
 
+void require_writable(const char *path) {
+  char *folder = formatted("%.*s.", (int)(basename(path) - path), path);
+  struct stat status;
+  if (access(folder, W_OK) != 0)
+    fail("cannot write '%s': %s", path, strerror(errno));
+  if (!*basename(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+    fail("cannot write '%s': it is not a regular file", path);
+  free(folder);
+}
+
 void make_folders(const char *path) {
   char *partial = copy_string(path);
   for (size_t end = 1; end <= strlen(path); ++end) {

@@ -15,6 +15,9 @@ bool has_extension(const char *path, const char *extension);
 // Fails unless `path` is missing or an empty folder, so that earlier results are never overwritten.
 void require_unused_folder(const char *path);
 
+// Fails unless a file could be written there, so that no long run is lost for that.
+void require_writable(const char *path);
+
 // Creates a folder and its parents.
 void make_folders(const char *path);
 

@@ -4,6 +4,7 @@
 
 #include "case/distribution.h"
 #include "case/lengths.h"
+#include "case/recipe.h"
 #include "data/dataset.h"
 #include "data/offsets_file.h"
 #include "sortlab.h"
@@ -74,8 +75,8 @@ enum { NAME_BITS = 8, PARAMETER_UNIT = 1000 };
   ((name) | ((int64_t)((number) * (double)PARAMETER_UNIT + 0.5) + 1) << NAME_BITS)
 static inline int name_in(int64_t value) { return (int)(value & ((1 << NAME_BITS) - 1)); }
 
-// How much checking a case gets. Only the conformance suite asks for less than all.
-typedef enum effort { EFFORT_FULL, EFFORT_NO_PROBES, EFFORT_ONE_RUN } effort;
+// How much checking a case gets. Only the conformance suite and the search ask for less than all.
+enum { EFFORT_FULL, EFFORT_NO_PROBES, EFFORT_ONE_RUN };
 
 // One value on each axis.
 typedef struct test_case {
@@ -93,7 +94,7 @@ typedef struct axis_info {
   int64_t fallback;
   int64_t lowest, highest;
   const char *const *names;         // indexed by value
-  const name_parameter *parameters; // null, or indexed as the names are
+  const name_parameter *parameters; // null, or indexed as the names are; such an axis also takes recipes
 
   // When a case has it.
   bool is_optional;                    // only if the operation lists it among its axes
@@ -114,7 +115,9 @@ typedef struct axis_info {
 extern const axis_info AXES[AXIS_COUNT];
 extern const char *const OPERATION_NAMES[]; // ended by null; mk/operations.sh writes them
 
-static inline const char *axis_name(axis which, int64_t value) { return AXES[which].names[name_in(value)]; }
+static inline const char *axis_name(axis which, int64_t value) {
+  return is_recipe(value) ? "recipe" : AXES[which].names[name_in(value)];
+}
 
 // The number after a name, or its usual one.
 static inline double axis_parameter(const axis_info *info, int64_t value) {

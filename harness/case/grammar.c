@@ -145,6 +145,14 @@ static int64_t read_parameter(parser *p, int name, const char *digits) {
   return number == taken->usual ? name : WITH_PARAMETER(name, number);
 }
 
+static void parse_recipe(parser *p) {
+  recipe r;
+  const char *expected = recipe_parse(p->item, &r);
+  if (expected)
+    reject(p, expected);
+  add(p, recipe_value(&r));
+}
+
 static void parse_name(parser *p) {
   const char *const *names = p->info->names + p->info->lowest;
   const char *colon = p->info->parameters ? strchr(p->item, ':') : NULL;
@@ -162,7 +170,8 @@ void axis_parse(const axis_info *info, const char *list, origin where, value_lis
   into->where = where;
   for (char *item; (item = strsep(&rest, ","));) {
     item = trim(item);
-    parsers[info->syntax](&(parser){info, where, item, item, into});
+    (info->parameters && spells_recipe(item) ? parse_recipe : parsers[info->syntax])(
+        &(parser){info, where, item, item, into});
   }
   free(copy);
 }
@@ -178,7 +187,9 @@ int64_t axis_parse_one(const axis_info *info, const char *value, origin where) {
 }
 
 void axis_format(text *to, const axis_info *info, int64_t value) {
-  if (info->syntax == SYNTAX_NAME && value >> NAME_BITS)
+  if (info->parameters && is_recipe(value))
+    recipe_format(to, (recipe[]){recipe_of(value)});
+  else if (info->syntax == SYNTAX_NAME && value >> NAME_BITS)
     text_add(to, "%s:%.15g", info->names[name_in(value)], axis_parameter(info, value));
   else if (info->syntax == SYNTAX_NAME)
     text_add(to, "%s", info->names[value]);

@@ -10,7 +10,7 @@
 // The layers above define these.
 struct answer;
 struct input;
-struct input_recipe;
+struct input_source;
 struct item_arrays;
 struct item_range;
 struct key_edit;
@@ -31,7 +31,7 @@ typedef struct operation {
   const char *(*conflict)(const test_case *c, const sortlab_problem *p);
 
   // Fills in the arrays of an input whose problem is set.
-  void (*generate)(const struct input_recipe *recipe, struct input *in);
+  void (*generate)(const struct input_source *from, struct input *in);
 
   // The reference. It fills in the arrays of an answer whose order is set.
   void (*solve)(const struct input *in, sortlab_layout layout, struct answer *a);

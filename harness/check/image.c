@@ -34,8 +34,8 @@ static void add_inputs_and_scratch(image *im, int replica, bool has_run) {
                (span_meaning){PART_INPUT, role, replica});
     add_guards(im, r, r->bytes, r->bytes, role, replica);
   }
-  add_guards(im, &t->space->scratch, has_run ? t->scratch_bytes : 0, t->scratch_bytes, SORTLAB_ROLE_COUNT,
-             replica);
+  add_guards(im, &t->space->scratch, has_run || t->keeps_scratch ? t->scratch_bytes : 0, t->scratch_bytes,
+             SORTLAB_ROLE_COUNT, replica);
 }
 
 image image_before(const trial *t, bool zero_count) {

@@ -110,11 +110,10 @@ bool trial_wait(trial *t) {
   const char *error = api->finish();
   const bool foreign = api->used_foreign_stream && api->used_foreign_stream();
   watch_end();
-  t->harmful |= error != NULL;
+  const bool is_abandoned = error && api->has_abandoned_launch && api->has_abandoned_launch();
+  t->harmful |= error && !is_abandoned;
   if (error)
-    return trial_fail(
-        t, api->has_abandoned_launch && api->has_abandoned_launch() ? TRIAL_LEFT_OUT : TRIAL_CRASHED, "%s",
-        error);
+    return trial_fail(t, is_abandoned ? TRIAL_LEFT_OUT : TRIAL_CRASHED, "%s", error);
   return !foreign ||
          trial_fail(t, TRIAL_WRONG, "it does its work on another stream than the one it is given");
 }

@@ -21,6 +21,7 @@ typedef struct trial {
   bool harmful;          // its failure may have damaged what other trials use
   sortlab_result result; // of the latest run
   uint8_t poison;        // what the latest reset put in outputs, scratch and guards
+  bool keeps_scratch;    // a reset leaves the scratch as the last call did
   int replicas;          // how many of them it reset
   int draw;              // the input that it gave the first of them; the others got the next ones
   int64_t comparisons, padding_comparisons;

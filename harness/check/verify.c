@@ -37,15 +37,37 @@ static bool verify_replay(trial *t) {
   return t->status == TRIAL_OK;
 }
 
-static bool run_once(trial *t, int which, uint8_t poison, uint64_t schedule) {
+static bool run_once(trial *t, int which, uint8_t poison, uint64_t schedule, const hindrance *conditions) {
   const device *on = t->space->on;
   if (on->api->schedule)
     on->api->schedule(schedule, t->who->promises & SORTLAB_ORDERED_BLOCKS);
+  if (on->api->hinder && conditions)
+    on->api->hinder(*conditions);
   if (on->api->delay && !(t->who->promises & SORTLAB_CAPTURABLE))
     on->api->delay();
   trial_reset(t, which, poison, 1);
   trial_enqueue(t, on->info.stream);
   return trial_inspect(t);
+}
+
+static int64_t number_of(const recipe_term *t, int64_t otherwise) { return t ? t->numbers[0] : otherwise; }
+
+// In the state that the case's recipe asks for, if it has one.
+static bool run_first(trial *t, const test_case *c, uint64_t schedule) {
+  const recipe r = recipe_of(c->at[AXIS_DIST]);
+  const recipe_term *junk = recipe_find(&r, STATE_JUNK);
+  const uint8_t poison = (uint8_t)number_of(junk, POISON_ONES);
+  const hindrance conditions = {junk != NULL, poison, number_of(recipe_find(&r, STATE_STARVE), 0),
+                                number_of(recipe_find(&r, STATE_RESIDENT), 0)};
+  if (recipe_find(&r, STATE_STALE) && t->scratch_bytes > 0) {
+    if (!run_once(t, 1, poison, schedule + 1, NULL))
+      return trial_fail(t, t->status, "(on the case's second input)");
+    t->keeps_scratch = true;
+  }
+  const bool is_right = run_once(t, 0, poison, schedule, &conditions), was_stale = t->keeps_scratch;
+  t->keeps_scratch = false;
+  return is_right ||
+         (was_stale && trial_fail(t, t->status, "(with the scratch as a call on another input left it)"));
 }
 
 static bool can_order_nans(trial *t) {
@@ -67,15 +89,16 @@ bool trial_verify(trial *t, const test_case *c) {
   if (t->status != TRIAL_OK || (t->space->has_nan && !can_order_nans(t)))
     return false;
   if (on->info.bare || c->effort == EFFORT_ONE_RUN)
-    return run_once(t, 0, POISON_ONES, schedule);
+    return run_first(t, c, schedule);
 
   const bool graphs =
       on->api->capture && t->who->promises & SORTLAB_CAPTURABLE && !sortlab_is_empty(&t->problem);
-  if ((graphs && !verify_capture(t)) || !run_once(t, 0, POISON_ONES, schedule))
+  if ((graphs && !verify_capture(t)) || !run_first(t, c, schedule))
     return false;
-  if ((on->api->is_gpu || items <= EMULATED_REPEAT_ITEMS) && !run_once(t, 0, POISON_ZEROS, schedule + 1))
+  if ((on->api->is_gpu || items <= EMULATED_REPEAT_ITEMS) &&
+      !run_once(t, 0, POISON_ZEROS, schedule + 1, NULL))
     return trial_fail(t, t->status, "(though its first call on this input was right)");
-  if (!run_once(t, 1, POISON_ZEROS, schedule + 1))
+  if (!run_once(t, 1, POISON_ZEROS, schedule + 1, NULL))
     return trial_fail(t, t->status, "(on the case's second input, after it was right on the first)");
   return !graphs || verify_replay(t);
 }

@@ -34,12 +34,20 @@ static const command COMMANDS[] = {
      "  sortlab list\n"},
     {"verify",
      command_verify,
-     RUNS_VARIANTS | TAKES(QUICK) | TAKES(FAIL_FAST) | TAKES(BARE) | TAKES(NVTX) | TAKES(AXES),
+     RUNS_VARIANTS | TAKES(QUICK) | TAKES(FAIL_FAST) | TAKES(BARE) | TAKES(NVTX) | TAKES(EFFORT) |
+         TAKES(JSON) | TAKES(AXES),
      {0},
      "[AXES] [--quick]",
-     "check only; without --n, the conformance suite",
+     "check only; without --n, the suite and a search",
      "  sortlab verify --variant warp_merge\n"
      "  sortlab verify --variant auto --key f32 --value index --n 2..128 --dist extremes\n"},
+    {"hunt",
+     command_hunt,
+     RUNS_VARIANTS | TAKES(FOR) | TAKES(SECONDS) | TAKES(OUT) | TAKES(AXES),
+     {0},
+     "--variant V --for wrong|slow --out DIR",
+     "search for a bad input, for a given time",
+     "  sortlab hunt --op top_k --variant auto --for slow --baseline full_sort --out results/slow\n"},
     {"run",
      command_run,
      RECORDS | TAKES(AXES),
@@ -167,7 +175,12 @@ static int dispatch(int argc, char **argv) {
       return EXIT_SUCCESS;
     }
 
-  request r = {.arguments = argv + 1, .sweep.name = copy_string(c->name), .timeout = -1, .margin = -1};
+  request r = {.arguments = argv + 1,
+               .sweep.name = copy_string(c->name),
+               .timeout = -1,
+               .margin = -1,
+               .effort = -1,
+               .seconds = -1};
   for (int i = 2; i < argc;)
     if (argv[i][0] == '-')
       i += parse_option(&r, c->options, argv + i);

@@ -32,6 +32,10 @@ static const struct {
     {"all", "with --markdown: every row, changed or not, however long that gets", true},
     {"variant", "V: only this variant; V=W: V of the first run against W of the second; may be repeated"},
     {"to", "the format to write: nvbench"},
+    {"effort", "how much work the ladder and the search get; 0 runs the whole suite alone [1]"},
+    {"json", "also write the verdict to this file, for a script"},
+    {"for", "wrong or slow: the kind of input to look for"},
+    {"seconds", "how long to look [60]"},
 };
 
 static const char *const OVERRIDES[] = {"variant", "input",   "format", "column",
@@ -111,6 +115,10 @@ static void set_option(request *r, option o, const char *value) {
   case OPTION_ALL: r->all = true; break;
   case OPTION_COMPARED: APPEND(r->compared.at, r->compared.count, value); break;
   case OPTION_TO: set_once(&r->to, name, value); break;
+  case OPTION_JSON: set_once(&r->json, name, value); break;
+  case OPTION_FOR: set_once(&r->sought, name, value); break;
+  case OPTION_EFFORT: r->effort = parse_amount(name, value, ""); break;
+  case OPTION_SECONDS: r->seconds = parse_amount(name, value, "s"); break;
   case OPTION_OUT: set_once(&r->out, name, value); break;
   case OPTION_EXPERIMENT: set_once(&r->experiment, name, value); break;
   case OPTION_FLAGS: set_once(&r->flags, name, value); break;

@@ -27,6 +27,10 @@ typedef enum option {
   OPTION_ALL,
   OPTION_COMPARED,
   OPTION_TO,
+  OPTION_EFFORT,
+  OPTION_JSON,
+  OPTION_FOR,
+  OPTION_SECONDS,
   OPTION_COUNT,
   OPTION_AXES = OPTION_COUNT, // stands for all the options of a sweep
   OPTION_OVERRIDES            // and this for those that can change an experiment's sweeps

@@ -95,7 +95,7 @@ static int record(request *r, experiment *e, const char *out, bool is_profile) {
   folder.is_profile = is_profile;
   if (e)
     experiment_save(e, out);
-  run_plan(&p, &on, &folder, mark, false);
+  run_plan(&p, &on, &folder, mark);
   run_folder_close(&folder);
   plan_free(&p);
   device_close(&on);

@@ -17,14 +17,15 @@ typedef struct request {
   backend_choice backend;
   int architecture; // such as 86; 0 if not given
   bool quick, no_figures, no_counters, resume, fail_fast, bare, nvtx, markdown, all;
-  const char *out, *experiment, *flags, *threshold, *to;
+  const char *out, *experiment, *flags, *threshold, *to, *json, *sought;
   paths values, loads, compared;
-  shard shard;            // of 0 if there is none
-  double timeout, margin; // negative if not given
+  shard shard;                             // of 0 if there is none
+  double timeout, margin, effort, seconds; // negative if not given
 } request;
 
 int command_list(request *r);
 int command_verify(request *r);
+int command_hunt(request *r);
 int command_run(request *r);
 int command_experiment(request *r);
 int command_profile(request *r);

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "inputs/distributions.h"
+#include "inputs/recipe_keys.h"
 
 ref_order input_order(const input *in, sortlab_key type) {
   ref_order order = key_order(type);
@@ -23,43 +24,53 @@ void sort_rows(const ref_order *order, array keys, array values, int64_t n) {
   array_free(&spare_values);
 }
 
-uint64_t recipe_seed(const input_recipe *recipe, sortlab_role role) {
+uint64_t source_seed(const input_source *from, sortlab_role role) {
   enum { STREAMS_A_DRAW = 100 };
-  const uint64_t seed = (uint64_t)recipe->c->at[AXIS_SEED];
-  if (role == SORTLAB_KEYS_IN && recipe->c->at[AXIS_DIST] == DIST_SEED_BITS)
+  const uint64_t seed = (uint64_t)from->c->at[AXIS_SEED];
+  if (role == SORTLAB_KEYS_IN && from->c->at[AXIS_DIST] == DIST_SEED_BITS)
     return seed;
-  return random_at(seed, role + recipe->draw * STREAMS_A_DRAW);
+  return random_at(seed, role + from->draw * STREAMS_A_DRAW);
 }
 
-array recipe_values(const input_recipe *recipe, sortlab_role role, int64_t count, int width) {
-  const array values = generate_values(count, width, recipe_seed(recipe, role));
-  if (recipe->c->at[AXIS_DIST] == DIST_MIXED)
-    add_extreme_values(values, recipe_seed(recipe, role));
+array source_values(const input_source *from, sortlab_role role, int64_t count, int width) {
+  const array values = generate_values(count, width, source_seed(from, role));
+  if (from->c->at[AXIS_DIST] == DIST_MIXED || is_recipe(from->c->at[AXIS_DIST]))
+    add_extreme_values(values, source_seed(from, role));
   return values;
 }
 
-void input_generate_side(const input_recipe *recipe, input *in, bool right) {
-  const test_case *c = recipe->c;
+// The sides of a merge share a recipe's anchors, so that they tie with each other.
+static array generated_keys(const input_source *from, const sortlab_problem *p, bool right) {
+  const int64_t dist = case_value(from->c, AXIS_DIST);
+  const sortlab_side side = sortlab_input_side(p, right);
+  key_request request = {.type = side.key,
+                         .rows = p->rows,
+                         .n = case_operation(from->c)->has_rows ? p->n : side.count,
+                         .seed = source_seed(from, keys_role(right)),
+                         .palette_seed =
+                             source_seed(&(input_source){from->c}, keys_role(right && !is_recipe(dist)))};
+  if (is_recipe(dist))
+    return recipe_keys((recipe[]){recipe_of(dist)}, request, right);
+  request.dist = (distribution)name_in(dist);
+  request.parameter = axis_parameter(&AXES[AXIS_DIST], dist);
+  return generate_keys(request);
+}
+
+void input_generate_side(const input_source *from, input *in, bool right) {
+  const test_case *c = from->c;
   const sortlab_side side = sortlab_input_side(&in->problem, right);
-  const sortlab_role keys = keys_role(right), values = values_role(right);
-  const key_request request = {.dist = (distribution)name_in(case_value(c, AXIS_DIST)),
-                               .parameter = axis_parameter(&AXES[AXIS_DIST], case_value(c, AXIS_DIST)),
-                               .type = side.key,
-                               .rows = in->problem.rows,
-                               .n = case_operation(c)->has_rows ? in->problem.n : side.count,
-                               .seed = recipe_seed(recipe, keys),
-                               .palette_seed = recipe_seed(&(input_recipe){c}, keys)};
+  const sortlab_role values = values_role(right);
   const uint64_t shuffle_seed =
-      recipe->draw > 0 ? recipe_seed(recipe, SORTLAB_KEYS_IN) : (uint64_t)c->at[AXIS_SEED];
-  in->arrays[keys] =
-      c->data ? dataset_keys(c->data, &in->problem, right, shuffle_seed) : generate_keys(request);
+      from->draw > 0 ? source_seed(from, SORTLAB_KEYS_IN) : (uint64_t)c->at[AXIS_SEED];
+  in->arrays[keys_role(right)] = c->data ? dataset_keys(c->data, &in->problem, right, shuffle_seed)
+                                         : generated_keys(from, &in->problem, right);
   if (side.value_bytes > 0)
-    in->arrays[values] = recipe_values(recipe, values, side.count, side.value_bytes);
+    in->arrays[values] = source_values(from, values, side.count, side.value_bytes);
 }
 
 input input_generate(const test_case *c) {
   input in = {case_problem(c)};
-  case_operation(c)->generate(&(input_recipe){c}, &in);
+  case_operation(c)->generate(&(input_source){c}, &in);
   return in;
 }
 

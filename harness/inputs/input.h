@@ -12,19 +12,19 @@ typedef struct input {
 } input;
 
 // What an operation generates an input from.
-typedef struct input_recipe {
+typedef struct input_source {
   const test_case *c;
   uint64_t draw; // 0 for the first input; for another, the problem is complete and must not change
-} input_recipe;
+} input_source;
 
 input input_generate(const test_case *c);
 input input_copy(const input *in);
 
 // For the operations: the seed of an array, an array of random items, and the keys and stored values of one
 // side.
-uint64_t recipe_seed(const input_recipe *recipe, sortlab_role role);
-array recipe_values(const input_recipe *recipe, sortlab_role role, int64_t count, int width);
-void input_generate_side(const input_recipe *recipe, input *in, bool right);
+uint64_t source_seed(const input_source *from, sortlab_role role);
+array source_values(const input_source *from, sortlab_role role, int64_t count, int width);
+void input_generate_side(const input_source *from, input *in, bool right);
 
 static inline sortlab_role keys_role(bool right) { return right ? SORTLAB_RIGHT_KEYS : SORTLAB_KEYS_IN; }
 static inline sortlab_role values_role(bool right) {

@@ -48,7 +48,7 @@ static void shift_keys(array *keys, const ref_order *order, random_stream *rando
 static input drawn_again(const input *first, const test_case *c, uint64_t draw) {
   input other = {first->problem};
   if (c)
-    case_operation(c)->generate(&(input_recipe){c, draw}, &other);
+    case_operation(c)->generate(&(input_source){c, draw}, &other);
   if (c && (!input_has_nan(&other) || input_has_nan(first)))
     return other;
   input_free(&other);

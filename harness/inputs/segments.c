@@ -1,6 +1,7 @@
 #include "inputs/segments.h"
 
 #include "inputs/real_numbers.h"
+#include "inputs/recipe_keys.h"
 
 #include <string.h>
 
@@ -11,6 +12,7 @@ typedef struct length_law {
   length_kind kind;
   double parameter;
   int64_t items, count;
+  int64_t steps; // a recipe, which takes the place of the kind; or 0
 } length_law;
 
 static double exponential(double x) { return power_of_two(M_LOG2E * x); }
@@ -32,6 +34,12 @@ static int64_t count_of(length_law law) {
 
 static length_law law_of(const test_case *c) {
   const int64_t value = case_value(c, AXIS_SEGMENTS);
+  if (is_recipe(value)) {
+    const recipe steps = recipe_of(value);
+    const recipe_term *count = recipe_find(&steps, SEGMENT_COUNT);
+    return (length_law){LENGTHS_COUNT, 0, c->at[AXIS_N],
+                        count ? length_in(count->numbers[0], c->at[AXIS_N]) : 1, value};
+  }
   length_law law = {(length_kind)name_in(value), axis_parameter(&AXES[AXIS_SEGMENTS], value), c->at[AXIS_N]};
   if (law.kind == LENGTHS_FILE)
     law.count = c->offsets ? c->offsets->offsets.count - 1 : 0;
@@ -127,31 +135,33 @@ static array draw_lengths(length_law law, int64_t items, uint64_t seed) {
   return drawn;
 }
 
-// The segments are cut off where the items end. Only `mixed` leaves some items outside them, at both ends.
+// The segments are cut off where the items end. `mixed` leaves some items outside them, at both ends, and a
+// recipe leaves those that its lengths do not reach.
 static array generate_offsets(length_law law, int width, uint64_t seed) {
   enum { MOST_OUTSIDE = 6 };
   const int64_t most_outside = law.kind == LENGTHS_MIXED && law.items > MOST_OUTSIDE ? MOST_OUTSIDE / 2 : 0;
   random_stream random = {seed + 1};
   int64_t at = random_below(&random, most_outside + 1);
   const int64_t end = law.items - random_below(&random, most_outside + 1);
-  array drawn = draw_lengths(law, end - at, seed);
+  array drawn = law.steps ? recipe_lengths((recipe[]){recipe_of(law.steps)}, law.count, law.items, seed)
+                          : draw_lengths(law, end - at, seed);
   const array offsets = array_new(law.count + 1, width);
   for (int64_t i = 0; i <= law.count; ++i) {
     memcpy(array_at(offsets, i), &at, (size_t)width);
-    at += i < law.count ? ((const int64_t *)drawn.data)[i] : 0;
-    at = at < end ? at : end;
+    const uint64_t length = i < law.count ? ((const uint64_t *)drawn.data)[i] : 0;
+    at = length < (uint64_t)(end - at) ? at + (int64_t)length : end;
   }
   array_free(&drawn);
   return offsets;
 }
 
-void segments_generate(const input_recipe *recipe, input *in) {
-  const length_law law = law_of(recipe->c);
+void segments_generate(const input_source *from, input *in) {
+  const length_law law = law_of(from->c);
   if (law.kind == LENGTHS_FILE)
-    in->arrays[SORTLAB_OFFSETS] = array_copy(recipe->c->offsets->offsets);
+    in->arrays[SORTLAB_OFFSETS] = array_copy(from->c->offsets->offsets);
   else if (law.kind != LENGTHS_NONE)
     in->arrays[SORTLAB_OFFSETS] =
-        generate_offsets(law, in->problem.wide_offsets ? 8 : 4, recipe_seed(recipe, SORTLAB_OFFSETS));
+        generate_offsets(law, in->problem.wide_offsets ? 8 : 4, source_seed(from, SORTLAB_OFFSETS));
 }
 
 static ref_items items_in(array keys, array values, item_range range) {

@@ -8,7 +8,7 @@
 // its two inputs have as many, at different offsets.
 void segments_complete_problem(const test_case *c, sortlab_problem *p);
 const char *segments_conflict(const test_case *c, const sortlab_problem *p);
-void segments_generate(const input_recipe *recipe, input *in);
+void segments_generate(const input_source *from, input *in);
 
 typedef struct item_range {
   int64_t begin, end;

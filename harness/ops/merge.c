@@ -42,10 +42,10 @@ static ref_order side_order(const input *in, bool right) {
   return input_order(in, sortlab_input_side(&in->problem, right).key);
 }
 
-static void generate(const input_recipe *recipe, input *in) {
-  const int64_t overlap = recipe->c->at[AXIS_OVERLAP];
+static void generate(const input_source *from, input *in) {
+  const int64_t overlap = from->c->at[AXIS_OVERLAP];
   for (int right = 0; right < 2; ++right) {
-    input_generate_side(recipe, in, right);
+    input_generate_side(from, in, right);
     const ref_order order = side_order(in, right);
     const array keys = in->arrays[keys_role(right)];
     if (overlap == OVERLAP_FULL)

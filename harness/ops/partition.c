@@ -56,12 +56,28 @@ static array generate_flags(int64_t count, int64_t share, uint64_t seed) {
   return flags;
 }
 
-static void generate(const input_recipe *recipe, input *in) {
-  const int64_t share = recipe->c->at[AXIS_SELECT];
-  input_generate_side(recipe, in, false);
-  if (in->problem.select_by == SORTLAB_BY_FLAGS)
-    in->arrays[SORTLAB_FLAGS] = generate_flags(in->problem.n, share, recipe_seed(recipe, SORTLAB_FLAGS));
-  else if (recipe->draw == 0)
+// A recipe's flags are set where its keys are low, so they have the same patterns.
+static void flag_low_keys(input *in, int64_t share) {
+  input low = *in;
+  choose_threshold(&low, share);
+  const ref_order order = key_order(in->problem.key);
+  const array keys = in->arrays[SORTLAB_KEYS_IN];
+  for (int64_t i = 0; !low.problem.unbounded && i < keys.count; ++i)
+    if (ref_compare(&order, array_at(keys, i), low.problem.threshold) >= 0)
+      *array_at(in->arrays[SORTLAB_FLAGS], i) = 0;
+}
+
+static void generate(const input_source *from, input *in) {
+  const int64_t share = from->c->at[AXIS_SELECT];
+  input_generate_side(from, in, false);
+  const bool by_flags = in->problem.select_by == SORTLAB_BY_FLAGS,
+             by_keys = is_recipe(from->c->at[AXIS_DIST]);
+  if (by_flags)
+    in->arrays[SORTLAB_FLAGS] =
+        generate_flags(in->problem.n, by_keys ? WHOLE_SHARE : share, source_seed(from, SORTLAB_FLAGS));
+  if (by_flags && by_keys)
+    flag_low_keys(in, share);
+  if (!by_flags && from->draw == 0)
     choose_threshold(in, share);
 }
 

@@ -23,20 +23,20 @@ static void complete_problem(const test_case *c, sortlab_problem *p) {
     p->table_entries = p->n < MOST_TABLE_ENTRIES ? p->n + 1 : MOST_TABLE_ENTRIES;
 }
 
-static void add_table(const input_recipe *recipe, input *in) {
+static void add_table(const input_source *from, input *in) {
   const array keys = in->arrays[SORTLAB_KEYS_IN];
   const uint32_t entries = (uint32_t)in->problem.table_entries;
-  in->arrays[SORTLAB_TABLE] = recipe_values(recipe, SORTLAB_TABLE, entries, sizeof(uint32_t));
+  in->arrays[SORTLAB_TABLE] = source_values(from, SORTLAB_TABLE, entries, sizeof(uint32_t));
 #pragma omp parallel for if (keys.count >= PARALLEL_FROM)
   for (int64_t i = 0; i < keys.count; ++i)
     ((uint32_t *)keys.data)[i] %= entries;
 }
 
-static void generate(const input_recipe *recipe, input *in) {
-  input_generate_side(recipe, in, false);
+static void generate(const input_source *from, input *in) {
+  input_generate_side(from, in, false);
   if (in->problem.comparator == SORTLAB_COMPARE_TABLE)
-    add_table(recipe, in);
-  segments_generate(recipe, in);
+    add_table(from, in);
+  segments_generate(from, in);
 }
 
 static void solve(const input *in, sortlab_layout layout, answer *a) {

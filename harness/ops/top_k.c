@@ -11,9 +11,9 @@ static const char *conflict(const test_case *c, const sortlab_problem *p) {
   return segments_conflict(c, p);
 }
 
-static void generate(const input_recipe *recipe, input *in) {
-  input_generate_side(recipe, in, false);
-  segments_generate(recipe, in);
+static void generate(const input_source *from, input *in) {
+  input_generate_side(from, in, false);
+  segments_generate(from, in);
 }
 
 static int64_t kept_of(item_range range, int64_t slots) {

@@ -62,6 +62,12 @@ static const char *memory_too_small(const stage *s, const test_case *c, const de
   return on_device > (double)on->info.memory_bytes ? "GPU" : NULL;
 }
 
+bool case_fits_memory(const subject *who, const test_case *c, const device *on) {
+  double needed;
+  return !memory_too_small(&(stage){.subjects = {(subject *)who, 1}, .on_gpu = on->api->is_gpu}, c, on,
+                           &needed);
+}
+
 static void drop_unrunnable(plan *p, stage *s, const sweep *from, const device *on, int64_t most_items) {
   const value_list *modes = &from->axes[AXIS_MODE];
   int kept = 0, too_long = 0;

@@ -41,6 +41,8 @@ plan plan_conformance(const sweep *pinned, const device *on, bool quick);
 // The most scratch memory that any of the subjects needs for the problem.
 size_t most_scratch(const subject_list *subjects, sortlab_problem problem);
 
+bool case_fits_memory(const subject *who, const test_case *c, const device *on);
+
 void plan_free(plan *p);
 
 #endif

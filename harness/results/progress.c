@@ -37,6 +37,15 @@ void progress_next(progress *bar, const stage *s, const test_case *c) {
   bar->work_done += work_of(c, s->on_gpu);
 }
 
+void progress_of_search(progress *bar, const char *name, int cases, const test_case *c) {
+  const double now = seconds_now();
+  if (bar->shown && now - bar->last_drawn > 0.1) {
+    bar->last_drawn = now;
+    fprintf(stderr, "\r\033[Ksearching %.28s: %d cases passed; %s n=%" PRId64 " rows=%" PRId64, name, cases,
+            axis_name(AXIS_KEY, c->at[AXIS_KEY]), c->at[AXIS_N], c->at[AXIS_ROWS]);
+  }
+}
+
 void progress_clear(const progress *bar) {
   if (bar->shown)
     fputs("\r\033[K", stderr);

@@ -5,10 +5,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-void failure_add_replay(text *to, const device *on, const subject *who, const test_case *c) {
-  text_add(to, "  replay: ");
+void failure_add_command(text *to, const device *on, const subject *who, const test_case *c,
+                         const char *command) {
   text_add_shell(to, getenv("SORTLAB_PROGRAM") ? program_path() : program_invocation_name);
-  text_add(to, " verify --backend %s", on->api->name);
+  text_add(to, " %s --backend %s", command, on->api->name);
   if (on->api->runs_cuda && !on->api->is_gpu)
     text_add(to, " --arch sm_%s", on->info.architecture);
   text_add(to, " --variant ");
@@ -21,6 +21,11 @@ void failure_add_replay(text *to, const device *on, const subject *who, const te
     text_add(to, " --timeout %g", on->timeout);
   text_add(to, "%s", on->info.bare ? " --bare" : "");
   case_add_options(to, c);
+}
+
+void failure_add_replay(text *to, const device *on, const subject *who, const test_case *c) {
+  text_add(to, "  replay: ");
+  failure_add_command(to, on, who, c, "verify");
   text_add(to, "\n");
 }
 

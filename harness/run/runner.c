@@ -4,19 +4,14 @@
 #include "results/machine_code.h"
 #include "results/progress.h"
 #include "run/failure.h"
-#include "run/shrink.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { FAILURES_SHOWN = 3 }; // of one subject's suite; more would scroll the shrunk one away
-
 typedef struct runner {
   const device *on;
   run_folder *folder;
-  bookmark *mark;
   progress bar;
-  bool is_suite;
 } runner;
 
 static result_row row_of(const stage *s, const test_case *c, const trial *t, const timing *own,
@@ -86,33 +81,16 @@ static void write_rows(runner *run, const stage *s, const test_case *c, const tr
   free(rows);
 }
 
-// Shrinking can cost a worker, so nothing is printed or scored until all of it is done.
-static void report(runner *run, const stage *s, score *scores, const test_case *c, const trial *trials,
-                   int count) {
+static void report(runner *run, const test_case *c, const trial *trials, int count) {
   text failures = {0};
   for (const trial *t = trials; t < trials + count; ++t)
-    if (t->status == TRIAL_LEFT_OUT) {
+    if (trial_has_failed(t))
       failure_describe(&failures, run->on, t, c);
-    } else if (trial_has_failed(t) &&
-               !(run->is_suite && scores && scores[t->who - s->subjects.subjects].failed >= FAILURES_SHOWN)) {
-      failure_describe(&failures, run->on, t, c);
-      if (scores && scores[t->who - s->subjects.subjects].failed == 0 && t->status != TRIAL_TIMEOUT)
-        shrink_and_describe(&failures, run->on, t, c);
-    }
   if (failures.length > 0) {
     progress_clear(&run->bar);
     fputs(failures.chars, stderr);
   }
   text_free(&failures);
-  for (const trial *t = trials; scores && t < trials + count; ++t) {
-    score *own = &scores[t->who - s->subjects.subjects];
-    own->verified += t->status == TRIAL_OK;
-    own->failed += trial_has_failed(t);
-    own->unsupported += t->status == TRIAL_UNSUPPORTED;
-    own->left_out += t->status == TRIAL_LEFT_OUT;
-    own->timed_out |= t->status == TRIAL_TIMEOUT;
-    run->mark->any_failed |= trial_has_failed(t);
-  }
 }
 
 // Where the backend can tell, also notes the code that the variant ran.
@@ -157,24 +135,13 @@ static void profile(trial *t, const test_case *c, text *rows) {
     kernel_costs_add(rows, c, t->who->label, kernels, count);
 }
 
-static bool verify_in_range(trial *t, const test_case *c) {
-  const device *on = t->space->on;
-  if (!trial_verify(t, c))
-    return false;
-  trial_reset(t, 0, 0, 1);
-  on->api->enqueue_in_range((task){trial_enqueue, t}, on->info.stream);
-  return trial_inspect(t);
-}
-
-static void run_case(runner *run, const stage *s, score *scores, const test_case *c) {
+static void run_case(runner *run, const stage *s, const test_case *c) {
   trial *trials = allocate_zeroed((size_t)s->subjects.count, sizeof(trial));
   timing *timings = allocate_zeroed((size_t)s->subjects.count + 1, sizeof(timing));
-  const bool timed = run->folder && device_keeps_time(run->on) && case_items(c) > 0;
+  const bool timed = device_keeps_time(run->on) && case_items(c) > 0;
   const input in = input_generate(c);
   workspace w = workspace_new(run->on, in, c, true, most_scratch(&s->subjects, in.problem),
-                              timed         ? timing_replicas(c)
-                              : run->folder ? 1
-                                            : probe_replicas(c, run->on));
+                              timed ? timing_replicas(c) : 1);
   int count = 0;
   bool any_verified = false;
   text costs = {0};
@@ -183,19 +150,17 @@ static void run_case(runner *run, const stage *s, score *scores, const test_case
       trial *t = &trials[count++];
       *t = trial_new(who, in.problem, c);
       t->space = &w;
-      any_verified |= run->folder            ? verify_and_count(run, t, c)
-                      : run->on->marks_calls ? verify_in_range(t, c)
-                                             : trial_check_fully(t, c);
-      if (run->folder && run->folder->is_profile && t->status == TRIAL_OK)
+      any_verified |= verify_and_count(run, t, c);
+      if (run->folder->is_profile && t->status == TRIAL_OK)
         profile(t, c, &costs);
       trial_contain(t);
     }
   if (timed && any_verified)
     time_trials(trials, count, &w, c, s->samples, timings);
-  report(run, s, scores, c, trials, count);
-  if (run->folder && count > 0)
+  report(run, c, trials, count);
+  if (count > 0)
     write_rows(run, s, c, trials, timings, count, &w);
-  if (run->folder && costs.length > 0)
+  if (costs.length > 0)
     kernel_costs_write(run->folder->path, &costs);
 
   text_free(&costs);
@@ -208,25 +173,16 @@ static void run_case(runner *run, const stage *s, score *scores, const test_case
   workspace_free(&w);
 }
 
-void run_plan(const plan *p, const device *on, run_folder *folder, bookmark *mark, bool fail_fast) {
-  int64_t *last_done = folder ? &mark->files.last_case : &mark->last_case;
-  runner run = {on, folder, mark, progress_start(p, *last_done), p->is_suite};
-  score *scores = folder ? NULL : mark->scores;
+void run_plan(const plan *p, const device *on, run_folder *folder, bookmark *mark) {
+  runner run = {on, folder, progress_start(p, mark->files.last_case)};
   mark->planned = true;
   mute_notes(false);
-  for (const stage *s = p->stages; s < p->stages + p->stage_count; ++s) {
-    if (scores && scores + s->subjects.count > mark->scores + MAX_SCORES)
-      fail("verify takes up to %d variants and configs", MAX_SCORES);
-    for (const test_case *c = s->cases.cases; c < s->cases.cases + s->cases.count; ++c) {
-      // A suite of hundreds of cases that each take the whole time limit would help nobody.
-      if (c->number <= *last_done || (fail_fast && mark->any_failed) ||
-          (p->is_suite && scores && scores->timed_out))
-        continue;
-      progress_next(&run.bar, s, c);
-      run_case(&run, s, scores, c);
-      *last_done = c->number;
-    }
-    scores = scores ? scores + s->subjects.count : NULL;
-  }
+  for (const stage *s = p->stages; s < p->stages + p->stage_count; ++s)
+    for (const test_case *c = s->cases.cases; c < s->cases.cases + s->cases.count; ++c)
+      if (c->number > mark->files.last_case) {
+        progress_next(&run.bar, s, c);
+        run_case(&run, s, c);
+        mark->files.last_case = c->number;
+      }
   progress_clear(&run.bar);
 }

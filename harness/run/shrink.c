@@ -6,6 +6,8 @@
 #include <inttypes.h>
 
 enum { MOST_ATTEMPTS = 200, SEEDS_TRIED = 3, BISECTIONS = 8, MOST_SHOWN_KEYS = 40 };
+// So that a failure at a large size is reported in seconds. A GPU gets through far more.
+enum { FULLY_CHECKED_UP_TO = 1 << 12, MOST_ITEMS_TRIED = 1 << 23, FASTER_ON_GPU = 256, SLOWER_ON_PTX = 8 };
 
 typedef struct shrinker {
   const device *on;
@@ -14,6 +16,7 @@ typedef struct shrinker {
   test_case best;
   text finding;
   int attempts;
+  int64_t items;                // in all attempts
   int failed_draw, latest_draw; // the inputs of the best case and of the latest attempt that were run last
 } shrinker;
 
@@ -24,6 +27,8 @@ static trial_status attempt(shrinker *s, test_case *c, text *finding) {
   if (case_conflict(c) || !subject_supports(s->who, case_problem(c)))
     return TRIAL_UNSUPPORTED;
   s->attempts++;
+  s->items += case_items(c) / (s->on->api->is_gpu ? FASTER_ON_GPU : 1) *
+              (s->on->api->is_gpu || !s->on->api->runs_cuda ? 1 : SLOWER_ON_PTX);
   const input in = input_generate(c);
   trial t = trial_new(s->who, in.problem, c);
   workspace w = workspace_new(s->on, in, c, true, t.scratch_bytes, probe_replicas(c, s->on));
@@ -42,7 +47,7 @@ static trial_status attempt(shrinker *s, test_case *c, text *finding) {
 
 // Keeps the change if the case still fails with it, under this seed or one of the next few.
 static bool try_value(shrinker *s, axis a, int64_t value, int seeds) {
-  for (int i = 0; i < seeds && s->attempts < MOST_ATTEMPTS; ++i) {
+  for (int i = 0; i < seeds && s->attempts < MOST_ATTEMPTS && s->items < MOST_ITEMS_TRIED; ++i) {
     test_case c = s->best;
     text finding = {0};
     c.at[a] = value;
@@ -119,16 +124,29 @@ static bool fails_only_on_ties(shrinker *s) {
   return true;
 }
 
-void shrink_and_describe(text *to, const device *on, const trial *failed, const test_case *c) {
+static void shrink_recipe(shrinker *s, axis a) {
+  for (int i = recipe_of(s->best.at[a]).count - 1; i >= 0; --i) {
+    recipe shorter = recipe_of(s->best.at[a]);
+    recipe_drop_step(&shorter, i);
+    try_value(s, a, recipe_value(&shorter), 1);
+  }
+}
+
+test_case shrink_and_describe(text *to, const device *on, const trial *failed, const test_case *c,
+                              text *message) {
   shrinker s = {
       .on = on, .who = failed->who, .status = failed->status, .best = *c, .failed_draw = failed->draw};
-  s.best.effort = EFFORT_FULL; // as in the command that replays it
+  // As in the command that replays it. A case that failed in its only run fails there in its first.
+  s.best.effort =
+      c->effort == EFFORT_ONE_RUN && case_items(c) > FULLY_CHECKED_UP_TO ? EFFORT_ONE_RUN : EFFORT_FULL;
   shrink_count(&s, AXIS_ROWS);
   shrink_count(&s, AXIS_N);
   for (axis a = AXIS_COUNT - 1; a > AXIS_OP; --a)
     if (a != AXIS_N && a != AXIS_ROWS && case_value(&s.best, a) != AXES[a].fallback &&
         !(a == AXIS_KEY && c->data))
       try_value(&s, a, AXES[a].fallback, 1);
+  shrink_recipe(&s, AXIS_DIST);
+  shrink_recipe(&s, AXIS_SEGMENTS);
   shrink_count(&s, AXIS_ROWS);
   shrink_count(&s, AXIS_N);
 
@@ -139,8 +157,13 @@ void shrink_and_describe(text *to, const device *on, const trial *failed, const 
     add_input(to, &s.best, s.failed_draw);
   if (s.finding.chars)
     failure_add_replay(to, on, s.who, &s.best);
-  if (s.who->promises & SORTLAB_COMPARES && case_operation(c)->first_unexplained && fails_only_on_ties(&s))
+  if (s.who->promises & SORTLAB_COMPARES && case_operation(c)->first_unexplained &&
+      s.items < MOST_ITEMS_TRIED && fails_only_on_ties(&s))
     text_add(to, "  comparator check failed: it is right on distinct keys and wrong on equal ones, as if "
                  "cmp(x, x) were true\n");
-  text_free(&s.finding);
+  if (s.finding.chars) {
+    text_free(message);
+    *message = s.finding;
+  }
+  return s.best;
 }

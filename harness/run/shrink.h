@@ -6,6 +6,8 @@
 
 // Adds the smallest case found that fails with the same status, its input, and what that says of the
 // comparator.
-void shrink_and_describe(text *to, const device *on, const trial *failed, const test_case *c);
+// Returns the shrunk case, and replaces `message` by its finding.
+test_case shrink_and_describe(text *to, const device *on, const trial *failed, const test_case *c,
+                              text *message);
 
 #endif

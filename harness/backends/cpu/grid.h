@@ -5,6 +5,7 @@
 #ifndef CPU_GRID_H
 #define CPU_GRID_H
 
+#include "backends/backend.h"
 #include "base/random.h"
 
 #include <stdbool.h>
@@ -30,9 +31,13 @@ typedef struct grid {
   // Why the block failed; or where it spins, or null.
   const char *(*explain)(const block *resident);
   void (*release)(block *resident);
+  // Whether CUDA promises that all the blocks are resident.
+  bool (*is_cooperative)(const void *kernel);
 } grid;
 
 void grid_schedule(uint64_t seed, bool ordered_blocks);
+void grid_hinder(hindrance conditions);
+const hindrance *grid_hindrance(void);
 
 // Runs to the end, or to the first error. After an error, nothing runs until that has been taken.
 void grid_run(const grid *g);
@@ -40,5 +45,8 @@ void grid_run(const grid *g);
 // Only the first error is kept.
 void grid_report(const char *error);
 const char *grid_take_error(void);
+
+// Whether the latest error only says that the launch was given up as too slow.
+bool grid_was_abandoned(void);
 
 #endif

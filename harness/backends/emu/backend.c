@@ -1,6 +1,9 @@
 // The emulator as a backend: device memory is host memory, and every launch is over when it returns.
+#include "backends/cpu/grid.h"
 #include "backends/cpu/spans.h"
+#include "backends/cpu/tracer.h"
 #include "backends/emu/emu.h"
+#include "backends/emu/source_lines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,4 +43,8 @@ backend sortlab_backend = {.name = "emu",
                            .check_spans = check_host_spans,
                            .finish = emu_take_error,
                            .schedule = emu_schedule,
+                           .hinder = grid_hinder,
+                           .take_trace = tracer_take,
+                           .list_lines = list_emulated_lines,
+                           .has_abandoned_launch = grid_was_abandoned,
                            .used_foreign_stream = emu_take_foreign_stream};

@@ -1,5 +1,6 @@
 #include "backends/emu/block.h"
 
+#include "backends/cpu/tracer.h"
 #include "backends/emu/fiber.h"
 #include "backends/emu/races.h"
 
@@ -9,6 +10,7 @@
 #include <string.h>
 
 enum { LANES = 32, MAX_SHARED_ARRAYS = 32, MAX_PENDING_COPIES = 32, COPY_BYTES = 16, JUNK = 0xCD };
+enum { WORK_OF_A_SWITCH = 25 };
 
 typedef struct thread {
   fiber *fiber;
@@ -71,6 +73,8 @@ static void *allocate(size_t bytes) {
   }
   return memory;
 }
+
+bool block_is_running(void) { return current != NULL; }
 
 void emu_trap(const char *why) {
   current->error = why;
@@ -183,7 +187,10 @@ static void *add_shared(block *owner, const void *name, size_t bytes) {
   const int i = owner->shared_count++;
   owner->shared[i].name = name;
   owner->shared[i].bytes = bytes;
-  return owner->shared[i].memory = bytes ? memset(allocate(bytes), JUNK, bytes) : NULL;
+  return owner->shared[i].memory =
+             bytes
+                 ? memset(allocate(bytes), grid_hindrance()->has_junk ? grid_hindrance()->junk : JUNK, bytes)
+                 : NULL;
 }
 
 void *emu_shared(const void *name, size_t bytes) {
@@ -282,6 +289,7 @@ static void run_warp(int index, random_stream *order) {
         continue;
       w->ready &= ~(1U << lane);
       emu_now.thread.x = (unsigned)index * LANES + lane;
+      tracer.work += WORK_OF_A_SWITCH;
       fiber_resume(this_thread()->fiber);
     }
   }

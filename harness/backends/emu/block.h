@@ -13,6 +13,8 @@ typedef struct kernel_call {
 } kernel_call;
 
 // What a `grid` needs, for a kernel_call.
+bool block_is_running(void);
+
 block *block_start(const void *kernel, int64_t index, bool stops_at_barriers);
 block_state block_run(block *resident, random_stream *order);
 const char *block_error(const block *resident);

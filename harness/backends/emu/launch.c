@@ -35,6 +35,11 @@ const char *emu_check_launch(int64_t blocks, int threads, size_t shared_bytes) {
   return shared_bytes > EMU_SHARED_BYTES ? "invalid launch: a block has up to 227 KB of shared memory" : NULL;
 }
 
+static bool uses_grid_barrier(const void *kernel) {
+  (void)kernel;
+  return emu_now.arrived_blocks > 0;
+}
+
 void emu_launch(int64_t blocks, int threads, size_t shared_bytes, void (*kernel)(void *), void *arguments) {
   const char *refusal = emu_check_launch(blocks, threads, shared_bytes);
   if (refusal) {
@@ -43,6 +48,6 @@ void emu_launch(int64_t blocks, int threads, size_t shared_bytes, void (*kernel)
   }
   emu_now = (emu_position){.block_size = {(unsigned)threads}, .grid_size = {(unsigned)blocks}};
   const kernel_call call = {kernel, arguments, threads, shared_bytes};
-  grid_run(
-      &(grid){blocks, emu_resident_blocks(threads), &call, block_start, block_run, block_error, block_free});
+  grid_run(&(grid){blocks, emu_resident_blocks(threads), &call, block_start, block_run, block_error,
+                   block_free, uses_grid_barrier});
 }

@@ -9,11 +9,17 @@
 // intrinsic's definition, and in the high half the innermost one in a .cu file.
 enum { LINE_BITS = 18, SPOT_BITS = 32 };
 
-static char **names;
+typedef struct named_line {
+  char *name;
+  token path;
+} named_line;
+
+static named_line *names;
 static uint32_t name_count;
 static map numbers; // 1 + the place of a name
 
-const char *line_name(uint32_t line) { return line > 0 ? names[line - 1] : "an unknown line"; }
+const char *line_name(uint32_t line) { return line > 0 ? names[line - 1].name : "an unknown line"; }
+token line_path(uint32_t line) { return line > 0 ? names[line - 1].path : (token){""}; }
 
 void lines_forget(void) {
   names = NULL;
@@ -52,7 +58,7 @@ static uint32_t number_of(const module *m, uint64_t chain) {
       add_spot(&name, m, in_source);
       text_add(&name, ")");
     }
-    APPEND(names, name_count, name.chars);
+    APPEND(names, name_count, (named_line){name.chars, file_of(m, innermost)});
     *number = name_count;
   }
   return (uint32_t)*number;

@@ -6,6 +6,8 @@
 
 // Such as "mine.cu:12", or "block_load.cuh:88 (from mine.cu:12)". Lines have the same numbers in all modules.
 const char *line_name(uint32_t line);
+// The file of the first place in that name; empty if it is unknown.
+token line_path(uint32_t line);
 
 typedef struct line_tracker {
   const module *in;

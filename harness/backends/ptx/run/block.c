@@ -1,5 +1,7 @@
 // A resident block: setting it up, giving its warps their turns, and reporting its faults.
+#include "backends/cpu/tracer.h"
 #include "backends/ptx/read/lines.h"
+#include "backends/ptx/run/coverage.h"
 #include "backends/ptx/run/global_races.h"
 #include "base/fail.h"
 #include "base/memory.h"
@@ -11,6 +13,7 @@
 #include <stdlib.h>
 
 enum { MOST_WARPS = 32, STACK_FOR_RECURSION = 16 << 10, DYNAMIC_ALIGNMENT = 128 };
+enum { WORK_OF_A_WARP = 3000, WORK_OF_A_SHARED_BYTE = 2 }; // to start a block
 
 static jmp_buf on_fault;
 static char message[1000];
@@ -141,6 +144,8 @@ static block *start_block(const void *kernel, int64_t index, bool stops_at_barri
     set_up_warp(&b->warps[k]);
   }
   races_begin_block(b);
+  tracer.work += WORK_OF_A_WARP * (uint64_t)b->warp_count +
+                 WORK_OF_A_SHARED_BYTE * (b->dynamic_offset + l->dynamic_shared_bytes);
   return b;
 }
 
@@ -200,12 +205,11 @@ static block_state run_rounds(block *b, random_stream *order) {
 }
 
 static struct {
-  bool is_limited, is_abandoned;
+  bool is_limited;
   int64_t blocks, steps; // of the launch's finished blocks
 } pace;
 
 void launch_abandon_if_slow(void) { pace.is_limited = true; }
-bool launch_was_abandoned(void) { return pace.is_abandoned; }
 
 // It goes by instructions and not by the clock, so that every machine abandons the same launches.
 static bool is_too_slow_after(const block *b) {
@@ -215,9 +219,9 @@ static bool is_too_slow_after(const block *b) {
   if (!pace.is_limited || blocks < MANY_BLOCKS || ++pace.blocks != BLOCKS_SAMPLED ||
       pace.steps / BLOCKS_SAMPLED <= MOST_STEPS / blocks)
     return false;
-  snprintf(message, sizeof message, "the %" PRId64 " blocks of %.200s would take too long to interpret",
-           blocks, b->l->name);
-  return pace.is_abandoned = true;
+  snprintf(message, sizeof message, "the %" PRId64 " blocks of %.200s " TOO_SLOW " to interpret", blocks,
+           b->l->name);
+  return true;
 }
 
 static block_state run_block(block *b, random_stream *order) {
@@ -232,10 +236,14 @@ static const char *explain(const block *b) {
   return *message ? message : b->spins_at ? line_name(b->spins_at->line) : NULL;
 }
 
+static bool is_cooperative(const void *kernel) { return ((const launch *)kernel)->workspace != 0; }
+
 void launch_run(const launch *l) {
   pace.blocks = pace.steps = 0;
+  note_launched(l->p);
   races_begin_launch(l->starts_early);
-  grid_run(&(grid){volume(l->grid), l->most_resident, l, start_block, run_block, explain, release_block});
+  grid_run(&(grid){volume(l->grid), l->most_resident, l, start_block, run_block, explain, release_block,
+                   is_cooperative});
   races_end_launch();
   while (spare_count > 0)
     shadow_free(spare_shadows[--spare_count].accesses);

@@ -36,9 +36,9 @@ static const routine *callee_of(const warp *w, const instruction *i, uint32_t la
 }
 
 static void enter(warp *w, const instruction *i, uint32_t lane, const routine *callee) {
-  const call_site *site = &w->b->l->p->calls[i->target];
+  const call_site *call = &w->b->l->p->calls[i->target];
   const size_t frame = w->values[REGISTER_FRAME][lane],
-               next = frame + w->b->l->p->routines[site->caller].frame_bytes;
+               next = frame + w->b->l->p->routines[call->caller].frame_bytes;
   struct call_stack *stack = &w->calls[lane];
   if (next + callee->frame_bytes > w->b->local_bytes || stack->depth >= DEEPEST_CALL)
     fault(w, i, lane, "stack overflow: a call %d deep", stack->depth + 1);
@@ -51,8 +51,8 @@ static void enter(warp *w, const instruction *i, uint32_t lane, const routine *c
     fresh.saved[r][1] = doubt_of(w, callee->first_register + r, lane);
   }
   APPEND(stack->activations, stack->depth, fresh);
-  for (int k = 0; k < site->arguments.count && k < callee->parameters.count; ++k) {
-    const parameter from = site->arguments.at[k], to = callee->parameters.at[k];
+  for (int k = 0; k < call->arguments.count && k < callee->parameters.count; ++k) {
+    const parameter from = call->arguments.at[k], to = callee->parameters.at[k];
     copy_local(w, lane, next + to.offset, frame + from.offset, lesser(from.bytes, to.bytes));
   }
   w->values[REGISTER_FRAME][lane] = next;
@@ -76,10 +76,10 @@ void run_return(warp *w, const instruction *i, uint32_t lanes) {
   (void)i;
   FOR_EACH_LANE (lane, lanes) {
     const activation done = w->calls[lane].activations[--w->calls[lane].depth];
-    const call_site *site = &p->calls[done.call->target];
+    const call_site *call = &p->calls[done.call->target];
     const size_t frame = w->values[REGISTER_FRAME][lane],
-                 outer = frame - p->routines[site->caller].frame_bytes;
-    const parameter from = done.callee->parameters.result, to = site->arguments.result;
+                 outer = frame - p->routines[call->caller].frame_bytes;
+    const parameter from = done.callee->parameters.result, to = call->arguments.result;
     copy_local(w, lane, outer + to.offset, frame + from.offset, lesser(from.bytes, to.bytes));
     for (int r = 0; done.saved && r < done.callee->register_count; ++r)
       set_register(w, done.callee->first_register + r, lane, done.saved[r][0], done.saved[r][1]);

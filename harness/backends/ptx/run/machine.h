@@ -46,9 +46,8 @@ typedef struct launch {
 // Runs a launch to its end. An error goes to grid_report.
 void launch_run(const launch *l);
 
-// See the backend's members of the same meaning.
+// See the backend's abandon_slow_launches.
 void launch_abandon_if_slow(void);
-bool launch_was_abandoned(void);
 
 // Lanes that have diverged, and the instruction at which they wait for each other.
 typedef struct join {

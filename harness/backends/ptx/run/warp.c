@@ -1,7 +1,7 @@
 // Running a warp. Lanes that diverge run one group after another, and wait for each other at the branch's
 // join. As on Volta and later, they give that wait up if the others are blocked, so every lane makes
 // progress.
-#include "backends/ptx/run/machine.h"
+#include "backends/ptx/run/coverage.h"
 
 enum {
   LOOPS_PER_TURN = 1 << 14,   // so that a loop which both waits and writes lets others run too
@@ -229,6 +229,7 @@ void warp_run(warp *w, random_stream *order) {
       costs[w->pc].executions++;
       costs[w->pc].threads += (uint64_t)__builtin_popcount(lanes);
     }
+    trace_instruction(w, i, lanes);
     w->pc++;
     w->b->steps++;
     if (lanes)

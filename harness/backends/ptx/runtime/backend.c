@@ -1,6 +1,8 @@
 // The ptx backend: the harness's side of our CUDA runtime. Its variants are in a library of their own, one
 // for each architecture.
 #include "backends/cpu/spans.h"
+#include "backends/cpu/tracer.h"
+#include "backends/ptx/run/coverage.h"
 #include "backends/ptx/run/global_races.h"
 #include "backends/ptx/runtime/profile.h"
 #include "base/memory.h"
@@ -75,9 +77,12 @@ const backend sortlab_backend = {.name = "ptx",
                                  .check_spans = check_spans,
                                  .finish = finish,
                                  .schedule = grid_schedule,
+                                 .hinder = grid_hinder,
+                                 .take_trace = tracer_take,
+                                 .list_lines = list_interpreted_lines,
                                  .used_foreign_stream = take_foreign_stream,
                                  .tolerate_races = races_tolerate,
                                  .abandon_slow_launches = launch_abandon_if_slow,
-                                 .has_abandoned_launch = launch_was_abandoned,
+                                 .has_abandoned_launch = grid_was_abandoned,
                                  .start_profile = profile_start,
                                  .end_profile = profile_end};
