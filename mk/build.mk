@@ -77,7 +77,7 @@ $(BUILD)/libsortlab_harness.so: $(HARNESS_OBJECTS)
 	$(call show,LINK,$@) $(CC) $(C_FLAGS) -shared -Wl,-Bsymbolic -o $@ $^ -lm -ldl $(LDFLAGS)
 
 # Our variants alone, for programs.
-$(BUILD)/libsortlab.so: $(patsubst %.cu,$(BUILD)/cuda/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS)) $(BUILD)/cuda/algos/core/load_kernels.o
+$(BUILD)/libsortlab.so: $(patsubst %.cu,$(BUILD)/cuda/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS)) $(BUILD)/cuda/algos/load_kernels.o
 	$(call show,LINK,$@) $(NVCC) $(TARGETS) -shared -Xlinker=-Bsymbolic,--wrap=__cudaRegisterFunction,-soname=libsortlab.so.1 -o $@ $^
 
 $(BUILD)/libsortlab_emu.so: $(EMU_OBJECTS)

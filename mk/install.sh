@@ -26,6 +26,7 @@ ln -sf ../lib/sortlab/sortlab "$root/bin/sortlab"
 put 644 "$root/include" algos/sortlab.h
 put 644 "$root/include/sortlab" harness/backends/emu/emu.h harness/backends/emu/sortlab_emu.h
 put 644 "$root/include/sortlab/core" algos/core/*.cuh algos/core/*.h algos/core/*.inc
+put 644 "$root/include/sortlab/core/input" algos/core/input/*
 put 644 "$root/include/sortlab/primitives" algos/primitives/*
 # A family's headers are private, unless release 1 installed them or one of those includes them.
 released=$(grep -v '^#' algos/compat/released_headers.txt | cut -d'|' -f2)

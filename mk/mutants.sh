@@ -30,7 +30,7 @@ try_mutant() {
   for depth in --quick ''; do
     while read -r op name; do
       status=0
-      report=$(SORTLAB_DELETE_BARRIER=$1 "$build/sortlab" verify --backend emu --fail-fast --op "$op" --variant "$name" $depth 2>&1) || status=$?
+      report=$(SORTLAB_DELETE_BARRIER=$1 "$build/sortlab" verify --backend emu --effort 0 --fail-fast --op "$op" --variant "$name" $depth 2>&1) || status=$?
       if [ $status = 1 ]; then
         echo "caught    $1 by $(grep -m1 -E ': (wrong|crashed|timeout): ' <<<"$report" | cut -c1-70)"
         return

@@ -31,7 +31,7 @@ class Sortlab:
 
     def __call__(self, words, *more, status=0, env=None):
         arguments = [*words.split(), *map(str, more)]
-        if arguments and arguments[0] in ("list", "verify", "run", "profile", "experiment", "apply"):
+        if arguments and arguments[0] in ("list", "verify", "hunt", "run", "profile", "experiment", "apply"):
             arguments[1:1] = ["--backend", self.backend]
         # An error ends the program on the spot, without freeing anything.
         leaks = f"detect_leaks={int(status == 0)}:detect_stack_use_after_return=0"

@@ -21,6 +21,12 @@ from conftest import read_rows
         ("list --n 3", ["unknown option '--n'"]),
         ("verify --key f33", ["unknown --key 'f33'", "valid: i8 u8"]),
         ("verify --backend gpu", ["unknown --backend 'gpu'", "auto cuda emu"]),
+        ("verify --effort -1", ["--effort"]),
+        ("verify --quick --effort 2", ["takes no --effort"]),
+        ("verify --n 8 --dist recipe+sorted", ["'sorted'"]),
+        ("verify --n 8 --dist recipe+sort", ["sort"]),
+        ("hunt --variant bitonic --for fast --out found", ["unknown --for 'fast'", "wrong slow"]),
+        ("hunt --variant bitonic --for wrong", ["--out"]),
         ("verify --n", ["--n needs a value"]),
         ("verify --n 9..3", ["bad value '9..3' for --n"]),
         ("verify --n -1", ["bad value '-1' for --n"]),
@@ -56,7 +62,7 @@ def test_bad_usage_exits_2_and_names_the_cause(sortlab, words, messages):
 
 @pytest.mark.parametrize(
     "command",
-    ["", "list", "verify", "run", "experiment", "plot", "apply", "compare", "join", "publish", "tune"],
+    ["", *"list verify hunt run experiment plot apply compare join publish tune".split()],
 )
 def test_help_has_examples(sortlab, command):
     assert f"Examples:\n  sortlab {command}" in sortlab(f"{command} --help").stdout

@@ -31,7 +31,7 @@ def test_every_variant_conforms(request, build, depth, op, name):
     sortlab = request.getfixturevalue(build)
     depth = depth or NARROWED.get(name, "")
     assert_conforms(
-        sortlab(f"verify --variant {name} --op {op} {depth}", env={"OMP_NUM_THREADS": "1"}).stdout
+        sortlab(f"verify --variant {name} --op {op} --effort 0 {depth}", env={"OMP_NUM_THREADS": "1"}).stdout
     )
 
 
@@ -45,7 +45,7 @@ def test_every_variant_and_peer_conforms_on_a_gpu(gpu):
 
     def verify(variant):
         name, op = variant
-        depth = "" if name == "auto" else "--quick"
+        depth = "--effort 0" if name == "auto" else "--quick"
         return gpu(f"verify --variant {name} --op {op} {depth}", env={"OMP_NUM_THREADS": "2"}).stdout
 
     with ThreadPoolExecutor(4) as pool:  # most of the time goes to the reference, on the CPU
@@ -74,18 +74,20 @@ def test_prefix_sort_survives_keys_that_share_prefixes(either):
     assert "27 verified, 0 failed" in either(f"verify --variant bitonic_prefix {axes}").stdout
 
 
+RACED = [
+    "--op sort,merge,partition --key u16 --value none,index --n 31,9001",
+    "--variant bitonic_prefix --value index --n 100,2049 --dist clustered",
+    "--key u8 --n 100 --rows 5",
+    "--op sort,top_k --value u32 --segments mixed,one_long --total 20001",
+    "--op top_k --n 20001 --k 8,600 --dist uniform,constant",
+    "--variant byte_radix,counting_sort,merge_sort_multiway,radix_msd,sample_sort --key u8,f32 --n 33001"
+    " --dist and5",
+    "--variant splitter_sort,splitter_merge,by_sample,radix_msd_stable --value none,u32 --n 33001",
+]
+
+
 def test_no_kernel_races_on_shared_memory(tmp_path):
     """A few cases of each variant. `make races` runs the whole suite, which takes much longer."""
     checker = Sortlab(BUILD / "races", "emu", tmp_path)
-    every_op = "--op sort,merge,partition --value none,index --n 31,9001"
-    assert " 0 failed" in checker(f"verify {every_op} --key u16").stdout
-    assert (
-        " 0 failed"
-        in checker("verify --value index --n 100,2049 --dist clustered --variant bitonic_prefix").stdout
-    )
-    assert " 0 failed" in checker("verify --key u8 --n 100 --rows 5").stdout
-    ragged = "--op sort,top_k --value u32 --segments mixed,one_long --total 20001"
-    assert " 0 failed" in checker(f"verify {ragged}").stdout
-    assert " 0 failed" in checker("verify --op top_k --n 20001 --k 8,600 --dist uniform,constant").stdout
-    skewed = "--variant byte_radix,counting_sort,merge_sort_multiway,radix_msd,sample_sort --dist and5"
-    assert " 0 failed" in checker(f"verify {skewed} --key u8,f32 --n 33001").stdout
+    reports = "".join(checker(f"verify {axes}").stdout for axes in RACED)
+    assert not set(OURS) - set(re.findall(r"^(\w+) +(\w+) +[1-9]\d* +0\b", reports, re.M))

@@ -18,7 +18,7 @@ def test_a_new_variant_conforms_counts_and_joins_an_experiment(prefix, tmp_path,
     outside(prefix, tmp_path, "new-variant", "NAME=mine", f"OP={op}")
     outside(prefix, tmp_path, "mine.emu.so")
     installed = Sortlab(prefix / "bin", "emu", tmp_path)
-    assert " 0 failed" in installed("verify --load mine.emu.so --variant mine").stdout
+    assert " 0 failed" in installed("verify --load mine.emu.so --variant mine --effort 0.05").stdout
     (tmp_path / "own.ini").write_text("[all]\nop = sort, merge, partition, top_k\nvariant = auto\nn = 8\n")
     installed("experiment own.ini --load mine.emu.so --variant mine --out out")
     (row,) = (row for row in read_rows(tmp_path / "out") if row["variant"] == "mine")
@@ -211,7 +211,7 @@ def test_kernel_names_lose_their_namespaces_and_templates():
 
 def test_torch_on_a_gpu_is_verified_timed_and_names_its_kernels(gpu):
     pytest.importorskip("torch")
-    assert " 0 failed" in gpu("verify --variant torch_sort").stdout
+    assert " 0 failed" in gpu("verify --variant torch_sort --effort 0.2").stdout
     ours, torch = gpu.rows(
         "--variant auto,torch_sort --key f32 --value index64 --n 100 --rows 50 --dist extremes"
     )

@@ -16,7 +16,7 @@ def test_every_call_gives_the_right_answer(gpu, part, fewest):
 @pytest.mark.alone_on_gpu
 def test_threads_finish_while_other_processes_use_the_gpu(gpu):
     with ThreadPoolExecutor() as pool:
-        others = [pool.submit(gpu, "verify --op sort --variant auto") for _ in range(3)]
+        others = [pool.submit(gpu, "verify --op sort --variant auto --effort 0") for _ in range(3)]
         assert shell(BUILD / "library-calls", "threads", cwd=gpu.folder).startswith("10 sizes verified")
     assert all(" 0 failed" in other.result().stdout for other in others)
 

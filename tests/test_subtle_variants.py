@@ -20,7 +20,7 @@ CRASHING = ["block_outgrows_1024_threads", "shared_memory_omits_positions"]
 def verify(tmp_path):
     sortlab = Sortlab(BUILD / "subtle", "emu", tmp_path)
     return lambda name, status: sortlab(
-        f"verify --variant {name} --op {OPERATIONS[name]} --fail-fast", status=status
+        f"verify --variant {name} --op {OPERATIONS[name]} --effort 0 --fail-fast", status=status
     )
 
 

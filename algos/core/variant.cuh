@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/contract.h"
-#include "core/input_errors.cuh"
+#include "core/input/errors.cuh"
 
 // SORTLAB_VARIANT(sort, name) = make_variant<...>({...}) defines a variant. A file that compares is compiled
 // twice, and its counting build takes the second symbol. Otherwise that symbol is a weak alias of the first,

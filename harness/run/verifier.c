@@ -226,7 +226,7 @@ void verify_plan(plan *p, const device *on, verify_options options, verification
     else
       run_cases(&v, s, outcomes, NULL, 0);
     is_whole &= outcomes->score.failed == 0;
-    if (p->is_suite && options.lists_lines && is_whole &&
+    if ((p->is_suite || s->subjects.count == 1) && options.lists_lines && is_whole &&
         (s + 1 == p->stages + p->stage_count || s[1].subjects.subjects[0].variant != variant))
       verdict_add_lines(&state->said, outcomes, on);
     outcomes->is_done = true;

@@ -106,7 +106,8 @@ static void walk_sizes(const sortlab_variant *v, sortlab_problem p) {
 
 static void walk_problems(const sortlab_variant *v, int config) {
   static const int64_t rows[] = {1, 3, 70000};
-  sortlab_problem p = {.size = sizeof p, .op = v->op, .config = config, .record_bytes = 64};
+  sortlab_problem p = {
+      .size = sizeof p, .op = v->op, .config = config, .record_bytes = 64, .table_entries = 1};
   for (p.key = SORTLAB_I8; p.key <= SORTLAB_F64; ++p.key)
     for (p.value = SORTLAB_VALUE_NONE; p.value <= SORTLAB_VALUE_RECORD; ++p.value)
       for (size_t i = 0; i < sizeof rows / sizeof *rows; ++i) {

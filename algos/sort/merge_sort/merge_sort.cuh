@@ -3,10 +3,10 @@
 #pragma once
 
 #include "core/counting.cuh"
+#include "core/input/table_keys.cuh"
 #include "core/row_job.cuh"
 #include "core/shapes.cuh"
 #include "merge/merge_kernels.cuh"
-#include "primitives/table_keys.cuh"
 #include "primitives/tile_merge_sort.cuh"
 
 namespace sortlab {

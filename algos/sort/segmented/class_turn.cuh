@@ -2,7 +2,7 @@
 // as the blocks of the one before run out, and fills the multiprocessors that those leave idle.
 #pragma once
 
-#include "core/input_errors.cuh"
+#include "core/input/errors.cuh"
 
 namespace sortlab {
 

@@ -3,9 +3,9 @@
 //
 // Cost: about log2(n)^2 / 2 comparisons an item in a segment of n. A short segment leaves most of its block
 // idle, and a long one most of the GPU; segmented_classes mends both.
+#include "core/input/table_keys.cuh"
 #include "primitives/merge_path.cuh"
 #include "primitives/ranges.cuh"
-#include "primitives/table_keys.cuh"
 
 namespace sortlab {
 namespace {

@@ -3,8 +3,8 @@
 // each doubling of its runs; this passes over it two to four times.
 //
 // Cost: the reads, writes and bound of splitter_sort, and about log2(n) + 8 comparisons a key.
+#include "core/input/table_keys.cuh"
 #include "primitives/merge_path.cuh"
-#include "primitives/table_keys.cuh"
 #include "sort/splitter/plan.cuh"
 
 namespace sortlab {

@@ -1,7 +1,7 @@
 // Checking that the keys of a sort lie within the table that they index.
 #pragma once
 
-#include "core/input_errors.cuh"
+#include "core/input/errors.cuh"
 
 namespace sortlab {
 
