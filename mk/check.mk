@@ -36,8 +36,8 @@ races: race-builds
 	@$(if $(LOAD),$(error the race checker must compile the variant itself; give its source as EXTRA_VARIANTS=file.cu))
 	$(BUILD)/races/sortlab verify --backend emu --effort 0 $(call flag,QUICK,--quick) $(call option,VARIANT,--variant)
 
-mutants: race-builds
-	@mk/mutants.sh $(BUILD)/races $(FILES)
+mutants: emu
+	+@mk/mutants.sh $(BUILD) $(ARCH) $(or $(COUNT),300) $(or $(SEED),1) "$${EFFORT:-20}" $(FILES)
 
 sanitize: cuda
 	@mk/sanitize.sh $(BUILD) $(call option,VARIANT,)

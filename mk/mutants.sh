@@ -1,50 +1,71 @@
 #!/bin/bash
-# mutants.sh BUILD [FILE...]: deletes each barrier of the kernels in turn, and says whether the conformance suite
-# notices under the race checker. That build's emulator does the deleting, so nothing is compiled again.
-# Barriers that also vote are left alone: the code needs their result. So are those marked "only for speed".
+# mutants.sh BUILD ARCH COUNT SEED EFFORT [FILE...]: measures the checker. Each of COUNT mutants is a copy of a right
+# variant with one seeded change to its source. It is verified on emu and ptx by the suite alone, at the default
+# effort and, if it survives both, at EFFORT. Mutants may hang, so they never run on a GPU.
 set -euo pipefail
-build=$1
-shift
-[ $# -gt 0 ] || set -- $(find algos -name '*.cu' -o -name '*.cuh' | grep -v -e /peers/ -e /gpu.cuh | sort)
+build=$(realpath "$1") arch=$2 count=$3 seed=$4 effort=$5
+shift 5
+[ $# -gt 0 ] || set -- $(find algos/{primitives,sort,top_k,merge,partition} -name '*.cu*' | sort)
 
-# Prints "OP NAME" for each variant that was compiled from a file; for a shared module, from its header.
+# KIND PATTERN REPLACEMENT, with ~ for a space.
+CHANGES='comparison ~<~ ~<=~
+comparison ~<=~ ~<~
+comparison ~>~ ~>=~
+comparison ~>=~ ~>~
+comparison ~&&~ ~||~
+constant ~[-+]~1\b ~
+constant \b32\b 31
+constant =~0\b =~1
+width \b[iu]64\b u16
+width \b(u32|int)~ u16~
+barrier __sync(threads|warp)\(\) (void)0
+fence (__threadfence|wait_for_previous_kernel|wait_for_async_copies)\(\) (void)0
+memset \bfill_bytes\( if~(false)~fill_bytes('
+
+seeded_order() { sort --random-sort --random-source=<(yes "$seed$1"); }
+
+# Prints "KIND PATTERN REPLACEMENT FILE LINE" for every place. The kinds take turns, so that rare ones are tried too.
+list_places() {
+  local kind pattern replacement
+  while read -r kind pattern replacement; do
+    { grep -HnE "^[^/#]*${pattern//\~/ }" "$@" || true; } | { grep -v -e static_assert -e '// only for speed' || true; } |
+      while IFS=: read -r file line _; do echo "$kind $pattern $replacement $file $line"; done
+  done <<<"$CHANGES" | seeded_order places | awk '{ print ++turn[$1], $0 }' | sort -n -s | cut -d' ' -f2-
+}
+
+# The variants of a file, or of one of the files that include it.
 variants_using() {
   local source
-  for source in $(grep -rl --include='*.cu' '^SORTLAB_VARIANT(' algos | grep -v /peers/); do
-    if grep -qF "${1%.cu}" "$build/emu/${source%.cu}.d"; then
-      mk/variants-in.sh "$source"
-    fi
+  for source in "$1" $(grep -rlF --include='*.d' "${1%.cu}" "$build/emu/algos" | sed "s|^$build/emu/||; s|\..*|.cu|" | seeded_order "$2"); do
+    mk/variants-in.sh "$source" | cut -d' ' -f2 | paste -sd, | grep . && return
   done
 }
 
-users_of() {
-  local module
-  variants_using "$1"
-  for module in $(grep -rL --include='*.cu' '^SORTLAB_VARIANT(' algos); do
-    if grep -qF "$1" "$build/emu/${module%.cu}.d"; then variants_using "$module"; fi
-  done
+fate_at() {
+  local status=0
+  mk/verify.sh build/sortlab "$arch" 'emu ptx' --variant "$variants" --fail-fast --effort "$1" >verify.log 2>&1 || status=$?
+  [ $status -le 1 ] || { cat verify.log >&2 && exit $status; }
+  [ $status = 1 ] && echo killed || echo survived
 }
 
-try_mutant() {
-  local depth op name report status
-  for depth in --quick ''; do
-    while read -r op name; do
-      status=0
-      report=$(SORTLAB_DELETE_BARRIER=$1 "$build/sortlab" verify --backend emu --effort 0 --fail-fast --op "$op" --variant "$name" $depth 2>&1) || status=$?
-      if [ $status = 1 ]; then
-        echo "caught    $1 by $(grep -m1 -E ': (wrong|crashed|timeout): ' <<<"$report" | cut -c1-70)"
-        return
-      fi
-      [ $status = 0 ] || { echo "$report" >&2; return 255; }
-    done < <(users_of "${1%:*}" | sort -u)
-  done
-  echo "SURVIVED  $1"
-}
-
-cores=$(nproc)
-export build OMP_NUM_THREADS=1
-export -f variants_using users_of try_mutant
-log=$build/mutants.txt
-grep -HnE '^[^/]*__sync(threads|warp)\(' "$@" | grep -v '// only for speed' | cut -d: -f1,2 | xargs -P "$cores" -I{} bash -c 'try_mutant {}' | tee "$log"
-echo "$(grep -c '^caught' "$log") of $(wc -l <"$log") deletions were caught"
-! grep -q '^SURVIVED' "$log"
+copy=$build/mutants log=$build/mutants.txt origin=$PWD
+mkdir -p "$copy" && : >"$log"
+rm -rf "$copy/algos" && cp -rp Makefile mk algos ref harness "$copy"
+cd "$copy"
+ours=$(grep -rl --include='*.cu' '^SORTLAB_VARIANT(' algos | grep -v /peers/)
+while [ "$(wc -l <"$log")" -lt "$count" ] && read -r -u 3 kind pattern replacement file line; do
+  variants=$(variants_using "$file" "$line") || continue
+  needed=$(mk/needed-files.sh "$variants" $ours algos/merge/merge_kernels.cu | tr '\n' ' ')
+  sed -i -E "${line}s#${pattern//\~/ }#${replacement//\~/ }#" "$file"
+  if make emu ptx BUILD=build WERROR= ARCH="$arch" OUR_VARIANTS="$needed" SHARED_KERNELS= PEERS= >build.log 2>&1; then
+    suite=$(fate_at 0)
+    default=$(fate_at 1)
+    longer=killed
+    [ "$suite$default" != survivedsurvived ] || longer=$(fate_at "$effort")
+    echo "$suite $default $longer $kind $file:$line $(sed -n "${line}s/^ *//p" "$file")" | tee -a "$log"
+  fi
+  cp "$origin/$file" "$file"
+done 3< <(list_places "$@")
+awk -v effort="$effort" '{ suite += $1 == "killed"; usual += $2 == "killed"; any += $3 == "killed" }
+  END { printf "of %d mutants, %d were killed at an effort of up to %s: %d by default, and %d by the suite alone\n",
+        NR, any, effort, usual, suite }' "$log"

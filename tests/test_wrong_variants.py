@@ -172,16 +172,6 @@ def test_each_gpu_sanitizer_can_fail(gpu, tool, name):
     assert re.search(r"SUMMARY: [1-9]", (BUILD / f"wrong/sanitize/{tool}-0.log").read_text())
 
 
-def test_deleting_a_barrier_is_caught_and_a_needless_one_survives(tmp_path):
-    checker = Sortlab(BUILD / "wrong-races", "emu", tmp_path)
-    for line, status in [(line_of("!= Fault::MISSES_BARRIER") + 1, 1), (line_of("the odd threads"), 0)]:
-        checker(
-            f"verify --variant right {AXES}",
-            status=status,
-            env={"SORTLAB_DELETE_BARRIER": f"tests/wrong_variants.cu:{line}"},
-        )
-
-
 def test_the_emulator_exposes_a_missing_barrier(emulated):
     assert "misses_barrier: wrong" in emulated(f"verify --variant misses_barrier {AXES}", status=1).stderr
 

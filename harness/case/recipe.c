@@ -14,6 +14,7 @@ enum { RECIPE_MARK = 0xFF }; // in the low byte of a value, where others have th
 static const char PREFIX[] = "recipe";
 
 const term_info TERMS[TERM_COUNT] = {[FILL_SPAN] = {"span", {A_WIDTH, AN_ANCHOR}},
+                                     [FILL_RANGE] = {"range", {A_COUNT, AN_ANCHOR}},
                                      [FILL_CLUSTERS] = {"clusters", {A_COUNT, A_WIDTH}},
                                      [FILL_FIELD] = {"field", {A_WIDTH, A_WIDTH}},
                                      [FILL_SPARSE] = {"sparse"},

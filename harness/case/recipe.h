@@ -23,8 +23,8 @@ typedef enum number_kind {
 // clang-format off
 typedef enum term_name {
   // Values for the chosen places.
-  FILL_SPAN, FILL_CLUSTERS, FILL_FIELD, FILL_SPARSE, FILL_SCALES, FILL_NANS, FILL_ZEROS, FILL_BYTES, FILL_BITS,
-  FILL_COPY, FILL_LENGTH,
+  FILL_SPAN, FILL_RANGE, FILL_CLUSTERS, FILL_FIELD, FILL_SPARSE, FILL_SCALES, FILL_NANS, FILL_ZEROS,
+  FILL_BYTES, FILL_BITS, FILL_COPY, FILL_LENGTH,
   // Moves within the chosen runs.
   MOVE_SORT, MOVE_REVERSE, MOVE_ROTATE, MOVE_DEAL,
   // The state in which the call is made, and the number of segments.

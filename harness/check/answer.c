@@ -76,10 +76,10 @@ answer answer_copy(const answer *a, const input *in) {
   for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_ROLE_COUNT; ++role) {
     array whole = a->arrays[role];
     whole.count = role <= SORTLAB_VALUES_OUT ? sortlab_items(&in->problem) : whole.count;
-    if (whole.width > 0)
-      copy.arrays[role].data = a->is_view[role]
-                                   ? array_at(copy.arrays[viewed_role(role)], answer_start_of(a, role))
-                                   : array_copy(whole).data;
+    copy.arrays[role].data = whole.width == 0 ? NULL
+                             : a->is_view[role]
+                                 ? array_at(copy.arrays[viewed_role(role)], answer_start_of(a, role))
+                                 : array_copy(whole).data;
   }
   return copy;
 }

@@ -46,14 +46,19 @@ static key_pattern anchor_at(const canvas *c, int64_t anchor) {
                                          8 * (int64_t)c->keys.width));
 }
 
-// One of 2^width neighbouring keys around the anchor, or as near to it as the type has room for.
+// The first of last + 1 neighbouring keys around the anchor, or as near to it as the type has room for.
+static key_pattern start_near(const canvas *c, key_pattern anchor, key_pattern last) {
+  const key_pattern low = anchor - c->least > (last + 1) / 2 ? anchor - (last + 1) / 2 : c->least;
+  return low > c->greatest - last ? c->greatest - last : low;
+}
+
+// One of 2^width such keys.
 static key_pattern key_near(const canvas *c, key_pattern anchor, int64_t width, random_stream *random) {
   const int64_t bits = 8 * (int64_t)c->keys.width;
   const key_pattern last = width < bits ? ((key_pattern)1 << width) - 1 : ~(key_pattern)0;
   if (last >= c->greatest - c->least)
     return key_of(c, c->least + folded(c, random_bits(random, bits)));
-  const key_pattern low = anchor - c->least > (last + 1) / 2 ? anchor - (last + 1) / 2 : c->least;
-  return key_of(c, (low > c->greatest - last ? c->greatest - last : low) + random_bits(random, width));
+  return key_of(c, start_near(c, anchor, last) + random_bits(random, width));
 }
 
 static key_pattern without_nan(const canvas *c, key_pattern key) {
@@ -67,6 +72,9 @@ static key_pattern value_at(const canvas *c, const recipe_term *t, key_pattern a
   key_pattern key = 0;
   switch (t->name) {
   case FILL_SPAN: return key_near(c, anchor, first, random);
+  case FILL_RANGE:
+    key = folded(c, (key_pattern)first - 1);
+    return key_of(c, start_near(c, anchor, key) + (key_pattern)random_below(random, (int64_t)key + 1));
   case FILL_CLUSTERS: return key_near(c, anchor_at(c, 4 + random_below(random, first)), second, random);
   case FILL_FIELD: return without_nan(c, key_of(c, anchor) ^ random_bits(random, second) << first % bits);
   case FILL_SPARSE:
@@ -106,9 +114,9 @@ static bool is_chosen(const recipe_term *place, int64_t row, int64_t i, int64_t 
 
 static void fill(const canvas *c, const recipe_step *s, uint64_t seed) {
   const recipe_term *t = &s->action;
-  const key_pattern anchor = anchor_at(c, t->name == FILL_SPAN     ? t->numbers[1]
-                                          : t->name == FILL_SCALES ? t->numbers[0]
-                                                                   : 4);
+  const key_pattern anchor = anchor_at(c, t->name == FILL_SPAN || t->name == FILL_RANGE ? t->numbers[1]
+                                          : t->name == FILL_SCALES                      ? t->numbers[0]
+                                                                                        : 4);
 #pragma omp parallel for if (c->keys.count >= PARALLEL_FROM)
   for (int64_t item = t->name == FILL_COPY ? length_in(t->numbers[0], c->n) : 0; item < c->keys.count;
        ++item) {

@@ -7,8 +7,10 @@
 typedef enum dimension {
   ROW_LENGTH,
   SHORT_ROWS,
+  MEDIUM_ROWS,
   LONG_ROWS,
-  MANY_SEGMENTS,
+  SHORT_SEGMENTS,
+  MEDIUM_SEGMENTS,
   ONE_SEGMENT,
   KEPT_ITEMS,
   DIMENSIONS
@@ -34,16 +36,30 @@ static int64_t value_of(const char *spelled) {
   return recipe_value(&r);
 }
 
+// Kernels treat each class of lengths apart, so the last of many short segments are of other classes.
+static int64_t lengths_for(dimension raised, int64_t medium_count) {
+  if (raised == SHORT_SEGMENTS)
+    return value_of("recipe+count:-4+length:0:6+length:0:-256@tail:32+length:0:100@tail:16");
+  if (raised == ONE_SEGMENT)
+    return value_of("recipe+count:9+length:0:9+length:-1:0@tail:1");
+  const recipe medium = {
+      {{{SEGMENT_COUNT, {medium_count}}, {PLACE_ALL}}, {{FILL_LENGTH, {0, -medium_count / 2}}, {PLACE_ALL}}},
+      2};
+  return raised == MEDIUM_SEGMENTS ? recipe_value(&medium) : LENGTHS_NONE;
+}
+
 static void shape(test_case *c, dimension raised, int64_t items) {
   enum { SHORT_ROW = 5, ITEMS_OF_A_SHORT_ROW = 4 };
-  const int64_t few = (int64_t)1 << (63 - __builtin_clzll((uint64_t)items)) / 3 >> 1;
-  c->at[AXIS_ROWS] = raised == SHORT_ROWS ? items / ITEMS_OF_A_SHORT_ROW : raised == LONG_ROWS ? few + 1 : 1;
+  const int power = 63 - __builtin_clzll((uint64_t)items);
+  const int64_t few = (int64_t)1 << power / 3 >> 1, medium_count = (int64_t)1 << power / 2;
+  c->at[AXIS_ROWS] = raised == SHORT_ROWS    ? items / ITEMS_OF_A_SHORT_ROW
+                     : raised == MEDIUM_ROWS ? medium_count / 2 + 1
+                     : raised == LONG_ROWS   ? few + 1
+                                             : 1;
   c->at[AXIS_N] = raised == SHORT_ROWS ? SHORT_ROW : items / c->at[AXIS_ROWS];
-  c->at[AXIS_SEGMENTS] = raised == MANY_SEGMENTS ? value_of("recipe+count:-3+length:0:6")
-                         : raised == ONE_SEGMENT ? value_of("recipe+count:9+length:0:9+length:-1:0@tail:1")
-                                                 : LENGTHS_NONE;
+  c->at[AXIS_SEGMENTS] = lengths_for(raised, medium_count);
   if (c->at[AXIS_K] != NOT_APPLICABLE)
-    c->at[AXIS_K] = raised == KEPT_ITEMS ? items / 3 : raised == MANY_SEGMENTS ? 2 : c->at[AXIS_K];
+    c->at[AXIS_K] = raised == KEPT_ITEMS ? items / 3 : raised == SHORT_SEGMENTS ? 2 : c->at[AXIS_K];
 }
 
 // Indices show the most, and the default of any other axis is what most users have. A kept case fills in

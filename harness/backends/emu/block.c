@@ -118,10 +118,7 @@ int emu_vote(bool vote, emu_line at) {
   return current->barrier_result;
 }
 
-void emu_barrier(emu_line at) {
-  if (!barrier_is_deleted(at))
-    emu_vote(false, at);
-}
+void emu_barrier(emu_line at) { emu_vote(false, at); }
 
 // Completes the collective of `mask` in this warp, if all of its live lanes have arrived.
 static void resolve_collective_if_full(uint32_t mask) {
@@ -170,10 +167,7 @@ uint64_t emu_warp_collective(emu_collective kind, uint32_t mask, uint64_t value,
   return self->result;
 }
 
-void emu_warp_barrier(uint32_t mask, emu_line at) {
-  if (!barrier_is_deleted(at))
-    emu_warp_collective(EMU_SYNC, mask, 0, 0);
-}
+void emu_warp_barrier(uint32_t mask) { emu_warp_collective(EMU_SYNC, mask, 0, 0); }
 
 void emu_yield(bool spinning) {
   current->progressed |= !spinning;

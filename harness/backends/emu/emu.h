@@ -48,7 +48,7 @@ bool emu_take_foreign_stream(void); // whether there was one since the last call
 // Called by a kernel.
 int emu_vote(bool vote, emu_line at); // a barrier that returns how many threads voted
 void emu_barrier(emu_line at);
-void emu_warp_barrier(uint32_t mask, emu_line at);
+void emu_warp_barrier(uint32_t mask);
 uint64_t emu_warp_collective(emu_collective kind, uint32_t mask, uint64_t value, int source_lane);
 void emu_yield(bool spinning);                    // lets other blocks run
 void *emu_shared(const void *name, size_t bytes); // this block's array for the declaration `name`

@@ -23,21 +23,6 @@ void find_source_line(const void *code, char *line, int length) {
     pclose(frames);
 }
 
-bool barrier_is_deleted(emu_line at) {
-#ifdef CHECK_RACES
-  static const char *chosen;
-  static long number = -1;
-  if (number < 0) {
-    chosen = getenv("SORTLAB_DELETE_BARRIER");
-    number = chosen && strchr(chosen, ':') ? strtol(strchr(chosen, ':') + 1, NULL, 10) : 0;
-  }
-  return at.number == number && strncmp(at.file, chosen, strcspn(chosen, ":")) == 0;
-#else
-  (void)at;
-  return false;
-#endif
-}
-
 #ifdef CHECK_RACES
 
 // These stand in for ThreadSanitizer's runtime, whose calls -fsanitize=thread puts into the kernels.

@@ -9,7 +9,4 @@
 // The innermost line of a kernel's source that an instruction belongs to, by binutils' addr2line.
 void find_source_line(const void *code, char *line, int length);
 
-// For measuring the checker: in its build, SORTLAB_DELETE_BARRIER=FILE:LINE turns that barrier into nothing.
-bool barrier_is_deleted(emu_line at);
-
 #endif

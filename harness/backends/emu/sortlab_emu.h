@@ -42,7 +42,7 @@ inline void __trap() { emu_trap("the kernel trapped"); }
 inline unsigned __ballot_sync(unsigned mask, int vote) {
   return unsigned(emu_warp_collective(EMU_BALLOT, mask, vote != 0, 0));
 }
-inline void __syncwarp(unsigned mask = ~0U, emu_line at = line_of_call()) { emu_warp_barrier(mask, at); }
+inline void __syncwarp(unsigned mask = ~0U) { emu_warp_barrier(mask); }
 inline int __any_sync(unsigned mask, int vote) { return __ballot_sync(mask, vote) != 0; }
 inline int __all_sync(unsigned mask, int vote) { return __ballot_sync(mask, !vote) == 0; }
 inline unsigned __match_any_sync(unsigned mask, uint64_t value) {
