@@ -2,7 +2,7 @@
 //
 // This is a released interface. Enumerators and fields are only ever appended, and a zeroed field always
 // means the default. A struct is read only as far as its `size`, and the rest counts as zero. A `size` of 0
-// stands for that of the first release.
+// is refused.
 #ifndef SORTLAB_H
 #define SORTLAB_H
 
@@ -185,7 +185,7 @@ enum {
 typedef struct sortlab_result {
   sortlab_status status;
   uint32_t notes;
-  const char *path; // a static string: the route that this call took, or CUDA's reason for refusing it
+  const char *path; // a static string: the route that this call took, or the reason for refusing it
 } sortlab_result;
 
 // After SORTLAB_LAUNCH_FAILED: the cudaError_t that `path` puts into words, or 0 if the variant gave none.

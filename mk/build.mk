@@ -15,7 +15,7 @@ endif
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 C_INCLUDES = -Ialgos -Iref -Iharness -I$(BUILD)
 C_FLAGS = -std=c11 -D_GNU_SOURCE $(or $(OPTIMIZE),-O2 -g) -fopenmp -fPIC $(WARNINGS) -Wshadow $(if $(RACES),-DCHECK_RACES) $(CFLAGS)
-KERNEL_INCLUDES = -Ialgos -I$(BUILD)/include
+KERNEL_INCLUDES = -Ialgos
 EMU_INCLUDES = $(KERNEL_INCLUDES) -Iharness/backends/emu
 # Kernels reinterpret shared memory freely, as CUDA allows. -O1 runs them as fast as -O2, and builds faster.
 EMU_FLAGS = -std=c++17 $(or $(OPTIMIZE),-O1 -g1) -fno-strict-aliasing -fno-exceptions -fPIC $(CXXFLAGS)
@@ -40,8 +40,8 @@ endif
 # $(call below,FOLDERS,PATTERN) lists the files at any depth, less the hidden ones that editors leave.
 below = $(sort $(shell find -L $(wildcard $1) /dev/null -name '.*' -prune -o -name '$2' -print))
 OPERATIONS := $(basename $(notdir $(wildcard harness/ops/*.c)))
-SHARED_KERNELS := algos/merge/merge_kernels.cu algos/compat/merge_symbols.cu
-OUR_VARIANTS := $(filter-out algos/merge/merge_kernels.cu,$(call below,$(OPERATIONS:%=algos/%),*.cu)) $(EXTRA_VARIANTS)
+SHARED_KERNELS := algos/merge/merge_kernels.cu
+OUR_VARIANTS := $(filter-out $(SHARED_KERNELS),$(call below,$(OPERATIONS:%=algos/%),*.cu)) $(EXTRA_VARIANTS)
 # Two peers are built only if the CUB in use has their header.
 CUB_FOLDER ?= $(addprefix $(TOOLKIT)/include,/cccl /)
 # So that a run with a patched CUB can be told from one with the stock CUB.
@@ -92,20 +92,16 @@ $(BUILD)/c/%.o: %.c $(BUILD)/c/flags
 	@mkdir -p $(@D)
 	$(call show,CC) $(CC) $(C_FLAGS) $(C_INCLUDES) $(DEFINES) -MMD -MP -c -o $@ $<
 
-RELEASED_HEADERS := $(BUILD)/include/common/tuned.inc
-$(RELEASED_HEADERS): algos/compat/released_headers.txt $(wildcard algos/compat/common/*) mk/released-headers.sh
-	@mk/released-headers.sh $(BUILD)/include
-
-$(BUILD)/emu/%.o: %.cu $(BUILD)/emu/flags | $(RELEASED_HEADERS)
+$(BUILD)/emu/%.o: %.cu $(BUILD)/emu/flags
 	@mkdir -p $(@D)
 	$(call show,EMU) mk/emulate.sh $< $@ '$(ANY_NVCC) -std=c++17 -arch=$(ARCH) $(KERNEL_INCLUDES) $(CUB_INCLUDES)' \
 	  $(CXX) $(EMU_FLAGS) $(INSTRUMENT) $(WARNINGS) -Wno-unknown-pragmas $(EMU_INCLUDES)
 
-$(BUILD)/cuda/%.o: %.cu $(BUILD)/cuda/flags | $(RELEASED_HEADERS)
+$(BUILD)/cuda/%.o: %.cu $(BUILD)/cuda/flags
 	@mkdir -p $(@D)
 	$(call show,NVCC) $(NVCC) $(CUDA_OPTIONS) $(INCLUDES) -MMD -MP -c -o $@ $<
 
-$(BUILD)/cuda/%.counting.o: %.cu $(BUILD)/cuda/flags | $(RELEASED_HEADERS)
+$(BUILD)/cuda/%.counting.o: %.cu $(BUILD)/cuda/flags
 	@mkdir -p $(@D)
 	$(call show,NVCC,$< (counting)) $(NVCC) $(CUDA_OPTIONS) $(INCLUDES) -DSORTLAB_COUNTING -MMD -MP -c -o $@ $<
 

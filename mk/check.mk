@@ -152,7 +152,7 @@ run-tests: $(TESTED_BUILDS)
 	@$(PYTEST) --numprocesses=$$(nproc) --dist=loadgroup $(PYTEST_ARGS)
 
 C_SOURCES := $(call below,ref harness tests algos examples,*.[ch])
-KERNEL_SOURCES := $(filter-out tests/released/%,$(call below,algos harness templates tests,*.cu) $(call below,algos tests,*.cuh))
+KERNEL_SOURCES := $(call below,algos harness templates tests,*.cu) $(call below,algos tests,*.cuh)
 # Each release of clang-format lays code out a little differently.
 CLANG_FORMAT ?= $(firstword $(shell command -v clang-format-14) clang-format)
 CLANG_TIDY ?= $(firstword $(shell command -v clang-tidy-14) clang-tidy)

@@ -28,20 +28,11 @@ put 644 "$root/include/sortlab" harness/backends/emu/emu.h harness/backends/emu/
 put 644 "$root/include/sortlab/core" algos/core/*.cuh algos/core/*.h algos/core/*.inc
 put 644 "$root/include/sortlab/core/input" algos/core/input/*
 put 644 "$root/include/sortlab/primitives" algos/primitives/*
-# A family's headers are private, unless release 1 installed them or one of those includes them.
-released=$(grep -v '^#' algos/compat/released_headers.txt | cut -d'|' -f2)
-included=$(for header in $released; do sed -nE 's,^#include "((sort|merge|partition)/.*)",\1,p' "algos/$header"; done | sort -u)
-for header in $released $included; do
-  put 644 "$root/include/sortlab/$(dirname "$header")" "algos/$header"
-done
-mk/released-headers.sh "$root/include/sortlab"
-chmod -R a+rX "$root/include/sortlab/common"
 put 644 "$share/experiments" experiments/*.ini
 put 644 "$share/plots" plots/*.py
 put 755 "$share/plots" plots/draw plots/python-with
 put 644 "$share/python" python/*.py
 put 644 "$share/python/sortlab" python/sortlab/*.py python/sortlab/py.typed
-rm -f "$share/python/sortlab.py" # release 1 had this in place of the package
 put 644 "$share/templates" templates/*.cu
 put 644 "$share/examples" examples/*.c examples/CMakeLists.txt
 put 644 "$share/docs" docs/*.md LICENSE

@@ -19,8 +19,6 @@ while [ -n "$pending" ]; do
     seen="$seen $file"
     case $file in *.cu) echo "$file" ;; esac
     pending="$pending $(sed -n "s|^#include \"\\(.*\\)\".*|algos/\\1 $(dirname "$file")/\\1|p; s|^// Defined in ||p" "$file")"
-    # A released header may stand for any of the shared kernels.
-    ! grep -q '^#include "common/' "$file" || pending="$pending algos/merge/merge_kernels.cu algos/compat/merge_symbols.cu"
     for used in $(grep -oE 'SORTLAB_(USES|SYMBOL)\(\w+, *\w+\)' "$file" | sed 's/.*(//; s/, */:/; s/)//'); do
       pending="$pending $(defining "${used%:*}" "${used#*:}")"
     done

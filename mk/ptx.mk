@@ -14,8 +14,8 @@ PTX_FILES := $(foreach file,$(ALL_PTX_FILES),$(if $(filter $(file),$(NEEDED_FILE
 
 # A variant that the emulator cannot compile is verified here, unless a backend was named.
 ifeq ($(BACKEND_IS_NAMED)$(filter verify,$(MAKECMDGOALS)),verify)
-NEEDS_NVCC := $(shell test -e $(RELEASED_HEADERS) || mk/released-headers.sh $(BUILD)/include; \
-  for file in $(firstword $(filter $(NEEDED_FILES),$(OUR_VARIANTS) $(PEERS))); do $(CXX) -std=c++17 -fsyntax-only -w $(EMU_INCLUDES) -x c++ $$file 2>/dev/null || echo yes; done)
+NEEDS_NVCC := $(shell for file in $(firstword $(filter $(NEEDED_FILES),$(OUR_VARIANTS) $(PEERS))); do \
+  $(CXX) -std=c++17 -fsyntax-only -w $(EMU_INCLUDES) -x c++ $$file 2>/dev/null || echo yes; done)
 endif
 endif
 PTX_OBJECTS := $(patsubst %.cu,$(PTX)/%.o,$(PTX_FILES)) $(patsubst %.cu,$(PTX)/%.counting.o,$(filter $(COMPARING),$(PTX_FILES)))
@@ -39,11 +39,11 @@ $(BUILD)/lacking_calls.c: FORCE | $(HAS_NVCC)
 $(PTX)/variants.so: $(PTX_OBJECTS) $(PTX)/registry.o
 	$(call show,LINK,$@) $(CXX) -shared -Wl,-Bsymbolic -o $@ $^ $(LDFLAGS)
 
-$(PTX)/%.o: %.cu $(PTX)/flags | $(RELEASED_HEADERS)
+$(PTX)/%.o: %.cu $(PTX)/flags
 	@mkdir -p $(@D)
 	$(call show,PTX) $(ANY_NVCC) $(PTX_OPTIONS) -MMD -MP -c -o $@ $<
 
-$(PTX)/%.counting.o: %.cu $(PTX)/flags | $(RELEASED_HEADERS)
+$(PTX)/%.counting.o: %.cu $(PTX)/flags
 	@mkdir -p $(@D)
 	$(call show,PTX,$< (counting)) $(ANY_NVCC) $(PTX_OPTIONS) -DSORTLAB_COUNTING -MMD -MP -c -o $@ $<
 

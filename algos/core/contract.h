@@ -7,14 +7,7 @@
 
 #include <string.h>
 
-enum {
-  // The sizes of the structs in the first release.
-  SORTLAB_FIRST_PROBLEM_SIZE = 120,
-  SORTLAB_FIRST_BUFFERS_SIZE = 120,
-  SORTLAB_FIRST_VARIANT_SIZE = 88,
-  SORTLAB_SCRATCH_ALIGNMENT = 256,
-  SORTLAB_RECORD_ALIGNMENT = 4
-};
+enum { SORTLAB_SCRATCH_ALIGNMENT = 256, SORTLAB_RECORD_ALIGNMENT = 4 };
 
 // Copies as much of a caller's struct as both sides know, and zeroes the rest. The copy gets its own size.
 static inline void sortlab_read_struct(void *to, uint32_t own_size, const void *from, uint32_t size) {
@@ -25,15 +18,13 @@ static inline void sortlab_read_struct(void *to, uint32_t own_size, const void *
 
 static inline sortlab_problem sortlab_read_problem(const sortlab_problem *given) {
   sortlab_problem problem;
-  sortlab_read_struct(&problem, sizeof problem, given,
-                      given->size ? given->size : (uint32_t)SORTLAB_FIRST_PROBLEM_SIZE);
+  sortlab_read_struct(&problem, sizeof problem, given, given->size);
   return problem;
 }
 
 static inline sortlab_buffers sortlab_read_buffers(const sortlab_buffers *given) {
   sortlab_buffers buffers;
-  sortlab_read_struct(&buffers, sizeof buffers, given,
-                      given->size ? given->size : (uint32_t)SORTLAB_FIRST_BUFFERS_SIZE);
+  sortlab_read_struct(&buffers, sizeof buffers, given, given->size);
   return buffers;
 }
 

@@ -27,12 +27,6 @@ inline bool accepted(cudaError_t status) {
 // False once anything has been refused, including a launch written with <<< >>>.
 inline bool may_enqueue() { return accepted(cudaGetLastError()) && CallScope::first_refusal().code == 0; }
 
-// For a `run` that make_variant did not make: whether everything since the last such question was accepted.
-inline bool launches_succeeded() {
-  accepted(cudaGetLastError());
-  return CallScope::take_refusal().code == 0;
-}
-
 // The same as `accepted` for a query, which `supports` may make outside any `run`.
 inline bool answered(cudaError_t status) {
   const CallScope scope;

@@ -35,14 +35,6 @@ public:
       state().first = refusal;
   }
 
-  // Returns the first refusal. Outside any call, that also clears it.
-  static Refusal take_refusal() {
-    const Refusal first = state().first;
-    if (!is_open())
-      state().first = {};
-    return first;
-  }
-
 private:
   struct State {
     int depth, device;

@@ -26,6 +26,10 @@ struct Tuned {
   }
 };
 
+constexpr Tuned TUNED_TABLE[] = {
+#include "core/tuned.inc"
+    {}};
+
 // From 1; 0 for the empty name; -1 if the variant has no such config any more.
 inline int config_named(const sortlab_variant &variant, const char *name) {
   for (int i = 0; *name && variant.configs && variant.configs[i].name; ++i)
@@ -35,10 +39,10 @@ inline int config_named(const sortlab_variant &variant, const char *name) {
 }
 
 // The table's choice, or else `by_rule`. Only the `candidates` can be chosen, since they keep what `auto`
-// promises. The table ends with a null variant.
-inline Delegate choose_from(const Tuned *table, const sortlab_variant &by_rule, const Problem &p,
+// promises.
+inline Delegate choose_from(const sortlab_variant &by_rule, const Problem &p,
                             std::initializer_list<const sortlab_variant *> candidates) {
-  for (const Tuned *line = table; line->variant; ++line)
+  for (const Tuned *line = TUNED_TABLE; line->variant; ++line)
     if (line->covers(p) && line->architecture == architecture())
       for (const sortlab_variant *candidate : candidates) {
         const Delegate choice = {*candidate, config_named(*candidate, line->config)};
@@ -47,9 +51,5 @@ inline Delegate choose_from(const Tuned *table, const sortlab_variant &by_rule, 
       }
   return {by_rule};
 }
-
-constexpr Tuned TUNED_TABLE[] = {
-#include "core/tuned.inc"
-    {}};
 
 } // namespace sortlab

@@ -86,13 +86,17 @@ struct EntryPoints {
 
   static bool supports(const Problem *given) {
     const Problem p = sortlab_read_problem(given);
-    return may_be_asked(p) && SUPPORTS(&p);
+    return given->size > 0 && may_be_asked(p) && SUPPORTS(&p);
   }
   static size_t scratch_bytes(const Problem *given) {
     const Problem p = sortlab_read_problem(given);
     return may_be_asked(p) && !sortlab_is_empty(&p) && p.n > 0 ? SCRATCH_BYTES(&p) : 0;
   }
   static sortlab_result run(const Problem *given, const Buffers *buffers, void *stream) {
+    if (given->size == 0)
+      return {SORTLAB_UNSUPPORTED, 0, "problem.size is 0; set it to sizeof(sortlab_problem)"};
+    if (buffers->size == 0)
+      return {SORTLAB_BAD_BUFFERS, 0, "buffers.size is 0; set it to sizeof(sortlab_buffers)"};
     const Problem p = sortlab_read_problem(given);
     if (!is_understood(p))
       return refused(SORTLAB_UNSUPPORTED);

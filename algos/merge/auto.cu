@@ -18,9 +18,7 @@ const sortlab_variant &by_rule(const Problem &p) {
                                                                                          : merge_path;
 }
 
-Delegate choose(const Problem &p) {
-  return choose_from(TUNED_TABLE, by_rule(p), p, {&merge_path, &merge_path_fused});
-}
+Delegate choose(const Problem &p) { return choose_from(by_rule(p), p, {&merge_path, &merge_path_fused}); }
 
 bool supports(const Problem *p) { return p->config == 0 && choose(*p).supports(*p); }
 

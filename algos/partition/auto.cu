@@ -34,7 +34,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   if (!is_capturing(stream))
     if (const sortlab_result result = RESIDENT.run(p, b, stream); result.status != SORTLAB_UNSUPPORTED)
       return result;
-  return choose_from(TUNED_TABLE, partition_dual, p, {&partition_dual}).run(p, b, stream);
+  return choose_from(partition_dual, p, {&partition_dual}).run(p, b, stream);
 }
 
 } // namespace

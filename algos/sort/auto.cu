@@ -127,7 +127,7 @@ Delegate choose(const Problem &p) {
     return {Delegate{segmented_classes}.supports(p) ? segmented_classes : segment_per_block};
   const sortlab_variant &ruled = by_rule(p);
   const Delegate tuned =
-      choose_from(TUNED_TABLE, ruled, p,
+      choose_from(ruled, p,
                   {&bitonic_packed, &bitonic_prefix, &block_radix, &by_sample, &byte_radix, &counting_sort,
                    &merge_sort_multiway, &merge_sort_skip, &radix_in_cache, &radix_msd, &radix_one_pass,
                    &rank_sort, &sample_sort, &splitter_sort, &warp_merge_skip});

@@ -1,28 +1,16 @@
 #include "backends/calls.h"
 
-static bool is_from_first_release(const sortlab_variant *variant) {
-  return variant->size <= SORTLAB_FIRST_VARIANT_SIZE;
-}
-
-// An older variant may copy its problem, as far as it knows it, and pass the copy to one of ours. So the size
-// in it must be the one that it knows.
-static sortlab_problem sized_for(const sortlab_variant *variant, sortlab_problem problem) {
-  problem.size = is_from_first_release(variant) ? SORTLAB_FIRST_PROBLEM_SIZE : sizeof problem;
-  return problem;
-}
-
 bool call_supports(const registry_entry *entry, sortlab_problem problem) {
   const sortlab_variant *variant = entry->timed;
-  const uint32_t understood = is_from_first_release(variant) ? 0 : variant->features;
-  if (variant->op != problem.op || (problem.features & ~understood) != 0)
+  if (variant->op != problem.op || (problem.features & ~variant->features) != 0)
     return false;
-  problem = sized_for(variant, problem);
+  problem.size = sizeof problem;
   return entry->script ? entry->script->supports(entry->script->context, &problem)
                        : variant->supports(&problem);
 }
 
 size_t call_scratch_bytes(const registry_entry *entry, sortlab_problem problem) {
-  problem = sized_for(entry->timed, problem);
+  problem.size = sizeof problem;
   return entry->script ? 0 : entry->timed->scratch_bytes(&problem);
 }
 
@@ -67,8 +55,8 @@ static sortlab_result run_script(const device *on, const script *peer, const sor
 
 sortlab_result call_run(const device *on, const registry_entry *entry, const sortlab_variant *build,
                         sortlab_problem problem, sortlab_buffers buffers, void *stream) {
-  problem = sized_for(build, problem);
-  buffers.size = is_from_first_release(build) ? SORTLAB_FIRST_BUFFERS_SIZE : sizeof buffers;
+  problem.size = sizeof problem;
+  buffers.size = sizeof buffers;
   return entry->script ? run_script(on, entry->script, &problem, &buffers, stream)
                        : build->run(&problem, &buffers, stream);
 }

@@ -44,9 +44,11 @@ static void check_vtable(const registry_entry *entry, const char *symbol) {
   if (v->abi_version != SORTLAB_ABI_VERSION)
     fail("%s in '%s' has ABI version %u, but this sortlab has %d; rebuild it against this sortlab.h", symbol,
          loading.path, v->abi_version, SORTLAB_ABI_VERSION);
-  if (v->size < SORTLAB_FIRST_VARIANT_SIZE)
-    fail("%s in '%s' gives its size as %u bytes; set .size to sizeof(sortlab_variant)", symbol, loading.path,
-         v->size);
+  if (v->size < sizeof *v)
+    fail("%s in '%s' gives its size as %u bytes, but this sortlab needs %zu; rebuild it against this "
+         "sortlab.h, "
+         "with .size set to sizeof(sortlab_variant)",
+         symbol, loading.path, v->size, sizeof *v);
   if (!is_plain_name(v->name))
     fail("%s in '%s' needs a name of up to %d letters, digits and _, other than 'all'", symbol, loading.path,
          LONGEST_NAME);
@@ -145,7 +147,7 @@ static void load_library(file_view file) {
   void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   free(path);
   if (!library)
-    fail("cannot load '%s': %s", file.path, dlerror());
+    fail("cannot load '%s': %s; if it was built for an earlier sortlab, rebuild it", file.path, dlerror());
   int count;
   const Elf64_Shdr *sections = sections_of(file, &count);
   for (const Elf64_Shdr *s = sections; s < sections + count; ++s)

@@ -70,9 +70,9 @@ void tracer_forget(void) {
 
 bool is_variant_source(const char *path, size_t length) {
   static const char *const others[] = {
-      "algos/compat/",  "algos/core/",     "algos/primitives/", "algos/sortlab.h", "harness/backends/",
-      "harness/base/",  "include/sortlab", "/usr/include/",     "/usr/lib/",       "/include/c++/",
-      "/include/cccl/", "/include/crt/",   "/targets/",         "/cu13/include/",  "../include/"};
+      "algos/core/",     "algos/primitives/", "algos/sortlab.h", "harness/backends/", "harness/base/",
+      "include/sortlab", "/usr/include/",     "/usr/lib/",       "/include/c++/",     "/include/cccl/",
+      "/include/crt/",   "/targets/",         "/cu13/include/",  "../include/"};
   for (size_t i = 0; i < sizeof others / sizeof *others; ++i)
     if (memmem(path, length, others[i], strlen(others[i])))
       return false;

@@ -156,7 +156,6 @@ inline int multiprocessors_of(Stream) { return multiprocessors(); }
 inline int architecture() { return 90; } // the emulator has an H100's limits, and so takes its paths
 
 inline bool may_enqueue() { return CallScope::first_refusal().code == 0; }
-inline bool launches_succeeded() { return CallScope::take_refusal().code == 0; }
 
 template <class... Parameters>
 void launch(void (*kernel)(Parameters...), Grid grid, Stream stream, Same<Parameters>... arguments) {
