@@ -75,7 +75,7 @@ verify: $(VERIFYING)
 tune: $(BACKEND)
 	@$(if $(filter cuda,$(BACKEND)),,$(error tuning needs a GPU and nvcc))
 	@out=$${OUT:-results/tune-$$(date +%Y%m%d-%H%M%S)} && \
-	  $(SORTLAB) experiment mk/tune.ini --backend cuda $(call flag,RESUME,--resume) --out "$$out" && $(SORTLAB) tune "$$out"
+	  $(SORTLAB) experiment tools/tune.ini --backend cuda $(call flag,RESUME,--resume) --out "$$out" && $(SORTLAB) tune "$$out"
 	@$(MAKE)
 
 # The sweep needs every candidate compiled, which is slow, so it has a build of its own.
@@ -84,7 +84,7 @@ tune-peers:
 	@$(MAKE) cuda BUILD=$(BUILD)/sweep NVCCFLAGS='$(NVCCFLAGS) -DSORTLAB_PEER_SWEEP' OUR_VARIANTS= SHARED_KERNELS= \
 	  PEERS='$(addprefix algos/peers/sort/,cub_radix.cu cub_rows.cu cub_merge_sort.cu)'
 	@out=$${OUT:-results/tune-peers-$$(date +%Y%m%d-%H%M%S)} && \
-	  mk/tune-peers.py sweep $(BUILD)/sweep/sortlab "$$out" && mk/tune-peers.py choose "$$out"
+	  tools/tune-peers.py sweep $(BUILD)/sweep/sortlab "$$out" && tools/tune-peers.py choose "$$out"
 	@$(MAKE)
 
 time-python: $(if $(filter cuda,$(BACKEND)),$(BUILD)/libsortlab.so)
@@ -140,7 +140,8 @@ help:
 	@echo 'make publish RUN=dir        make a verified GPU run the recorded one'
 	@echo 'make paper                  build the report'
 	@echo 'make install PREFIX=dir | make dist'
-	@echo 'make test | make lint       the tests; the formatters and linters'
+	@echo 'make test | make test-quick the tests; those that take three minutes together'
+	@echo 'make lint | make test-cuda-builds   the linters; compiling for CUDA and checking launches, with no GPU'
 	@echo 'make mutants | make fuzz | make test-ptx | make false-alarms | make test-slurm | make test-install   the long checks'
 	@echo 'make format | make clean    reformat the sources; delete build/ and nothing else'
 	@echo 'Variables: ARCH=sm_80,sm_90  CCCL=dir  NVCC=path  BUILD=dir  PYTHON=path  V=1'

@@ -118,7 +118,7 @@ $(BUILD)/%/registry.o: $(BUILD)/%/registry.c $(BUILD)/c/flags harness/backends/b
 $(call objects_using_cub,$(BUILD)/cuda): INCLUDES = $(CUB_INCLUDES)
 $(BUILD)/cuda/harness/%.o: INCLUDES = $(CUB_INCLUDES) -Iharness
 $(BUILD)/c/harness/backends/emu/backend.o: DEFINES = -DKERNEL_FLAGS='"$(strip $(filter-out -fsanitize=%,$(EMU_FLAGS)))"'
-$(BUILD)/c/harness/results/provenance.o: $(BUILD)/version.h
+$(BUILD)/c/harness/store/provenance.o: $(BUILD)/version.h
 $(call objects_using_cub,$(BUILD)/cuda) $(filter $(BUILD)/cuda/harness/%,$(CUDA_OBJECTS)): $(BUILD)/cuda/cub
 
 # Generated files are rewritten only when their text changes, so they rebuild no more than they must.

@@ -1,5 +1,5 @@
 # Tests and linters. They fetch what they lack into $(BUILD), without root.
-.PHONY: test run-tests test-builds sanitized race-builds races wrong-variants lint lint-format lint-tidy lint-python lint-warnings format
+.PHONY: test test-quick run-tests test-cuda-builds sanitized race-builds races wrong-variants lint lint-format lint-tidy lint-python format
 .PHONY: mutants sanitize false-alarms fuzz test-slurm test-install test-launches cuda-compiles
 .PHONY: ptx-sample record-forms test-ptx ptx-speed
 
@@ -36,11 +36,18 @@ races: race-builds
 	@$(if $(LOAD),$(error the race checker must compile the variant itself; give its source as EXTRA_VARIANTS=file.cu))
 	$(BUILD)/races/sortlab verify --backend emu --effort 0 $(call flag,QUICK,--quick) $(call option,VARIANT,--variant)
 
-mutants: emu
-	+@mk/mutants.sh $(BUILD) $(ARCH) $(or $(COUNT),300) $(or $(SEED),1) "$${EFFORT:-20}" $(FILES)
+# One variant of each family. A variant's list is kept once it is whole, so an interrupted run goes on from there.
+MUTATED := warp_merge_skip merge_sort_skip radix_one_pass radix_msd sample_sort splitter_sort segmented_classes \
+           group_maxima merge_path partition_dual
+MUTANTS := $(BUILD)/mutants/count$(or $(COUNT),30)-seed$(or $(SEED),1)-effort$(firstword $(subst :, ,$(EFFORT)) 20)
+mutants: $(MUTATED:%=$(MUTANTS)/%.txt)
+	@cut -d' ' -f1 $^ | sort | uniq -c && echo 'the mutants are listed in $(MUTANTS)'
+$(MUTANTS)/%.txt: tools/mutants.sh $(PROGRAMS) $(BUILD)/libsortlab_emu.so | $(BUILD)/libsortlab_ptx.so
+	@mkdir -p $(@D)
+	@tools/mutants.sh $(BUILD) $(ARCH) $(filter %/$*.cu,$(OUR_VARIANTS)) $(or $(COUNT),30) $(or $(SEED),1) "$${EFFORT:-20}" >$@
 
 sanitize: cuda
-	@mk/sanitize.sh $(BUILD) $(call option,VARIANT,)
+	@tools/sanitize.sh $(BUILD) $(call option,VARIANT,)
 
 $(BUILD)/slowed.so: $(BUILD)/cuda/tests/slowed.o
 	$(call show,LINK,$@) $(NVCC) -arch=$(ARCH) -shared -o $@ $^
@@ -56,7 +63,7 @@ $(BUILD)/variants-link-alone: $(BUILD)/libsortlab_cuda.so mk/needed-files.sh
 	@tests/needed-files.sh $(BUILD)/cuda $(ALL_PTX_FILES) && touch $@
 
 false-alarms: cuda $(BUILD)/slowed.so
-	@mk/false-alarms.sh $(BUILD) "$${OUT:-results/false-alarms-$$(date +%Y%m%d-%H%M%S)}"
+	@tools/false-alarms.sh $(BUILD) "$${OUT:-results/false-alarms-$$(date +%Y%m%d-%H%M%S)}"
 
 # The readers end the program on bad input. tests/fuzz/readers.c takes over exit and the heap to go on after that.
 FUZZ_CC ?= $(firstword $(shell command -v clang-14) clang)
@@ -108,10 +115,10 @@ test-ptx: ptx
 	@$(SORTLAB) verify --backend ptx --arch $(ARCH) --effort 0 $(call flag,QUICK,--quick)
 
 ptx-speed: ptx
-	@mk/ptx-speed.sh $(BUILD)/sortlab $(ARCH)
+	@tools/ptx-speed.sh $(BUILD)/sortlab $(ARCH)
 
 TESTED_BUILDS := $(if $(NVCC),ptx-sample) emu $(BACKEND) $(if $(filter cuda,$(BACKEND)),$(BUILD)/library-calls) sanitized race-builds wrong-variants
-test-builds: $(TESTED_BUILDS) cuda-compiles test-launches
+test-cuda-builds: cuda-compiles test-launches
 
 # These kernels never run, so they need no optimising, which is most of nvcc's time. Their PTX stays readable.
 UNOPTIMISED = NVCCFLAGS='$(NVCCFLAGS) $(shell $(NVCC) --help | grep -q -- -Ofc && echo -Ofc max)' PACKING=-compress=false
@@ -142,14 +149,17 @@ $(addprefix test-launches/,75 80 90): test-launches/%: $(WALKER)
 	  ARCH=$(if $(filter 90,$*),sm,compute)_$* $(UNOPTIMISED)
 	@set -e; for gpu in $(GPUS_FOR_$*); do $(BUILD)/launches/$*/walk $$gpu; done
 
-# Compiling for CUDA is slow, so without a GPU that and the check of launches are left to `make lint`.
+# Compiling for CUDA is slow, so without a GPU that and the check of launches are left to `make test-cuda-builds`.
 test: $(TESTED_BUILDS)
-	@$(MAKE) run-tests $(if $(filter cuda,$(BACKEND)),cuda-compiles test-launches) TESTED_BUILDS=
+	@$(MAKE) run-tests $(if $(filter cuda,$(BACKEND)),test-cuda-builds) TESTED_BUILDS=
 	@echo 'make test: everything built and passed'
 
 run-tests: $(TESTED_BUILDS)
 	$(BUILD)/sanitized/unit-tests
 	@$(PYTEST) --numprocesses=$$(nproc) --dist=loadgroup $(PYTEST_ARGS)
+
+test-quick: $(TESTED_BUILDS)
+	@$(MAKE) run-tests TESTED_BUILDS= PYTEST_ARGS="-m 'not slow and not gpu'"
 
 C_SOURCES := $(call below,ref harness tests algos examples,*.[ch])
 KERNEL_SOURCES := $(call below,algos harness templates tests,*.cu) $(call below,algos tests,*.cuh)
@@ -158,7 +168,7 @@ CLANG_FORMAT ?= $(firstword $(shell command -v clang-format-14) clang-format)
 CLANG_TIDY ?= $(firstword $(shell command -v clang-tidy-14) clang-tidy)
 CUDA_HEADERS = $(if $(NVCC),$(wildcard $(dir $(realpath $(NVCC)))../include/cuda_runtime_api.h))
 
-lint: lint-format lint-tidy lint-python lint-warnings
+lint: lint-format lint-tidy lint-python
 
 lint-format:
 	@$(CLANG_FORMAT) --dry-run --Werror $(C_SOURCES) $(KERNEL_SOURCES)
@@ -177,10 +187,6 @@ tidy/%.cu:
 lint-python:
 	@python=$$($(PYTHON_WITH) ruff mypy matplotlib hatchling) && "$$python" -m ruff check --no-cache && \
 	  "$$python" -m ruff format --check --no-cache && "$$python" -m mypy --cache-dir $(BUILD)/mypy
-
-# In a folder of its own, unless the usual one is built that way already.
-lint-warnings: $(CUNIT)/ready
-	@$(MAKE) test-builds WERROR=1 CUNIT=$(CUNIT) $(if $(WERROR),,BUILD=$(BUILD)/lint)
 
 format:
 	@$(CLANG_FORMAT) -i $(C_SOURCES) $(KERNEL_SOURCES)

@@ -11,8 +11,8 @@ CUDA_HOME_OF_NVCC = $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
 install: emu $(if $(NVCC),cuda $(BUILD)/libsortlab.so $(BUILD)/libsortlab_ptx.so)
 	@mk/install.sh $(BUILD) $(VERSION) '$(ALL_ARCHS)' '$(if $(NVCC),$(CUDA_HOME_OF_NVCC))'
 
-SHIPPED := .ci .clang-format .clang-tidy .gitignore CHANGELOG.md LICENSE Makefile README.md pyproject.toml \
-           algos docs examples experiments harness mk paper plots python ref templates tests
+SHIPPED := .ci .github .clang-format .clang-tidy .gitignore CHANGELOG.md CONTRIBUTING.md LICENSE Makefile README.md pyproject.toml \
+           algos docs examples experiments harness mk paper plots python ref templates tests tools
 DIST := sortlab-$(VERSION)
 
 dist: $(BUILD)/version.h

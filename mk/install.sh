@@ -31,7 +31,8 @@ put 644 "$root/include/sortlab/primitives" algos/primitives/*
 put 644 "$share/experiments" experiments/*.ini
 put 644 "$share/plots" plots/*.py
 put 755 "$share/plots" plots/draw plots/python-with
-put 644 "$share/python" python/*.py
+put 644 "$share/python/host" python/host/*.py
+put 644 "$share/python/peers" python/peers/*.py
 put 644 "$share/python/sortlab" python/sortlab/*.py python/sortlab/py.typed
 put 644 "$share/templates" templates/*.cu
 put 644 "$share/examples" examples/*.c examples/CMakeLists.txt

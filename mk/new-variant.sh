@@ -12,7 +12,7 @@ esac
 [ ${#name} -le 60 ] || refuse "NAME may have 60 characters"
 file=${3:-algos/$op}/$name.cu
 [ ! -e "$file" ] || refuse "$file exists, and nothing is ever overwritten"
-if [ "$name" = auto ] || [ -e "$home/python/$name.py" ] ||
+if [ "$name" = auto ] || [ -e "$home/python/peers/$name.py" ] ||
   find "$home/algos" -name '*.cu' -exec "$home/mk/variants-in.sh" {} + 2>/dev/null | grep -qx "$op $name"; then
   refuse "the name '$name' is taken"
 fi

@@ -1,5 +1,5 @@
-// A program for release 1's sortlab.h, linked with today's emulator. Its structs end where readable memory
-// ends, so a library that reads past them crashes.
+// A C program, linked with the emulator. Its structs end where readable memory ends, so a library that reads
+// past their `size` crashes.
 #include <sortlab.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,11 +17,13 @@ static void try(const char *what, const sortlab_variant *variant, sortlab_proble
   const int32_t keys[] = {5, -1, 9, 2};
   int32_t out[] = {0, 0, 0, 0};
   const sortlab_buffers buffers = {sizeof buffers, .keys_in = keys, .keys_out = out};
-  const sortlab_problem *placed = at_end_of_memory(&problem, problem.size);
+  const sortlab_problem *placed = at_end_of_memory(&problem, problem.size ? problem.size : sizeof problem);
   const bool supported = variant->supports(placed) && variant->scratch_bytes(placed) == 0;
-  const sortlab_status status = variant->run(placed, at_end_of_memory(&buffers, sizeof buffers), NULL).status;
-  printf("%s: supported %d, status %d, %d %d %d %d\n", what, supported, status, out[0], out[1], out[2],
+  const sortlab_result result = variant->run(placed, at_end_of_memory(&buffers, sizeof buffers), NULL);
+  printf("%s: supported %d, status %d, %d %d %d %d\n", what, supported, result.status, out[0], out[1], out[2],
          out[3]);
+  if (problem.size == 0)
+    puts(result.path);
 }
 
 int main(void) {
@@ -32,5 +34,7 @@ int main(void) {
   try("as a partition", &sortlab_partition_auto, problem);
   problem.size = offsetof(sortlab_problem, descending);
   try("cut short", &sortlab_sort_auto, problem);
+  problem.size = 0;
+  try("no size", &sortlab_sort_auto, problem);
   return 0;
 }

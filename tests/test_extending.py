@@ -47,6 +47,33 @@ def test_a_spoilt_variant_is_told_what_is_wrong(prefix, tmp_path, old, new, stat
     )
 
 
+def test_a_plugin_that_is_too_old_is_told_to_rebuild(fast):
+    vtable = "const sortlab_variant sortlab_sort_old = {SORTLAB_ABI_VERSION, offsetof(sortlab_variant, features)};"
+    (fast.folder / "old.c").write_text(f"#include <sortlab.h>\n{vtable}\n")
+    shell("cc", "-shared", "-fPIC", f"-I{ROOT}/algos", "old.c", "-o", "old.so", cwd=fast.folder)
+    assert "rebuild it against this sortlab.h" in fast("list --load old.so", status=2).stderr
+
+
+def test_a_c_caller_is_read_only_as_far_as_its_structs_go(tmp_path):
+    library = [f"-L{BUILD}", f"-Wl,-rpath,{BUILD}", "-lsortlab_emu"]
+    shell("cc", f"-I{ROOT}/algos", ROOT / "tests/caller.c", *library, "-o", "caller", cwd=tmp_path)
+    assert shell("./caller", cwd=tmp_path).splitlines() == [
+        "whole: supported 1, status 0, 9 5 2 -1",
+        "as a merge: supported 0, status 1, 0 0 0 0",
+        "as a partition: supported 0, status 1, 0 0 0 0",
+        "cut short: supported 1, status 0, -1 2 5 9",
+        "no size: supported 0, status 1, 0 0 0 0",
+        "problem.size is 0; set it to sizeof(sortlab_problem)",
+    ]
+
+
+def test_each_installed_header_compiles_alone(prefix):
+    headers = sorted(prefix.glob("include/sortlab/primitives/*.cuh"))
+    includes = [f"-I{prefix}/include", f"-I{prefix}/include/sortlab"]
+    shell("c++", "-std=c++17", "-fsyntax-only", "-w", *includes, "-x", "c++", *headers, cwd=prefix)
+    assert len(headers) > 10
+
+
 def test_loaded_variants_keep_their_own_inline_constants(prefix, tmp_path):
     for name in ("first", "second"):
         source = (ROOT / "templates/sort.cu").read_text().replace("new_variant", name)
@@ -206,7 +233,7 @@ def test_a_bad_python_file_is_named(fast, source, message):
 def test_kernel_names_lose_their_namespaces_and_templates():
     symbol = "_ZN2at6native12_GLOBAL__N_118radixSortKVInPlaceILin2EflEEvT_"
     code = f"import kernel_names as k; print(k.plain_name('{symbol}'), k.plain_name('triton_0'))"
-    assert shell(sys.executable, "-Bc", code, cwd=ROOT / "python") == "radixSortKVInPlace triton_0\n"
+    assert shell(sys.executable, "-Bc", code, cwd=ROOT / "python/host") == "radixSortKVInPlace triton_0\n"
 
 
 def test_torch_on_a_gpu_is_verified_timed_and_names_its_kernels(gpu):

@@ -3,9 +3,12 @@
 import graphlib
 import re
 
-from conftest import ROOT
+import pytest
 
-LAYERS = "base data case backends inputs check measure plan search ops results experiment run cli".split()
+from conftest import BUILD, ROOT, shell
+
+LAYER_TABLE = re.search(r"^\| Layer .*?(?=\n\n)", (ROOT / "docs/architecture.md").read_text(), re.M | re.S)[0]
+LAYERS = re.findall(r"`(\w+)/`", "".join(line.split("|")[1] for line in LAYER_TABLE.splitlines()))
 HARNESS = sorted(ROOT.glob("harness/**/*.[ch]"))
 
 
@@ -29,6 +32,20 @@ def test_no_two_modules_include_each_other():
                 {name.rsplit(".")[0] for name in includes_of(path)} - {module}
             )
     assert len(list(graphlib.TopologicalSorter(needs).static_order())) > 100
+
+
+def test_no_two_files_of_the_ptx_interpreter_call_each_other():
+    sources = sorted(ROOT.glob("harness/backends/ptx/run/*.c"))
+    objects = [BUILD / "c" / path.relative_to(ROOT).with_suffix(".o") for path in sources]
+    if not objects[0].exists():
+        pytest.skip("needs nvcc")
+    symbols = [line.split()[:3] for line in shell("nm", "-AgP", *objects, cwd=ROOT).splitlines()]
+    home = {name: file for file, name, kind in symbols if kind != "U"}
+    calls = graphlib.TopologicalSorter()
+    for file, name, kind in symbols:
+        if kind == "U" and name in home:
+            calls.add(file, home[name])
+    assert len(list(calls.static_order())) > 10
 
 
 def test_only_the_files_of_operations_name_one():

@@ -55,7 +55,7 @@ def test_a_tuned_table_steers_auto_and_spares_other_architectures(sortlab, fast)
 
 
 def test_tuning_needs_a_gpu_run_and_its_sweeps_are_sound(fast):
-    fast("experiment", ROOT / "mk/tune.ini", "--quick", "--shard", "1/20", "--out", "out")
+    fast("experiment", ROOT / "tools/tune.ini", "--quick", "--shard", "1/20", "--out", "out")
     assert "needs a finished run on a GPU" in fast("tune out", status=2).stderr
 
 

@@ -164,7 +164,7 @@ def test_a_divergent_barrier_is_named_by_its_lines(emulated):
     [("memcheck", "past_output"), ("initcheck", "needs_zeroed_scratch"), ("racecheck", "misses_barrier")],
 )
 def test_each_gpu_sanitizer_can_fail(gpu, tool, name):
-    command = [ROOT / "mk/sanitize.sh", BUILD / "wrong", name]
+    command = [ROOT / "tools/sanitize.sh", BUILD / "wrong", name]
     done = subprocess.run(
         command, env={**os.environ, "TOOLS": tool}, capture_output=True, text=True, check=False
     )

@@ -5,7 +5,7 @@
 #include "backends/device.h"
 #include "core/contract.h"
 
-// One array of a call to a Python peer. python/contract.py mirrors this struct and the next.
+// One array of a call to a Python peer. python/host/contract.py mirrors this struct and the next.
 typedef struct script_array {
   const char *field; // its name in sortlab_buffers
   void *at;

@@ -6,6 +6,11 @@
 
 #include <stdbool.h>
 
+typedef struct paths {
+  const char **at;
+  int count;
+} paths;
+
 bool path_exists(const char *path);
 bool file_exists(const char *folder, const char *name);
 

@@ -1,6 +1,6 @@
 // Comparing two runs, or two variants.
 #include "cli/request.h"
-#include "results/change_report.h"
+#include "report/change_report.h"
 
 #include <stdlib.h>
 #include <string.h>

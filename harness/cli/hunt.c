@@ -17,7 +17,7 @@ int command_hunt(request *r) {
     fail("--baseline applies to --for slow");
   require_unused_folder(r->out);
   hunt *state = hunt_new(r->seconds < 0 ? USUAL_SECONDS : r->seconds);
-  device on = start_worker(r, &r->sweep, 1, NULL, &state->planned);
+  device on = start_worker(&r->worker, &r->sweep, 1, NULL, &state->planned);
   const int status = hunt_run(state, &on, &r->sweep, seeks_slow, r->out);
   device_close(&on);
   return status;

@@ -28,7 +28,7 @@ static void print_variant(const sortlab_variant *v) {
 }
 
 int command_list(request *r) {
-  device on = start_worker(r, NULL, 0, NULL, NULL);
+  device on = start_worker(&r->worker, NULL, 0, NULL, NULL);
   for (const registry_entry *entry = on.api->variants; entry->timed; ++entry)
     print_variant(entry->timed);
   if (on.api->absent_variants[0]) {

@@ -175,9 +175,8 @@ static int dispatch(int argc, char **argv) {
       return EXIT_SUCCESS;
     }
 
-  request r = {.arguments = argv + 1,
+  request r = {.worker = {.arguments = argv + 1, .timeout = -1},
                .sweep.name = copy_string(c->name),
-               .timeout = -1,
                .margin = -1,
                .effort = -1,
                .seconds = -1};
@@ -194,12 +193,12 @@ static int dispatch(int argc, char **argv) {
   sweep_free(&r.sweep);
   free(r.operands.at);
   free(r.values.at);
-  free(r.loads.at);
+  free(r.worker.loads.at);
   free(r.compared.at);
   return status;
 }
 
-// python/host.py enters here, with a way to load Python peers.
+// python/host/main.py enters here, with a way to load Python peers.
 int sortlab_main(int argc, char **argv, script_loader loader) {
   load_script = loader;
   // A Python peer may call setlocale, and results must keep their decimal points.

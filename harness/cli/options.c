@@ -107,7 +107,7 @@ static void set_option(request *r, option o, const char *value) {
   case OPTION_QUICK: r->quick = true; break;
   case OPTION_RESUME: r->resume = true; break;
   case OPTION_FAIL_FAST: r->fail_fast = true; break;
-  case OPTION_BARE: r->bare = true; break;
+  case OPTION_BARE: r->worker.bare = true; break;
   case OPTION_NVTX: r->nvtx = true; break;
   case OPTION_NO_COUNTERS: r->no_counters = true; break;
   case OPTION_NO_FIGURES: r->no_figures = true; break;
@@ -124,13 +124,14 @@ static void set_option(request *r, option o, const char *value) {
   case OPTION_FLAGS: set_once(&r->flags, name, value); break;
   case OPTION_THRESHOLD: set_once(&r->threshold, name, value); break;
   case OPTION_VALUES: APPEND(r->values.at, r->values.count, value); break;
-  case OPTION_LOAD: APPEND(r->loads.at, r->loads.count, value); break;
-  case OPTION_ARCH: r->architecture = parse_architecture(value); break;
+  case OPTION_LOAD: APPEND(r->worker.loads.at, r->worker.loads.count, value); break;
+  case OPTION_ARCH: r->worker.architecture = parse_architecture(value); break;
   case OPTION_SHARD: r->shard = parse_shard(value); break;
-  case OPTION_TIMEOUT: r->timeout = parse_amount(name, value, "s"); break;
+  case OPTION_TIMEOUT: r->worker.timeout = parse_amount(name, value, "s"); break;
   case OPTION_MARGIN: r->margin = parse_amount(name, value, "%"); break;
   default:
-    r->backend = (backend_choice)axis_parse_one(&(axis_info){name, .names = backends}, value, (origin){0});
+    r->worker.backend =
+        (backend_choice)axis_parse_one(&(axis_info){name, .names = backends}, value, (origin){0});
   }
 }
 

@@ -1,55 +1,18 @@
 // The commands that leave a run on disk: run, profile and experiment.
 #include "base/home.h"
-#include "cli/ncu.h"
 #include "cli/request.h"
-#include "results/kernel_costs.h"
-#include "results/provenance.h"
-#include "results/summary.h"
+#include "experiment/drawing.h"
+#include "profile/kernel_costs.h"
+#include "profile/ncu.h"
+#include "report/summary.h"
 #include "run/runner.h"
+#include "store/folder_choice.h"
+#include "store/provenance.h"
 
-#include <glob.h>
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
 // What an experiment leaves to the emulator, which takes about a second for this many items.
 enum { EMULATED_ITEMS = 1 << 16 };
-
-static char *latest_unfinished(const char *name) {
-  glob_t folders = {0};
-  char *prefix = formatted("results/%s-", name), *found = NULL;
-  glob("results/*", 0, NULL, &folders);
-  for (size_t i = folders.gl_pathc; i-- > 0 && !found;) {
-    const char *path = folders.gl_pathv[i];
-    if (strncmp(path, prefix, strlen(prefix)) != 0 || !file_exists(path, "run.json"))
-      continue;
-    description about = description_read(path);
-    found = description_is(&about, "complete", "true") ? NULL : copy_string(path);
-    description_free(&about);
-  }
-  if (!found)
-    fail("there is no unfinished run %s*; name the folder to resume with --out", prefix);
-  globfree(&folders);
-  free(prefix);
-  return found;
-}
-
-// The folder that the user named, or else one under results/.
-static char *output_folder(const request *r, const char *name) {
-  if (r->out && !r->resume)
-    require_unused_folder(r->out);
-  if (r->out || r->resume)
-    return r->out ? copy_string(r->out) : latest_unfinished(name);
-  char stamp[32];
-  const time_t now = time(NULL);
-  strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime(&now));
-  char *path = formatted("results/%s-%s", name, stamp);
-  for (int attempt = 2; path_exists(path); ++attempt) {
-    free(path);
-    path = formatted("results/%s-%s-%d", name, stamp, attempt);
-  }
-  return path;
-}
 
 static void describe_request(description *about, const request *r, bool is_experiment) {
   text part = {0}, joined = {0};
@@ -72,7 +35,7 @@ static int record(request *r, experiment *e, const char *out, bool is_profile) {
   text_add(&advice, "the rows so far are kept; to go on, repeat the command with --resume and --out ");
   text_add_shell(&advice, out);
   bookmark *mark = lasting_memory(sizeof *mark);
-  device on = start_worker(r, sweeps, count, is_profile ? NULL : advice.chars, &mark->planned);
+  device on = start_worker(&r->worker, sweeps, count, is_profile ? NULL : advice.chars, &mark->planned);
   text_free(&advice);
   if (is_profile && !on.api->start_profile && !on.api->trace_cold)
     fail("the %s backend cannot profile; use --backend ptx or cuda", on.api->name);
@@ -86,7 +49,7 @@ static int record(request *r, experiment *e, const char *out, bool is_profile) {
       sweep_make_quick(s);
   }
   plan p = plan_sweeps(sweeps, count, &on, e && !on.api->is_gpu ? EMULATED_ITEMS : MAX_ITEMS);
-  description about = describe_run(&on, &p, e ? e->name : NULL, r->arguments);
+  description about = describe_run(&on, &p, e ? e->name : NULL, r->worker.arguments);
   describe_request(&about, r, e != NULL);
   if (r->shard.count > 0)
     plan_keep_shard(&p, r->shard);
@@ -103,7 +66,7 @@ static int record(request *r, experiment *e, const char *out, bool is_profile) {
 }
 
 int command_run(request *r) {
-  char *out = output_folder(r, "run");
+  char *out = choose_run_folder(r->out, "run", r->resume);
   const int status = record(r, NULL, out, false);
   free(out);
   return status;
@@ -116,16 +79,17 @@ static bool has_usable_gpu(void) {
 }
 
 int command_profile(request *r) {
-  r->backend =
-      r->backend == BACKEND_AUTO && (r->architecture > 0 || !has_usable_gpu()) ? BACKEND_PTX : r->backend;
-  char *out = output_folder(r, "profile");
+  r->worker.backend = r->worker.backend == BACKEND_AUTO && (r->worker.architecture > 0 || !has_usable_gpu())
+                          ? BACKEND_PTX
+                          : r->worker.backend;
+  char *out = choose_run_folder(r->out, "profile", r->resume);
   const int status = record(r, NULL, out, true);
   const bool on_gpu = kernel_costs_are_timed(out);
   if (on_gpu && !r->no_counters)
-    add_counters(r, out);
+    add_counters(r->worker.arguments + 1, out);
   kernel_costs_print(out);
   if (on_gpu)
-    print_ncu_command(r, out);
+    print_ncu_command(r->worker.loads, out);
   if (!r->no_figures && file_exists(out, "kernels.csv"))
     draw_figures(&(experiment){0}, (paths){&(const char *){out}, 1}, NULL);
   free(out);
@@ -140,10 +104,10 @@ int command_experiment(request *r) {
   experiment e = experiment_load(r->operands.at[0]);
   if (e.sweep_count == 0)
     fail("'%s' has no sweep to run; draw its figures with: sortlab plot DIR --experiment FILE", e.path);
-  char *out = output_folder(r, e.name);
+  char *out = choose_run_folder(r->out, e.name, r->resume);
   const int status = record(r, &e, out, false);
   if (r->shard.count == 0)
-    draw_or_advise(r, &e, out);
+    draw_or_advise(&e, out, r->no_figures);
   experiment_free(&e);
   free(out);
   return status;

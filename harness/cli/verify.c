@@ -8,7 +8,7 @@ int command_verify(request *r) {
   if (r->json)
     require_writable(r->json);
   verification *state = lasting_memory(sizeof *state);
-  device on = start_worker(r, &r->sweep, 1, NULL, &state->planned);
+  device on = start_worker(&r->worker, &r->sweep, 1, NULL, &state->planned);
   sweep_load_data(&r->sweep);
   if (r->nvtx && !on.api->enqueue_in_range)
     fail("--nvtx is for a profiler on the GPU, and the backend is %s", on.api->name);

@@ -1,7 +1,7 @@
 #include "experiment/figure.h"
 
 #include "base/memory.h"
-#include "results/columns.h"
+#include "store/columns.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "plan/conformance.h"
-#include "results/progress.h"
+#include "report/progress.h"
 #include "run/failure.h"
 #include "run/verifier.h"
 

@@ -1,9 +1,9 @@
 #include "run/runner.h"
 
-#include "results/kernel_costs.h"
-#include "results/machine_code.h"
-#include "results/progress.h"
+#include "profile/kernel_costs.h"
+#include "report/progress.h"
 #include "run/failure.h"
+#include "store/machine_code.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef RUN_RUNNER_H
 #define RUN_RUNNER_H
 
-#include "results/run_folder.h"
+#include "store/run_folder.h"
 
 // All that a new worker must know to carry on. It lives in lasting memory.
 typedef struct bookmark {

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/hash.h"
-#include "results/table.h"
+#include "report/table.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #define RUN_VERDICT_H
 
 #include "plan/plan.h"
-#include "results/summary.h"
+#include "report/summary.h"
 #include "search/explorer.h"
 
 enum { MAX_SCORES = 1 << 14, MOST_REMARKS = 1 << 16 };

@@ -1,7 +1,7 @@
 #include "run/verifier.h"
 
 #include "base/hash.h"
-#include "results/progress.h"
+#include "report/progress.h"
 #include "run/failure.h"
 #include "run/shrink.h"
 

@@ -3,7 +3,7 @@
 #include "backends/ptx/read/lines.h"
 #include "backends/ptx/read/program.h"
 #include "cli/request.h"
-#include "results/comparison.h"
+#include "report/comparison.h"
 
 #include <setjmp.h>
 #include <stdlib.h>

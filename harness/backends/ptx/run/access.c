@@ -2,6 +2,7 @@
 #include "backends/ptx/run/access.h"
 
 #include "backends/ptx/run/compute.h"
+#include "backends/ptx/run/faults.h"
 #include "backends/ptx/run/global_races.h"
 
 static inline uint64_t read_bytes(const uint8_t *from, size_t count) {

@@ -2,6 +2,7 @@
 // when a thread waits for them. Until then their place holds junk, so a missing wait shows as a use of
 // unwritten memory.
 #include "backends/ptx/run/access.h"
+#include "backends/ptx/run/faults.h"
 #include "base/memory.h"
 
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 // __syncthreads, and the other named barriers of a block. They count whole warps, and nobody waits for a
 // thread that has exited.
 #include "backends/ptx/read/lines.h"
+#include "backends/ptx/run/faults.h"
 #include "backends/ptx/run/global_races.h"
 
 static void release(block *b, int number) {

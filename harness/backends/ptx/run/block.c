@@ -1,56 +1,18 @@
-// A resident block: setting it up, giving its warps their turns, and reporting its faults.
+// A resident block: setting it up, and giving its warps their turns.
 #include "backends/cpu/tracer.h"
 #include "backends/ptx/read/lines.h"
 #include "backends/ptx/run/coverage.h"
+#include "backends/ptx/run/faults.h"
 #include "backends/ptx/run/global_races.h"
 #include "base/fail.h"
 #include "base/memory.h"
 
 #include <inttypes.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_WARPS = 32, STACK_FOR_RECURSION = 16 << 10, DYNAMIC_ALIGNMENT = 128 };
 enum { WORK_OF_A_WARP = 3000, WORK_OF_A_SHARED_BYTE = 2 }; // to start a block
-
-static jmp_buf on_fault;
-static char message[1000];
-
-void fault_as_described(const block *b, const char *description) {
-  snprintf(message, sizeof message, "%.800s (block %" PRId64 " of %s)", description, b->index, b->l->name);
-  longjmp(on_fault, 1);
-}
-
-void fault(const warp *w, const instruction *i, uint32_t lane, const char *format, ...) {
-  char what[512];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(what, sizeof what, format, arguments);
-  va_end(arguments);
-  if (w->b->doubtful_address)
-    snprintf(what, sizeof what,
-             "use of unwritten shared memory: it is read at %s, and leads a load out of bounds",
-             line_name(w->b->doubtful_address & ~FROM_SHUFFLE));
-  snprintf(message, sizeof message, "%s at %s (thread %d, block %" PRId64 " of %s)", what, line_name(i->line),
-           thread_of(w, lane), w->b->index, w->b->l->name);
-  longjmp(on_fault, 1);
-}
-
-void require_defined(const warp *w, const instruction *i, int operand, uint32_t lanes, int bits,
-                     const char *use) {
-  FOR_EACH_LANE (lane, lanes & doubtful_lanes_of(w, operand)) {
-    const uint32_t source = w->doubt_lines[operand];
-    if (low_bits(w->doubts[operand][lane], bits) == 0)
-      continue;
-    if (source & FROM_SHUFFLE)
-      fault(w, i, lane, "bad mask: the shuffle at %s reads a lane that takes no part, and that decides %s",
-            line_name(source & ~FROM_SHUFFLE), use);
-    fault(w, i, lane, "use of unwritten shared memory: it is read at %s, and decides %s", line_name(source),
-          use);
-  }
-}
 
 // Clearing a shadow costs more than running a small block. So a launch reuses them, and each block counts its
 // barriers on from the last.
@@ -219,13 +181,13 @@ static bool is_too_slow_after(const block *b) {
   if (!pace.is_limited || blocks < MANY_BLOCKS || ++pace.blocks != BLOCKS_SAMPLED ||
       pace.steps / BLOCKS_SAMPLED <= MOST_STEPS / blocks)
     return false;
-  snprintf(message, sizeof message, "the %" PRId64 " blocks of %.200s " TOO_SLOW " to interpret", blocks,
-           b->l->name);
+  snprintf(fault_message, sizeof fault_message, "the %" PRId64 " blocks of %.200s " TOO_SLOW " to interpret",
+           blocks, b->l->name);
   return true;
 }
 
 static block_state run_block(block *b, random_stream *order) {
-  *message = '\0';
+  *fault_message = '\0';
   if (setjmp(on_fault) != 0)
     return BLOCK_FAILED;
   const block_state state = run_rounds(b, order);
@@ -233,7 +195,7 @@ static block_state run_block(block *b, random_stream *order) {
 }
 
 static const char *explain(const block *b) {
-  return *message ? message : b->spins_at ? line_name(b->spins_at->line) : NULL;
+  return *fault_message ? fault_message : b->spins_at ? line_name(b->spins_at->line) : NULL;
 }
 
 static bool is_cooperative(const void *kernel) { return ((const launch *)kernel)->workspace != 0; }

@@ -1,6 +1,7 @@
 #include "backends/ptx/run/builtins.h"
 
 #include "backends/ptx/run/access.h"
+#include "backends/ptx/run/faults.h"
 #include "backends/ptx/run/names.h"
 
 #include <stdio.h>

@@ -1,6 +1,7 @@
 // Calls that were not inlined. Each routine has registers of its own, which a recursive call saves.
 #include "backends/ptx/run/access.h"
 #include "backends/ptx/run/builtins.h"
+#include "backends/ptx/run/faults.h"
 #include "base/memory.h"
 
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 // Shuffles, votes, matches, reductions and __syncwarp. Lanes wait until all that their mask names have come
 // to the same kind of instruction with the same mask, which may be at another place in the code.
 #include "backends/ptx/run/compute.h"
+#include "backends/ptx/run/faults.h"
 
 typedef struct gathering {
   uint32_t members;

@@ -1,6 +1,6 @@
 // A branch that junk decides. nvcc often turns a choice between two values into one, so if both sides only
 // compute, it is no fault: whatever they compute becomes junk too.
-#include "backends/ptx/run/machine.h"
+#include "backends/ptx/run/faults.h"
 
 enum { MOST_INSTRUCTIONS = 64 };
 

@@ -1,6 +1,7 @@
 #include "backends/ptx/run/global_races.h"
 
 #include "backends/ptx/read/lines.h"
+#include "backends/ptx/run/faults.h"
 #include "backends/ptx/run/releases.h"
 #include "base/memory.h"
 

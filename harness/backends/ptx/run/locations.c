@@ -1,5 +1,6 @@
 // Turning an address into bytes, with every check on the way.
 #include "backends/ptx/run/access.h"
+#include "backends/ptx/run/faults.h"
 #include "backends/ptx/run/global_races.h"
 #include "backends/ptx/run/names.h"
 #include "base/memory.h"

@@ -3,6 +3,10 @@
 // Shared memory starts as junk. Kernels often load such bytes and then ignore them, so that alone is no
 // fault. Instead each value carries a doubt: the bits in which it would differ if the junk were inverted. An
 // instruction with a doubtful input runs a second time to find the doubt of its result.
+//
+// Calls in this folder run one way. block.c gives turns to warp.c, which picks an executor for each
+// instruction. The executors reach memory through locations.c and global_races.c, and anything may call
+// faults.c.
 #ifndef PTX_MACHINE_H
 #define PTX_MACHINE_H
 
@@ -148,20 +152,16 @@ static inline uint64_t extended(uint64_t x, ptx_type type) {
   return type.kind == TYPE_SIGNED ? (uint64_t)((int64_t)(x << above) >> above) : x << above >> above;
 }
 
-// In block.c. Ends the launch, with a message that gains the line, the thread and the kernel.
-_Noreturn void fault(const warp *w, const instruction *i, uint32_t lane, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
-_Noreturn void fault_as_described(const block *b, const char *message);
-
-// Faults if the low bits of an operand depend on junk. `use` is such as "an address".
-void require_defined(const warp *w, const instruction *i, int operand, uint32_t lanes, int bits,
-                     const char *use);
+// Moves lanes out of `active` into one of the other sets, to go on from an instruction.
+static inline void park(warp *w, uint32_t lanes, int pc, uint32_t *set) {
+  FOR_EACH_LANE (lane, lanes)
+    w->parked_at[lane] = pc;
+  w->active &= ~lanes;
+  *set |= lanes;
+}
 
 // In warp.c. Runs until no lane of the warp can go on.
 void warp_run(warp *w, random_stream *order);
-
-// Moves lanes out of `active` into one of the other sets, to go on from an instruction.
-void park(warp *w, uint32_t lanes, int pc, uint32_t *set);
 
 // Each runs an instruction for some lanes. `w->pc` is already that of the next.
 typedef void executor(warp *w, const instruction *i, uint32_t lanes);

@@ -2,18 +2,12 @@
 // join. As on Volta and later, they give that wait up if the others are blocked, so every lane makes
 // progress.
 #include "backends/ptx/run/coverage.h"
+#include "backends/ptx/run/faults.h"
 
 enum {
   LOOPS_PER_TURN = 1 << 14,   // so that a loop which both waits and writes lets others run too
   TURNS_BEFORE_GIVING_UP = 8, // on lanes that spin, perhaps for those at the join
 };
-
-void park(warp *w, uint32_t lanes, int pc, uint32_t *set) {
-  FOR_EACH_LANE (lane, lanes)
-    w->parked_at[lane] = pc;
-  w->active &= ~lanes;
-  *set |= lanes;
-}
 
 static uint32_t lanes_at(const warp *w, uint32_t among, int pc) {
   uint32_t found = 0;
