@@ -43,11 +43,18 @@ struct Pair {
   i64 outputs_before; // within the pair
 
   DEVICE Pair(const MergeJob &job, const Tiling &tiling, u32 tile, int tile_items) {
+    if (job.right_is_apart) { // the only pair, which needs none of the divisions below
+      left_first = right_first = 0;
+      left_count = job.run;
+      right_count = job.next_run;
+      outputs_before = i64(tile) * tile_items;
+      return;
+    }
     const u32 in_row = tile % tiling.tiles_per_row;
     const i64 start = in_row / tiling.tiles_per_pair * (job.run + job.next_run);
     left_first = tile / tiling.tiles_per_row * tiling.n + start;
     left_count = minimum(tiling.n - start, job.run);
-    right_first = job.right_is_apart ? 0 : left_first + left_count;
+    right_first = left_first + left_count;
     right_count = minimum(tiling.n - start - left_count, job.next_run);
     outputs_before = i64(in_row % tiling.tiles_per_pair) * tile_items;
   }

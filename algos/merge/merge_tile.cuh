@@ -9,6 +9,18 @@
 
 namespace sortlab {
 
+// Ranks both keys anew at each comparison. If that is one instruction, it beats carrying the ranks along.
+template <class Order>
+struct ByKey {
+  using Key = typename Order::Key;
+  static constexpr bool IS_FLOAT = Order::IS_FLOAT;
+  Order order;
+
+  DEVICE ByKey(const Order &order) : order(order) {}
+  DEVICE Key rank(Key key) const { return key; }
+  DEVICE bool less(Key a, Key b) const { return order.less(order.rank(a), order.rank(b)); }
+};
+
 struct TileJob {
   Share left, right;
   i64 out;         // where the tile starts in the output
@@ -27,10 +39,13 @@ struct alignas(Chunk) MergeTile {
 
   Key keys[TILE + ITEMS + SLACK];
   u16 origins[VALUES ? TILE : 1]; // counted through the left share, then the right
+  u16 left_cursors[THREADS];      // where each thread ended in the left share
   i64 splits[2];
 
   DEVICE static Key *stage_keys(Key *to, const MergeInput &in, Share share, sortlab_key output,
                                 int edge_warp) {
+    if (share.count == 0)
+      return to;
     if (in.key == output)
       return stage_in<THREADS>(to, static_cast<const Key *>(in.keys) + share.first, share.count, edge_warp);
     NO_UNROLL
@@ -76,19 +91,69 @@ struct alignas(Chunk) MergeTile {
   // The runs are sorted, so their four ends tell whether their floats can be compared as integers.
   template <class Visit>
   DEVICE void with_cheapest_order(const Order &order, Runs runs, Visit visit) const {
-    if constexpr (Order::IS_FLOAT && !VALUES) {
-      const Key model = keys[runs.left];
-      if (order.is_plain_like(model, model) && order.is_plain_like(keys[runs.left_end - 1], model) &&
-          order.is_plain_like(keys[runs.right], model) &&
-          order.is_plain_like(keys[runs.right_end - 1], model))
-        return visit(order.for_keys_like(model));
+    if constexpr (Order::IS_FLOAT) {
+      const Key model = keys[runs.left < runs.left_end ? runs.left : runs.right];
+      const auto is_plain = [&](int begin, int end) {
+        return begin == end ||
+               (order.is_plain_like(keys[begin], model) && order.is_plain_like(keys[end - 1], model));
+      };
+      if (is_plain(runs.left, runs.left_end) && is_plain(runs.right, runs.right_end))
+        visit(ByKey{order.for_keys_like(model)});
+      else
+        visit(order);
+    } else {
+      visit(ByKey{order});
     }
-    visit(order);
+  }
+
+  // What a thread has learnt about the order of the tile's output.
+  struct Findings {
+    bool descends = false, has_seen_own_keys = false;
+  };
+
+  // Each thread merges its piece into registers, and writes it back to the start of `keys`. If `checks`, it
+  // finds whether the piece joins on to the one before, and where that is cheap also whether it is in order.
+  DEVICE Findings merge_shares(Runs runs, bool checks, const Order &order, Counter &count) {
+    const int left_count = runs.left_end - runs.left, items = left_count + runs.right_end - runs.right;
+    const int first = thread_index() * ITEMS;
+    const auto left_before = [&](int i, int from) { // the items that were taken from the left before item i
+      return from < runs.right ? from - runs.left : first + i - (from - runs.right);
+    };
+    Key own[ITEMS] = {};
+    int left_start = 0;
+    Findings found;
+    if (first < items)
+      with_cheapest_order(order, runs, [&](const auto &cheapest) {
+        merge_share<ITEMS>(keys, runs, first, cheapest, count, INT32_MAX, [&](int i, Key key, int from) {
+          own[i] = key;
+          if (i == 0)
+            left_start = left_before(i, from);
+          if (i == ITEMS - 1)
+            left_cursors[threadIdx.x] = u16(left_before(i, from) + (from < runs.right));
+          if constexpr (VALUES)
+            origins[first + i] = u16(from < runs.right ? from - runs.left : from - runs.right + left_count);
+        });
+        if (!cheapest.IS_FLOAT && checks && items == TILE) {
+          found.has_seen_own_keys = true;
+          UNROLL
+          for (int i = 1; i < ITEMS; ++i)
+            found.descends |= cheapest.less(cheapest.rank(own[i]), cheapest.rank(own[i - 1]));
+        }
+      });
+    __syncthreads();
+    UNROLL
+    for (int i = 0; i < ITEMS; ++i)
+      keys[first + i] = own[i];
+    __syncthreads();
+    if (checks && 0 < first && first < items)
+      found.descends |= (left_cursors[threadIdx.x - 1] != left_start) |
+                        order.less(order.rank(own[0]), order.rank(keys[first - 1]));
+    return found;
   }
 
   // Returns false to some thread if the job's runs are the caller's, and a share is not sorted.
   DEVICE bool merge(const MergeJob &job, const TileJob &tile, const Order &order, Counter &count) {
-    const int items = tile.left.count + tile.right.count, first = thread_index() * ITEMS;
+    const int items = tile.left.count + tile.right.count;
     const bool stored_values = VALUES && tile.value_tile;
 
     // Copy both shares to shared memory.
@@ -100,45 +165,20 @@ struct alignas(Chunk) MergeTile {
       right_values = stage_values(left_values + tile.left.count * (job.left.values.bytes / 4),
                                   job.right.values, tile.right, tile.value_tile_is_shared, 3);
     }
-    // The last two threads each take the key before a share, which another tile has.
-    const bool has_right_seam = threadIdx.x == THREADS - 1;
-    const Share seam = has_right_seam ? tile.right : tile.left;
-    const bool has_seam =
-        job.right_is_apart && threadIdx.x >= THREADS - 2 && seam.first > 0 && seam.count > 0;
-    const Key before_seam =
-        has_seam ? read_key<Key>(has_right_seam ? job.right : job.left, tile.key, seam.first - 1) : 0;
+    bool is_sorted = true;
+    const bool is_last_thread = threadIdx.x == THREADS - 1;
+    if (job.right_is_apart && threadIdx.x >= THREADS - 2) // while the copies are under way
+      is_sorted = follows_in_order(is_last_thread ? job.right : job.left,
+                                   is_last_thread ? tile.right : tile.left, tile.key, order);
     wait_for_async_copies();
     __syncthreads();
-    bool is_sorted =
-        !has_seam || !order.less(order.rank(*(has_right_seam ? right : left)), order.rank(before_seam));
-    if (job.right_is_apart) {
-      is_sorted &= own_share_is_sorted<THREADS>(left, tile.left.count, order, THREADS / WARP - 1);
-      is_sorted &= own_share_is_sorted<THREADS>(right, tile.right.count, order, THREADS / WARP - 2);
-    }
 
-    // Each thread merges its piece into registers, and writes it back. A tile with keys from only one side,
-    // as is usual for narrow types, is sorted already.
-    const Key *merged = tile.left.count > 0 ? left : right;
-    if (VALUES || (tile.left.count > 0 && tile.right.count > 0)) {
-      const Runs runs = {int(left - keys), int(left - keys) + tile.left.count, int(right - keys),
-                         int(right - keys) + tile.right.count};
-      Key own[ITEMS] = {};
-      if (first < items)
-        with_cheapest_order(order, runs, [&](const auto &cheapest) {
-          merge_share<ITEMS>(keys, runs, first, cheapest, count, INT32_MAX, [&](int i, Key key, int from) {
-            own[i] = key;
-            if constexpr (VALUES)
-              origins[first + i] =
-                  u16(from < runs.right ? from - runs.left : from - runs.right + tile.left.count);
-          });
-        });
-      __syncthreads();
-      UNROLL
-      for (int i = 0; i < ITEMS; ++i)
-        keys[first + i] = own[i];
-      __syncthreads();
-      merged = keys;
-    }
+    // A tile with keys from only one side, as is usual for narrow types, needs no merging.
+    const bool merges = VALUES || (tile.left.count > 0 && tile.right.count > 0);
+    const Key *merged = merges ? keys : tile.left.count > 0 ? left : right;
+    const Runs runs = {int(left - keys), int(left - keys) + tile.left.count, int(right - keys),
+                       int(right - keys) + tile.right.count};
+    const Findings found = merges ? merge_shares(runs, job.right_is_apart, order, count) : Findings{};
 
     // Write the keys, and then the values by their origins.
     if (job.keys_out)
@@ -147,7 +187,9 @@ struct alignas(Chunk) MergeTile {
       write_stored_values(job, tile, left_values, right_values);
     else if (VALUES && job.values_out)
       write_counted_values(job, tile);
-    return is_sorted;
+    if (job.right_is_apart && !found.has_seen_own_keys)
+      is_sorted &= own_part_is_sorted<THREADS>(merged, items, order);
+    return is_sorted && !found.descends;
   }
 };
 

@@ -1,5 +1,7 @@
-// Checking that the inputs of a merge are sorted. Each tile checks its two shares in shared memory, and the
-// key before each. Only if that fails, or if its splits give it no shares, does a warp look for the position.
+// Checking that the inputs of a merge are sorted. A tile's output interleaves its two shares, so they are
+// sorted if the output is, provided that each thread went on where the one before it stopped. A tile also
+// compares the first key of each share with the key before it. Only if one of these fails does a warp look
+// for the position.
 #pragma once
 
 #include "core/order.cuh"
@@ -28,12 +30,19 @@ DEVICE void report_first_descent(const MergeJob &job, bool right, i64 first, i64
   }
 }
 
+// Whether the first key of a share may follow the key before it, which another tile has.
+template <class Order>
+DEVICE bool follows_in_order(const MergeInput &in, Share share, sortlab_key type, const Order &order) {
+  const auto rank = [&](i64 i) { return order.rank(read_key<typename Order::Key>(in, type, i)); };
+  return share.first == 0 || share.count == 0 || !order.less(rank(share.first), rank(share.first - 1));
+}
+
 // By a block: whether this thread's part of a run in shared memory is sorted.
 template <int THREADS, class Key, class Order>
-DEVICE bool own_keys_are_sorted(const Key *keys, int count, const Order &order, int edge_warp) {
+DEVICE bool own_keys_are_sorted(const Key *keys, int count, const Order &order) {
   const ChunkedRun<Key> run(keys, count);
   bool descends = false;
-  if (const int item = run.edge_item(edge_warp); item > 0)
+  if (const int item = run.edge_item(THREADS / WARP - 1); item > 0)
     descends = order.less(order.rank(keys[item]), order.rank(keys[item - 1]));
   for (int c = thread_index(); c < run.chunks; c += THREADS) {
     const int first = run.head + c * run.PER_CHUNK;
@@ -56,13 +65,11 @@ DEVICE bool own_keys_are_sorted(const Key *keys, int count, const Order &order, 
 
 // Floats between two plain ends are sorted exactly if their bits are, which is cheaper to check.
 template <int THREADS, class Key, class Order>
-DEVICE bool own_share_is_sorted(const Key *keys, int count, const Order &order, int edge_warp) {
-  if (count == 0)
-    return true;
+DEVICE bool own_part_is_sorted(const Key *keys, int count, const Order &order) {
   if constexpr (Order::IS_FLOAT)
     if (order.is_plain_like(keys[0], keys[0]) && order.is_plain_like(keys[count - 1], keys[0]))
-      return own_keys_are_sorted<THREADS>(keys, count, order.for_keys_like(keys[0]), edge_warp);
-  return own_keys_are_sorted<THREADS>(keys, count, order, edge_warp);
+      return own_keys_are_sorted<THREADS>(keys, count, order.for_keys_like(keys[0]));
+  return own_keys_are_sorted<THREADS>(keys, count, order);
 }
 
 } // namespace sortlab

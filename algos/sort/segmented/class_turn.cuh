@@ -2,14 +2,20 @@
 // as the blocks of the one before run out, and fills the multiprocessors that those leave idle.
 #pragma once
 
-#include "core/input/errors.cuh"
+#include "core/gpu.cuh"
 
 namespace sortlab {
 
+// Zeroed before the survey.
+struct SurveyOutcome {
+  enum { UNKNOWN, USABLE, SPOILT };
+  u32 has_bad_offset; // the survey writes this
+  u32 state;          // and the first kernel after it this
+};
+
 struct ClassTurn {
   bool is_first;
-  InputErrors errors;
-  u32 *survey_is_over; // zeroed before the survey
+  SurveyOutcome *survey;
 
   // On the host, for each launch in order.
   ClassTurn take() {
@@ -25,11 +31,18 @@ struct ClassTurn {
     if (is_first)
       wait_for_previous_kernel();
     let_next_kernel_start();
-    if (is_first && blockIdx.x == 0 && threadIdx.x == 0)
-      publish_with_release(survey_is_over, 1);
-    for (SpinWait spin; !is_first && observe_with_acquire(survey_is_over) == 0;)
+    u32 state = SurveyOutcome::UNKNOWN;
+    if (is_first) {
+      state = survey->has_bad_offset ? SurveyOutcome::SPOILT : SurveyOutcome::USABLE;
+      if (blockIdx.x == 0 && threadIdx.x == 0)
+        publish_with_release(&survey->state, state);
+      return state == SurveyOutcome::USABLE;
+    }
+    // Only one thread acquires, because that empties the L1 cache which other blocks are using.
+    for (SpinWait spin;
+         threadIdx.x == 0 && (state = observe_with_acquire(&survey->state)) == SurveyOutcome::UNKNOWN;)
       spin.pause();
-    return !errors.were_reported();
+    return !__syncthreads_or(state == SurveyOutcome::SPOILT);
   }
 
   // So that whatever waits for this kernel has waited for all before it. A kernel ends with its last block,

@@ -33,9 +33,9 @@ struct LongSegments {
   u64 *spill; // null, since the outputs also hold other segments
   i64 above, most_segments, most_tiles;
   int tile_items, passes;
-  InputErrors errors;
+  SurveyOutcome *survey;
 
-  DEVICE u32 tile_count() const { return errors.were_reported() ? 0 : u32(counters->listed); }
+  DEVICE u32 tile_count() const { return u32(counters->listed) * (survey->has_bad_offset == 0); }
 
   // By a whole warp: for each lane's segment that is long, lists its tiles and clears its histograms.
   DEVICE void add(ItemRange range) const {

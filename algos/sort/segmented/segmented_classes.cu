@@ -24,7 +24,7 @@ struct Counters {
   u32 of_classes[ClassLists::MOST_CLASSES];
   SplitCounters of_split;
   LongCounters of_long;
-  u32 survey_is_over;
+  SurveyOutcome survey;
 };
 
 template <class Group, class Order>
@@ -81,6 +81,7 @@ struct Scratch {
       long_ones.values = cutter.take<char>(p.n * sortlab_value_bytes(&p));
     }
     long_ones.counters = base ? &counters->of_long : nullptr;
+    long_ones.survey = base ? &counters->survey : nullptr;
     bytes = cutter.used;
   }
 
@@ -112,13 +113,13 @@ size_t scratch_bytes(const Problem *p) {
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  ClassTurn turn = {true, InputErrors::of(b)};
-  LongSegments long_ones = with_widened_order(p, [&](auto order) {
+  ClassTurn turn = {true};
+  const LongSegments long_ones = with_widened_order(p, [&](auto order) {
     using Order = decltype(order);
     using Key = typename Order::Key;
     const Scratch scratch(p, b.scratch, order);
     const RangeJob<Order> job(p, b, order);
-    turn.survey_is_over = &scratch.counters->survey_is_over;
+    turn.survey = scratch.long_ones.survey;
     fill_bytes(scratch.counters, 0, sizeof(Counters), stream);
     const int rounds = Survey::rounds_for(p);
     launch(survey_segments<Order>, {ceil_div(p.segments, rounds * Survey::THREADS), Survey::THREADS}, stream,
@@ -139,7 +140,6 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
                                        scratch.long_ones.values, stream);
     return scratch.long_ones;
   });
-  long_ones.errors = turn.errors;
   if (long_ones.most_tiles > 0)
     sort_long_segments(p, b, long_ones, turn, stream);
   return took("by_length");

@@ -27,7 +27,7 @@ struct Survey {
   }
 
   // Fills in `numbers` and `counts`. A warp's segments stay neighbours. Ends with a barrier.
-  DEVICE void divide(const Ranges &ranges, i64 first, int rounds) {
+  DEVICE void divide(const Ranges &ranges, i64 first, int rounds, SurveyOutcome *outcome) {
     // The offsets are checked without a branch between the loads, so that they are all in flight at once.
     u32 lengths[MOST_ROUNDS];
     bool are_valid = true;
@@ -39,9 +39,12 @@ struct Survey {
       are_valid &= ranges.are_bounds(begin, end);
       lengths[round] = are_valid ? u32(minimum(end - begin, UINT32_MAX)) : 0;
     }
-    NO_UNROLL
-    for (int round = 0; !are_valid && round < rounds; ++round)
-      ranges[first + round * THREADS + threadIdx.x]; // reports them
+    if (!are_valid) {
+      atomicMax(&outcome->has_bad_offset, 1U);
+      NO_UNROLL
+      for (int round = 0; round < rounds; ++round)
+        ranges[first + round * THREADS + threadIdx.x]; // reports them
+    }
     if (threadIdx.x == 0)
       counts = 0;
     __syncthreads();
@@ -69,7 +72,7 @@ __global__ void __launch_bounds__(Survey::THREADS, sizeof(typename Order::Key) =
   SHARED(ShortSegments<Order>[Survey::THREADS / WARP], of_warps);
   let_next_kernel_start();
   const i64 first = i64(blockIdx.x) * rounds * Survey::THREADS;
-  survey.divide(job.ranges, first, rounds);
+  survey.divide(job.ranges, first, rounds, long_ones.survey);
   const int short_count = int(survey.counts % Survey::A_LONGER),
             longer_count = int(survey.counts / Survey::A_LONGER);
 
