@@ -12,27 +12,19 @@ SOURCES = "".join(
 )
 OURS = re.findall(r"^SORTLAB_VARIANT\(\s*(\w+),\s*(\w+)\)", SOURCES, re.M)
 
-# Their whole suites take the emulator minutes each. `make verify` runs those.
-NARROWED = {
-    **dict.fromkeys(["radix_one_pass", "radix_one_pass_materialized", "radix_double_buffer"], "--rows 1"),
-    "sample_sort": "--key f32 --value index",
-    "full_sort": "--key u8,f32 --value none,index",
-}
-
 
 def assert_conforms(report, fewest=30):
     verified, failed = re.search(r"(\d+) verified, (\d+) failed", report).groups()
     assert int(verified) >= fewest and failed == "0", report
 
 
-@pytest.mark.parametrize(("build", "depth"), [("fast", ""), ("sortlab", "--quick")])
+@pytest.mark.slow
+@pytest.mark.parametrize(("build", "depth"), [("fast", "--effort 0.1"), ("sortlab", "--quick")])
 @pytest.mark.parametrize(("op", "name"), OURS)
 def test_every_variant_conforms(request, build, depth, op, name):
+    """A tenth of the usual effort. `make verify` spends the rest."""
     sortlab = request.getfixturevalue(build)
-    depth = depth or NARROWED.get(name, "")
-    assert_conforms(
-        sortlab(f"verify --variant {name} --op {op} --effort 0 {depth}", env={"OMP_NUM_THREADS": "1"}).stdout
-    )
+    assert_conforms(sortlab(f"verify --variant {name} --op {op} {depth}", env={"OMP_NUM_THREADS": "1"}).stdout)
 
 
 def test_the_build_finds_every_variant(fast):

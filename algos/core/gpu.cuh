@@ -124,16 +124,6 @@ DEVICE u64 observe(const u64 *at) {
   return word;
 }
 
-// The same for a flag that does order other memory: what came before the release is seen after the acquire.
-DEVICE void publish_with_release(u32 *at, u32 word) {
-  asm volatile("st.release.gpu.global.u32 [%0], %1;" ::"l"(at), "r"(word) : "memory");
-}
-DEVICE u32 observe_with_acquire(const u32 *at) {
-  u32 word;
-  asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(word) : "l"(at) : "memory");
-  return word;
-}
-
 // Ends the kernel as a failed assert does, whether or not NDEBUG is defined.
 DEVICE void fail_assertion(const char *message) { __assert_fail(message, __FILE__, __LINE__, "a kernel"); }
 

@@ -9,18 +9,6 @@
 
 namespace sortlab {
 
-// Ranks both keys anew at each comparison. If that is one instruction, it beats carrying the ranks along.
-template <class Order>
-struct ByKey {
-  using Key = typename Order::Key;
-  static constexpr bool IS_FLOAT = Order::IS_FLOAT;
-  Order order;
-
-  DEVICE ByKey(const Order &order) : order(order) {}
-  DEVICE Key rank(Key key) const { return key; }
-  DEVICE bool less(Key a, Key b) const { return order.less(order.rank(a), order.rank(b)); }
-};
-
 struct TileJob {
   Share left, right;
   i64 out;         // where the tile starts in the output
@@ -98,11 +86,11 @@ struct alignas(Chunk) MergeTile {
                (order.is_plain_like(keys[begin], model) && order.is_plain_like(keys[end - 1], model));
       };
       if (is_plain(runs.left, runs.left_end) && is_plain(runs.right, runs.right_end))
-        visit(ByKey{order.for_keys_like(model)});
+        visit(order.for_keys_like(model));
       else
         visit(order);
     } else {
-      visit(ByKey{order});
+      visit(order);
     }
   }
 

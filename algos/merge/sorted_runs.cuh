@@ -44,6 +44,7 @@ DEVICE bool own_keys_are_sorted(const Key *keys, int count, const Order &order) 
   bool descends = false;
   if (const int item = run.edge_item(THREADS / WARP - 1); item > 0)
     descends = order.less(order.rank(keys[item]), order.rank(keys[item - 1]));
+  NO_UNROLL
   for (int c = thread_index(); c < run.chunks; c += THREADS) {
     const int first = run.head + c * run.PER_CHUNK;
     const Chunk chunk = *reinterpret_cast<const Chunk *>(keys + first);

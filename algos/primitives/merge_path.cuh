@@ -74,11 +74,11 @@ DEVICE void merge_share(const Key *keys, Runs runs, int skipped, const Order &or
     const Key next = keys[taken + 1];
     const auto next_rank = order.rank(next);
     if (take_right) {
-      right = taken + 1;
+      ++right;
       right_key = next;
       right_rank = next_rank;
     } else {
-      left = taken + 1;
+      ++left;
       left_key = next;
       left_rank = next_rank;
     }

@@ -32,9 +32,6 @@ struct Ranges {
     errors.report(SORTLAB_BAD_OFFSET, u64(begin) > u64(n) ? first : next);
     return {};
   }
-
-  // For a range that operator[] has found not to be empty.
-  DEVICE ItemRange again(i64 i) const { return {start(i), start(i + 1) - start(i)}; }
 };
 
 // What a kernel that sorts ranges is given.

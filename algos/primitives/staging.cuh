@@ -29,6 +29,7 @@ template <int THREADS, class T>
 DEVICE T *stage_in(T *to, const T *from, int count, int edge_warp) {
   to += (uintptr_t(from) - uintptr_t(to)) % sizeof(Chunk) / sizeof(T);
   const ChunkedRun<T> run(from, count);
+  NO_UNROLL // a thread has only a few chunks, and its copies do not wait for each other
   for (int c = int(threadIdx.x % THREADS); c < run.chunks; c += THREADS)
     copy_async(reinterpret_cast<Chunk *>(to + run.head) + c,
                reinterpret_cast<const Chunk *>(from + run.head) + c);
@@ -65,6 +66,7 @@ DEVICE void stage_out(T *to, const T *from, int count) {
       reinterpret_cast<const Chunk *>(reinterpret_cast<const char *>(from + run.head) - skew);
   auto *target = reinterpret_cast<Chunk *>(to + run.head);
   if (skew == 0) {
+#pragma unroll 4
     for (int c = thread_index(); c < run.chunks; c += THREADS)
       target[c] = source[c];
   } else {

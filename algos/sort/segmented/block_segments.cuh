@@ -44,9 +44,9 @@ __global__ void __launch_bounds__(BlockSorter<Order>::THREADS, 2)
     sort_in_blocks(const __grid_constant__ Move<typename Order::Key> move,
                    const __grid_constant__ Order order, const ListedSegment *list, const u32 *count,
                    ClassTurn turn) {
-  const bool has_lists = turn.begin();
+  const u32 listed = turn.begin() ? *count : 0;
   NO_UNROLL
-  for (u32 i = blockIdx.x; has_lists && i < *count; i += gridDim.x) {
+  for (u32 i = blockIdx.x; i < listed; i += gridDim.x) {
     const ListedSegment segment = list[i];
     if (threadIdx.x == 0 && move.bytes_in > 0)
       prefetch(move.from_item(segment.begin()).values_in, segment.length() * move.bytes_in);
@@ -78,8 +78,9 @@ void launch_block_segments(const Problem &p, const Buffers &b, Order order, cons
       minimum(BLOCKS_PER_SM * multiprocessors(), minimum(p.n / (BLOCK_SEGMENTS_ABOVE + 1), p.segments));
   if constexpr (sizeof(Key) <= 8)
     if (blocks > 0)
-      launch(sort_in_blocks<Order>, {blocks, BlockSorter<Order>::THREADS, sizeof(BlockSorter<Order>), true},
-             stream, Move<Key>::of(p, b), order, list, count, turn.take());
+      launch(sort_in_blocks<Order>,
+             {blocks, BlockSorter<Order>::THREADS, sizeof(BlockSorter<Order>), turn.next_may_overlap()},
+             stream, Move<Key>::of(p, b), order, list, count, turn);
 }
 
 } // namespace

@@ -6,43 +6,19 @@
 
 namespace sortlab {
 
-// Zeroed before the survey.
-struct SurveyOutcome {
-  enum { UNKNOWN, USABLE, SPOILT };
-  u32 has_bad_offset; // the survey writes this
-  u32 state;          // and the first kernel after it this
-};
-
 struct ClassTurn {
-  bool is_first;
-  SurveyOutcome *survey;
+  const u32 *has_bad_offset; // the survey's finding
+  int launches = 0;
 
-  // On the host, for each launch in order.
-  ClassTurn take() {
-    const ClassTurn own = *this;
-    is_first = false;
-    return own;
-  }
+  // On the host, for each launch in order. The first is an ordinary one, so the survey has ended before any
+  // of these kernels starts. They cannot wait for it themselves, since that wait is for the kernel just
+  // before.
+  bool next_may_overlap() { return launches++ > 0; }
 
-  // Waits for the survey, and returns whether its lists are usable. A later kernel's own wait would last
-  // until the kernel before it ends, so the first kernel passes the survey's writes on through a flag. All of
-  // its blocks have started by then, so the flag is sure to come.
+  // Returns whether the survey's lists are usable.
   DEVICE bool begin() const {
-    if (is_first)
-      wait_for_previous_kernel();
     let_next_kernel_start();
-    u32 state = SurveyOutcome::UNKNOWN;
-    if (is_first) {
-      state = survey->has_bad_offset ? SurveyOutcome::SPOILT : SurveyOutcome::USABLE;
-      if (blockIdx.x == 0 && threadIdx.x == 0)
-        publish_with_release(&survey->state, state);
-      return state == SurveyOutcome::USABLE;
-    }
-    // Only one thread acquires, because that empties the L1 cache which other blocks are using.
-    for (SpinWait spin;
-         threadIdx.x == 0 && (state = observe_with_acquire(&survey->state)) == SurveyOutcome::UNKNOWN;)
-      spin.pause();
-    return !__syncthreads_or(state == SurveyOutcome::SPOILT);
+    return *has_bad_offset == 0;
   }
 
   // So that whatever waits for this kernel has waited for all before it. A kernel ends with its last block,

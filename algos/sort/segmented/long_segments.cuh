@@ -19,8 +19,9 @@ struct LongTile {
 
 // Zeroed before each call.
 struct LongCounters {
-  u64 listed;  // segments in the high half, and tiles in the low
-  u32 varying; // a bit for each digit that differs within a segment
+  u64 listed;         // segments in the high half, and tiles in the low
+  u32 varying;        // a bit for each digit that differs within a segment
+  u32 has_bad_offset; // then segments may overlap, and no list is usable
   u32 tickets[sizeof(u128)];
 };
 
@@ -33,9 +34,8 @@ struct LongSegments {
   u64 *spill; // null, since the outputs also hold other segments
   i64 above, most_segments, most_tiles;
   int tile_items, passes;
-  SurveyOutcome *survey;
 
-  DEVICE u32 tile_count() const { return u32(counters->listed) * (survey->has_bad_offset == 0); }
+  DEVICE u32 tile_count() const { return u32(counters->listed) * (counters->has_bad_offset == 0); }
 
   // By a whole warp: for each lane's segment that is long, lists its tiles and clears its histograms.
   DEVICE void add(ItemRange range) const {
@@ -165,7 +165,8 @@ inline void sort_long_segments(const Problem &p, const Buffers &b, const LongSeg
     const auto blocks = [&](int per_sm) { return minimum(list.most_tiles, i64(per_sm) * multiprocessors()); };
     auto routes = plan_routes<Tile>(p, b, list, order);
     const int first_bit = routes.ways[0][0].bit = radix_passes(p) > 0 ? first_sorted_bit(p) : 0;
-    launch(count_long_digits<decltype(order)>, {blocks(COUNT_BLOCKS_PER_SM), COUNT_THREADS, 0, true}, stream,
+    launch(count_long_digits<decltype(order)>,
+           {blocks(COUNT_BLOCKS_PER_SM), COUNT_THREADS, 0, turn.next_may_overlap()}, stream,
            routes.ways[0][0], list, turn);
     for (int pass = 0; pass < list.passes; ++pass)
       launch(scatter_long_digit<Tile>, {blocks(Tile::BLOCKS_PER_SM), Tile::THREADS, sizeof(Tile), true},

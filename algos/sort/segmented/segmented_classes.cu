@@ -24,7 +24,6 @@ struct Counters {
   u32 of_classes[ClassLists::MOST_CLASSES];
   SplitCounters of_split;
   LongCounters of_long;
-  SurveyOutcome survey;
 };
 
 template <class Group, class Order>
@@ -81,7 +80,6 @@ struct Scratch {
       long_ones.values = cutter.take<char>(p.n * sortlab_value_bytes(&p));
     }
     long_ones.counters = base ? &counters->of_long : nullptr;
-    long_ones.survey = base ? &counters->survey : nullptr;
     bytes = cutter.used;
   }
 
@@ -98,8 +96,8 @@ void launch_classes(const Problem &p, const RangeJob<Order> &job, const ClassLis
       minimum(i64(Group::BLOCKS_PER_SM), maximum(i64(shared_memory_limit() / (BYTES + RESERVED_BYTES)), 1));
   const i64 blocks = minimum(per_sm * multiprocessors(), minimum(p.n / shortest, p.segments));
   if (blocks > 0)
-    launch(sort_classes<Group, Order>, {blocks, Group::THREADS, BYTES, true}, stream, job, lists, first_class,
-           turn.take());
+    launch(sort_classes<Group, Order>, {blocks, Group::THREADS, BYTES, turn.next_may_overlap()}, stream, job,
+           lists, first_class, turn);
 }
 
 bool supports(const Problem *p) {
@@ -113,13 +111,13 @@ size_t scratch_bytes(const Problem *p) {
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  ClassTurn turn = {true};
+  ClassTurn turn = {};
   const LongSegments long_ones = with_widened_order(p, [&](auto order) {
     using Order = decltype(order);
     using Key = typename Order::Key;
     const Scratch scratch(p, b.scratch, order);
     const RangeJob<Order> job(p, b, order);
-    turn.survey = scratch.long_ones.survey;
+    turn.has_bad_offset = &scratch.counters->of_long.has_bad_offset;
     fill_bytes(scratch.counters, 0, sizeof(Counters), stream);
     const int rounds = Survey::rounds_for(p);
     launch(survey_segments<Order>, {ceil_div(p.segments, rounds * Survey::THREADS), Survey::THREADS}, stream,

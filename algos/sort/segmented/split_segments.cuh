@@ -60,9 +60,9 @@ template <class Order>
 __global__ void __launch_bounds__(BlockSorter<Order>::THREADS, 2)
     choose_for_segments(const __grid_constant__ SplitSegments split, const typename Order::Key *keys,
                         Order order, u32 seed, ClassTurn turn) {
-  const bool has_lists = turn.begin();
+  const u32 listed = turn.begin() ? *split.count : 0;
   NO_UNROLL
-  for (u32 index = blockIdx.x; has_lists && index < *split.count; index += gridDim.x) {
+  for (u32 index = blockIdx.x; index < listed; index += gridDim.x) {
     choose_for_segment(split, index, keys, order, seed);
     __syncthreads();
   }
@@ -142,8 +142,8 @@ struct SplitPlan {
                             ClassTurn &turn, Stream stream) {
     launch(choose_for_segments<Order>,
            {minimum(i64(2) * multiprocessors(), split.level.segment_count), Sorter::THREADS, sizeof(Sorter),
-            true},
-           stream, split, static_cast<const Key *>(b.keys_in), order, p.seed, turn.take());
+            turn.next_may_overlap()},
+           stream, split, static_cast<const Key *>(b.keys_in), order, p.seed, turn);
   }
 
   // Between the two kernels, the items lie in `keys` and `values`.

@@ -26,8 +26,9 @@ struct Survey {
     return int(maximum(minimum(minimum(for_work, to_fill), MOST_ROUNDS), 1));
   }
 
-  // Fills in `numbers` and `counts`. A warp's segments stay neighbours. Ends with a barrier.
-  DEVICE void divide(const Ranges &ranges, i64 first, int rounds, SurveyOutcome *outcome) {
+  // Fills in `numbers` and `counts`. A warp's segments stay neighbours. Ends with a barrier, and
+  // returns whether the block's offsets are valid.
+  DEVICE bool divide(const Ranges &ranges, i64 first, int rounds) {
     // The offsets are checked without a branch between the loads, so that they are all in flight at once.
     u32 lengths[MOST_ROUNDS];
     bool are_valid = true;
@@ -37,13 +38,7 @@ struct Survey {
       const i64 begin = ranges.offsets[minimum(i, ranges.count)],
                 end = ranges.offsets[minimum(i + 1, ranges.count)];
       are_valid &= ranges.are_bounds(begin, end);
-      lengths[round] = are_valid ? u32(minimum(end - begin, UINT32_MAX)) : 0;
-    }
-    if (!are_valid) {
-      atomicMax(&outcome->has_bad_offset, 1U);
-      NO_UNROLL
-      for (int round = 0; round < rounds; ++round)
-        ranges[first + round * THREADS + threadIdx.x]; // reports them
+      lengths[round] = u32(minimum(end - begin, UINT32_MAX));
     }
     if (threadIdx.x == 0)
       counts = 0;
@@ -60,9 +55,19 @@ struct Survey {
         numbers[is_longer ? SLOTS - 1 - before / A_LONGER - earlier : before % A_LONGER + earlier] =
             u16(round * THREADS + threadIdx.x);
     }
-    __syncthreads();
+    return !__syncthreads_or(!are_valid);
   }
 };
+
+// Not inlined, so that a rare path takes none of the survey's registers.
+__device__ __attribute__((noinline)) void report_bad_offsets(Ranges ranges, i64 first, int rounds,
+                                                             u32 *flag) {
+  if (threadIdx.x == 0)
+    atomicMax(flag, 1U);
+  NO_UNROLL
+  for (int round = 0; round < rounds; ++round)
+    ranges[first + round * Survey::THREADS + threadIdx.x];
+}
 
 template <class Order>
 __global__ void __launch_bounds__(Survey::THREADS, sizeof(typename Order::Key) == 4 ? 7 : 3)
@@ -70,26 +75,27 @@ __global__ void __launch_bounds__(Survey::THREADS, sizeof(typename Order::Key) =
                     LongSegments long_ones) {
   SHARED(Survey, survey);
   SHARED(ShortSegments<Order>[Survey::THREADS / WARP], of_warps);
-  let_next_kernel_start();
   const i64 first = i64(blockIdx.x) * rounds * Survey::THREADS;
-  survey.divide(job.ranges, first, rounds, long_ones.survey);
+  if (!survey.divide(job.ranges, first, rounds))
+    return report_bad_offsets(job.ranges, first, rounds, &long_ones.counters->has_bad_offset);
+  const auto numbered = [&](int slot) {
+    const i64 i = first + survey.numbers[slot], begin = job.ranges.offsets[i];
+    return ItemRange{begin, job.ranges.offsets[i + 1] - begin};
+  };
   const int short_count = int(survey.counts % Survey::A_LONGER),
             longer_count = int(survey.counts / Survey::A_LONGER);
 
   // List the longer segments.
   NO_UNROLL
   for (int i = thread_index(); i - thread_index() < longer_count; i += Survey::THREADS) {
-    const ItemRange range =
-        i < longer_count ? job.ranges.again(first + survey.numbers[Survey::SLOTS - 1 - i]) : ItemRange{};
+    const ItemRange range = i < longer_count ? numbered(Survey::SLOTS - 1 - i) : ItemRange{};
     medium.add(range, survey.class_counts);
     long_ones.add(range);
   }
 
   // Sort the short ones, while the keys of the next round arrive.
   auto &sorter = of_warps[warp_index()];
-  const auto short_one = [&](int i) {
-    return i < short_count ? job.ranges.again(first + survey.numbers[i]) : ItemRange{};
-  };
+  const auto short_one = [&](int i) { return i < short_count ? numbered(i) : ItemRange{}; };
   NO_UNROLL
   for (int i = thread_index(); i - lane_index() < short_count; i += Survey::THREADS) {
     const ItemRange range = short_one(i);

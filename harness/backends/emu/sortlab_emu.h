@@ -208,9 +208,6 @@ Word observe(const Word *at) {
   return *at;
 }
 
-inline void publish_with_release(u32 *at, u32 word) { publish(at, word); }
-inline u32 observe_with_acquire(const u32 *at) { return observe(at); }
-
 inline void fail_assertion(const char *message) { emu_trap(message); }
 
 struct SpinWait {
