@@ -23,7 +23,7 @@ from conftest import read_rows
         ("verify --backend gpu", ["unknown --backend 'gpu'", "auto cuda emu"]),
         ("verify --effort -1", ["--effort"]),
         ("verify --quick --effort 2", ["takes no --effort"]),
-        ("verify --n 8 --dist recipe+sorted", ["'sorted'"]),
+        ("verify --n 8 --dist recipe+sorted", ["'recipe+sorted'", "sort reverse"]),
         ("verify --n 8 --dist recipe+sort", ["sort"]),
         ("hunt --variant bitonic --for fast --out found", ["unknown --for 'fast'", "wrong slow"]),
         ("hunt --variant bitonic --for wrong", ["--out"]),

@@ -51,9 +51,9 @@ def test_bad_offsets_are_refused_with_their_position(sortlab, offsets, message):
     [
         ("--op partition", np.arange(4), "only to --op sort and top_k"),
         ("--op top_k", np.arange(4), "needs --k"),
-        ("--shuffle", np.arange(4), "out of their segments"),
+        ("--shuffle", np.arange(4), "--shuffle applies to sweeps"),
         ("--segments uniform", np.arange(4), "leave out --segments"),
-        ("", np.eye(2), "two dimensions"),
+        ("", np.eye(2), "has 2 dimensions"),
         ("--variant radix_one_pass", np.arange(4), "cannot run on this input"),
     ],
 )

@@ -12,7 +12,8 @@ def clocked(tmp_path):
     return Sortlab(BUILD / "clocked", "emu", tmp_path)
 
 
-@pytest.mark.parametrize(("n", "mode"), [("2,50,2^16+1", "cold,graph"), ("2^22", "cold")])
+@pytest.mark.slow
+@pytest.mark.parametrize(("n", "mode"), [("9,50,2^16+1", "cold,graph"), ("2^22", "cold")])
 @pytest.mark.parametrize("dist", ["uniform", "sorted", "constant", "few_unique"])
 def test_remembering_every_answer_gains_nothing(clocked, dist, n, mode):
     out = clocked.fresh_folder()

@@ -3,6 +3,7 @@
 import pytest
 
 torch = pytest.importorskip("torch")
+jit_trace = torch.jit._trace.trace  # recent releases no longer export it
 pytestmark = [pytest.mark.xdist_group("torch"), pytest.mark.filterwarnings("ignore::DeprecationWarning")]
 
 
@@ -69,7 +70,7 @@ def gradient(f, x):
 
 
 def traced(f, x):
-    return torch.jit.trace(f, -x.detach())
+    return jit_trace(f, -x.detach())
 
 
 def captured(f, x, **options):
@@ -131,9 +132,9 @@ def test_sizes_stay_symbolic(cases, package):
     counted = torch.compile(quarter, fullgraph=True, dynamic=True, backend=lambda g, _: graphs.append(g) or g)
     module = type("Module", (torch.nn.Module,), {"forward": lambda _, x: quarter(x)})()
     program = torch.export.export(module, (cases.keys(24),), dynamic_shapes=[{0: torch.export.Dim.DYNAMIC}])
-    split = torch.jit.trace(halves, cases.keys(24))
+    split = jit_trace(halves, cases.keys(24))
     with pytest.raises(TypeError, match="would record k as a constant"):
-        torch.jit.trace(quarter, cases.keys(24))
+        jit_trace(quarter, cases.keys(24))
     for x in (cases.keys(n) for n in (16, 40, 100)):
         for function in (counted, program.module()):
             assert torch.equal(function(x), x.topk(len(x) // 4)[0])

@@ -67,7 +67,7 @@ __global__ void sort_row(Buffers b, int n, Fault fault) {
   if (EMULATED && fault == Fault::SPLITS_BARRIER && own == 1)
     __syncwarp();
   if (EMULATED && fault == Fault::DIVERGES && own % 2 == 1)
-    __syncthreads(); // NOLINT(bugprone-branch-clone)
+    __syncthreads(); // the odd threads' own; NOLINT(bugprone-branch-clone)
   else if (fault != Fault::MISSES_BARRIER)
     __syncthreads();
   while (EMULATED && fault == Fault::LOOPS_FOR_EVER && *static_cast<volatile u32 *>(scratch) != 12345) {

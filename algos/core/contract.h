@@ -172,9 +172,12 @@ static inline bool sortlab_buffers_are_valid(const sortlab_problem *p, const sor
         role >= SORTLAB_FIRST_OUTPUT || (layout == SORTLAB_IN_PLACE && role <= SORTLAB_VALUES_IN);
     if (begin == 0 || begin % (uintptr_t)sortlab_alignment(p, role, items.width) != 0)
       return false;
+    // No branch tells which of two buffers lies first, or the search would depend on their addresses.
+    int overlaps = 0;
     for (int other = 0; other < count; ++other)
-      if ((written || used[other].written) && begin < used[other].end && used[other].begin < end)
-        return false;
+      overlaps += (written | used[other].written) & (begin < used[other].end) & (used[other].begin < end);
+    if (overlaps > 0)
+      return false;
     used[count].begin = begin;
     used[count].end = end;
     used[count++].written = written;

@@ -39,9 +39,9 @@ inline int config_named(const sortlab_variant &variant, const char *name) {
 }
 
 // The table's choice, or else `by_rule`. Only the `candidates` can be chosen, since they keep what `auto`
-// promises.
-inline Delegate choose_from(const sortlab_variant &by_rule, const Problem &p,
-                            std::initializer_list<const sortlab_variant *> candidates) {
+// promises. It is static, so that a plugin with a table of its own gets that table.
+static inline Delegate choose_from(const sortlab_variant &by_rule, const Problem &p,
+                                   std::initializer_list<const sortlab_variant *> candidates) {
   for (const Tuned *line = TUNED_TABLE; line->variant; ++line)
     if (line->covers(p) && line->architecture == architecture())
       for (const sortlab_variant *candidate : candidates) {

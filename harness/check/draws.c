@@ -141,6 +141,16 @@ drawn_input *workspace_draw(workspace *w, int which) {
   return d;
 }
 
+void workspace_start_timing(workspace *w) {
+  static map timed;
+  if (!w->origin)
+    return;
+  test_case in_any_mode = *w->origin;
+  in_any_mode.at[AXIS_MODE] = 0;
+  if (++*map_at(&timed, case_digest(0, &in_any_mode)) > 1)
+    draw_anew(w, 1);
+}
+
 void workspace_renew(workspace *w, int which) {
   drawn_input *d = &w->draws[which];
   if (!d->is_ready || d->edits == MOST_EDITS || !is_edited_above(w, RENEWED_BY_DRAWING_UP_TO) ||

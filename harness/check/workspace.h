@@ -52,6 +52,10 @@ void workspace_free(workspace *w);
 drawn_input *workspace_draw(workspace *w, int which);
 const expectation *workspace_expectation(workspace *w, int which, const sortlab_variant *variant);
 
+// Cases that differ only in their mode share their second input, and so would share its edits. This gives all
+// but the first such case another.
+void workspace_start_timing(workspace *w);
+
 // Replaces an input other than the first by one that no variant has seen.
 void workspace_renew(workspace *w, int which);
 void workspace_forget(workspace *w, int which);

@@ -14,16 +14,6 @@ ref_order input_order(const input *in, sortlab_key type) {
   return order;
 }
 
-void sort_rows(const ref_order *order, array keys, array values, int64_t n) {
-  enum { PLAIN_UP_TO = 1 << 13 };
-  array spare_keys = array_new(keys.count, keys.width), spare_values = array_new(values.count, values.width);
-  const ref_items items = {keys.data, values.data, values.width, keys.count};
-  const ref_items spare = {spare_keys.data, spare_values.data, values.width, keys.count};
-  (keys.count <= PLAIN_UP_TO ? ref_sort_plain : ref_sort_radix)(order, items, spare, n);
-  array_free(&spare_keys);
-  array_free(&spare_values);
-}
-
 uint64_t source_seed(const input_source *from, sortlab_role role) {
   enum { STREAMS_A_DRAW = 100 };
   const uint64_t seed = (uint64_t)from->c->at[AXIS_SEED];

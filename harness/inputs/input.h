@@ -4,7 +4,7 @@
 
 #include "case/case.h"
 #include "core/contract.h"
-#include "ref.h"
+#include "inputs/sort_rows.h"
 
 typedef struct input {
   sortlab_problem problem;
@@ -35,10 +35,6 @@ static inline sortlab_role values_role(bool right) {
 ref_order input_order(const input *in, sortlab_key type);
 
 bool input_has_nan(const input *in);
-
-// Stable sort of each run of n keys, with their values if there are any, by the reference that suits the
-// size.
-void sort_rows(const ref_order *order, array keys, array values, int64_t n);
 
 void input_free(input *in);
 

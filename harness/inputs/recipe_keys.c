@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "data/keys.h"
-#include "inputs/input.h"
+#include "inputs/sort_rows.h"
 
 #include <string.h>
 

@@ -158,6 +158,7 @@ void time_trials(trial *trials, int count, workspace *w, const test_case *c, int
   floor.stride = floor.bytes / 256 * 256 + 256;
   floor.memory = device_allocate(w->on, 2 * floor.stride * (size_t)w->replicas);
 
+  workspace_start_timing(w);
   bool *have_seen = memset(allocate_zeroed((size_t)count, sizeof(bool)), true, (size_t)count); // in verifying
   contender *all = allocate_zeroed((size_t)count + 1, sizeof(contender));
   for (int i = 0; i <= count; ++i) {

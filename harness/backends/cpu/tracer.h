@@ -21,7 +21,12 @@ static inline site *tracer_hit(uintptr_t code) {
   return s;
 }
 
+// Linux puts heaps, stacks and mappings between 2^44 and 2^48, at places that differ from run to run.
+static inline bool may_be_address(uint64_t number) { return number >> 44 > 0 && number >> 48 == 0; }
+
 static inline void tracer_compare(site *s, uint64_t a, uint64_t b) {
+  if (may_be_address(a) || may_be_address(b))
+    return;
   const int64_t difference = (int64_t)(a - b);
   const uint64_t distance = difference < 0 ? b - a : a - b;
   const uint8_t closeness = (uint8_t)(distance == 0 ? 65 : 1 + __builtin_clzll(distance));
