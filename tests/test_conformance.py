@@ -74,10 +74,12 @@ RACED = [
     "--op top_k --n 20001 --k 8,600 --dist uniform,constant",
     "--variant byte_radix,counting_sort,merge_sort_multiway,radix_msd,sample_sort --key u8,f32 --n 33001"
     " --dist and5",
-    "--variant splitter_sort,splitter_merge,by_sample,radix_msd_stable --value none,u32 --n 33001",
+    "--variant splitter_sort,splitter_merge,radix_msd_stable --value none,u32 --n 33001",
+    "--variant by_sample --key u64 --value none,index --n 33001",
 ]
 
 
+@pytest.mark.slow
 def test_no_kernel_races_on_shared_memory(tmp_path):
     """A few cases of each variant. `make races` runs the whole suite, which takes much longer."""
     checker = Sortlab(BUILD / "races", "emu", tmp_path)

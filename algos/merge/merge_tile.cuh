@@ -35,7 +35,8 @@ struct alignas(Chunk) MergeTile {
     if (share.count == 0)
       return to;
     if (in.key == output)
-      return stage_in<THREADS>(to, static_cast<const Key *>(in.keys) + share.first, share.count, edge_warp);
+      return stage_in<THREADS, Unrolling::LIGHT>(to, static_cast<const Key *>(in.keys) + share.first,
+                                                 share.count, edge_warp);
     NO_UNROLL
     for (int i = thread_index(); i < share.count; i += THREADS)
       to[i] = read_key<Key>(in, output, share.first + i);
@@ -46,7 +47,7 @@ struct alignas(Chunk) MergeTile {
     const int words = from.bytes / 4;
     const u32 *first = static_cast<const u32 *>(from.stored) + share.first * words;
     if (shared)
-      return stage_in<THREADS>(to, first, share.count * words, edge_warp);
+      return stage_in<THREADS, Unrolling::LIGHT>(to, first, share.count * words, edge_warp);
     for (int i = thread_index(); i < share.count * words; i += THREADS)
       to[i] = first[i];
     return to;
@@ -170,7 +171,7 @@ struct alignas(Chunk) MergeTile {
 
     // Write the keys, and then the values by their origins.
     if (job.keys_out)
-      stage_out<THREADS>(static_cast<Key *>(job.keys_out) + tile.out, merged, items);
+      stage_out<THREADS, Unrolling::LIGHT>(static_cast<Key *>(job.keys_out) + tile.out, merged, items);
     if (stored_values)
       write_stored_values(job, tile, left_values, right_values);
     else if (VALUES && job.values_out)

@@ -5,6 +5,9 @@
 
 namespace sortlab {
 
+// The compiler unrolls a copy loop sixteen times. A kernel that copies several short runs is faster without.
+enum class Unrolling { FULL, LIGHT };
+
 // A run in global memory, as the items before its first 16-byte boundary, whole chunks, and the rest.
 template <class T>
 struct ChunkedRun {
@@ -25,14 +28,20 @@ struct ChunkedRun {
 
 // Starts copying a run to the first place from `to` on that is aligned as the run is, and returns that place.
 // It has arrived after wait_for_async_copies() and a barrier. `edge_warp` copies the unaligned ends.
-template <int THREADS, class T>
+template <int THREADS, Unrolling UNROLLING = Unrolling::FULL, class T>
 DEVICE T *stage_in(T *to, const T *from, int count, int edge_warp) {
   to += (uintptr_t(from) - uintptr_t(to)) % sizeof(Chunk) / sizeof(T);
   const ChunkedRun<T> run(from, count);
-  NO_UNROLL // a thread has only a few chunks, and its copies do not wait for each other
-  for (int c = int(threadIdx.x % THREADS); c < run.chunks; c += THREADS)
-    copy_async(reinterpret_cast<Chunk *>(to + run.head) + c,
-               reinterpret_cast<const Chunk *>(from + run.head) + c);
+  if constexpr (UNROLLING == Unrolling::LIGHT) {
+    NO_UNROLL
+    for (int c = int(threadIdx.x % THREADS); c < run.chunks; c += THREADS)
+      copy_async(reinterpret_cast<Chunk *>(to + run.head) + c,
+                 reinterpret_cast<const Chunk *>(from + run.head) + c);
+  } else {
+    for (int c = int(threadIdx.x % THREADS); c < run.chunks; c += THREADS)
+      copy_async(reinterpret_cast<Chunk *>(to + run.head) + c,
+                 reinterpret_cast<const Chunk *>(from + run.head) + c);
+  }
   if (const int item = run.edge_item(edge_warp); item >= 0)
     to[item] = from[item];
   return to;
@@ -58,15 +67,18 @@ DEVICE Chunk straddling(Chunk first, Chunk second, unsigned bytes) {
 }
 
 // Writes a run from shared memory, reading the whole of each aligned chunk that it touches there.
-template <int THREADS, class T>
+template <int THREADS, Unrolling UNROLLING = Unrolling::FULL, class T>
 DEVICE void stage_out(T *to, const T *from, int count) {
   const ChunkedRun<T> run(to, count);
   const unsigned skew = unsigned(uintptr_t(from + run.head) % sizeof(Chunk));
   const auto *source =
       reinterpret_cast<const Chunk *>(reinterpret_cast<const char *>(from + run.head) - skew);
   auto *target = reinterpret_cast<Chunk *>(to + run.head);
-  if (skew == 0) {
+  if (skew == 0 && UNROLLING == Unrolling::LIGHT) {
 #pragma unroll 4
+    for (int c = thread_index(); c < run.chunks; c += THREADS)
+      target[c] = source[c];
+  } else if (skew == 0) {
     for (int c = thread_index(); c < run.chunks; c += THREADS)
       target[c] = source[c];
   } else {

@@ -204,10 +204,12 @@ static void resize(const mutator *m, test_case *c, int64_t weight) {
 
   // Short rows are all that some variants take, so more of those make up the weight.
   test_case fitted = *c;
-  if (takes_rows && space_fit(m->in, &fitted) && fitted.at[AXIS_N] < each / 2) {
-    c->at[AXIS_N] = one_in(m, 3) ? fitted.at[AXIS_N] : any_count(m, fitted.at[AXIS_N]);
-    c->at[AXIS_ROWS] = weight / (c->at[AXIS_N] + LIGHTEST_ROW) + 1;
-  }
+  if (!takes_rows || !space_fit(m->in, &fitted) || fitted.at[AXIS_N] >= each / 2)
+    return;
+  fitted.at[AXIS_N] = one_in(m, 3) ? fitted.at[AXIS_N] : any_count(m, fitted.at[AXIS_N]);
+  fitted.at[AXIS_ROWS] = weight / (fitted.at[AXIS_N] + LIGHTEST_ROW) + 1;
+  if (space_fit(m->in, &fitted))
+    *c = fitted;
 }
 
 void mutate(const mutator *m, test_case *c, int64_t weight) {
