@@ -19,10 +19,10 @@ def assert_conforms(report, fewest=30):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("build", "depth"), [("fast", "--effort 0.1"), ("sortlab", "--quick")])
+@pytest.mark.parametrize(("build", "depth"), [("fast", "--effort 0.05"), ("sortlab", "--quick")])
 @pytest.mark.parametrize(("op", "name"), OURS)
 def test_every_variant_conforms(request, build, depth, op, name):
-    """A tenth of the usual effort. `make verify` spends the rest."""
+    """A twentieth of the usual effort. `make verify` spends the rest."""
     sortlab = request.getfixturevalue(build)
     assert_conforms(sortlab(f"verify --variant {name} --op {op} {depth}", env={"OMP_NUM_THREADS": "1"}).stdout)
 

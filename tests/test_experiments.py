@@ -154,6 +154,7 @@ def test_errors_name_the_file_and_line(sortlab, text, message):
     assert not (sortlab.folder / "out").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_each_experiment_runs_without_a_gpu_and_says_what_it_left_out(fast, name):
     done = fast(f"experiment {name} --quick --no-figures --out out")

@@ -13,6 +13,7 @@ from conftest import BUILD, ROOT, Sortlab, outside, read_rows, shell
 ANOTHER_ABI = "#include <sortlab.h>\n#undef SORTLAB_ABI_VERSION\n#define SORTLAB_ABI_VERSION 7\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("op", ["sort", "merge", "partition", "top_k"])
 def test_a_new_variant_conforms_counts_and_joins_an_experiment(prefix, tmp_path, op):
     outside(prefix, tmp_path, "new-variant", "NAME=mine", f"OP={op}")

@@ -139,6 +139,7 @@ def test_a_file_of_figures_cannot_be_run(sortlab):
     assert "sortlab plot" in sortlab("experiment figures.ini", status=2).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "paper/data").iterdir()))
 def test_each_recorded_run_is_drawn_with_at_most_six_lines_in_a_panel(fast, name):
     drawn = fast("plot", ROOT / "paper/data" / name, "--experiment", name, "--out", "out").stdout

@@ -160,6 +160,7 @@ def test_ties_with_the_kth_key_cost_a_top_k_at_most_three_reads_of_its_groups(pt
     assert len(tied) == 2 and max(tied) < 3 * normal
 
 
+@pytest.mark.slow
 def test_outside_the_checkout_a_comparison_tells_whether_the_machine_code_changed(ptx, prefix):
     source = (ROOT / "templates/sort.cu").read_text().replace("new_variant", "mine")
     for name, text in [
@@ -177,6 +178,7 @@ def test_outside_the_checkout_a_comparison_tells_whether_the_machine_code_change
     assert "use --backend ptx" in Sortlab(BUILD, "emu", ptx.folder)("list --load a.ptx.so", status=2).stderr
 
 
+@pytest.mark.slow
 def test_the_walkthroughs_bank_conflict_is_found_and_mended(ptx, prefix):
     source = (ROOT / "templates/sort.cu").read_text().replace("new_variant", "mine")
     planted = re.sub(
@@ -191,6 +193,7 @@ def test_the_walkthroughs_bank_conflict_is_found_and_mended(ptx, prefix):
     assert "most bank conflicts" not in reports["mended"]
 
 
+@pytest.mark.slow
 def test_a_file_that_only_nvcc_compiles_leaves_the_emulator_and_is_verified_on_ptx(tmp_path):
     shell("cp", "-r", "Makefile", "mk", "algos", "ref", "harness", "templates", tmp_path, cwd=ROOT)
     for module in [*tmp_path.glob("algos/*/**/*.cu")]:

@@ -30,6 +30,7 @@ def replay(command):
     return subprocess.run(shlex.split(command), capture_output=True, text=True, check=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("op", "name"), FAULTS)
 def test_a_rare_fault_is_found_and_its_command_replays_it(searched, op, name):
     (variant,) = verdict_of(searched, f"--op {op} --variant {name}", status=1)
@@ -44,6 +45,7 @@ def test_the_suite_alone_passes_a_narrow_index_and_says_where_it_stopped(searche
     assert f"sizes above n = {variant['largest_n']}," in variant["unchecked"][0]
 
 
+@pytest.mark.slow
 def test_right_code_passes_far_up_the_ladder_and_the_seed_fixes_the_verdict(searched):
     first, again, other = (
         verdict_of(searched, f"--variant right --effort 0.1 --seed {seed}") for seed in (1, 1, 2)
@@ -68,6 +70,7 @@ def test_hunt_finds_a_killer_of_the_median_of_three(searched):
     assert f"{worst['comparisons']} comparisons" in report
 
 
+@pytest.mark.slow
 def test_hunt_writes_the_input_of_a_wrong_answer(searched):
     searched("hunt --variant seam --for wrong --out found", status=1)
     keys = np.load(searched.folder / "found/keys.npy").ravel()
@@ -84,6 +87,7 @@ def test_a_recipe_puts_its_keys_where_it_says(searched):
     assert np.flatnonzero(keys == 0).tolist() == list(range(3, 64, 8))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("op", "name"), [("sort", "warp_merge_skip"), ("partition", "partition_dual")])
 def test_a_short_search_runs_nearly_every_line_of_ours(fast, op, name):
     (variant,) = verdict_of(fast, f"--op {op} --variant {name} --effort 0.1")

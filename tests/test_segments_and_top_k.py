@@ -67,6 +67,7 @@ def ties_at_the_edge():
     return keys
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", ANY_ROW)
 @pytest.mark.parametrize(
     ("keys", "k", "indices"),

@@ -6,6 +6,7 @@ import pytest
 
 from conftest import BUILD, ROOT, Sortlab
 
+pytestmark = pytest.mark.slow
 SOURCES = "".join(path.read_text() for path in sorted((ROOT / "tests/subtle").glob("*.cu")))
 OPERATIONS = {name: op for op, name in re.findall(r"^SORTLAB_VARIANT\(\s*(\w+),\s*(\w+)\)", SOURCES, re.M)}
 BASELINES = [

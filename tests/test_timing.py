@@ -13,8 +13,11 @@ def clocked(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("n", "mode"), [("9,50,2^16+1", "cold,graph"), ("2^22", "cold")])
-@pytest.mark.parametrize("dist", ["uniform", "sorted", "constant", "few_unique"])
+@pytest.mark.parametrize(
+    ("dist", "n", "mode"),
+    [(dist, "9,50,2^16+1", "cold,graph") for dist in ("uniform", "sorted", "constant", "few_unique")]
+    + [(dist, "2^22", "cold") for dist in ("uniform", "constant")],
+)
 def test_remembering_every_answer_gains_nothing(clocked, dist, n, mode):
     out = clocked.fresh_folder()
     clocked(

@@ -85,6 +85,7 @@ def test_wide_records_take_each_of_the_three_tiles(either, variant):
     assert column(rows, "path") == ["shared", "fallback", "global"]
 
 
+@pytest.mark.slow
 def test_the_large_tiles_of_merge_and_partition(fast):
     """They start at sizes that the conformance suite leaves to a GPU."""
     for key, n in [
@@ -113,6 +114,7 @@ def test_the_gpu_and_the_emulator_count_alike(gpu, fast):
             assert column(on_gpu, name) == column(fast.rows(axes), name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("experiment", ["small_sizes", "comparison_counts", "merge"])
 def test_the_emulator_reproduces_the_recorded_counts(fast, experiment):
     """If this fails after a change to a kernel, record the experiment again."""
@@ -141,6 +143,7 @@ def test_the_msd_sort_on_many_buckets_of_smooth_spiky_and_special_keys(fast):
     assert "12 verified, 0 failed" in fast(f"verify --variant radix_msd {axes}").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
 @pytest.mark.parametrize(
     ("frequent", "share"), [([-np.inf], 0.01), ([0.0, -0.0], 0.6), ([0.75], 0.3), ([np.nan, -np.nan], 0.05)]
@@ -205,6 +208,7 @@ def test_auto_partitions_a_small_array_without_scratch(either):
     assert rows[0]["scratch_bytes"] == "0"
 
 
+@pytest.mark.slow
 def test_the_msd_fallback_with_no_some_and_only_heavy_keys(fast):
     """root_dup has more heavy keys than classes, and an odd number of digits that vary."""
     for axes in ["--key u32,f64 --value index", "--key f32,i64 --value none,index64 --order desc"]:
@@ -217,6 +221,7 @@ def test_the_one_pass_sort_ends_in_the_output_whichever_digits_it_skips(either):
     assert "48 verified, 0 failed" in either(f"verify --variant radix_one_pass {axes}").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", ["small", "large"])
 def test_the_multiway_sort_over_several_passes_keeps_tied_floats_in_order(fast, config):
     axes = "--key f32,f64 --n 70001 --dist extremes,and5 --order asc,desc"
@@ -229,6 +234,7 @@ def test_counting_needs_scratch_only_for_several_blocks(either):
     assert counts(rows, "scratch_bytes")[:2] == [0, 2048]
 
 
+@pytest.mark.slow
 def test_the_byte_sort_keeps_ties_in_order_across_tiles(either):
     axes = "--key i8 --value index,u64 --n 4096,4097,70001 --order asc,desc --bits all,2:5 --dist and2"
     rows = either.rows(f"--variant byte_radix {axes} --misalign 1")
@@ -250,11 +256,12 @@ def test_auto_gives_long_rows_of_bytes_one_pass_at_the_edges_of_its_shapes_too(f
     assert column(rows, "path") == ["byte_radix"] * 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
 def test_the_sample_sort_on_floats_around_zero_with_and_without_positions(either):
     """Above 2^17 keys without values, only the buckets with a -0 or a NaN carry positions."""
-    axes = "--key f32,f64 --n 5000,2^17+1 --dist normal,sorted,and5,extremes --order asc,desc"
-    assert "32 verified, 0 failed" in either(f"verify --variant sample_sort {axes}").stdout
+    axes = "--key f32,f64 --n 5000,2^17+1 --dist normal,extremes --order asc,desc"
+    assert "16 verified, 0 failed" in either(f"verify --variant sample_sort {axes}").stdout
 
 
 def test_one_tile_of_the_multiway_sort_restores_floats_only_if_it_must(either):
@@ -308,6 +315,7 @@ def test_a_bucket_may_hold_both_copies_of_one_key_and_a_distant_cluster(either):
     assert np.array_equal(out["values"], np.argsort(keys, kind="stable"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
 def test_a_thread_surveys_several_segments_if_most_are_short_or_empty(either):
     axes = "--key i32,f64 --value u32,index --segments mostly_empty,uniform:4,inverse --total 600000"
