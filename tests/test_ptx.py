@@ -152,6 +152,19 @@ def test_a_profile_counts_what_can_be_worked_out_by_hand(ptx):
     assert (ptx.folder / "out/figures/kernels.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize(
+    "axes",
+    [
+        "--op merge --variant merge_path_fused --key i16,f32 --value none,index --n 9,6001",
+        "--variant segment_per_block --comparator keys,table --segments uniform:16,one_long --total 700",
+        "--op top_k --variant radix_select,group_maxima --k 5 --segments uniform:256,mixed --total 5000",
+    ],
+)
+def test_spoiled_input_keeps_the_kernels_in_bounds_and_is_reported(ptx, axes):
+    """`verify` follows each valid case with a seeded, spoiled one."""
+    assert re.search(r"[1-9]\d+ verified, 0 failed, 0 unsupported", ptx(f"verify {axes} --seed 1..6").stdout)
+
+
 def test_ties_with_the_kth_key_cost_a_top_k_at_most_three_reads_of_its_groups(ptx):
     axes = "--op top_k --key f32 --order desc --n 131072 --k 2048 --dist normal,masked_logits,constant"
     ptx(f"profile --variant group_maxima {axes} --no-figures --out out")

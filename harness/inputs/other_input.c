@@ -56,14 +56,16 @@ static input drawn_again(const input *first, const test_case *c, uint64_t draw) 
 }
 
 input input_other(const input *first, const test_case *c, map *seen) {
-  enum { ATTEMPTS = 24, SHIFTING_FROM = 3 };
+  enum { ATTEMPTS = 24, SHIFTING_FROM = 3, FEW_KEYS = 256 };
   if (seen->count == 0)
     is_new(first, seen);
   // Cases that differ only in their mode, say, share their first two inputs, but no others.
   const uint64_t draw = seen->count == 1 || !c ? seen->count : case_digest(seen->count, c) | 2;
   input other = drawn_again(first, c, draw);
   random_stream random = {draw};
-  for (int attempt = 0; !is_new(&other, seen) && attempt < ATTEMPTS; ++attempt)
+  // Among a few keys, dropping one has so few outcomes that another case would meet the same ones.
+  const int first_attempt = draw > 1 && sortlab_items(&first->problem) <= FEW_KEYS ? SHIFTING_FROM : 0;
+  for (int attempt = first_attempt; !is_new(&other, seen) && attempt < ATTEMPTS; ++attempt)
     for (int right = 0; right < 2; ++right) {
       array *keys = &other.arrays[keys_role(right)];
       const ref_order order = input_order(&other, sortlab_input_side(&other.problem, right).key);

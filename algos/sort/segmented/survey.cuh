@@ -38,7 +38,7 @@ struct Survey {
       const i64 begin = ranges.offsets[minimum(i, ranges.count)],
                 end = ranges.offsets[minimum(i + 1, ranges.count)];
       are_valid &= ranges.are_bounds(begin, end);
-      lengths[round] = u32(minimum(end - begin, UINT32_MAX));
+      lengths[round] = u32(minimum(u64(end) - u64(begin), UINT32_MAX));
     }
     if (threadIdx.x == 0)
       counts = 0;

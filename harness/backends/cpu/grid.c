@@ -88,7 +88,7 @@ void grid_run(const grid *g) {
           g->start(g->kernel, (int64_t)((first + (__int128)started++ * stride) % blocks), stops);
       starved = started == hindered.starved ? residents[count] : starved;
       turn = count++;
-    } else if (sleeper && (count == 0 || fruitless_turns > 2 * count)) {
+    } else if (count == 0 || (sleeper && fruitless_turns > 2 * count)) {
       residents[turn = count++] = sleeper;
       sleeper = NULL;
     } else {
