@@ -24,7 +24,9 @@ def assert_conforms(report, fewest=30):
 def test_every_variant_conforms(request, build, depth, op, name):
     """A twentieth of the usual effort. `make verify` spends the rest."""
     sortlab = request.getfixturevalue(build)
-    assert_conforms(sortlab(f"verify --variant {name} --op {op} {depth}", env={"OMP_NUM_THREADS": "1"}).stdout)
+    assert_conforms(
+        sortlab(f"verify --variant {name} --op {op} {depth}", env={"OMP_NUM_THREADS": "1"}).stdout
+    )
 
 
 def test_the_build_finds_every_variant(fast):

@@ -49,7 +49,7 @@ def test_a_spoilt_variant_is_told_what_is_wrong(prefix, tmp_path, old, new, stat
 
 
 def test_a_plugin_that_is_too_old_is_told_to_rebuild(fast):
-    vtable = "const sortlab_variant sortlab_sort_old = {SORTLAB_ABI_VERSION, offsetof(sortlab_variant, features)};"
+    vtable = "const sortlab_variant sortlab_sort_old = {1, offsetof(sortlab_variant, features)};"
     (fast.folder / "old.c").write_text(f"#include <sortlab.h>\n{vtable}\n")
     shell("cc", "-shared", "-fPIC", f"-I{ROOT}/algos", "old.c", "-o", "old.so", cwd=fast.folder)
     assert "rebuild it against this sortlab.h" in fast("list --load old.so", status=2).stderr

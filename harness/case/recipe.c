@@ -106,7 +106,7 @@ static const char *parse_term(const char **next, term_name first, term_name end,
     if (!after || after == *next + 1 || errno || !is_in_range(TERMS[t->name].numbers[i], t->numbers[i]))
       text_add(&expected, "a colon and %s as number %d of '%s'", meanings[TERMS[t->name].numbers[i]], i + 1,
                TERMS[t->name].name);
-    *next = after;
+    *next = after ? after : *next;
   }
   return expected.chars;
 }

@@ -54,7 +54,8 @@ static bool is_other_answer(const trial *t, sortlab_role role, int replica, arra
     return false;
   const array stale = workspace_expectation(t->space, other, t->who->variant)->host.arrays[role];
   const int64_t count = stale.count < actual.count ? stale.count : actual.count;
-  return count > 1 && memcmp(stale.data, actual.data, (size_t)(count * actual.width)) == 0;
+  return count > 1 && stale.data && actual.data &&
+         memcmp(stale.data, actual.data, (size_t)(count * actual.width)) == 0;
 }
 
 static bool is_poison(const trial *t, array items, int64_t i) {

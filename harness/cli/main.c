@@ -198,7 +198,7 @@ static int dispatch(int argc, char **argv) {
   return status;
 }
 
-// python/host/main.py enters here, with a way to load Python peers.
+// python/host/host.py enters here, with a way to load Python peers.
 int sortlab_main(int argc, char **argv, script_loader loader) {
   load_script = loader;
   // A Python peer may call setlocale, and results must keep their decimal points.

@@ -78,6 +78,7 @@ static key_pattern value_at(const canvas *c, const recipe_term *t, key_pattern a
   case FILL_CLUSTERS: return key_near(c, anchor_at(c, 4 + random_below(random, first)), second, random);
   case FILL_FIELD: return without_nan(c, key_of(c, anchor) ^ random_bits(random, second) << first % bits);
   case FILL_SPARSE:
+    // NOLINTNEXTLINE(misc-redundant-expression): each call draws anew
     return without_nan(c, random_bits(random, bits) & random_bits(random, bits) & random_bits(random, bits));
   case FILL_SCALES: return key_near(c, anchor, random_below(random, bits + 1), random);
   case FILL_NANS:

@@ -34,7 +34,7 @@ static void move_into_python(const worker_options *options) {
   int count = 0;
   APPEND(arguments, count, python && *python ? python : "python3");
   APPEND(arguments, count, "-uB");
-  APPEND(arguments, count, formatted("%s/python/host/main.py", home_folder()));
+  APPEND(arguments, count, formatted("%s/python/host/host.py", home_folder()));
   APPEND(arguments, count, formatted("%s/libsortlab_harness.so", program_folder()));
   for (int i = 0; i == 0 || options->arguments[i - 1]; ++i)
     APPEND(arguments, count, options->arguments[i]);

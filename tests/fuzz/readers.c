@@ -2,7 +2,7 @@
 // program, so exit jumps back here, and whatever the reader had allocated is freed.
 #include "backends/ptx/read/lines.h"
 #include "backends/ptx/read/program.h"
-#include "cli/request.h"
+#include "experiment/experiment.h"
 #include "report/comparison.h"
 
 #include <setjmp.h>

@@ -155,8 +155,9 @@ static void check_edits(const test_case *c, answer_form form, int *followed) {
   input in = input_generate(c);
   const bool was_in_order = is_in_order(&in, edited_role(&in) == SORTLAB_RIGHT_KEYS);
   answer edited = answer_compute(&in, form);
-  for (int i = 0; i < 6; ++i) {
-    const key_edit edit = choose_edit(&in, i % sortlab_ranges(&in.problem));
+  const int64_t ranges = sortlab_ranges(&in.problem);
+  for (int i = 0; i < 6 && ranges > 0; ++i) {
+    const key_edit edit = choose_edit(&in, i % ranges);
     if (edit.keys.count == 0)
       continue;
     answer before = answer_copy(&edited, &in);

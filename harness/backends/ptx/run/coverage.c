@@ -39,7 +39,7 @@ void note_launched(const program *p) {
   for (int i = 0; i < launched_count; ++i)
     if (launched[i] == p)
       return;
-  APPEND(launched, launched_count, p);
+  APPEND(launched, launched_count, p); // NOLINT(bugprone-sizeof-expression): it is a list of pointers
 }
 
 void list_interpreted_lines(line_visitor *visit, void *context) {

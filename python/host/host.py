@@ -1,4 +1,4 @@
-"""main.py LIBRARY ARGUMENT...: runs a sortlab command inside Python, so that it can call Python peers.
+"""host.py LIBRARY ARGUMENT...: runs a sortlab command inside Python, so that it can call Python peers.
 
 The harness forks its worker before it asks for any peer, so by then no library has touched CUDA or started
 a thread.
