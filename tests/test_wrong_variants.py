@@ -153,6 +153,11 @@ def test_a_crash_is_shrunk_too_and_a_suite_stops_at_a_timeout(emulated):
     assert "its suite stopped at the timeout" in done.stdout and ", 1 failed" in done.stdout
 
 
+def test_a_write_beyond_the_guard_zone_leaves_the_harness_whole(emulated):
+    done = emulated("verify --variant far_past_output --value index --n 1..40", status=1)
+    assert "0 verified, 40 failed" in done.stdout
+
+
 def test_a_divergent_barrier_is_named_by_its_lines(emulated):
     report = emulated(f"verify --variant diverges {AXES}", status=1).stderr
     assert "divergent barrier" in report and f"wrong_variants.cu:{line_of('the odd threads')}" in report

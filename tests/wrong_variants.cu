@@ -18,6 +18,7 @@ enum class Fault {
   UNSTABLE,
   DETACHES_VALUES,
   PAST_OUTPUT,
+  FAR_PAST_OUTPUT,
   BEFORE_OUTPUT,
   PAST_SCRATCH,
   NEEDS_ZEROED_SCRATCH,
@@ -106,6 +107,10 @@ __global__ void sort_row(Buffers b, int n, Fault fault) {
   switch (fault) {
   case Fault::DOUBLES_A_KEY: out[n / 2] = out[n / 2 - 1]; break;
   case Fault::PAST_OUTPUT: out[n] = 0; break;
+  case Fault::FAR_PAST_OUTPUT:
+    for (int i = 0; EMULATED && i < 4000; ++i)
+      out[n + i] = 0x01010101;
+    break;
   case Fault::BEFORE_OUTPUT: values[-1] = ~0U; break;
   case Fault::PAST_SCRATCH: scratch[1] = 7; break;
   case Fault::WRITES_INPUT: in[3] ^= 1; break;
@@ -221,6 +226,7 @@ SORTLAB_VARIANT(sort, doubles_a_key) = sort_with<Fault::DOUBLES_A_KEY>("doubles_
 SORTLAB_VARIANT(sort, unstable) = sort_with<Fault::UNSTABLE>("unstable");
 SORTLAB_VARIANT(sort, detaches_values) = sort_with<Fault::DETACHES_VALUES>("detaches_values");
 SORTLAB_VARIANT(sort, past_output) = sort_with<Fault::PAST_OUTPUT>("past_output");
+SORTLAB_VARIANT(sort, far_past_output) = sort_with<Fault::FAR_PAST_OUTPUT>("far_past_output");
 SORTLAB_VARIANT(sort, before_output) = sort_with<Fault::BEFORE_OUTPUT>("before_output");
 SORTLAB_VARIANT(sort, past_scratch) = sort_with<Fault::PAST_SCRATCH>("past_scratch");
 SORTLAB_VARIANT(sort, needs_zeroed_scratch) = sort_with<Fault::NEEDS_ZEROED_SCRATCH>("needs_zeroed_scratch");

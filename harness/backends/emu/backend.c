@@ -3,6 +3,7 @@
 #include "backends/cpu/spans.h"
 #include "backends/cpu/tracer.h"
 #include "backends/emu/emu.h"
+#include "backends/emu/memory.h"
 #include "backends/emu/source_lines.h"
 
 #include <stdlib.h>
@@ -21,11 +22,6 @@ static const char *open_emulator(device_info *info, bool bare) {
   return NULL;
 }
 
-static void *allocate(size_t bytes) {
-  void *memory;
-  return posix_memalign(&memory, 256, bytes ? bytes : 1) == 0 ? memory : NULL;
-}
-
 static void transfer(void *to, const void *from, size_t bytes) {
   if (bytes > 0)
     memcpy(to, from, bytes);
@@ -36,8 +32,8 @@ backend sortlab_backend = {.name = "emu",
                            .variants = sortlab_registry,
                            .absent_variants = sortlab_absent_variants,
                            .open = open_emulator,
-                           .allocate = allocate,
-                           .release = free,
+                           .allocate = device_memory_allocate,
+                           .release = device_memory_release,
                            .transfer = transfer,
                            .write_spans = write_host_spans,
                            .check_spans = check_host_spans,

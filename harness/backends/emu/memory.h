@@ -1,0 +1,12 @@
+// The emulator's device memory. It lies apart from the heap, between pages that cannot be touched, so that a
+// kernel which runs past a buffer and its guard zone cannot corrupt the harness that is to report it.
+#ifndef EMU_MEMORY_H
+#define EMU_MEMORY_H
+
+#include <stddef.h>
+
+// Aligned to 256 bytes; null if there is no room.
+void *device_memory_allocate(size_t bytes);
+void device_memory_release(void *memory);
+
+#endif
