@@ -55,7 +55,7 @@ build_mutant() {
   done
   for file in $files; do cmp -s "changed/${file#algos/}" "$file" || cp "changed/${file#algos/}" "$file"; done
   make -j1 "$backend" BUILD=build WERROR="${WERROR:-}" CXXFLAGS=-w NVCCFLAGS=-w ARCH="$arch" OUR_VARIANTS="$needed" \
-    PEERS= COMPARING= SHARED_KERNELS="$shared" >>build.log 2>&1 && [ -z "$(find build -name '*.nvcc-only')" ]
+    PEERS= SHARED_KERNELS="$shared" >>build.log 2>&1 && [ -z "$(find build -name '*.nvcc-only')" ]
 }
 
 # Keeps a copy of what has just been built, for replays.
@@ -75,17 +75,18 @@ verifies() {
 }
 
 record() {
-  local kind replacement file line
+  local kind pattern replacement file line
   read -r kind pattern replacement file line <<<"${places[$2]}"
   echo "$1 $kind $file:$line $(sed -nE "${line}{s#${pattern//\~/ }#${replacement//\~/ }#; s/^ *//p}" "$origin/$file")"
   unset "alive[$2]"
 }
 
-# Whether a mutant alone fails a case. Its ptx build is slow, and so is made only now.
+# fails_alone BACKEND CASE [NUMBER]: whether that mutant, or else the original, fails a case. A ptx build is slow, and
+# so is made only now.
 fails_alone() {
-  local backend=$1 number=$2 case=$3
-  [ -e "alone/$number/libsortlab_$backend.so" ] || { build_mutant "$backend" "$number" && keep_as "alone/$number" "$backend"; } || return 1
-  ! eval passes "alone/$number/sortlab verify $case"
+  local backend=$1 case=$2 folder=alone/${3:-original}
+  [ -e "$folder/libsortlab_$backend.so" ] || { build_mutant "$backend" "${@:3}" && keep_as "$folder" "$backend"; } || return 1
+  ! eval passes "$folder/sortlab verify $case"
 }
 
 # sieve STAGE BACKEND EFFORT NUMBER...: records each of those mutants that this effort kills.
@@ -96,12 +97,13 @@ sieve() {
   echo "$variant: ${#group[@]} mutants on $backend at effort $effort" >&2
   if build_mutant "$backend" "${group[@]}"; then
     verifies "$backend" --effort "$effort" && return
-    [ ${#group[@]} -gt 1 ] || { record "$stage" "${group[0]}" && return; }
     case=$(sed -n 's/.*"replay": "[^ ]* verify \([^"]*\)".*/\1/p' verdict.json | head -n 1)
+    ! fails_alone "$backend" "$case" || { echo "$variant fails without any change: verify $case" >&2 && exit 2; }
+    [ ${#group[@]} -gt 1 ] || { record "$stage" "${group[0]}" && return; }
     # What only ptx finds is most often a race.
     suspects=$(for number in "${group[@]}"; do echo "${places[number]%% *} $number"; done | sed 's/^barrier\|^fence/0/' | sort -s -k1,1 | cut -d' ' -f2)
     for number in $suspects; do
-      if [ -n "$case" ] && fails_alone "$backend" "$number" "$case"; then
+      if fails_alone "$backend" "$case" "$number"; then
         record "$stage" "$number"
         rest=("${group[@]}")
         [ "$backend" = emu ] || break
@@ -110,7 +112,7 @@ sieve() {
     [ ${#rest[@]} = 0 ] || { sieve "$stage" "$backend" "$effort" "${rest[@]}" && return; }
   fi
   [ ${#group[@]} -gt 1 ] || return 0
-  local half=$((${#group[@]} / 2)) # only several changes together fail
+  local half=$((${#group[@]} / 2)) # the changes fail only together, or do not compile together
   sieve "$stage" "$backend" "$effort" "${group[@]:0:half}"
   sieve "$stage" "$backend" "$effort" "${group[@]:half}"
 }
@@ -124,7 +126,7 @@ mapfile -t places < <(list_places $files)
 copy=$build/mutants/$variant
 rm -rf "$copy" && mkdir -p "$copy/build" && cp -rp Makefile mk algos ref harness "$copy" && cp -rp "$build/c" "$copy/build"
 cd "$copy"
-build_mutant emu || { cat build.log >&2 && exit 2; }
+build_mutant emu && verifies emu --quick || { cat build.log verify.log >&2; exit 2; }
 
 alive=() tried=0
 for number in "${!places[@]}"; do
