@@ -156,7 +156,7 @@ def test_a_profile_counts_what_can_be_worked_out_by_hand(ptx):
     "axes",
     [
         "--op merge --variant merge_path_fused --key i16,f32 --value none,index --n 9,6001",
-        "--variant segment_per_block --comparator keys,table --segments uniform:16,one_long --total 700",
+        "--variant segment_per_block --comparator plain,table --segments uniform:16,one_long --total 700",
         "--op top_k --variant radix_select,group_maxima --k 5 --segments uniform:256,mixed --total 5000",
     ],
 )
