@@ -40,7 +40,7 @@ endif
 # $(call below,FOLDERS,PATTERN) lists the files at any depth, less the hidden ones that editors leave.
 below = $(sort $(shell find -L $(wildcard $1) /dev/null -name '.*' -prune -o -name '$2' -print))
 OPERATIONS := $(basename $(notdir $(wildcard harness/ops/*.c)))
-SHARED_KERNELS := algos/merge/merge_kernels.cu
+SHARED_KERNELS := algos/device/merge/merge_kernels.cu
 OUR_VARIANTS := $(filter-out $(SHARED_KERNELS),$(call below,$(OPERATIONS:%=algos/%),*.cu)) $(EXTRA_VARIANTS)
 # Two peers are built only if the CUB in use has their header.
 CUB_FOLDER ?= $(addprefix $(TOOLKIT)/include,/cccl /)

@@ -1,7 +1,7 @@
 // A merge of two arrays as one pair of runs for the merge kernels.
 #pragma once
 
-#include "merge/merge_kernels.cuh"
+#include "device/merge/merge_kernels.cuh"
 
 namespace sortlab {
 namespace {

@@ -5,7 +5,7 @@
 #include "core/digits.cuh"
 #include "core/order.cuh"
 #include "core/tuning.cuh"
-#include "sort/copy_rows.cuh"
+#include "device/copy_rows.cuh"
 
 namespace sortlab {
 

@@ -3,7 +3,7 @@
 //
 // Cost: that of the variant that `path` names.
 #include "core/delegate.cuh"
-#include "top_k/stages.cuh"
+#include "top_k/radix_select.cuh"
 
 namespace sortlab {
 

@@ -7,7 +7,7 @@
 // 1/31 of the input for 4-byte keys, and 1/7 for the widest.
 #include "core/order.cuh"
 #include "primitives/collectives.cuh"
-#include "top_k/key_source.cuh"
+#include "block/key_source.cuh"
 
 namespace sortlab {
 namespace {

@@ -4,7 +4,7 @@
 //
 // Cost: usually two reads of the row, of which L2 may serve one. A row gets only one block, so a few long
 // rows leave most of the GPU idle.
-#include "top_k/block_selector.cuh"
+#include "block/select.cuh"
 #include "top_k/top_k_job.cuh"
 
 namespace sortlab {

@@ -7,7 +7,7 @@
 #include "core/shapes.cuh"
 #include "primitives/networks.cuh"
 #include "primitives/words.cuh"
-#include "top_k/stages.cuh"
+#include "top_k/radix_select.cuh"
 #include "top_k/top_k_job.cuh"
 
 namespace sortlab {

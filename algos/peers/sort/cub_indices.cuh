@@ -3,7 +3,7 @@
 #pragma once
 
 #include "peers/peer.cuh"
-#include "sort/copy_rows.cuh"
+#include "device/copy_rows.cuh"
 
 namespace sortlab {
 

@@ -6,7 +6,7 @@
 #include "core/input/table_keys.cuh"
 #include "core/row_job.cuh"
 #include "core/shapes.cuh"
-#include "merge/merge_kernels.cuh"
+#include "device/merge/merge_kernels.cuh"
 #include "primitives/tile_merge_sort.cuh"
 
 namespace sortlab {

@@ -6,7 +6,7 @@
 // Cost: that of the sort that is picked, and about a microsecond for each kernel of the other two. If a
 // bucket of radix_msd overflows, its count has cost one more read of the keys.
 #include "core/delegate.cuh"
-#include "sort/msd/msd_stages.cuh"
+#include "sort/msd/radix_msd.cuh"
 
 namespace sortlab {
 

@@ -4,7 +4,7 @@
 #include "core/digits.cuh"
 #include "primitives/staging.cuh"
 #include "sort/msd/msd_job.cuh"
-#include "sort/radix/one_pass_radix.cuh"
+#include "device/radix/one_pass.cuh"
 
 namespace sortlab {
 namespace {

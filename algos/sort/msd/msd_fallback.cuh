@@ -13,7 +13,7 @@
 #include "core/digits.cuh"
 #include "primitives/merge_path.cuh"
 #include "sort/msd/msd_job.cuh"
-#include "sort/radix/one_pass_radix.cuh"
+#include "device/radix/one_pass.cuh"
 
 namespace sortlab {
 namespace {

@@ -5,9 +5,9 @@
 #include "core/values.cuh"
 #include "sort/msd/bucket_map.cuh"
 #include "sort/msd/heavy_keys.cuh"
-#include "sort/msd/msd_stages.cuh"
-#include "sort/radix/interleaved.cuh"
-#include "sort/restore_floats.cuh"
+#include "sort/msd/radix_msd.cuh"
+#include "device/radix/interleaved.cuh"
+#include "device/restore_floats.cuh"
 
 namespace sortlab {
 namespace {

@@ -4,7 +4,7 @@
 //
 // Cost: on any input, one read and one write of the keys, another read from L2, and 650 KB of scratch.
 #include "primitives/merge_path.cuh"
-#include "sort/restore_floats.cuh"
+#include "device/restore_floats.cuh"
 
 namespace sortlab {
 namespace {

@@ -5,8 +5,8 @@
 // Cost: two reads and one write of the keys for each 8 bits, and no scratch copy of the keys.
 #include "core/digits.cuh"
 #include "primitives/scan_offsets.cuh"
-#include "sort/copy_rows.cuh"
-#include "sort/radix/radix_tile.cuh"
+#include "device/copy_rows.cuh"
+#include "device/radix/radix_tile.cuh"
 
 namespace sortlab {
 namespace {

@@ -9,8 +9,8 @@
 #include "core/order.cuh"
 #include "core/shapes.cuh"
 #include "primitives/staging.cuh"
-#include "sort/ballot_ranker.cuh"
-#include "sort/radix/radix_tile.cuh"
+#include "block/rank.cuh"
+#include "device/radix/radix_tile.cuh"
 #include "sort/radix/tile_counts.cuh"
 
 namespace sortlab {

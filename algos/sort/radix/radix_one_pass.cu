@@ -6,8 +6,8 @@
 // Cost: one read of the keys, then one read and one write of keys and values for each 8 bits in which
 // the keys differ.
 #include "core/digits.cuh"
-#include "sort/copy_rows.cuh"
-#include "sort/radix/one_pass_radix.cuh"
+#include "device/copy_rows.cuh"
+#include "device/radix/one_pass.cuh"
 
 namespace sortlab {
 namespace {

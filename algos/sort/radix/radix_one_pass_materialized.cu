@@ -3,7 +3,7 @@
 //
 // Cost: that of radix_one_pass, plus one write and one read of the values, and scratch to hold them.
 #include "core/delegate.cuh"
-#include "sort/copy_rows.cuh"
+#include "device/copy_rows.cuh"
 
 namespace sortlab {
 

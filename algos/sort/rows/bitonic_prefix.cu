@@ -1,8 +1,8 @@
 // A bitonic network on 32-bit words of key prefix and position, whatever the key's width, and then a repair
-// of the keys that share a prefix. primitives/prefix_sorter.cuh has the method.
+// of the keys that share a prefix. block/prefix_sort.cuh has the method.
 //
 // Cost: one read and one write of the row, and for most keys one run of the network in between.
-#include "primitives/prefix_sorter.cuh"
+#include "block/prefix_sort.cuh"
 
 namespace sortlab {
 namespace {

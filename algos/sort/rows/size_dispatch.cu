@@ -3,7 +3,7 @@
 //
 // Cost: that of the sort that `path` names.
 #include "core/delegate.cuh"
-#include "sort/copy_rows.cuh"
+#include "device/copy_rows.cuh"
 
 namespace sortlab {
 

@@ -1,11 +1,11 @@
 // Segments that fill much of a block's shared memory get a block each, which sorts them by interpolation.
 //
-// Cost: one read and one write, and that of sort/splitter/block_sorter.cuh.
+// Cost: one read and one write, and that of block/interpolation_sort.cuh.
 #pragma once
 
 #include "sort/segmented/class_turn.cuh"
 #include "sort/segmented/medium_segments.cuh"
-#include "sort/splitter/block_sorter.cuh"
+#include "block/interpolation_sort.cuh"
 
 namespace sortlab {
 namespace {

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "primitives/ranges.cuh"
-#include "sort/radix/one_pass_radix.cuh"
+#include "device/radix/one_pass.cuh"
 #include "sort/segmented/class_turn.cuh"
 
 namespace sortlab {

@@ -2,11 +2,11 @@
 // fit its tile, pads each to the class's length, and sorts them as rows, by a bitonic network on key
 // prefixes.
 //
-// Cost: that of primitives/prefix_sorter.cuh on the padded lengths. Classes of 4-byte keys grow by a half or
+// Cost: that of block/prefix_sort.cuh on the padded lengths. Classes of 4-byte keys grow by a half or
 // a third, so padding adds a fifth on average. Those of wider keys double.
 #pragma once
 
-#include "primitives/prefix_sorter.cuh"
+#include "block/prefix_sort.cuh"
 #include "sort/segmented/short_segments.cuh"
 
 namespace sortlab {

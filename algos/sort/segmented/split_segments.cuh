@@ -2,13 +2,13 @@
 // each of the three kernels has a fixed number of blocks, which work through a list: of the segments, of
 // their tiles, and of their buckets.
 //
-// Cost: two reads and two writes, and on any input the bound of sort/splitter/splitter_sort.cu.
+// Cost: two reads and two writes, and on any input the bound of sort/sample/splitter_sort.cu.
 #pragma once
 
 #include "sort/segmented/class_turn.cuh"
 #include "sort/segmented/medium_segments.cuh"
-#include "sort/splitter/block_sorter.cuh"
-#include "sort/splitter/plan.cuh"
+#include "block/interpolation_sort.cuh"
+#include "device/splitters/plan.cuh"
 
 namespace sortlab {
 namespace {

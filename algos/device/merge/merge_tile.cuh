@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/counting.cuh"
-#include "merge/sorted_runs.cuh"
+#include "device/merge/sorted_runs.cuh"
 #include "primitives/merge_path.cuh"
 #include "primitives/staging.cuh"
 

@@ -8,7 +8,7 @@
 #include "core/values.cuh"
 #include "core/variant.cuh"
 #include "primitives/digit_ranker.cuh"
-#include "sort/radix/interleaved.cuh"
+#include "device/radix/interleaved.cuh"
 
 namespace sortlab {
 

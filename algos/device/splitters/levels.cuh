@@ -5,7 +5,7 @@
 
 #include "core/digits.cuh"
 #include "core/order.cuh"
-#include "sort/splitter/staged_items.cuh"
+#include "block/tile.cuh"
 
 namespace sortlab {
 namespace {

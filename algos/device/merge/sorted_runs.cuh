@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/order.cuh"
-#include "merge/merge_input.cuh"
+#include "device/merge/merge_input.cuh"
 #include "primitives/staging.cuh"
 
 namespace sortlab {

@@ -4,7 +4,7 @@
 #include "core/digits.cuh"
 #include "primitives/look_back.cuh"
 #include "primitives/staging.cuh"
-#include "sort/radix/radix_tile.cuh"
+#include "device/radix/radix_tile.cuh"
 
 namespace sortlab {
 namespace {

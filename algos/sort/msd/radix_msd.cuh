@@ -1,7 +1,7 @@
 // The launches of radix_msd and of splitter_sort, which by_sample and radix_msd_stable combine. All are
 // enqueued, and a word in device memory says which of them do the work.
 //
-// Defined in algos/sort/msd/radix_msd.cu algos/sort/splitter/splitter_sort.cu
+// Defined in algos/sort/msd/radix_msd.cu algos/sort/sample/splitter_sort.cu
 #pragma once
 
 #include "core/variant.cuh"

@@ -16,7 +16,7 @@
 
 #include "core/shapes.cuh"
 #include "primitives/bin_sorter.cuh"
-#include "top_k/key_source.cuh"
+#include "block/key_source.cuh"
 
 namespace sortlab {
 

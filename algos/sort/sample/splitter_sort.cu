@@ -8,9 +8,9 @@
 // position and the sample's places follow from the problem's seed. Over the seeds, on any input a bucket
 // exceeds c times its mean size with a probability of at most exp(-a (c - 1 - ln c)), for a = 30 to 64
 // samples a bucket. A block holds c = 1.7, and takes about p^2 times as long for a bucket of p times that.
-#include "sort/msd/msd_stages.cuh"
-#include "sort/splitter/block_sorter.cuh"
-#include "sort/splitter/plan.cuh"
+#include "sort/msd/radix_msd.cuh"
+#include "block/interpolation_sort.cuh"
+#include "device/splitters/plan.cuh"
 
 namespace sortlab {
 namespace {

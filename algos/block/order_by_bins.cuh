@@ -9,7 +9,7 @@
 #pragma once
 
 #include "primitives/bin_sorter.cuh"
-#include "sort/splitter/busy_bins.cuh"
+#include "block/busy_bins.cuh"
 
 namespace sortlab {
 

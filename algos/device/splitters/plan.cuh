@@ -3,9 +3,9 @@
 
 #include "core/values.cuh"
 #include "core/variant.cuh"
-#include "sort/splitter/choose_splitters.cuh"
-#include "sort/splitter/group_tiles.cuh"
-#include "sort/splitter/sort_buckets.cuh"
+#include "device/splitters/choose_splitters.cuh"
+#include "device/splitters/group_tiles.cuh"
+#include "device/splitters/sort_buckets.cuh"
 
 namespace sortlab {
 namespace {

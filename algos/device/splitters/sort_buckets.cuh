@@ -4,7 +4,7 @@
 
 #include "core/counting.cuh"
 #include "primitives/merge_path.cuh"
-#include "sort/splitter/run_table.cuh"
+#include "device/splitters/run_table.cuh"
 
 namespace sortlab {
 namespace {

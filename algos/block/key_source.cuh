@@ -2,7 +2,7 @@
 // selection reads them several times, 16 bytes at a time.
 #pragma once
 
-#include "top_k/stages.cuh"
+#include "top_k/radix_select.cuh"
 
 namespace sortlab {
 

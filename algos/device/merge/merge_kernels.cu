@@ -4,7 +4,7 @@
 // Cost: one read and one write of the data, and a binary search for each tile.
 #include "core/counting.cuh"
 #include "core/shapes.cuh"
-#include "merge/merge_tile.cuh"
+#include "device/merge/merge_tile.cuh"
 
 namespace sortlab {
 namespace {

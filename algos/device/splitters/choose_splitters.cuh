@@ -4,7 +4,7 @@
 
 #include "core/counting.cuh"
 #include "primitives/splitters.cuh"
-#include "sort/splitter/levels.cuh"
+#include "device/splitters/levels.cuh"
 
 namespace sortlab {
 namespace {

@@ -7,9 +7,9 @@
 // Cost: on any keys, at most one interpolation, 2 + sizeof(Key) radix passes, and REPAIR_ROUNDS of swaps.
 #pragma once
 
-#include "sort/ballot_ranker.cuh"
-#include "sort/splitter/order_by_bins.cuh"
-#include "sort/splitter/staged_items.cuh"
+#include "block/rank.cuh"
+#include "block/order_by_bins.cuh"
+#include "block/tile.cuh"
 
 namespace sortlab {
 

@@ -4,8 +4,8 @@
 
 #include "core/counting.cuh"
 #include "primitives/splitters.cuh"
-#include "sort/ballot_ranker.cuh"
-#include "sort/splitter/run_table.cuh"
+#include "block/rank.cuh"
+#include "device/splitters/run_table.cuh"
 
 namespace sortlab {
 namespace {

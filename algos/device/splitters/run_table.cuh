@@ -2,7 +2,7 @@
 #pragma once
 
 #include "primitives/wide_collectives.cuh"
-#include "sort/splitter/levels.cuh"
+#include "device/splitters/levels.cuh"
 
 namespace sortlab {
 namespace {

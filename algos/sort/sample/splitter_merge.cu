@@ -5,7 +5,7 @@
 // Cost: the reads, writes and bound of splitter_sort, and about log2(n) + 8 comparisons a key.
 #include "core/input/table_keys.cuh"
 #include "primitives/merge_path.cuh"
-#include "sort/splitter/plan.cuh"
+#include "device/splitters/plan.cuh"
 
 namespace sortlab {
 namespace {

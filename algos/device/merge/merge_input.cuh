@@ -1,7 +1,7 @@
 // Reading the keys of a merge's inputs, which may be narrower than its output.
 #pragma once
 
-#include "merge/merge_kernels.cuh"
+#include "device/merge/merge_kernels.cuh"
 
 #include <cstring>
 
