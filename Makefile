@@ -53,16 +53,22 @@ $(error $(if $(EXP),unknown experiment '$(EXP)',EXP is not set); give an .ini fi
 endif
 endif
 
-experiment: $(BACKEND)
+# Builds the backend with only the variants that the experiment names.
+BUILD_NAMED = sweeps=$$($(SORTLAB) list --experiment "$$EXP") && $(MAKE) $(BACKEND) \
+  WANTED="none $$(printf '%s\nany %s' "$$sweeps" "$$VARIANT" | mk/variant-files.sh $(KERNEL_FILES) | xargs)"
+
+experiment: $(PROGRAMS)
+	+@$(BUILD_NAMED)
 	@$(if $(GPU_ARCH),$(if $(NVCC),,echo "there is a GPU but no nvcc; set NVCC=path to use it" >&2))
 	@$(SORTLAB) experiment "$$EXP" $(CHOICES) $(call flag,RESUME,--resume) $(call option,OUT,--out)
 
 submit: export SBATCH_FLAGS ?= $(if $(filter cuda,$(BACKEND)),--gpus=1 --cpus-per-task=8 --mem=64G)
-submit: $(BACKEND)
+submit: $(PROGRAMS)
+	+@$(BUILD_NAMED)
 	@$(if $(filter emu,$(BACKEND)),echo 'the shards will run on the emulator; for GPU nodes set BACKEND=cuda and ARCH' >&2)
 	@SORTLAB_HOME="$$PWD" mk/submit.sh $(BUILD)/sortlab "$$EXP" "$$SHARDS" "$$OUT" $(CHOICES)
 
-# A plugin suits one backend, and ptx builds only what a named variant needs.
+# A plugin suits one backend, and ptx is slow to build for all variants.
 VERIFYING := $(if $(or $(BACKEND_IS_NAMED),$(LOAD),$(if $(VARIANT),,all)),$(BACKEND),emu $(if $(NVCC),ptx) $(filter cuda,$(BACKEND)))
 VERIFYING := $(if $(NEEDS_NVCC),$(sort ptx $(filter-out emu,$(VERIFYING))),$(VERIFYING))
 verify: $(VERIFYING)

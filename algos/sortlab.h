@@ -142,7 +142,12 @@ typedef struct sortlab_buffers {
   // device-side assertion. Otherwise it is a word that the caller has zeroed, and that no concurrent call
   // uses. If it is not zero after the call, the outputs are undefined, and the functions below decode it.
   uint64_t *error;
+
+  // Null, or SORTLAB_ROUTE_BYTES zeros, over which a call that chooses its way on the device writes its name.
+  char *route;
 } sortlab_buffers;
+
+enum { SORTLAB_ROUTE_BYTES = 64 };
 
 // What only the device can find wrong with a call.
 typedef enum sortlab_input_error {
@@ -179,13 +184,14 @@ enum {
   SORTLAB_VALUES_IN_INPUT = 2,   // the values ended in values_in; likewise
   SORTLAB_NO_COMPARATOR = 4,     // a variant that compares took a radix path, so no count applies
   SORTLAB_PADDING_UNCOUNTED = 8, // the comparator cannot tell padding from data
+  SORTLAB_HAS_ROUTE = 16,        // the device chose the way, and sortlab_buffers.route can receive it
   SORTLAB_CUDA_ERROR_SHIFT = 16  // the bits from here up hold sortlab_cuda_error()
 };
 
 typedef struct sortlab_result {
   sortlab_status status;
   uint32_t notes;
-  const char *path; // a static string: the route that this call took, or the reason for refusing it
+  const char *path; // a static string: what the host chose for this call, or the reason for refusing it
 } sortlab_result;
 
 // After SORTLAB_LAUNCH_FAILED: the cudaError_t that `path` puts into words, or 0 if the variant gave none.

@@ -55,18 +55,31 @@ COMPARING := $(shell grep -l SORTLAB_COMPARES $(OUR_VARIANTS) $(PEERS) /dev/null
 # depend on their digest instead.
 USING_CUB := $(PEERS) $(shell grep -lE 'include *[<"](cub|thrust)/' $(OUR_VARIANTS) /dev/null)
 objects_using_cub = $(foreach kind,.o .counting.o,$(USING_CUB:%.cu=$1/%$(kind)))
+KERNEL_FILES := $(SHARED_KERNELS) $(OUR_VARIANTS) $(PEERS)
+
+# `make verify VARIANT=x` and `make experiment` set WANTED to the files of the variants that they name. A library then
+# gets only what those need, and what was built for it before. A plugin may call any variant, so LOAD builds them all.
+ifneq ($(and $(VARIANT),$(filter verify ptx,$(MAKECMDGOALS))),)
+WANTED := none $(shell echo 'any $(subst ','\'',$(VARIANT))' | mk/variant-files.sh $(KERNEL_FILES))
+endif
+built_in = $(foreach file,$2,$(if $(wildcard $1/$(file:.cu=.o)),$(file)))
+needed_of = $(filter $(shell CXX='$(CXX)' mk/needed-files.sh '$2' $(sort $(filter $2,$(WANTED)) $(built_in))),$2)
+# $(call files_for,FOLDER OF OBJECTS,FILES)
+files_for = $(if $(and $(WANTED),$(if $(LOAD),,partial),$(filter-out $(built_in),$2)),$(needed_of),$2)
+EMU_FILES := $(call files_for,$(BUILD)/emu,$(SHARED_KERNELS) $(OUR_VARIANTS))
+CUDA_FILES := $(if $(filter cuda,$(BACKEND)),$(call files_for,$(BUILD)/cuda,$(PEERS) $(SHARED_KERNELS) $(OUR_VARIANTS)),$(KERNEL_FILES))
 HARNESS_SOURCES := $(wildcard ref/*.c harness/*/*.c) $(BUILD)/operations.c
 
 HARNESS_OBJECTS := $(HARNESS_SOURCES:%.c=$(BUILD)/c/%.o)
-EMU_KERNELS := $(patsubst %.cu,$(BUILD)/emu/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS))
+EMU_KERNELS := $(patsubst %.cu,$(BUILD)/emu/%.o,$(EMU_FILES))
 EMU_OBJECTS := $(EMU_KERNELS) $(BUILD)/emu/registry.o \
                $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/emu/*.c harness/backends/cpu/*.c) $(EXTRA_EMU_SOURCES) \
                  $(addprefix harness/base/,fail.c hash.c map.c memory.c text.c))
 # What the cuda and ptx backends share.
 CODE_READERS := $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/code/*.c) \
                   $(addprefix harness/base/,fail.c files.c hash.c map.c memory.c text.c))
-CUDA_OBJECTS := $(patsubst %.cu,$(BUILD)/cuda/%.o,$(PEERS) $(SHARED_KERNELS) $(OUR_VARIANTS) harness/backends/cuda/kernels.cu) \
-                $(COMPARING:%.cu=$(BUILD)/cuda/%.counting.o) $(BUILD)/cuda/registry.o \
+CUDA_OBJECTS := $(patsubst %.cu,$(BUILD)/cuda/%.o,$(foreach file,$(CUDA_FILES),$(file) $(patsubst %.cu,%.counting.cu,$(filter $(file),$(COMPARING))))) \
+                $(BUILD)/cuda/harness/backends/cuda/kernels.o $(BUILD)/cuda/registry.o \
                 $(patsubst %.c,$(BUILD)/cuda/%.o,$(wildcard harness/backends/cuda/*.c))
 
 $(BUILD)/sortlab: $(HARNESS_OBJECTS)
@@ -129,9 +142,11 @@ $(BUILD)/operations.c: FORCE
 # mk/emulate.sh leaves a mark beside the object of each file that only nvcc can compile.
 NVCC_ONLY = $(shell for file in $(OUR_VARIANTS:.cu=); do test ! -e $(BUILD)/emu/$$file.o.nvcc-only || echo $$file.cu; done)
 $(BUILD)/emu/registry.c: $(EMU_KERNELS) FORCE
-	$(call refresh,mk/registry.sh '$(filter-out $(NVCC_ONLY),$(OUR_VARIANTS))' '$(NVCC_ONLY) $(PEERS) $(TOO_NEW_PEERS)' '$(PYTHON_PEERS)')
+	$(call refresh,mk/registry.sh '$(filter-out $(NVCC_ONLY) $(SHARED_KERNELS),$(EMU_FILES))' \
+	  '$(NVCC_ONLY) $(PEERS) $(TOO_NEW_PEERS)' '$(PYTHON_PEERS)' '$(filter-out $(EMU_FILES),$(OUR_VARIANTS))')
 $(BUILD)/cuda/registry.c: FORCE
-	$(call refresh,mk/registry.sh '$(OUR_VARIANTS) $(PEERS)' '$(TOO_NEW_PEERS)' '$(PYTHON_PEERS)')
+	$(call refresh,mk/registry.sh '$(filter $(CUDA_FILES),$(OUR_VARIANTS) $(PEERS))' '$(TOO_NEW_PEERS)' \
+	  '$(PYTHON_PEERS)' '$(filter-out $(CUDA_FILES),$(OUR_VARIANTS) $(PEERS))')
 $(BUILD)/c/flags: FORCE
 	$(call refresh,echo '$(CC) $(C_FLAGS)')
 $(BUILD)/emu/flags: FORCE

@@ -15,8 +15,17 @@ $(UNIT_OBJECTS): | $(CUNIT)/ready
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter-out $(BUILD)/c/harness/cli/%,$(HARNESS_OBJECTS))
 	$(call show,LINK,$@) $(CC) $(C_FLAGS) -o $@ $^ -L$(CUNIT)/lib -Wl,-rpath,'$(abspath $(CUNIT))/lib' -lcunit -lm -ldl
 
+# The direct tests of algos/block/ and algos/device/.
+PIECES := $(basename $(notdir $(wildcard tests/pieces/*.cu)))
+$(PIECES:%=$(BUILD)/pieces-emu/%): $(BUILD)/pieces-emu/%: $(BUILD)/emu/tests/pieces/%.o $(BUILD)/libsortlab_emu.so
+	@mkdir -p $(@D)
+	$(call show,LINK,$@) $(CXX) $(EMU_FLAGS) -o $@ $< -L$(BUILD) -lsortlab_emu -Wl,-rpath,'$$ORIGIN/..'
+$(PIECES:%=$(BUILD)/pieces-cuda/%): $(BUILD)/pieces-cuda/%: $(BUILD)/cuda/tests/pieces/%.o $(SHARED_KERNELS:%.cu=$(BUILD)/cuda/%.o)
+	@mkdir -p $(@D)
+	$(call show,LINK,$@) $(NVCC) $(TARGETS) -o $@ $^
+
 sanitized:
-	@$(MAKE) emu $(BUILD)/sanitized/unit-tests BUILD=$(BUILD)/sanitized CUNIT=$(CUNIT) SANITIZE=1
+	@$(MAKE) emu $(BUILD)/sanitized/unit-tests $(addprefix $(BUILD)/sanitized/pieces-emu/,$(PIECES)) BUILD=$(BUILD)/sanitized CUNIT=$(CUNIT) SANITIZE=1
 
 ONLY_WRONG_VARIANTS := OUR_VARIANTS=tests/wrong_variants.cu SHARED_KERNELS= PEERS=
 # $(call emulator_in,FOLDER) makes another emulator, beside a copy of the program.
@@ -60,7 +69,7 @@ $(BUILD)/cmake-example: $(BUILD)/libsortlab.so $(wildcard mk/cmake/* examples/*)
 	@tests/cmake-example.sh $(BUILD) $(NVCC) && touch $@
 
 $(BUILD)/variants-link-alone: $(BUILD)/libsortlab_cuda.so mk/needed-files.sh
-	@tests/needed-files.sh $(BUILD)/cuda $(ALL_PTX_FILES) && touch $@
+	@tests/needed-files.sh $(BUILD)/cuda $(KERNEL_FILES) && touch $@
 
 false-alarms: cuda $(BUILD)/slowed.so
 	@tools/false-alarms.sh $(BUILD) "$${OUT:-results/false-alarms-$$(date +%Y%m%d-%H%M%S)}"
@@ -118,7 +127,8 @@ test-ptx: ptx
 ptx-speed: ptx
 	@tools/ptx-speed.sh $(BUILD)/sortlab $(ARCH)
 
-TESTED_BUILDS := $(if $(NVCC),ptx-sample) emu $(BACKEND) $(if $(filter cuda,$(BACKEND)),$(BUILD)/library-calls) sanitized race-builds wrong-variants
+TESTED_BUILDS := $(if $(NVCC),ptx-sample) emu $(BACKEND) $(if $(filter cuda,$(BACKEND)),$(BUILD)/library-calls $(PIECES:%=$(BUILD)/pieces-cuda/%)) \
+                 sanitized race-builds wrong-variants
 test-cuda-builds: cuda-compiles test-launches
 
 # These kernels never run, so they need no optimising, which is most of nvcc's time. Their PTX stays readable.
@@ -163,7 +173,7 @@ test-quick: $(TESTED_BUILDS)
 	@$(MAKE) run-tests TESTED_BUILDS= PYTEST_ARGS="-m 'not slow and not gpu'"
 
 C_SOURCES := $(call below,ref harness tests algos examples,*.[ch])
-KERNEL_SOURCES := $(call below,algos harness templates tests,*.cu) $(call below,algos tests,*.cuh)
+KERNEL_SOURCES := $(call below,algos examples harness templates tests,*.cu) $(call below,algos tests,*.cuh)
 # Each release of clang-format lays code out a little differently.
 CLANG_FORMAT ?= $(firstword $(shell command -v clang-format-14) clang-format)
 CLANG_TIDY ?= $(firstword $(shell command -v clang-tidy-14) clang-tidy)
@@ -176,7 +186,7 @@ lint-format:
 
 # Kernels are read as the emulator compiles them. Code that needs CUB is left to nvcc's warnings.
 TIDIED := $(filter %.c,$(filter-out $(if $(CUDA_HEADERS),,harness/backends/cuda/% harness/backends/ptx/runtime/% examples/% tests/launches/% algos/%),$(C_SOURCES))) \
-          $(SHARED_KERNELS) $(OUR_VARIANTS) $(wildcard templates/*.cu tests/subtle/*.cu tests/search/*.cu tests/timing/*.cu) tests/wrong_variants.cu
+          $(SHARED_KERNELS) $(OUR_VARIANTS) $(wildcard examples/*.cu templates/*.cu tests/pieces/*.cu tests/subtle/*.cu tests/search/*.cu tests/timing/*.cu) tests/wrong_variants.cu
 lint-tidy: $(addprefix tidy/,$(TIDIED))
 tidy/%.c: $(BUILD)/version.h $(CUNIT)/ready
 	$(call show,TIDY,$*.c) $(CLANG_TIDY) --quiet $*.c -- -std=c11 -D_GNU_SOURCE -DKERNEL_FLAGS='""' -DCUB_DIGEST='""' -DPTXAS='""' -DTOOLKIT='""' $(C_INCLUDES) \

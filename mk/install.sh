@@ -25,9 +25,9 @@ install -d "$root/bin" "$root/lib/pkgconfig"
 ln -sf ../lib/sortlab/sortlab "$root/bin/sortlab"
 put 644 "$root/include" algos/sortlab.h
 put 644 "$root/include/sortlab" harness/backends/emu/emu.h harness/backends/emu/sortlab_emu.h
-put 644 "$root/include/sortlab/core" algos/core/*.cuh algos/core/*.h algos/core/*.inc
-put 644 "$root/include/sortlab/core/input" algos/core/input/*
-put 644 "$root/include/sortlab/primitives" algos/primitives/*
+for folder in $(cd algos && find core primitives block device -type d); do
+  put 644 "$root/include/sortlab/$folder" $(find "algos/$folder" -maxdepth 1 -name '*.cuh' -o -maxdepth 1 -name '*.h')
+done
 put 644 "$share/experiments" experiments/*.ini
 put 644 "$share/plots" plots/*.py
 put 755 "$share/plots" plots/draw plots/python-with
@@ -35,7 +35,7 @@ put 644 "$share/python/host" python/host/*.py
 put 644 "$share/python/peers" python/peers/*.py
 put 644 "$share/python/sortlab" python/sortlab/*.py python/sortlab/py.typed
 put 644 "$share/templates" templates/*.cu
-put 644 "$share/examples" examples/*.c examples/CMakeLists.txt
+put 644 "$share/examples" examples/*.c examples/*.cu examples/CMakeLists.txt
 put 644 "$share/docs" docs/*.md LICENSE
 put 644 "$share/docs/measurements" docs/measurements/*.md
 put 755 "$share/mk" mk/new-variant.sh mk/variants-in.sh mk/submit.sh

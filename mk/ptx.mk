@@ -4,19 +4,12 @@ PTX_FLAGS = -std=c++17 -O3 -arch=$(subst sm_,compute_,$(ARCH)) -lineinfo $(NVCCF
 PTX_OPTIONS = $(PTX_FLAGS) $(KERNEL_INCLUDES) $(CUB_INCLUDES) -Xcompiler=-fPIC -Xfatbin=-compress=false $(if $(WERROR),-Werror=all-warnings)
 PTX_RUNTIME_OBJECTS := $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/ptx/*/*.c harness/backends/cpu/*.c) \
                          $(BUILD)/lacking_calls.c) $(CODE_READERS)
-ALL_PTX_FILES := $(SHARED_KERNELS) $(OUR_VARIANTS) $(PEERS)
-PTX_FILES := $(ALL_PTX_FILES)
-
-# To verify one variant, only what it needs is built. What was built before stays in the library.
-ifneq ($(and $(VARIANT),$(filter verify ptx,$(MAKECMDGOALS))),)
-NEEDED_FILES := $(shell mk/needed-files.sh '$(subst ','\'',$(VARIANT))' $(ALL_PTX_FILES))
-PTX_FILES := $(foreach file,$(ALL_PTX_FILES),$(if $(filter $(file),$(NEEDED_FILES))$(wildcard $(PTX)/$(file:.cu=.o)),$(file)))
+PTX_FILES := $(if $(filter verify ptx,$(MAKECMDGOALS)),$(call files_for,$(PTX),$(KERNEL_FILES)),$(KERNEL_FILES))
 
 # A variant that the emulator cannot compile is verified here, unless a backend was named.
-ifeq ($(BACKEND_IS_NAMED)$(filter verify,$(MAKECMDGOALS)),verify)
-NEEDS_NVCC := $(shell for file in $(firstword $(filter $(NEEDED_FILES),$(OUR_VARIANTS) $(PEERS))); do \
+ifeq ($(BACKEND_IS_NAMED)$(if $(VARIANT),$(filter verify,$(MAKECMDGOALS))),verify)
+NEEDS_NVCC := $(shell for file in $(firstword $(filter $(WANTED),$(OUR_VARIANTS) $(PEERS))); do \
   $(CXX) -std=c++17 -fsyntax-only -w $(EMU_INCLUDES) -x c++ $$file 2>/dev/null || echo yes; done)
-endif
 endif
 PTX_OBJECTS := $(patsubst %.cu,$(PTX)/%.o,$(PTX_FILES)) $(patsubst %.cu,$(PTX)/%.counting.o,$(filter $(COMPARING),$(PTX_FILES)))
 
@@ -49,7 +42,7 @@ $(PTX)/%.counting.o: %.cu $(PTX)/flags
 
 $(PTX)/registry.c: FORCE | $(HAS_NVCC)
 	$(call refresh,mk/registry.sh '$(filter-out $(SHARED_KERNELS),$(PTX_FILES))' \
-	  '$(filter-out $(PTX_FILES) $(SHARED_KERNELS),$(ALL_PTX_FILES)) $(TOO_NEW_PEERS)' '$(PYTHON_PEERS)' && \
+	  '$(filter-out $(PTX_FILES) $(SHARED_KERNELS),$(KERNEL_FILES)) $(TOO_NEW_PEERS)' '$(PYTHON_PEERS)' && \
 	  printf 'const char sortlab_%s[] = "%s";\n' flags '$(strip $(PTX_FLAGS))' cub_digest '$(CUB_DIGEST)' \
 	    cub "$$(mk/cub-facts.sh version $(CUB_FOLDER))")
 $(PTX)/flags: FORCE | $(HAS_NVCC)

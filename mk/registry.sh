@@ -1,6 +1,6 @@
 #!/bin/sh
 # Prints a backend's registry. The arguments are the variant files that the backend runs, those that it only
-# knows by name, and the names of the Python peers.
+# knows by name, the names of the Python peers, and the files that are not built yet.
 set -eu
 
 # Prints `format` for each SORTLAB_VARIANT(op, name) in the files, with \1 for op and \2 for name.
@@ -26,3 +26,6 @@ echo 'const char *const sortlab_absent_variants[] = {'
 each_variant '    "\2",' $2
 for name in $3; do echo "    \"$name\","; done
 echo '    NULL};'
+echo 'const unbuilt_variant sortlab_unbuilt_variants[] = {'
+each_variant '    {"\1", "\2"},' ${4:-}
+echo '    {NULL, NULL}};'

@@ -14,29 +14,14 @@ ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operat
 
 @dataclass(frozen=True)
 class Spec:
-    """The harness has checked it already. A key that was not given is empty."""
+    """The harness has checked it already. Each key of harness/experiment/figure.c is an attribute: a list of
+    values, which is empty if the key was not given."""
 
     name: str
-    title: list[str]
-    xlabel: list[str]
-    ylabel: list[str]
-    kind: list[str]
-    sweep: list[str]
-    variant: list[str]
-    where: list[str]
-    x: list[str]
-    y: list[str]
-    color: list[str]
-    value: list[str]
-    panel: list[str]
-    reference: list[str]
-    marks: list[str]
-    xscale: list[str]
-    yscale: list[str]
-    xlim: list[str]
-    ylim: list[str]
-    labels: list[str]
-    width: list[str]
+    values_of: dict[str, list[str]]
+
+    def __getattr__(self, key: str) -> list[str]:
+        return self.values_of[key]
 
     @property
     def is_grid(self) -> bool:
@@ -96,4 +81,4 @@ def meets(row: Row, conditions: list[list[str]]) -> bool:
 
 
 def read_specs(path: Path) -> list[Spec]:
-    return [Spec(**section) for section in json.loads(path.read_text(encoding="utf-8"))]
+    return [Spec(section.pop("name"), section) for section in json.loads(path.read_text(encoding="utf-8"))]

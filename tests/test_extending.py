@@ -231,12 +231,6 @@ def test_a_bad_python_file_is_named(fast, source, message):
     assert message in fast("list --load peers.py", status=2).stderr
 
 
-def test_kernel_names_lose_their_namespaces_and_templates():
-    symbol = "_ZN2at6native12_GLOBAL__N_118radixSortKVInPlaceILin2EflEEvT_"
-    code = f"import kernel_names as k; print(k.plain_name('{symbol}'), k.plain_name('triton_0'))"
-    assert shell(sys.executable, "-Bc", code, cwd=ROOT / "python/host") == "radixSortKVInPlace triton_0\n"
-
-
 def test_torch_on_a_gpu_is_verified_timed_and_names_its_kernels(gpu):
     pytest.importorskip("torch")
     assert " 0 failed" in gpu("verify --variant torch_sort --effort 0.2").stdout

@@ -1,7 +1,9 @@
-"""From made-up times to a table, and from that table to the path that `auto` takes."""
+"""From made-up times to a table, and from that table to the path that `auto` takes and the route that the device does."""
 
 import json
 import subprocess
+
+import pytest
 
 from conftest import ROOT
 
@@ -20,7 +22,8 @@ def test_a_tuned_table_steers_auto_and_spares_other_architectures(sortlab, fast)
         json.dumps({"format_version": 1, "architecture": "90", "complete": True})
     )
     rows = [
-        f"sort,{name},u32,none,1,{n},ok,{time},{'yes' if 'cub' in name else 'no'}\n"
+        f"sort,{name},{key},none,1,{n},ok,{time},{'yes' if 'cub' in name else 'no'}\n"
+        for key in ("u32", "i64")
         for n, variants in TIMES.items()
         for name, times in variants.items()
         for time in times
@@ -28,15 +31,22 @@ def test_a_tuned_table_steers_auto_and_spares_other_architectures(sortlab, fast)
     (folder / "run/results.csv").write_text(
         "".join(["op,variant,key,value,rows,n,status,time_us,peer\n", *rows])
     )
-    (folder / "core").mkdir()
-    other = '{80, SORTLAB_SORT, 4, false, false, false, 0, 999, "radix_msd", ""},\n'
-    (folder / "core/tuned.inc").write_text(other + other.replace("{80", "{90"))
-    sortlab("tune run --out core")
-    assert (folder / "core/tuned.inc").read_text() == other + (
-        '{90, SORTLAB_SORT, 4, false, false, false, 50, 128, "block_radix", "32x4"},\n'
-        '{90, SORTLAB_SORT, 4, false, false, false, 128, 300, "bitonic_prefix", ""},\n'
-        '{90, SORTLAB_SORT, 4, false, false, false, 300, 8000, "sample_sort", ""},\n'
+    (folder / "sort").mkdir()
+    head, general = "// A comment.\n", 'CHOICE(sort, rank_sort, "", ANY, ANY, ANY, 0, ANY, 0, ANY, ANY)\n'
+    other = 'CHOICE(sort, radix_msd, "", I32, NONE, ONE_ROW, 0, 999, 0, ANY, 80)\n'
+    measured = (
+        'CHOICE(sort, block_radix, "32x4", I32 | I64, NONE, ONE_ROW, 51, 128, 0, ANY, 90)\n'
+        'CHOICE(sort, bitonic_prefix, "", I32 | I64, NONE, ONE_ROW, 129, 300, 0, ANY, 90)\n'
+        'CHOICE(sort, sample_sort, "", I32 | I64, NONE, ONE_ROW, 301, 8000, 0, ANY, 90)\n'
     )
+    for before, after in (
+        (general, measured + general),
+        (general + other, general + measured + other),
+        (other + other.replace("80)", "90)") + general, measured + other + general),
+    ):
+        (folder / "sort/choices.inc").write_text(head + before)
+        sortlab("tune run --out .")
+        assert (folder / "sort/choices.inc").read_text() == head + after
 
     source = (ROOT / "algos/sort/auto.cu").read_text()
     (folder / "tuned.cu").write_text(
@@ -59,7 +69,30 @@ def test_tuning_needs_a_gpu_run_and_its_sweeps_are_sound(fast):
     assert "needs a finished run on a GPU" in fast("tune out", status=2).stderr
 
 
-def test_auto_takes_no_scratch_for_short_rows_whatever_the_table_says(fast):
-    rows = fast.rows("--variant auto --key i8,u32,f32,u64 --value none,index --n 4001")
+def test_auto_takes_no_scratch_for_short_rows(fast):
+    rows = fast.rows("--variant auto --key i8,u32,f32,u64 --value none,index --n 4096")
     assert [row["scratch_bytes"] for row in rows] == ["0"] * 8
     assert [row["path"] for row in rows] == ["counting_sort", "byte_radix", *["rank_sort"] * 6]
+
+
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+@pytest.mark.parametrize(
+    ("axes", "routes"),
+    [
+        ("radix_msd --key u32 --n 80001 --dist uniform,zipf,few_unique", ["msd", "lsd", "lsd+heavy_keys"]),
+        ("radix_msd --key f32 --n 400001 --dist relu", ["msd+frequent_key"]),
+        ("radix_msd_stable --key u32 --value u32 --n 80001 --dist uniform,far_clusters", ["msd", "lsd"]),
+        (
+            "by_sample --key u64 --n 20001 --dist uniform,few_unique,far_clusters",
+            ["msd", "lsd+heavy_keys", "splitters"],
+        ),
+        (
+            "auto --key u32 --segments fixed:16,fixed:2000,fixed:10000,fixed:30000 --total 60000",
+            ["survey", "survey+networks", "survey+blocks", "survey+splitters"],
+        ),
+        ("auto --key u8 --segments fixed:30000 --total 60000", ["survey+radix"]),
+        ("auto --key u32 --n 9000", [""]),
+    ],
+)
+def test_the_way_that_the_device_took_is_recorded(either, axes, routes):
+    assert [row["route"] for row in either.rows(f"--variant {axes}")] == routes

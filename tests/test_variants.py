@@ -330,7 +330,7 @@ def test_the_splitter_sort_takes_as_many_levels_as_its_buckets_need(fast):
 @pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
 def test_each_sort_that_a_sample_can_pick(either):
     """An odd number of digits leaves no room to set frequent keys aside."""
-    axes = "--key u64 --value none,u64 --n 20001 --bits all,3:40 --dist uniform,few_unique,zipf,comb"
+    axes = "--key u64 --value none,u64 --n 20001 --bits all,3:40 --dist uniform,few_unique,zipf,far_clusters"
     assert "16 verified, 0 failed" in either(f"verify --variant by_sample {axes}").stdout
 
 

@@ -25,12 +25,12 @@ barrier __sync(threads|warp)\(\) (void)0
 fence (__threadfence|wait_for_previous_kernel|wait_for_async_copies)\(\) (void)0
 memset \bfill_bytes\( if~(false)~fill_bytes('
 
-# The headers that a file includes from the variant's folder, at any depth, and the primitives that those include.
+# The headers that a file includes from the variant's folder, block/ and device/, at any depth, and the primitives that those include.
 files_of() {
   echo "$1"
   local header
   for header in $(sed -n 's|^#include "\(.*\)"|algos/\1|p' "$1"); do
-    case $header in "${source%/*}"/*) files_of "$header" ;; algos/primitives/*) echo "$header" ;; esac
+    case $header in "${source%/*}"/* | algos/block/* | algos/device/*) files_of "$header" ;; algos/primitives/*) echo "$header" ;; esac
   done
 }
 
@@ -118,9 +118,9 @@ sieve() {
 }
 
 read -r op _ < <(mk/variants-in.sh "$source")
-all_needed=$(mk/needed-files.sh "$variant" $(grep -rl --include='*.cu' '^SORTLAB_VARIANT(' "algos/$op"))
+all_needed=$(mk/needed-files.sh "$(find algos -name '*.cu' | xargs)" "$source")
 needed=$(grep -l '^SORTLAB_VARIANT(' $all_needed | xargs) shared=$(grep -L '^SORTLAB_VARIANT(' $all_needed | xargs || true)
-files=$(for file in $all_needed; do [ "${file%/*}" != "${source%/*}" ] || files_of "$file"; done | sort -u)
+files=$(for file in $all_needed; do case ${file%/*} in "${source%/*}" | algos/device/*) files_of "$file" ;; esac; done | sort -u)
 mapfile -t places < <(list_places $files)
 
 copy=$build/mutants/$variant

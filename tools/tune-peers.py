@@ -12,6 +12,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import textwrap
 from collections import defaultdict
 from pathlib import Path
 from statistics import geometric_mean
@@ -59,7 +60,7 @@ Times = dict[tuple[str, str], dict[int, dict[str, float]]]  # by key and value, 
 
 
 def tiles_by_form() -> dict[str, int]:
-    forms = re.findall(r'{"(\w+)", Method::\w+, (\d+), (\d+)}', (PEERS / "cub_row_forms.cuh").read_text())
+    forms = re.findall(r'"([a-z]*(\d+)x(\d+))"', (PEERS / "cub_row_forms.cuh").read_text())
     return {name: int(threads) * int(items) for name, threads, items in forms}
 
 
@@ -88,7 +89,9 @@ def read_times(runs: tuple[str, ...], name: str) -> Times:
 
 
 def row_lines(runs: tuple[str, ...]) -> list[str]:
-    lines = ["// key bytes, floats, with values, fills the GPU, longest row, form"]
+    lines = [
+        "// key bytes, floats, with values, fills the GPU, and forms with the longest row that each takes"
+    ]
     compiled: dict[tuple[str, str], set[str]] = defaultdict(lambda: set(list(tiles_by_form())[:CONFIG_FORMS]))
     for name in ("full", "idle"):
         for (key, value), by_length in read_times(runs, name).items():
@@ -102,7 +105,9 @@ def row_lines(runs: tuple[str, ...]) -> list[str]:
                     compiled[key, value].add(chosen)
                     longest[n] = chosen
             kind = f"{int(key[1:]) // 8}, {key == 'f32'}, {value != 'none'}, {name == 'full'}".lower()
-            lines += [f'{{{kind}, {n}, "{form}"}},' for n, form in sorted(longest.items())]
+            steps = " ".join(f"{form}:{n}" for n, form in sorted(longest.items()))
+            lines += [f"{{{kind},", *(f' "{part} "' for part in textwrap.wrap(steps, 104))]
+            lines[-1] += "},"
     return lines
 
 

@@ -2,10 +2,11 @@
 // selection reads them several times, 16 bytes at a time.
 #pragma once
 
-#include "top_k/radix_select.cuh"
+#include "core/gpu.cuh"
 
 namespace sortlab {
 
+constexpr int GROUP_BYTES = 128; // a line of memory
 template <class Key>
 constexpr int KEYS_IN_GROUP = GROUP_BYTES / sizeof(Key);
 constexpr int CHUNKS_IN_GROUP = GROUP_BYTES / sizeof(Chunk);

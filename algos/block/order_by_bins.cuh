@@ -1,25 +1,27 @@
-// Orders staged keys by interpolation. The line from the least key to the greatest gives each key a bin, with
-// less than one key in a bin on average, and a fraction within it. A counting sort groups the keys by bin,
-// and each then counts the members of its bin that have a smaller fraction, or the same and an earlier slot.
-// If keys crowd into a few bins, the line is redrawn so that each bin gets a share of the bins for its size.
-// If the line cannot even tell the keys of those bins apart, each first gets a line of its own.
+// Orders a tile's keys by interpolation. The line from the least key to the greatest gives each key a bin,
+// with less than one key in a bin on average, and a fraction within it. A counting sort groups the keys by
+// bin, and each then counts the members of its bin that have a smaller fraction, or the same and an earlier
+// slot. If keys crowd into a few bins, the line is redrawn so that each bin gets a share of the bins for its
+// size. If the line cannot even tell the keys of those bins apart, each first gets a line of its own.
 //
 // Cost: about 10 accesses to shared memory a key, 3 more for each of up to two redrawings, and 13 for the
 // bins' own lines. It gives up if the bins stay crowded, or if many keys are equal.
 #pragma once
 
-#include "primitives/bin_sorter.cuh"
 #include "block/busy_bins.cuh"
+#include "primitives/bin_sorter.cuh"
 
 namespace sortlab {
 
-template <class Stage, class Order>
-struct OrderByBins {
+template <class Tile, class Order>
+struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 3 : 2> {
+  using OrderByBins::Striped::for_own, OrderByBins::Striped::is_real, OrderByBins::Striped::slot_of;
   using Rank = typename Order::Rank;
-  static constexpr int THREADS = Stage::THREADS, ITEMS = Stage::ITEMS, WARPS = THREADS / WARP;
+  static constexpr int THREADS = Tile::THREADS, ITEMS = Tile::ITEMS, WARPS = THREADS / WARP;
   // An odd number of chunks, which a warp reads without bank conflicts.
   static constexpr int CHUNKS_EACH = (ITEMS / 4 - 1) | 1, BINS_EACH = 4 * CHUNKS_EACH;
-  static constexpr int FRACTION_BITS = 18, GROUP = ITEMS % 3 == 0 ? 3 : 2;
+  static constexpr int FRACTION_BITS = 18;
+  static_assert(ITEMS >= 6 && (ITEMS % 2 == 0 || ITEMS % 3 == 0));
   // A bin of BUSY keys calls for redrawing. After the last of those, one below CROWD is put up with.
   static constexpr int REDRAWINGS = 2, DROPPED_BITS = FRACTION_BITS - 16;
   static constexpr u32 BUSY = 16, CROWD = 64;
@@ -40,20 +42,8 @@ struct OrderByBins {
   u32 warp_totals[WARPS];
   u32 waste[WARP]; // dummy cells for padding, since an `if` around an atomic would become a branch
 
-  // Calls visit(i) for a thread's items, a few at a time with no branch between them.
-  template <class Visit>
-  DEVICE static void for_own(int count, Visit visit) {
-    UNROLL
-    for (int first = 0; first < ITEMS && first * THREADS < count; first += GROUP) {
-      UNROLL
-      for (int i = first; i < first + GROUP; ++i)
-        visit(i);
-    }
-  }
-  DEVICE static int slot_of(int i) { return i * THREADS + thread_index(); }
-  DEVICE static bool is_real(int i, int count) { return i * THREADS < count - thread_index(); }
-  DEVICE static Chunk *own_cells(Stage &stage) {
-    return reinterpret_cast<Chunk *>(stage.spare) + threadIdx.x * CHUNKS_EACH;
+  DEVICE static Chunk *own_cells(Tile &tile) {
+    return reinterpret_cast<Chunk *>(tile.spare) + threadIdx.x * CHUNKS_EACH;
   }
 
   // Nearly half of all float bit patterns are tiny numbers that real data lacks. That leaves an empty range
@@ -61,12 +51,12 @@ struct OrderByBins {
   DEVICE Extent<Rank> close_gaps(Rank (&ranks)[ITEMS], int count, Extent<Rank> extent, Rank zero) {
     Rank room = ~Rank(0); // for zero itself, the room wraps around to the greatest number
     for_own(count,
-            [&](int i) { room = minimum(room, maximum(ranks[i], zero) - minimum(ranks[i], zero) - 1); });
+            [&](int i, int) { room = minimum(room, maximum(ranks[i], zero) - minimum(ranks[i], zero) - 1); });
     room = block_least(room, rooms);
     const auto closed = [&](Rank rank) {
       return rank > zero ? rank - room : rank < zero ? rank + room : rank;
     };
-    for_own(count, [&](int i) { ranks[i] = closed(ranks[i]); });
+    for_own(count, [&](int i, int) { ranks[i] = closed(ranks[i]); });
     return {closed(extent.least), closed(extent.most)};
   }
 
@@ -74,7 +64,7 @@ struct OrderByBins {
   // after each value of the high field, which this closes.
   DEVICE Extent<Rank> close_field_gaps(Rank (&ranks)[ITEMS], int count, Extent<Rank> extent) {
     Extent<u32> low = {~0U, 0};
-    for_own(count, [&](int i) {
+    for_own(count, [&](int i, int) {
       low = {minimum(low.least, u32(ranks[i])), maximum(low.most, u32(ranks[i]))};
     });
     low = block_extent(low, field_extents);
@@ -83,15 +73,15 @@ struct OrderByBins {
     const auto closed = [&](u64 rank) {
       return Rank(u64(u32(rank >> 32)) * (low.most - low.least + 1) + (u32(rank) - low.least));
     };
-    for_own(count, [&](int i) { ranks[i] = closed(ranks[i]); });
+    for_own(count, [&](int i, int) { ranks[i] = closed(ranks[i]); });
     return {closed(extent.least), closed(extent.most)};
   }
 
-  DEVICE static void clear_bins(Stage &stage, bool has_bins) {
+  DEVICE static void clear_bins(Tile &tile, bool has_bins) {
     UNROLL
     for (int chunk = 0; chunk < CHUNKS_EACH; ++chunk)
       if (has_bins)
-        own_cells(stage)[chunk] = {};
+        own_cells(tile)[chunk] = {};
   }
 
   // Whether a typical item ties with many others, judged by how many threads hold a pair
@@ -99,20 +89,20 @@ struct OrderByBins {
   template <class Tie>
   DEVICE static bool has_many_ties(int count, Tie tie) {
     bool has_pair = false;
-    for_own(count, [&](int i) { has_pair |= i > 0 && is_real(i, count) && tie(i, maximum(i - 1, 0)); });
+    for_own(count, [&](int i, int) { has_pair |= i > 0 && is_real(i, count) && tie(i, maximum(i - 1, 0)); });
     return __syncthreads_count(has_pair) >= MANY_TIES;
   }
 
   // Replaces the fractions in each busy bin by those of its own line. The bins' ranges lie in `order`, which
   // is not needed yet, and are found by their starts, which are at least BUSY apart.
-  DEVICE static void zoom(Stage &stage, const Order &order, u32 (&points)[ITEMS], int count) {
-    static_assert(Stage::CAPACITY / BUSY * sizeof(BusyBin) <= sizeof stage.order);
-    auto *busy_bins = reinterpret_cast<BusyBin *>(stage.order);
+  DEVICE static void zoom(Tile &tile, const Order &order, u32 (&points)[ITEMS], int count) {
+    static_assert(Tile::CAPACITY / BUSY * sizeof(BusyBin) <= sizeof tile.order);
+    auto *busy_bins = reinterpret_cast<BusyBin *>(tile.order);
     // With slot_of, the compiler would keep these slots in registers for place_keys, and spill.
     const int first_slot = thread_index() * int(opaque_one());
     const auto for_busy_keys = [&](auto visit) {
-      for_own(count, [&](int i) {
-        const u32 cell = stage.spare[points[i] >> FRACTION_BITS];
+      for_own(count, [&](int i, int) {
+        const u32 cell = tile.spare[points[i] >> FRACTION_BITS];
         if (is_real(i, count) && cell / A_MEMBER >= BUSY)
           visit(busy_bins[cell % A_MEMBER / BUSY], first_slot + i * THREADS, points[i]);
       });
@@ -121,26 +111,26 @@ struct OrderByBins {
       busy_bins[bin].clear();
     __syncthreads();
     // Lanes take turns at an atomic, so a lane leaves it to the one before if they share a bin.
-    for_own(count, [&](int i) {
-      const u32 cell = stage.spare[points[i] >> FRACTION_BITS];
+    for_own(count, [&](int i, int) {
+      const u32 cell = tile.spare[points[i] >> FRACTION_BITS];
       const bool leads = __shfl_up_sync(ALL_LANES, cell, 1) != cell || lane_index() == 0;
       if (leads && is_real(i, count) && cell / A_MEMBER >= BUSY)
         busy_bins[cell % A_MEMBER / BUSY].offer_as_pivot(first_slot + i * THREADS);
     });
     __syncthreads();
-    for_busy_keys([&](BusyBin &bin, int slot, u32) { bin.widen(bin.offset_of(stage.keys, order, slot)); });
+    for_busy_keys([&](BusyBin &bin, int slot, u32) { bin.widen(bin.offset_of(tile.keys, order, slot)); });
     __syncthreads();
     for_busy_keys([&](const BusyBin &bin, int slot, u32 &point) {
-      const u32 fraction = bin.fraction(bin.offset_of(stage.keys, order, slot), slot, count);
+      const u32 fraction = bin.fraction(bin.offset_of(tile.keys, order, slot), slot, count);
       point = point >> FRACTION_BITS << FRACTION_BITS | fraction >> (32 - FRACTION_BITS);
     });
   }
 
   // Moves each point to where its bin's share of the keys says it belongs. Ends with a barrier.
-  DEVICE static void redraw(Stage &stage, u32 (&points)[ITEMS], int count, int bins) {
+  DEVICE static void redraw(Tile &tile, u32 (&points)[ITEMS], int count, int bins) {
     const u32 bins_a_key = u32(float(bins - 1) * float(1 << FRACTION_BITS) / float(count));
-    for_own(count, [&](int i) {
-      const u32 cell = stage.spare[points[i] >> FRACTION_BITS];
+    for_own(count, [&](int i, int) {
+      const u32 cell = tile.spare[points[i] >> FRACTION_BITS];
       points[i] = cell % A_MEMBER * bins_a_key +
                   times_fraction(cell / A_MEMBER * bins_a_key, points[i] << (32 - FRACTION_BITS));
     });
@@ -148,14 +138,14 @@ struct OrderByBins {
   }
 
   // Turns the bins' counts into cells. Returns whether a bin holds `limit` keys, which is a power of two.
-  DEVICE bool scan_bins(Stage &stage, bool has_bins, u32 limit, u32 &occupied) {
+  DEVICE bool scan_bins(Tile &tile, bool has_bins, u32 limit, u32 &occupied) {
     constexpr u32 AN_OCCUPIED_BIN = 1 << 16;
     Chunk own[CHUNKS_EACH];
     u32 sum = 0, any_bits = 0, nonempty = 0;
     UNROLL
     for (int bin = 0; bin < BINS_EACH; ++bin) {
       if (bin % 4 == 0)
-        own[bin / 4] = has_bins ? own_cells(stage)[bin / 4] : Chunk{};
+        own[bin / 4] = has_bins ? own_cells(tile)[bin / 4] : Chunk{};
       u32 &cell = own[bin / 4].words[bin % 4];
       const u32 size = cell;
       cell = size * A_MEMBER + sum;
@@ -163,25 +153,25 @@ struct OrderByBins {
       nonempty += minimum(size, 1);
       sum += size;
     }
-    const Sums<u32> sums = wide_block_sums(nonempty * AN_OCCUPIED_BIN + sum, warp_totals);
+    const Sums<u32> sums = block_sums(nonempty * AN_OCCUPIED_BIN + sum, warp_totals);
     occupied = sums.total / AN_OCCUPIED_BIN;
     UNROLL
     for (int bin = 0; bin < BINS_EACH; ++bin) {
       own[bin / 4].words[bin % 4] += sums.before % AN_OCCUPIED_BIN;
       if (has_bins && bin % 4 == 3)
-        own_cells(stage)[bin / 4] = own[bin / 4];
+        own_cells(tile)[bin / 4] = own[bin / 4];
     }
     return __syncthreads_or(any_bits >= limit);
   }
 
   // `points` holds each key's bin above its fraction. Returns whether two keys have the same point.
-  DEVICE bool place_keys(Stage &stage, u32 (&points)[ITEMS], int count) {
+  DEVICE bool place_keys(Tile &tile, u32 (&points)[ITEMS], int count) {
     // Take a seat in the bin. The fraction waits in `order`, since registers are short.
     u32(&cells)[ITEMS] = points;
-    for_own(count, [&](int i) {
-      stage.order[slot_of(i)] = u16(points[i] >> DROPPED_BITS);
-      cells[i] = atomicAdd(
-          is_real(i, count) ? &stage.spare[points[i] >> FRACTION_BITS] : &waste[lane_index()], AN_ARRIVAL);
+    for_own(count, [&](int i, int) {
+      tile.order[slot_of(i)] = u16(points[i] >> DROPPED_BITS);
+      cells[i] = atomicAdd(is_real(i, count) ? &tile.spare[points[i] >> FRACTION_BITS] : &waste[lane_index()],
+                           AN_ARRIVAL);
     });
     const auto start = [&](int i) { return cells[i] % A_MEMBER; };
     const auto size = [&](int i) { return cells[i] % AN_ARRIVAL / A_MEMBER; };
@@ -191,19 +181,19 @@ struct OrderByBins {
     // The keys that share a bin leave their fraction and slot in their seats, over the cells. These words
     // have 31 bits, so their differences have a sign.
     constexpr u32 A_FRACTION = 1 << 15;
-    static_assert(Stage::CAPACITY <= A_FRACTION / 2);
-    for_own(count, [&](int i) {
-      const u32 word = stage.order[slot_of(i)] * A_FRACTION + slot_of(i);
+    static_assert(Tile::CAPACITY <= A_FRACTION / 2);
+    for_own(count, [&](int i, int) {
+      const u32 word = tile.order[slot_of(i)] * A_FRACTION + slot_of(i);
       if (size(i) > 1)
-        stage.spare[seat(i)] = word;
+        tile.spare[seat(i)] = word;
     });
     __syncthreads();
 
     // Count the smaller words of the bin. Few bins hold more than three.
     constexpr u32 USUAL_MOST = 3;
     u32 nearest_below = 0;
-    for_own(count, [&](int i) {
-      const u32 *members = stage.spare + start(i), own = size(i) > 1 ? stage.spare[seat(i)] : 0;
+    for_own(count, [&](int i, int) {
+      const u32 *members = tile.spare + start(i), own = size(i) > 1 ? tile.spare[seat(i)] : 0;
       u32 place = start(i);
       const auto meet = [&](u32 other) {
         place += (other - own) >> 31;
@@ -216,25 +206,25 @@ struct OrderByBins {
       for (u32 k = USUAL_MOST; k < size(i); ++k)
         meet(members[k]);
       if (size(i) > 0)
-        stage.order[place] = u16(slot_of(i));
+        tile.order[place] = u16(slot_of(i));
     });
     return __syncthreads_or(nearest_below > -(A_FRACTION / 2));
   }
 
   // Fills in `order` if the outcome is one of the two sorted ones. NEARLY_SORTED means that keys with the
   // same point are in the order of their slots, though they may differ. Ends with a barrier.
-  DEVICE Outcome sort(Stage &stage, const Order &order, int count) {
+  DEVICE Outcome sort(Tile &tile, const Order &order, int count) {
     // Clear the bins, and find the least and the greatest key.
     const int bins = minimum(round_up(2 * count, BINS_EACH), THREADS * BINS_EACH);
     const bool has_bins = thread_index() * BINS_EACH < bins;
-    clear_bins(stage, has_bins);
+    clear_bins(tile, has_bins);
     if (threadIdx.x < WARP)
       waste[threadIdx.x] = 0;
     Rank ranks[ITEMS] = {}; // in a loop, registers that may stay unset would be kept, and spill
     Extent<Rank> own = {~Rank(0), 0};
     order.settled([&](auto settled) {
-      for_own(count, [&](int i) {
-        ranks[i] = settled.rank(stage.keys[minimum(slot_of(i), count - 1)]);
+      for_own(count, [&](int i, int slot) {
+        ranks[i] = settled.rank(tile.keys[slot]);
         own = {minimum(own.least, ranks[i]), maximum(own.most, ranks[i])};
       });
     });
@@ -253,32 +243,32 @@ struct OrderByBins {
     const u32 scale = u32(float((bins - 1) << (FRACTION_BITS - 1)) * 0x1p32F / float(distance(extent.most)));
     const int distinct_bits = 8 * int(sizeof(Rank)) - distance.spare_bits;
     u32 points[ITEMS] = {};
-    for_own(count, [&](int i) { points[i] = 2 * times_fraction(distance(ranks[i]), scale); });
+    for_own(count, [&](int i, int) { points[i] = 2 * times_fraction(distance(ranks[i]), scale); });
 
     // Count the bins, and redraw the line while they are busy.
     int redrawn = 0;
     NO_UNROLL
     for (;; ++redrawn) {
-      for_own(count, [&](int i) {
-        atomicAdd(is_real(i, count) ? &stage.spare[points[i] >> FRACTION_BITS] : &waste[lane_index()], 1U);
+      for_own(count, [&](int i, int) {
+        atomicAdd(is_real(i, count) ? &tile.spare[points[i] >> FRACTION_BITS] : &waste[lane_index()], 1U);
       });
       __syncthreads();
-      if (!scan_bins(stage, has_bins, redrawn < REDRAWINGS ? BUSY : CROWD, outcome.occupied_bins))
+      if (!scan_bins(tile, has_bins, redrawn < REDRAWINGS ? BUSY : CROWD, outcome.occupied_bins))
         break;
       const auto same_point = [&](int i, int j) { return points[i] == points[j]; };
       outcome.kind = redrawn == 0 && has_many_ties(count, same_point) ? TIED : CROWDED;
       // Wide keys that differ may still tie in their points, which have only 31 bits.
       if constexpr (sizeof(Rank) == 8)
         if (outcome.kind == TIED && has_many_ties(count, [&](int i, int j) {
-              return same_point(i, j) && stage.keys[slot_of(i)] != stage.keys[slot_of(j)];
+              return same_point(i, j) && tile.keys[slot_of(i)] != tile.keys[slot_of(j)];
             })) {
-          zoom(stage, order, points, count);
+          zoom(tile, order, points, count);
           outcome.kind = CROWDED;
         }
       if (outcome.kind == TIED || redrawn == REDRAWINGS)
         return outcome;
-      redraw(stage, points, count, bins);
-      clear_bins(stage, has_bins);
+      redraw(tile, points, count, bins);
+      clear_bins(tile, has_bins);
       __syncthreads();
     }
 
@@ -286,7 +276,7 @@ struct OrderByBins {
     // bins, so it can give the same point to keys that are any distance apart.
     const int needed_bits = distinct_bits + DROPPED_BITS;
     const bool points_are_exact = redrawn == 0 && needed_bits < 32 && scale >> needed_bits != 0;
-    outcome.kind = place_keys(stage, points, count) && !points_are_exact ? NEARLY_SORTED : SORTED;
+    outcome.kind = place_keys(tile, points, count) && !points_are_exact ? NEARLY_SORTED : SORTED;
     return outcome;
   }
 };

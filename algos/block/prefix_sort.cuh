@@ -45,22 +45,6 @@ struct PrefixSorter {
     }
   }
 
-  DEVICE Extent<Rank> tile_range(const Rank (&ranks)[ITEMS]) {
-    Extent<Rank> range = {ranks[0], ranks[0]};
-    UNROLL
-    for (int i = 1; i < ITEMS; ++i)
-      range = {minimum(range.least, ranks[i]), maximum(range.most, ranks[i])};
-    range = {warp_reduce(range.least, [](Rank a, Rank b) { return minimum(a, b); }),
-             warp_reduce(range.most, [](Rank a, Rank b) { return maximum(a, b); })};
-    if (lane_index() == 0)
-      warp_ranges[warp_index()] = range;
-    __syncthreads();
-    UNROLL
-    for (const Extent<Rank> &other : warp_ranges)
-      range = {minimum(range.least, other.least), maximum(range.most, other.most)};
-    return range;
-  }
-
   // Bit i says that this thread's word i shares its prefix with the word after it.
   DEVICE u32 find_ties(const u32 (&words)[ITEMS], int data) {
     const int pairs = data - first_position() - 1;
@@ -141,7 +125,11 @@ struct PrefixSorter {
       for (int i = 0; i < ITEMS; ++i)
         ranks[i] = order.rank(tile.own_key(i));
     });
-    const Extent<Rank> range = tile_range(ranks);
+    Extent<Rank> range = {ranks[0], ranks[0]};
+    UNROLL
+    for (const Rank rank : ranks)
+      range = {minimum(range.least, rank), maximum(range.most, rank)};
+    range = block_extent(range, warp_ranges);
     UNROLL
     for (Rank &rank : ranks)
       rank -= range.least;

@@ -41,8 +41,7 @@ struct WarpShares {
 
 template <int THREADS>
 struct BallotRanker {
-  static constexpr int WARPS = THREADS / WARP;
-  static_assert(THREADS >= RADIX);
+  static constexpr int WARPS = THREADS / WARP, DIGITS_EACH = ceil_div(RADIX, THREADS);
 
   union {
     u16 cursors[WARPS][RADIX]; // first a warp's count of each digit, then where those items start
@@ -68,27 +67,26 @@ struct BallotRanker {
     return earlier;
   }
 
-  // Step 3: scans the counts by digit, and within a digit by warp. Thread d gets the first place of digit d.
-  // Starts and ends with a barrier.
+  // Step 3: scans the counts by digit, and within a digit by warp. Thread t gets the first place of digit
+  // t * DIGITS_EACH. Starts and ends with a barrier.
   DEVICE u32 scan(int bits) {
-    const bool has_digit = threadIdx.x >> bits == 0;
+    const auto for_own_cells = [&](auto visit) {
+      if (threadIdx.x * DIGITS_EACH >> bits == 0) {
+        UNROLL
+        for (int i = 0; i < DIGITS_EACH * WARPS; ++i)
+          visit(cursors[i % WARPS][threadIdx.x * DIGITS_EACH + i / WARPS]);
+      }
+    };
     __syncthreads();
     u32 size = 0;
-    if (has_digit) {
-      UNROLL
-      for (int warp = 0; warp < WARPS; ++warp)
-        size += cursors[warp][threadIdx.x];
-    }
-    const u32 start = wide_block_sums(size, warp_totals).before;
-    if (has_digit) {
-      u32 cursor = start;
-      UNROLL
-      for (int warp = 0; warp < WARPS; ++warp) {
-        const u32 count = cursors[warp][threadIdx.x];
-        cursors[warp][threadIdx.x] = u16(cursor);
-        cursor += count;
-      }
-    }
+    for_own_cells([&](u16 &count) { size += count; });
+    const u32 start = block_sums(size, warp_totals).before;
+    u32 cursor = start;
+    for_own_cells([&](u16 &cell) {
+      const u32 count = cell;
+      cell = u16(cursor);
+      cursor += count;
+    });
     __syncthreads();
     return start;
   }

@@ -14,9 +14,9 @@
 // position, and a last one.
 #pragma once
 
+#include "block/key_source.cuh"
 #include "core/shapes.cuh"
 #include "primitives/bin_sorter.cuh"
-#include "block/key_source.cuh"
 
 namespace sortlab {
 
@@ -80,8 +80,7 @@ struct BlockSelector {
     });
     __syncthreads();
     const Chunk own = s.bins_of_thread[threadIdx.x];
-    u32 before =
-        wide_block_sums(own.words[0] + own.words[1] + own.words[2] + own.words[3], s.warp_totals).before;
+    u32 before = block_sums(own.words[0] + own.words[1] + own.words[2] + own.words[3], s.warp_totals).before;
     UNROLL
     for (int i = 0; i < BINS_EACH; before += own.words[i++])
       if (before < k && k <= before + own.words[i])
@@ -178,7 +177,7 @@ struct BlockSelector {
     };
     u32 filled = 0;
     for_each([&](Rank, u32) { ++filled; });
-    if (wide_block_sums(filled, s.warp_totals).total < k)
+    if (block_sums(filled, s.warp_totals).total < k)
       return Bound<Rank>::none();
     return find_bound(for_each, source.length - 1, k, k + k / 32 + 16, ~Rank(0));
   }

@@ -19,6 +19,12 @@ inline int end_of_sorted_bits(const sortlab_problem &p) {
 
 constexpr int RADIX_BITS = 8, RADIX = 1 << RADIX_BITS;
 
+// Bits above the sorted range are masked out of a rank, so the last digit needs no care.
+template <class Order>
+DEVICE u32 digit_of(const Order &order, typename Order::Key key, int bit) {
+  return u32(order.rank(key) >> bit) % RADIX;
+}
+
 inline int radix_passes(const sortlab_problem &p) {
   return ceil_div(end_of_sorted_bits(p) - first_sorted_bit(p), RADIX_BITS);
 }

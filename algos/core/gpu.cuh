@@ -152,6 +152,12 @@ DEVICE int thread_index() { return int(threadIdx.x); }
 DEVICE int lane_index() { return int(threadIdx.x % WARP); }
 DEVICE int warp_index() { return int(threadIdx.x / WARP); }
 
+// How most dependent kernels start: the next may be launched, and this one waits for the one before.
+DEVICE void follow_previous_kernel() {
+  let_next_kernel_start();
+  wait_for_previous_kernel();
+}
+
 // For __launch_bounds__: the blocks wanted on a multiprocessor, or as many as Turing's 1024 threads allow.
 constexpr int blocks_per_sm(int threads, int wanted) {
   constexpr int TURING_THREADS_PER_SM = 1024;

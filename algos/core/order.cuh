@@ -85,14 +85,21 @@ struct Order {
   HOST_DEVICE bool less(Rank a, Rank b) const { return a < b; }
 };
 
-// Calls visit(order) with keys of up to 32 bits widened to u32: three instantiations, for kernels that
-// can choose the width of a load at run time.
+// Calls visit(order) with the first of the types that is wide enough for the keys, or else the last. Integers
+// and floats share an instantiation.
+template <class Key, class... Wider, class Visit>
+auto with_order_among(const sortlab_problem &p, Visit visit) {
+  if constexpr (sizeof...(Wider) > 0)
+    if (sortlab_key_bytes(p.key) > int(sizeof(Key)))
+      return with_order_among<Wider...>(p, visit);
+  constexpr Kind KIND = sizeof(Key) == 1 || sizeof(Key) == 16 ? Kind::INTEGER : Kind::EITHER;
+  return visit(Order<Key, KIND>::of(p));
+}
+
+// For kernels that widen narrow keys to 32 bits as they load them.
 template <class Visit>
 auto with_widened_order(const sortlab_problem &p, Visit visit) {
-  const int bytes = sortlab_key_bytes(p.key);
-  if (bytes <= 4)
-    return visit(Order<u32, Kind::EITHER>::of(p));
-  return bytes == 8 ? visit(Order<u64, Kind::EITHER>::of(p)) : visit(Order<u128, Kind::INTEGER>::of(p));
+  return with_order_among<u32, u64, u128>(p, visit);
 }
 
 // Calls visit(order) with Key exactly as wide as the keys are.

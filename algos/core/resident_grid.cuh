@@ -33,38 +33,18 @@ inline int multiprocessors_of(Stream stream) {
   return known ? int(resource.sm.smCount) : multiprocessors();
 }
 
-// How many of a grid's blocks fit on one multiprocessor; 0 if they cannot be launched cooperatively. One run
-// asks this many times, and the query is slow, so the answers are cached.
-inline int resident_blocks_each(const void *kernel, Grid grid) {
-  constexpr int CACHE_SLOTS = 61;
-  static thread_local struct {
-    const void *kernel;
-    int device, threads;
-    size_t shared_bytes;
-    int blocks;
-  } cache[CACHE_SLOTS];
-  const int device = current_device();
-  int blocks = 0;
-  if (device < 0)
-    return 0;
-  auto &slot = cache[uintptr_t(kernel) % CACHE_SLOTS];
-  if (slot.kernel == kernel && slot.device == device && slot.threads == grid.threads &&
-      slot.shared_bytes == grid.shared_bytes)
-    return slot.blocks;
-  if (grid.shared_bytes > shared_memory_limit() || !device_attribute(cudaDevAttrCooperativeLaunch))
-    return 0;
-  allow_shared_memory(kernel, grid);
-  if (answered(
-          cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, grid.threads, grid.shared_bytes)) &&
-      blocks > 0)
-    slot = {kernel, device, grid.threads, grid.shared_bytes, blocks};
-  return blocks;
-}
-
 // Whether all blocks of a grid fit at once on so many multiprocessors.
 template <class Kernel>
 bool can_be_resident(Kernel kernel, Grid grid, int available = multiprocessors()) {
-  const int blocks_each = resident_blocks_each(reinterpret_cast<const void *>(kernel), grid);
+  const auto ask = [&](int, int &blocks) {
+    if (grid.shared_bytes > shared_memory_limit() || !device_attribute(cudaDevAttrCooperativeLaunch))
+      return false;
+    allow_shared_memory(kernel, grid);
+    return answered(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+               &blocks, reinterpret_cast<const void *>(kernel), grid.threads, grid.shared_bytes)) &&
+           blocks > 0;
+  };
+  const int blocks_each = remembered(ask, uintptr_t(kernel), grid.threads, grid.shared_bytes);
   return blocks_each > 0 && grid.blocks <= i64(blocks_each) * available;
 }
 

@@ -1,4 +1,4 @@
-// What a kernel that sorts short rows, or the tiles of long ones, is given.
+// What a kernel that sorts rows of fewer than 2^31 items, or the tiles of longer ones, is given.
 #pragma once
 
 #include "core/order.cuh"
@@ -23,18 +23,22 @@ struct RowJob {
       : keys_in(b.keys_in), keys_out(b.keys_out), values_out(b.values_out), values(ValueSource::of(p, b)),
         rows(p.rows), n(int(p.n)), key_bytes(sortlab_key_bytes(p.key)), order(order), tally(b.tally) {}
 
+  // For kernels whose Key is exactly as wide as the keys.
+  DEVICE const Key *in() const { return static_cast<const Key *>(keys_in); }
+  DEVICE Key *out() const { return static_cast<Key *>(keys_out); }
+
   DEVICE bool keys_are_narrow() const { return sizeof(Key) == 4 && key_bytes < 4; }
 
   DEVICE Key load(i64 i) const {
     if (!keys_are_narrow())
-      return static_cast<const Key *>(keys_in)[i];
+      return in()[i];
     return key_bytes == 1 ? static_cast<const u8 *>(keys_in)[i] : static_cast<const u16 *>(keys_in)[i];
   }
 
   // Writes the key that stood at `from` in a row, and its value, to `to` in the same row.
   DEVICE void store(i64 row_start, i64 to, i64 from, Key key) const {
     if (!keys_are_narrow())
-      static_cast<Key *>(keys_out)[row_start + to] = key;
+      out()[row_start + to] = key;
     else if (key_bytes == 1)
       static_cast<u8 *>(keys_out)[row_start + to] = u8(key);
     else

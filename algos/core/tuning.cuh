@@ -1,34 +1,38 @@
-// The table that `make tune` writes: which variant was fastest for a kind of problem on an architecture.
+// The table in which an operation's `auto` looks a problem up. The first line that describes the problem, and
+// whose variant supports it, wins. Each operation's lines are in its choices.inc, which `make tune` rewrites.
 #pragma once
 
 #include "core/delegate.cuh"
+#include "core/digits.cuh"
 
 #include <cstring>
-#include <initializer_list>
 
-namespace sortlab {
+namespace sortlab::choices {
 
-// One line of the table.
-struct Tuned {
-  int architecture;
-  sortlab_op op;
-  int key_bytes;
-  bool floats, with_values, in_rows;
-  i64 above, up_to; // of n
-  const char *variant, *config;
+// Three columns are sets of these. Integers are of either sign. TABLE is the table comparator, and the last
+// two are bit ranges of keys of up to 32 bits, and of wider ones.
+enum Keys { I8 = 1, I16 = 2, I32 = 4, I64 = 8, I128 = 16, F16 = 32, BF16 = 64, F32 = 128, F64 = 256 };
+enum OtherKeys { TABLE = 512, NARROW_BITS = 1024, WIDE_BITS = 2048 };
+enum Values { NONE = 1, WORDS = 2, RECORDS = 4 };
+// FULL_ROWS are several rows with 2^20 items or more in all. FEW_ITEMS leave the GPU waiting on latency.
+enum Shapes { ONE_ROW = 1, ROWS = 2, FULL_ROWS = 4, FEW_ITEMS = 8, SEGMENTS = 16 };
+constexpr int ANY = INT32_MAX; // in any column
 
-  bool covers(const Problem &p) const {
-    constexpr i64 FILLS_THE_GPU = 1 << 20; // rows are tuned with the GPU full
-    return op == p.op && above < p.n && p.n <= up_to && key_bytes == sortlab_key_bytes(p.key) &&
-           floats == sortlab_key_is_float(p.key) && with_values == (p.value != SORTLAB_VALUE_NONE) &&
-           in_rows == (p.rows > 1) && (!in_rows || sortlab_items(&p) >= FILLS_THE_GPU) && !p.has_bit_range &&
-           p.value != SORTLAB_VALUE_RECORD;
-  }
+struct Line {
+  const sortlab_variant &variant;
+  const char *config;
+  int keys, values, shapes;
+  int least_n, most_n, least_digits, most_digits; // the digits are the bytes that a radix sort must look at
+  int measured_on;                                // the one architecture that the line is for
 };
 
-constexpr Tuned TUNED_TABLE[] = {
-#include "core/tuned.inc"
-    {}};
+inline int shapes_of(const Problem &p) {
+  constexpr i64 FILLS_THE_GPU = 1 << 20, RESIDENT_BLOCKS = 512, MOST_KEYS_READ = 1 << 19;
+  const i64 blocks = p.rows * ceil_div(p.n, WARP); // of rank_sort, each of which reads a whole row
+  const bool few = blocks <= RESIDENT_BLOCKS && (p.rows == 1 || blocks * p.n <= MOST_KEYS_READ);
+  const int rows = p.rows <= 1 ? ONE_ROW : sortlab_items(&p) < FILLS_THE_GPU ? ROWS : ROWS | FULL_ROWS;
+  return sortlab_is_segmented(&p) ? SEGMENTS : rows | (few ? FEW_ITEMS : 0);
+}
 
 // From 1; 0 for the empty name; -1 if the variant has no such config any more.
 inline int config_named(const sortlab_variant &variant, const char *name) {
@@ -38,18 +42,38 @@ inline int config_named(const sortlab_variant &variant, const char *name) {
   return *name ? -1 : 0;
 }
 
-// The table's choice, or else `by_rule`. Only the `candidates` can be chosen, since they keep what `auto`
-// promises. It is static, so that a plugin with a table of its own gets that table.
-static inline Delegate choose_from(const sortlab_variant &by_rule, const Problem &p,
-                                   std::initializer_list<const sortlab_variant *> candidates) {
-  for (const Tuned *line = TUNED_TABLE; line->variant; ++line)
-    if (line->covers(p) && line->architecture == architecture())
-      for (const sortlab_variant *candidate : candidates) {
-        const Delegate choice = {*candidate, config_named(*candidate, line->config)};
-        if (strcmp(candidate->name, line->variant) == 0 && choice.config >= 0 && choice.supports(p))
-          return choice;
-      }
-  return {by_rule};
+// If no line wins, the last one's variant, which then refuses the problem.
+template <const auto &LINES>
+Delegate choose(const Problem &p, const sortlab_variant *passed_over = nullptr) {
+  const int key = p.comparator == SORTLAB_COMPARE_TABLE ? TABLE
+                  : p.has_bit_range             ? (sortlab_key_bytes(p.key) <= 4 ? NARROW_BITS : WIDE_BITS)
+                  : sortlab_key_is_float(p.key) ? F16 << (p.key - SORTLAB_F16)
+                                                : sortlab_key_bytes(p.key);
+  const int value = p.value == SORTLAB_VALUE_NONE ? NONE : p.value == SORTLAB_VALUE_RECORD ? RECORDS : WORDS;
+  const int shapes = shapes_of(p), digits = radix_passes(p), n = int(minimum(p.n, ANY));
+  for (const Line &line : LINES)
+    if (line.keys & key && line.values & value && line.shapes & shapes && line.least_n <= n &&
+        n <= line.most_n && line.least_digits <= digits && digits <= line.most_digits &&
+        &line.variant != passed_over && (line.measured_on == ANY || line.measured_on == architecture()))
+      if (const Delegate choice = {line.variant, config_named(line.variant, line.config)};
+          choice.config >= 0 && choice.supports(p))
+        return choice;
+  return {LINES[std::extent_v<std::remove_reference_t<decltype(LINES)>> - 1].variant};
 }
 
-} // namespace sortlab
+template <const auto &LINES>
+bool supports(const Problem *p) {
+  return p->config == 0 && choose<LINES>(*p).supports(*p);
+}
+
+template <const auto &LINES>
+size_t scratch_bytes(const Problem *p) {
+  return choose<LINES>(*p).scratch_bytes(*p);
+}
+
+} // namespace sortlab::choices
+
+// A choices.inc is included twice: with CHOICE as the first of these to declare its variants, and then as the
+// second to list its lines.
+#define SORTLAB_DECLARE_CHOICE(op, name, ...) extern "C" const sortlab_variant SORTLAB_SYMBOL(op, name);
+#define SORTLAB_LIST_CHOICE(op, name, ...) {SORTLAB_SYMBOL(op, name), __VA_ARGS__},

@@ -143,4 +143,12 @@ struct ScratchCutter {
   }
 };
 
+// The SCRATCH_BYTES of a variant whose LAY_OUT(problem, buffers, cutter) takes all the scratch that it needs.
+template <auto LAY_OUT>
+size_t scratch_taken_by(const Problem *p) {
+  ScratchCutter cutter = {nullptr};
+  LAY_OUT(*p, Buffers{}, cutter);
+  return cutter.used;
+}
+
 } // namespace sortlab

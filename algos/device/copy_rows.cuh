@@ -1,4 +1,4 @@
-// The "sort" of rows that are in order by definition: copies the keys and produces the values.
+// Writing values out in input order, and the "sort" of rows that are in order by definition.
 #pragma once
 
 #include "core/shapes.cuh"
@@ -25,6 +25,23 @@ static inline void materialize_values(const Problem &p, const Buffers &b, void *
   const i64 count = sortlab_items(&p);
   launch(write_values, {ceil_div(count, FillShape::TILE), FillShape::THREADS}, stream, ValueSource::of(p, b),
          out, count, p.n);
+}
+
+// For a sort that takes only stored values: the scratch that generated ones need.
+inline size_t generated_value_bytes(const Problem &p) {
+  const size_t bytes = size_t(sortlab_items(&p)) * sortlab_value_bytes(&p);
+  return sortlab_value_is_stored(p.value) ? 0 : round_up(bytes, SORTLAB_SCRATCH_ALIGNMENT);
+}
+
+// Writes them to the start of the scratch, and returns the buffers for with_stored_values(p).
+static inline Buffers store_generated_values(const Problem &p, Buffers b, Stream stream) {
+  if (const size_t bytes = generated_value_bytes(p); bytes > 0) {
+    materialize_values(p, b, b.scratch, stream);
+    b.values_in = b.scratch;
+    b.scratch = static_cast<char *>(b.scratch) + bytes;
+    b.scratch_bytes -= bytes;
+  }
+  return b;
 }
 
 static inline sortlab_result copy_rows(const Problem &p, const Buffers &b, Stream stream) {

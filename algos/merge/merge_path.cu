@@ -4,19 +4,5 @@
 // Cost: one read and one write of the data, about 1.4 comparisons an item, and 8 bytes of scratch a tile.
 #include "merge/merge_op.cuh"
 
-namespace sortlab {
-
-constexpr SplitSearch SEARCH = SplitSearch::OWN_KERNEL;
-
-constexpr sortlab_variant DECLARED = {
-    .name = "merge_path",
-    .summary = "a split-search kernel, then a tile-merge kernel",
-    .serves = "every merge",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT,
-    .edges = EDGES,
-};
-
-SORTLAB_VARIANT(merge, merge_path) =
-    make_variant<SORTLAB_MERGE, supports, scratch_bytes<SEARCH>, enqueue<SEARCH>>(DECLARED);
-
-} // namespace sortlab
+SORTLAB_VARIANT(merge, merge_path) = sortlab::TwoWayMerge<sortlab::SplitSearch::OWN_KERNEL>::variant(
+    "merge_path", "a split-search kernel, then a tile-merge kernel");

@@ -4,19 +4,5 @@
 // Cost: one read and one write of the data, plus 64 log33(n) scattered reads of each input a tile.
 #include "merge/merge_op.cuh"
 
-namespace sortlab {
-
-constexpr SplitSearch SEARCH = SplitSearch::FUSED;
-
-constexpr sortlab_variant DECLARED = {
-    .name = "merge_path_fused",
-    .summary = "merge path in one launch, with a warp-wide split search",
-    .serves = "every merge",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT,
-    .edges = EDGES,
-};
-
-SORTLAB_VARIANT(merge, merge_path_fused) =
-    make_variant<SORTLAB_MERGE, supports, scratch_bytes<SEARCH>, enqueue<SEARCH>>(DECLARED);
-
-} // namespace sortlab
+SORTLAB_VARIANT(merge, merge_path_fused) = sortlab::TwoWayMerge<sortlab::SplitSearch::FUSED>::variant(
+    "merge_path_fused", "merge path in one launch, with a warp-wide split search");

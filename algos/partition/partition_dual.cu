@@ -15,16 +15,14 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-constexpr sortlab_variant DECLARED = {
-    .name = "partition_dual",
-    .summary = "one pass with look-back, into two outputs",
-    .serves = "every partition",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
-    .configs = Offsets::CONFIGS,
-    .edges = PARTITION_EDGES,
-};
-
 SORTLAB_VARIANT(partition, partition_dual) =
-    make_variant<SORTLAB_PARTITION, supports, status_bytes, enqueue, SORTLAB_TWO_OUTPUTS>(DECLARED);
+    make_variant<SORTLAB_PARTITION, supports, status_bytes, enqueue, SORTLAB_TWO_OUTPUTS>({
+        .name = "partition_dual",
+        .summary = "one pass with look-back, into two outputs",
+        .serves = "every partition",
+        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
+        .configs = Offsets::CONFIGS,
+        .edges = PARTITION_EDGES,
+    });
 
 } // namespace sortlab

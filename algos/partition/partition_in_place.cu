@@ -47,16 +47,14 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-constexpr sortlab_variant DECLARED = {
-    .name = "partition_in_place",
-    .summary = "a stable partition in place, as thrust::stable_partition",
-    .serves = "every key type, without values and with nothing discarded",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS | SORTLAB_OVERWRITES_INPUT,
-    .configs = Offsets::CONFIGS,
-    .edges = PARTITION_EDGES,
-};
-
 SORTLAB_VARIANT(partition, partition_in_place) =
-    make_variant<SORTLAB_PARTITION, supports, scratch_bytes, enqueue, SORTLAB_IN_PLACE>(DECLARED);
+    make_variant<SORTLAB_PARTITION, supports, scratch_bytes, enqueue, SORTLAB_IN_PLACE>({
+        .name = "partition_in_place",
+        .summary = "a stable partition in place, as thrust::stable_partition",
+        .serves = "every key type, without values and with nothing discarded",
+        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS | SORTLAB_OVERWRITES_INPUT,
+        .configs = Offsets::CONFIGS,
+        .edges = PARTITION_EDGES,
+    });
 
 } // namespace sortlab

@@ -36,7 +36,7 @@ __global__ void __launch_bounds__(THREADS) partition_and_recount(typename Tile::
   const u32 earlier = count_selected(job, int(Tile::first()));
 
   // Compact the tile, and write it.
-  tile.write(job, own, [&] { return i64(wide_block_sums(earlier, warp_totals).total); });
+  tile.write(job, own, [&] { return i64(block_sums(earlier, warp_totals).total); });
 }
 
 bool supports(const Problem *p) { return p->config == 0 && p->n <= MOST_ITEMS && is_partition_problem(*p); }
@@ -52,15 +52,13 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-constexpr sortlab_variant DECLARED = {
+SORTLAB_VARIANT(partition,
+                partition_recount) = make_variant<SORTLAB_PARTITION, supports, no_scratch, enqueue>({
     .name = "partition_recount",
     .summary = "one launch in which each block counts the tiles before its own, into two outputs",
     .serves = "partitions of up to 2^15 items",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .edges = EDGES,
-};
-
-SORTLAB_VARIANT(partition,
-                partition_recount) = make_variant<SORTLAB_PARTITION, supports, no_scratch, enqueue>(DECLARED);
+});
 
 } // namespace sortlab

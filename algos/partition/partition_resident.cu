@@ -103,15 +103,13 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-constexpr sortlab_variant DECLARED = {
+SORTLAB_VARIANT(partition,
+                partition_resident) = make_variant<SORTLAB_PARTITION, supports, scratch_bytes, enqueue>({
     .name = "partition_resident",
     .summary = "one launch with a grid barrier, into two outputs",
     .serves = "partitions whose tiles can all run at once on the stream: 10 to 20 MB on an H100",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .edges = EDGES,
-};
-
-SORTLAB_VARIANT(partition, partition_resident) =
-    make_variant<SORTLAB_PARTITION, supports, scratch_bytes, enqueue>(DECLARED);
+});
 
 } // namespace sortlab

@@ -20,16 +20,14 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-constexpr sortlab_variant DECLARED = {
-    .name = "partition_single",
-    .summary = "one pass into one buffer, the rejected items reversed at its rear",
-    .serves = "every key and value type, with nothing discarded",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
-    .configs = Offsets::CONFIGS,
-    .edges = PARTITION_EDGES,
-};
-
 SORTLAB_VARIANT(partition, partition_single) =
-    make_variant<SORTLAB_PARTITION, supports, status_bytes, enqueue, SORTLAB_REVERSED_REAR>(DECLARED);
+    make_variant<SORTLAB_PARTITION, supports, status_bytes, enqueue, SORTLAB_REVERSED_REAR>({
+        .name = "partition_single",
+        .summary = "one pass into one buffer, the rejected items reversed at its rear",
+        .serves = "every key and value type, with nothing discarded",
+        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
+        .configs = Offsets::CONFIGS,
+        .edges = PARTITION_EDGES,
+    });
 
 } // namespace sortlab

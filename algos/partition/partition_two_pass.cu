@@ -42,16 +42,14 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-constexpr sortlab_variant DECLARED = {
+SORTLAB_VARIANT(partition,
+                partition_two_pass) = make_variant<SORTLAB_PARTITION, supports, scratch_bytes, enqueue>({
     .name = "partition_two_pass",
     .summary = "count, then scatter, into two outputs",
     .serves = "every partition",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .configs = Offsets::CONFIGS,
     .edges = PARTITION_EDGES,
-};
-
-SORTLAB_VARIANT(partition, partition_two_pass) =
-    make_variant<SORTLAB_PARTITION, supports, scratch_bytes, enqueue>(DECLARED);
+});
 
 } // namespace sortlab

@@ -5,6 +5,9 @@
 #include "core/shapes.cuh"
 #include "core/variant.cuh"
 
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
 namespace sortlab {
 
 // The comparator that a CUB user would write. The counting build also counts its calls; CUB copies
@@ -60,25 +63,35 @@ cudaError_t with_count(const Problem &p, Visit visit) {
                               : visit(std::conditional_t<WIDE_IF_LARGE, i64, int>(p.n));
 }
 
-// Calls visit(TypeOf<Key>) for the key types of CCCL's own merge and partition benchmarks, and u32.
-template <class Visit>
-cudaError_t with_benchmark_key(sortlab_key key, Visit visit) {
-  switch (key) {
-  case SORTLAB_I8: return visit(TypeOf<int8_t>{});
-  case SORTLAB_I16: return visit(TypeOf<int16_t>{});
-  case SORTLAB_I32: return visit(TypeOf<int32_t>{});
-  case SORTLAB_U32: return visit(TypeOf<u32>{});
-  case SORTLAB_I64: return visit(TypeOf<i64>{});
-  case SORTLAB_I128: return visit(TypeOf<__int128>{});
-  case SORTLAB_F32: return visit(TypeOf<float>{});
-  case SORTLAB_F64: return visit(TypeOf<double>{});
-  default: return cudaErrorNotSupported;
-  }
-}
+// The key types that a peer is compiled for.
+template <sortlab_key... KEYS>
+struct KeyTypes {
+  template <sortlab_key KEY>
+  struct Named {
+    static constexpr sortlab_key NAME = KEY;
+    using type =
+        std::tuple_element_t<KEY - SORTLAB_I8, std::tuple<int8_t, u8, int16_t, u16, int32_t, u32, i64, u64,
+                                                          __int128, __half, __nv_bfloat16, float, double>>;
+  };
 
-inline bool is_benchmark_key(sortlab_key key) {
-  return with_benchmark_key(key, [](auto) { return cudaSuccess; }) == cudaSuccess;
-}
+  static bool has(sortlab_key key) { return ((key == KEYS) || ...); }
+
+  // Calls visit(keys_in, keys_out, Named<key>) with pointers of the problem's type.
+  template <class Visit>
+  static cudaError_t with(const Problem &p, const Buffers &b, Visit visit) {
+    cudaError_t status = cudaErrorNotSupported;
+    const auto as = [&](auto named) {
+      using Key = typename decltype(named)::type;
+      status = visit(static_cast<const Key *>(b.keys_in), static_cast<Key *>(b.keys_out), named);
+    };
+    ((p.key == KEYS ? as(Named<KEYS>{}) : void()), ...);
+    return status;
+  }
+};
+
+// Those of CCCL's own merge and partition benchmarks, and u32.
+using BenchmarkKeys = KeyTypes<SORTLAB_I8, SORTLAB_I16, SORTLAB_I32, SORTLAB_U32, SORTLAB_I64, SORTLAB_I128,
+                               SORTLAB_F32, SORTLAB_F64>;
 
 // CUB's calls take (temporary, bytes), and with a null `temporary` only set `bytes`. These two turn a
 // function CALL(problem, buffers, temporary, bytes, stream) of that kind into a vtable's pair.
@@ -89,11 +102,12 @@ size_t cub_scratch_bytes(const Problem *p) {
   return bytes;
 }
 
-template <auto CALL>
-void cub_enqueue(const Problem &p, const Buffers &b, Stream stream) {
+template <auto CALL, const char *PATH, u32 NOTES = 0>
+sortlab_result cub_enqueue(const Problem &p, const Buffers &b, Stream stream) {
   size_t bytes = b.scratch_bytes;
   if (may_enqueue())
     accepted(CALL(p, b, b.scratch, bytes, stream));
+  return took(PATH, NOTES);
 }
 
 } // namespace sortlab

@@ -12,6 +12,7 @@
 #include "primitives/merge_path.cuh"
 #include "primitives/networks.cuh"
 #include "primitives/splitters.cuh"
+#include "primitives/striped.cuh"
 #include "primitives/words.cuh"
 
 namespace sortlab {
@@ -31,7 +32,11 @@ struct Distance {
 };
 
 template <class Word_, int THREADS_, int ITEMS_>
-struct BinSorter {
+struct BinSorter : Striped<THREADS_, ITEMS_,
+                           ITEMS_ <= 4       ? 1
+                           : ITEMS_ % 4 == 0 ? 4
+                                             : 2> {
+  using BinSorter::Striped::for_own, BinSorter::Striped::is_real;
   using Word = Word_;
   static constexpr int THREADS = THREADS_, ITEMS = ITEMS_, CAPACITY = THREADS * ITEMS;
   // An odd number of chunks, which a warp reads without bank conflicts.
@@ -53,20 +58,6 @@ struct BinSorter {
   u32 warp_totals[THREADS / WARP], waste[WARP];
 
   DEVICE Word *grouped() { return fenced + REACH; }
-
-  // Calls visit(i, slot) for a thread's items, a few at a time with no branch between them. Items past the
-  // last word get its slot, and `is_real` tells them apart.
-  template <class Visit>
-  DEVICE static void for_own(int count, Visit visit) {
-    constexpr int GROUP = ITEMS <= 4 ? 1 : ITEMS % 4 == 0 ? 4 : 2;
-    UNROLL
-    for (int first = 0; first < ITEMS && first * THREADS < count; first += GROUP) {
-      UNROLL
-      for (int i = first; i < first + GROUP; ++i)
-        visit(i, minimum(i * THREADS + thread_index(), count - 1));
-    }
-  }
-  DEVICE static bool is_real(int i, int count) { return i * THREADS < count - thread_index(); }
 
   // Increments an item's bin, and returns the old value. An item past the end increments a dummy counter: an
   // `if` around the atomic would become a branch, and keep the next item's atomic from starting.
@@ -100,7 +91,7 @@ struct BinSorter {
       sum += cell;
       cell = sum - cell;
     }
-    const u32 before = wide_block_sums(sum, warp_totals).before;
+    const u32 before = block_sums(sum, warp_totals).before;
     UNROLL
     for (int bin = 0; bin < BINS_EACH; ++bin) {
       own[bin / 4].words[bin % 4] += before;
@@ -168,21 +159,17 @@ struct BinSorter {
         own[j] = maximum(own[i], own[j]);
         own[i] = low;
       });
-    Counter uncounted(nullptr);
-    NO_UNROLL
-    for (int threads = 1;; threads *= 2) {
+    const auto share = [&] {
+      __syncthreads();
       UNROLL
       for (int i = 0; i < RUN && first < count; ++i)
         grouped()[first + i] = own[i];
       __syncthreads();
-      if (threads * RUN >= count)
-        return;
-      const int left = (thread_index() & -(2 * threads)) * RUN, right = minimum(left + threads * RUN, count);
-      if (first < count)
-        merge_share<RUN>(grouped(), {left, right, right, minimum(right + threads * RUN, count)}, first - left,
-                         WordOrder<Word>{}, uncounted, count, [&](int i, Word word, int) { own[i] = word; });
-      __syncthreads();
-    }
+    };
+    Counter uncounted(nullptr);
+    merge_rounds<THREADS, RUN>(grouped(), count, WordOrder<Word>{}, uncounted, count, share,
+                               [&](int i, Word word, int) { own[i] = word; });
+    share();
   }
 
   template <class Prefetch, class Emit>

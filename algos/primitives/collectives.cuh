@@ -39,6 +39,18 @@ DEVICE T warp_sum(T value) {
   return warp_reduce(value, [](T a, T b) { return a + b; });
 }
 
+// From Ampere on, a warp reduces 32-bit words in one instruction.
+#if __CUDA_ARCH__ >= 800
+DEVICE u32 warp_sum(u32 x) { return __reduce_add_sync(ALL_LANES, x); }
+DEVICE u32 warp_most(u32 x) { return __reduce_max_sync(ALL_LANES, x); }
+DEVICE u32 warp_union(u32 x) { return __reduce_or_sync(ALL_LANES, x); }
+#else
+DEVICE u32 warp_most(u32 x) { return warp_reduce(x, maximum<u32>); }
+DEVICE u32 warp_union(u32 x) {
+  return warp_reduce(x, [](u32 a, u32 b) { return a | b; });
+}
+#endif
+
 template <class T>
 struct Sums {
   T before, total;
@@ -52,6 +64,10 @@ DEVICE Sums<T> block_sums(T value, T (&warp_totals)[WARPS]) {
   if (lane_index() == WARP - 1)
     warp_totals[warp_index()] = through_me;
   __syncthreads();
+  if constexpr (std::is_same_v<T, u32>) { // warp_sum is then cheaper than reading every warp's total
+    const u32 of_warp = lane_index() < WARPS ? warp_totals[lane_index()] : 0;
+    return {through_me - value + warp_sum(lane_index() < warp_index() ? of_warp : 0), warp_sum(of_warp)};
+  }
   Sums<T> sums = {through_me - value, 0};
   UNROLL
   for (int warp = 0; warp < WARPS; ++warp) {

@@ -98,22 +98,14 @@ struct TileMergeSort {
     else if (PADDING != Padding::SKIPPED || first < data)
       sort_by_transposition(own, data - first, order, count);
 
-    // Each round merges pairs of runs, each of which `threads` threads hold.
-    const int merged = PADDING == Padding::MERGED ? TILE : data;
-    NO_UNROLL
-    for (int threads = 1; threads * ITEMS < merged; threads *= 2) {
-      share(own);
-      const int left = int(threadIdx.x % Shape::THREADS & -(2 * threads)) * ITEMS;
-      const int right = minimum(left + threads * ITEMS, merged),
-                end = minimum(right + threads * ITEMS, merged);
-      if (first < merged)
-        merge_share<ITEMS>(ranks, {left, right, right, end}, first - left, RankOrder<Order>{order}, count,
-                           data, [&](int i, Rank rank, int from) {
-                             own.ranks[i] = rank;
-                             if constexpr (ORIGINS)
-                               own.origins[i] = origins[from];
-                           });
-    }
+    merge_rounds<Shape::THREADS, ITEMS>(
+        ranks, PADDING == Padding::MERGED ? TILE : data, RankOrder<Order>{order}, count, data,
+        [&] { share(own); },
+        [&](int i, Rank rank, int from) {
+          own.ranks[i] = rank;
+          if constexpr (ORIGINS)
+            own.origins[i] = origins[from];
+        });
   }
 };
 

@@ -1,23 +1,9 @@
-// Reductions and scans for blocks of many warps, with the warp reduction instructions where the GPU has them.
+// Minima and maxima of words of any width over a warp or a block, and matching digits within a warp.
 #pragma once
 
 #include "primitives/collectives.cuh"
 
 namespace sortlab {
-
-#if __CUDA_ARCH__ >= 800
-DEVICE u32 warp_total(u32 x) { return __reduce_add_sync(ALL_LANES, x); }
-DEVICE u32 warp_most(u32 x) { return __reduce_max_sync(ALL_LANES, x); }
-DEVICE u32 warp_union(u32 x) { return __reduce_or_sync(ALL_LANES, x); }
-#else
-DEVICE u32 warp_union(u32 x) {
-  return warp_reduce(x, [](u32 a, u32 b) { return a | b; });
-}
-DEVICE u32 warp_total(u32 x) { return warp_sum(x); }
-DEVICE u32 warp_most(u32 x) {
-  return warp_reduce(x, [](u32 a, u32 b) { return maximum(a, b); });
-}
-#endif
 
 DEVICE u64 warp_union(u64 x) { return u64(warp_union(u32(x >> 32))) << 32 | warp_union(u32(x)); }
 
@@ -65,17 +51,6 @@ DEVICE u32 lanes_with_same_digit(u32 digit, [[maybe_unused]] int bits) {
 }
 
 DEVICE bool is_same_in_warp(u32 x) { return __all_sync(ALL_LANES, x == __shfl_sync(ALL_LANES, x, 0)); }
-
-// Like block_sums, but each thread reads one of the warps' totals instead of all of them.
-template <int WARPS>
-DEVICE Sums<u32> wide_block_sums(u32 value, u32 (&warp_totals)[WARPS]) {
-  const u32 through_me = warp_inclusive_sum(value);
-  if (lane_index() == WARP - 1)
-    warp_totals[warp_index()] = through_me;
-  __syncthreads();
-  const u32 of_warp = lane_index() < WARPS ? warp_totals[lane_index()] : 0;
-  return {through_me - value + warp_total(lane_index() < warp_index() ? of_warp : 0), warp_total(of_warp)};
-}
 
 // The block's minimum. It contains one barrier; another must pass before `of_warps` is reused.
 template <class Word, int WARPS>

@@ -132,12 +132,10 @@ inline bool ties_can_differ(const sortlab_problem &p) {
 // Calls visit(packing) for keys of up to 64 bits. Those of up to 32 are widened.
 template <class Visit>
 auto with_packing(const sortlab_problem &p, bool positions, Visit visit) {
-  const auto with_order = [&](auto order) {
+  return with_order_among<u32, u64>(p, [&](auto order) {
     return positions ? visit(Packing<decltype(order), true>(p, order))
                      : visit(Packing<decltype(order), false>(p, order));
-  };
-  return sortlab_key_bytes(p.key) <= 4 ? with_order(Order<u32, Kind::EITHER>::of(p))
-                                       : with_order(Order<u64, Kind::EITHER>::of(p));
+  });
 }
 
 } // namespace sortlab

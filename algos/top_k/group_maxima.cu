@@ -7,7 +7,7 @@
 // 1/31 of the input for 4-byte keys, and 1/7 for the widest.
 #include "core/order.cuh"
 #include "primitives/collectives.cuh"
-#include "block/key_source.cuh"
+#include "top_k/radix_select.cuh"
 
 namespace sortlab {
 namespace {
@@ -22,8 +22,7 @@ __global__ void __launch_bounds__(THREADS)
   using Key = typename Order::Key;
   using Rank = typename Order::Rank;
   constexpr int STEPS = CHUNKS_IN_GROUP, GROUPS_A_STEP = WARP / CHUNKS_IN_GROUP;
-  let_next_kernel_start();
-  wait_for_previous_kernel();
+  follow_previous_kernel();
   const int own_chunk = lane_index() % CHUNKS_IN_GROUP;
   const i64 first = i64(blockIdx.x) * THREADS + i64(warp_index()) * WARP + lane_index() / CHUNKS_IN_GROUP;
 
@@ -63,7 +62,8 @@ template <class Visit>
 void for_each_level(const Problem &p, Visit visit) {
   const int in_group = GROUP_BYTES / sortlab_key_bytes(p.key);
   i64 longest = p.n, entries = sortlab_items(&p);
-  for (int level = 1; level < MOST_LEVELS && next_level_pays(longest, longest / in_group, p.k); ++level) {
+  for (int level = 1; level < MOST_GROUP_LEVELS && next_level_pays(longest, longest / in_group, p.k);
+       ++level) {
     longest /= in_group;
     entries = entries / in_group + 1;
     visit(level, entries);
@@ -72,7 +72,11 @@ void for_each_level(const Problem &p, Visit visit) {
 
 bool supports(const Problem *p) { return blocks_can_select(*p) && sortlab_items(p) / THREADS <= INT32_MAX; }
 
-size_t scratch_bytes(const Problem *p) { return bytes_of_levels(*p); }
+size_t scratch_bytes(const Problem *p) {
+  ScratchCutter cutter = {nullptr};
+  for_each_level(*p, [&](int, i64 entries) { cutter.take<char>(entries * sortlab_key_bytes(p->key)); });
+  return cutter.used;
+}
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const Levels levels = build_levels(p, b, stream);
@@ -83,12 +87,6 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 constexpr int64_t EDGES[] = {8192, 0};
 
 } // namespace
-
-size_t bytes_of_levels(const Problem &p) {
-  ScratchCutter cutter = {nullptr};
-  for_each_level(p, [&](int, i64 entries) { cutter.take<char>(entries * sortlab_key_bytes(p.key)); });
-  return cutter.used;
-}
 
 Levels build_levels(const Problem &p, const Buffers &b, Stream stream) {
   Levels levels = Levels::of_input(p, b);

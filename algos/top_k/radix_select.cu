@@ -1,10 +1,11 @@
-// Top-k by radix selection, with a block for each row or segment: block_selector.cuh finds the winners, and
+// Top-k by radix selection, with a block for each row or segment: block/select.cuh finds the winners, and
 // sorts them. The kernel also serves group_maxima, for which it starts at a level of group maxima, and on
 // each level below reads only the groups whose maxima were selected.
 //
 // Cost: usually two reads of the row, of which L2 may serve one. A row gets only one block, so a few long
 // rows leave most of the GPU idle.
 #include "block/select.cuh"
+#include "top_k/radix_select.cuh"
 #include "top_k/top_k_job.cuh"
 
 namespace sortlab {
@@ -104,18 +105,6 @@ __global__ void __launch_bounds__(Shape::THREADS,
   }
 }
 
-// Calls visit(order) with Key as wide as the keys are, and one instantiation for integers and floats.
-template <class Visit>
-auto with_order_of_width(const Problem &p, Visit visit) {
-  switch (sortlab_key_bytes(p.key)) {
-  case 1: return visit(Order<u8, Kind::INTEGER>::of(p));
-  case 2: return visit(Order<u16, Kind::EITHER>::of(p));
-  case 4: return visit(Order<u32, Kind::EITHER>::of(p));
-  case 8: return visit(Order<u64, Kind::EITHER>::of(p));
-  default: return visit(Order<u128, Kind::INTEGER>::of(p));
-  }
-}
-
 // Small blocks have less overhead, so they win if there are enough of them, or little to read.
 bool wants_small_blocks(const Problem &p, const Levels &levels) {
   constexpr i64 SHORT_ROW = 2048, LONG_ROW = 1 << 15, MANY_PER_SM = 3;
@@ -137,7 +126,7 @@ constexpr int64_t EDGES[] = {SmallShape::TILE / 2, LargeShape<u32>::TILE / 2, La
 } // namespace
 
 bool blocks_can_select(const Problem &p) {
-  return p.n <= LONGEST_RANGE && with_order_of_width(p, [&](auto order) {
+  return p.n <= LONGEST_RANGE && with_order_among<u8, u16, u32, u64, u128>(p, [&](auto order) {
            return minimum(p.k, p.n) <= LargeShape<typename decltype(order)::Key>::TILE;
          });
 }
@@ -146,7 +135,7 @@ void select_in_blocks(const Problem &p, const Buffers &b, const Levels &levels, 
   constexpr i64 BLOCKS_PER_SM_FOR_SEGMENTS = 32;
   const i64 most_blocks =
       sortlab_is_segmented(&p) ? BLOCKS_PER_SM_FOR_SEGMENTS * multiprocessors() : INT32_MAX;
-  with_order_of_width(p, [&](auto order) {
+  with_order_among<u8, u16, u32, u64, u128>(p, [&](auto order) {
     using Order = decltype(order);
     const auto select = [&](auto shape) {
       const Grid grid = {minimum(sortlab_ranges(&p), most_blocks), shape.THREADS,

@@ -1,19 +1,17 @@
-// The launches of the selecting variants, which `auto` combines for segments: warps take the short ones, and
-// blocks the rest.
-//
-// Defined in algos/top_k/group_maxima.cu algos/top_k/radix_select.cu algos/top_k/warp_select.cu
+// The launch of radix_select, which can also start from the levels that group_maxima builds.
 #pragma once
 
+#include "block/key_source.cuh"
 #include "core/variant.cuh"
 
 namespace sortlab {
 
 // Keys are grouped by lines of memory. Level 0 is the input, and each further level holds the best key of
 // each whole group of the level below.
-constexpr int GROUP_BYTES = 128, MOST_LEVELS = 8;
+constexpr int MOST_GROUP_LEVELS = 8;
 
 struct Levels {
-  const void *starts[MOST_LEVELS]; // aligned to a group, so the input's lies `skew` keys before it
+  const void *starts[MOST_GROUP_LEVELS]; // aligned to a group, so the input's lies `skew` keys before it
   int count, skew;
 
   static Levels of_input(const Problem &p, const Buffers &b) {
@@ -29,18 +27,11 @@ HOST_DEVICE bool next_level_pays(i64 entries, i64 next_entries, i64 k) {
   return entries > SCANNED_QUICKLY && 2 * next_entries >= 3 * k;
 }
 
-// From radix_select.cu. It skips the ranges that are shorter than `shortest`.
+// It skips the ranges that are shorter than `shortest`.
 bool blocks_can_select(const Problem &p);
 void select_in_blocks(const Problem &p, const Buffers &b, const Levels &levels, i64 shortest, Stream stream);
 
 // From group_maxima.cu. The levels are in the scratch.
-size_t bytes_of_levels(const Problem &p);
 Levels build_levels(const Problem &p, const Buffers &b, Stream stream);
-
-// From warp_select.cu. It skips the ranges that are longer than `longest`.
-inline namespace SORTLAB_BUILD {
-bool warps_can_select(const Problem &p, i64 longest);
-void select_in_warps(const Problem &p, const Buffers &b, i64 longest, Stream stream);
-} // namespace SORTLAB_BUILD
 
 } // namespace sortlab

@@ -8,10 +8,9 @@ namespace sortlab {
 template <class Order>
 struct TopKJob : RangeJob<Order> {
   i64 slots; // in the output, for each row or segment
-  bool has_bit_range;
 
   TopKJob(const Problem &p, const Buffers &b, Order order)
-      : RangeJob<Order>(p, b, order), slots(sortlab_top_k_slots(&p)), has_bit_range(p.has_bit_range) {}
+      : RangeJob<Order>(p, b, order), slots(sortlab_top_k_slots(&p)) {}
 
   // Writes the item at `position` of range `index` to a slot of its output.
   DEVICE void write_winner(i64 index, ItemRange range, i64 slot, i64 position) const {
@@ -22,10 +21,9 @@ struct TopKJob : RangeJob<Order> {
   // The same, without reading the key again if its rank has all its bits. Those of zeros and NaNs do not.
   DEVICE void write_winner(i64 index, ItemRange range, i64 slot, i64 position,
                            typename Order::Rank rank) const {
-    const Order &own = this->order;
-    const bool is_whole = !has_bit_range && own.has_one_key(rank);
     this->store(range.begin, index * slots + slot - range.begin, position,
-                is_whole ? own.key_of(rank) : this->load(range.begin + position));
+                this->order.has_one_key(rank) ? this->order.key_of(rank)
+                                              : this->load(range.begin + position));
   }
 
   // For the slots that a short segment leaves.

@@ -7,8 +7,8 @@
 #include "core/shapes.cuh"
 #include "primitives/networks.cuh"
 #include "primitives/words.cuh"
-#include "top_k/radix_select.cuh"
 #include "top_k/top_k_job.cuh"
+#include "top_k/warp_select.cuh"
 
 namespace sortlab {
 namespace {

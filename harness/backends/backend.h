@@ -14,6 +14,12 @@ typedef struct registry_entry {
 extern const registry_entry sortlab_registry[];
 extern const char *const sortlab_absent_variants[]; // those that need another backend, or Python
 
+// `make experiment` and `make verify` compile only what they need.
+typedef struct unbuilt_variant {
+  const char *op, *name;
+} unbuilt_variant;
+extern const unbuilt_variant sortlab_unbuilt_variants[]; // ended by nulls
+
 // A stretch of device memory and what it should hold.
 typedef struct span {
   char *at;
@@ -109,6 +115,7 @@ typedef struct backend {
   const char *name;
   const registry_entry *variants;
   const char *const *absent_variants;
+  const unbuilt_variant *unbuilt_variants; // may be null
   bool is_gpu;
   bool runs_cuda; // its variants are compiled by nvcc, so counting takes a second build
 

@@ -2,6 +2,7 @@
 #include "check/workspace.h"
 #include "inputs/other_input.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -66,40 +67,82 @@ static void copy_first_draw(const workspace *w, drawn_input *d) {
 static item_range joined(item_range a, item_range b) {
   return (item_range){a.begin < b.begin ? a.begin : b.begin, a.end > b.end ? a.end : b.end};
 }
-#pragma omp declare reduction(join:item_range                                                                \
-                              : omp_out = joined(omp_out, omp_in)) initializer(omp_priv = omp_orig)
+
+// The same for many ranges, which count from `start` items before the array. A transfer costs as much as
+// thousands of bytes, so ranges that lie close go as one, and short ones are scattered by a kernel.
+static void upload_ranges(const device *on, char *to, array items, const item_range *ranges, int64_t count,
+                          int64_t start) {
+  enum { CLOSE_BYTES = 2048, SHORT_BYTES = 1 << 16 };
+  item_range all = {INT64_MAX, 0};
+  for (int64_t i = 0; i < count; ++i)
+    all = joined(all, ranges[i]);
+  if ((all.end - all.begin) * items.width <= count * CLOSE_BYTES) {
+    upload_range(on, to, items, (item_range){all.begin - start, all.end - start});
+    return;
+  }
+  span *short_ones = NULL;
+  int short_count = 0;
+  size_t staged = 0;
+  for (const item_range *range = ranges; range < ranges + count; ++range) {
+    const item_range own = {range->begin - start, range->end - start};
+    const size_t bytes = (size_t)((own.end - own.begin) * items.width);
+    if (own.begin >= 0 && own.end <= items.count && bytes <= SHORT_BYTES &&
+        staged + bytes < on->info.staging_bytes) {
+      APPEND(short_ones, short_count,
+             (span){to + own.begin * items.width, bytes, array_at(items, own.begin)});
+      staged += bytes;
+    } else {
+      upload_range(on, to, items, own);
+    }
+  }
+  char *next = on->info.staging;
+  for (span *s = short_ones; s < short_ones + short_count; next += s++->bytes)
+    s->source = memcpy(next, s->source, s->bytes);
+  if (short_count > 0) {
+    on->api->write_spans(short_ones, short_count);
+    on->api->drain();
+  }
+  free(short_ones);
+}
 
 // Edits every long row, or else the next stretch of short ones. If that fails, the draw is no longer usable.
 static bool edit_draw(const workspace *w, drawn_input *d) {
   const int64_t ranges = sortlab_ranges(&w->problem), most = sortlab_items(&w->problem) / ITEMS_FOR_EACH_EDIT;
   const int64_t count = most < ranges ? most : ranges, first = d->edits++ % (ranges / count) * count;
-  item_range in_input = {INT64_MAX, 0}, in_answers = in_input;
+  item_range *in_input = allocate_zeroed(2 * (size_t)count, sizeof(item_range)),
+             *in_answers = in_input + count;
   bool is_followed = true;
-#pragma omp parallel for reduction(join : in_input, in_answers) reduction(& : is_followed) if (count > 1)
-  for (int64_t range = first; range < first + count; ++range) {
-    const key_edit edit = choose_edit(&d->in, range);
+#pragma omp parallel for reduction(& : is_followed) if (count > 1)
+  for (int64_t i = 0; i < count; ++i) {
+    const key_edit edit = choose_edit(&d->in, first + i);
     if (edit.keys.count == 0)
       continue;
+    in_input[i] = (item_range){edit.item, edit.item + 1};
+    in_answers[i] = (item_range){INT64_MAX, 0};
     for (expectation *e = d->expectations; e < d->expectations + d->expectation_count; ++e) {
       const item_range changed =
           OPERATIONS[w->problem.op]->follow_edit(&d->in, edit, e->form.layout, &e->host);
       is_followed &= changed.end > 0;
-      in_answers = joined(in_answers, changed);
+      in_answers[i] = joined(in_answers[i], changed);
     }
     memcpy(edit.keys.data, edit_new_key(edit), (size_t)edit.keys.width);
-    in_input = joined(in_input, (item_range){edit.item, edit.item + 1});
   }
-  if (!is_followed || in_input.end == 0)
-    return false;
-  upload_range(w->on, d->pristine[edited_role(&d->in)], d->in.arrays[edited_role(&d->in)], in_input);
-  for (expectation *e = d->expectations; e < d->expectations + d->expectation_count; ++e)
-    for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_SELECTED_COUNT; ++role) {
-      const int64_t start = answer_start_of(&e->host, role);
-      if (e->on_device[role])
-        upload_range(w->on, e->on_device[role], e->host.arrays[role],
-                     (item_range){in_answers.begin - start, in_answers.end - start});
+  int64_t edited = 0;
+  for (int64_t i = 0; is_followed && i < count; ++i)
+    if (in_input[i].end > 0) {
+      in_input[edited] = in_input[i];
+      in_answers[edited++] = in_answers[i];
     }
-  return true;
+  if (edited > 0)
+    upload_ranges(w->on, d->pristine[edited_role(&d->in)], d->in.arrays[edited_role(&d->in)], in_input,
+                  edited, 0);
+  for (expectation *e = d->expectations; edited > 0 && e < d->expectations + d->expectation_count; ++e)
+    for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_SELECTED_COUNT; ++role)
+      if (e->on_device[role])
+        upload_ranges(w->on, e->on_device[role], e->host.arrays[role], in_answers, edited,
+                      answer_start_of(&e->host, role));
+  free(in_input);
+  return edited > 0;
 }
 
 static bool is_edited_above(const workspace *w, int64_t items) {

@@ -25,6 +25,7 @@ typedef struct trial {
   int replicas;          // how many of them it reset
   int draw;              // the input that it gave the first of them; the others got the next ones
   int64_t comparisons, padding_comparisons;
+  char route[SORTLAB_ROUTE_BYTES]; // on the first input
 } trial;
 
 // A trial that is TRIAL_OK so far, unless it is unsupported or an earlier worker has left a verdict on it. It
@@ -82,6 +83,8 @@ array trial_download(const trial *t, sortlab_role role, int replica);
 bool trial_verify(trial *t, const test_case *c);
 // Runs the counting build on the first input. Its output is checked, and so is that its count is possible.
 bool trial_count(trial *t);
+// If the device chooses the way, runs the first input once more to learn which it takes.
+bool trial_find_route(trial *t);
 // Tries empty ranges, bad buffers and several streams against what the contract says of them.
 bool trial_probe(trial *t);
 

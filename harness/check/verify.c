@@ -144,7 +144,25 @@ bool trial_count(trial *t) {
   return t->status == TRIAL_OK;
 }
 
+bool trial_find_route(trial *t) {
+  if (!(t->result.notes & SORTLAB_HAS_ROUTE))
+    return true;
+  const device *on = t->space->on;
+  sortlab_buffers buffers = trial_buffers(t, 0);
+  buffers.route = device_allocate(on, sizeof t->route);
+  on->api->transfer(buffers.route, (char[sizeof t->route]){0}, sizeof t->route);
+  trial_reset(t, 0, POISON_COUNT, 1);
+  t->result = trial_call(t, t->problem, buffers, on->info.stream);
+  if (trial_inspect(t))
+    on->api->transfer(t->route, buffers.route, sizeof t->route - 1);
+  else
+    trial_fail(t, t->status, "(when it was asked for its route)");
+  on->api->release(buffers.route);
+  return t->status == TRIAL_OK;
+}
+
 bool trial_check_fully(trial *t, const test_case *c) {
   return trial_verify(t, c) && (c->effort == EFFORT_ONE_RUN || trial_probe_bad_input(t, c)) &&
-         (c->effort != EFFORT_FULL || t->space->on->info.bare || (trial_count(t) && trial_probe(t)));
+         (c->effort != EFFORT_FULL || t->space->on->info.bare ||
+          (trial_count(t) && trial_find_route(t) && trial_probe(t)));
 }

@@ -1,4 +1,5 @@
 #include "cli/request.h"
+#include "experiment/experiment.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,7 +28,25 @@ static void print_variant(const sortlab_variant *v) {
   putchar('\n');
 }
 
+// For the build: a line for each sweep, with its operations or "-", and then its variants.
+static int list_sweeps(const char *name) {
+  experiment e = experiment_load(name);
+  for (const sweep *s = e.sweeps; s < e.sweeps + e.sweep_count; ++s) {
+    const value_list *ops = &s->axes[AXIS_OP];
+    for (int i = 0; i < ops->count; ++i)
+      printf("%s%s", i ? "," : "", axis_name(AXIS_OP, ops->values[i]));
+    printf("%s %s", ops->count ? "" : "-", s->variant_count ? "" : "all");
+    for (int i = 0; i < s->variant_count; ++i)
+      printf("%s%s", i ? "," : "", s->variants[i].name);
+    printf("%s%s\n", s->baseline.name ? "," : "", s->baseline.name ? s->baseline.name : "");
+  }
+  experiment_free(&e);
+  return EXIT_SUCCESS;
+}
+
 int command_list(request *r) {
+  if (r->experiment)
+    return list_sweeps(r->experiment);
   device on = start_worker(&r->worker, NULL, 0, NULL, NULL);
   for (const registry_entry *entry = on.api->variants; entry->timed; ++entry)
     print_variant(entry->timed);
@@ -35,6 +54,12 @@ int command_list(request *r) {
     printf("\nThose that %s:", device_why_absent(&on));
     for (const char *const *name = on.api->absent_variants; *name; ++name)
       printf(" %s", *name);
+    putchar('\n');
+  }
+  if (on.api->unbuilt_variants && on.api->unbuilt_variants->name) {
+    printf("\nThose that `make %s` has yet to build:", on.api->name);
+    for (const unbuilt_variant *v = on.api->unbuilt_variants; v->name; ++v)
+      printf(" %s", v->name);
     putchar('\n');
   }
   device_close(&on);

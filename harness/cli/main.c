@@ -27,7 +27,7 @@ typedef struct command {
 static const command COMMANDS[] = {
     {"list",
      command_list,
-     TAKES(BACKEND) | TAKES(ARCH) | TAKES(LOAD),
+     TAKES(BACKEND) | TAKES(ARCH) | TAKES(LOAD) | TAKES(EXPERIMENT),
      {0},
      "",
      "the variants, and what each declares",
@@ -112,7 +112,7 @@ static const command COMMANDS[] = {
      TAKES(OUT),
      {"the folder of a run", 1, 1},
      "DIR [--out DIR]",
-     "write the table that auto reads; `make tune` does it all",
+     "write the tables that auto reads; `make tune` does it all",
      "  sortlab tune results/tune-20270101-120000\n"},
     {"apply",
      command_apply,

@@ -23,7 +23,7 @@ static const struct {
     {"nvtx", "end each case with one call inside the NVTX range \"sortlab\", for ncu or nsys", true},
     {"no-counters", "do not run ncu for the hardware counters", true},
     {"no-figures", "leave the drawing for `sortlab plot`", true},
-    {"experiment", "take the figures from this experiment, not from the run's own copy"},
+    {"experiment", "plot: take the figures from this experiment; list: name the variants of its sweeps"},
     {"values", "a file of values for each --input; without it, values are indices"},
     {"flags", "partition: a file of bools or integers, non-zero to select"},
     {"threshold", "partition: select the keys below this number"},

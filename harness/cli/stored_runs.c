@@ -66,7 +66,7 @@ int command_publish(request *r) {
 }
 
 int command_tune(request *r) {
-  char *folder = out_or_in_home(r, "algos/core");
+  char *folder = out_or_in_home(r, "algos");
   tuned_table_update(r->operands.at[0], folder);
   free(folder);
   return EXIT_SUCCESS;

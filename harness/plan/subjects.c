@@ -1,6 +1,7 @@
 #include "plan/subjects.h"
 
 #include "base/memory.h"
+#include "case/operation.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,6 +89,8 @@ static _Noreturn void fail_unknown_variant(const sweep *s, const backend *api, v
   }
   for (int i = 0; api->absent_variants[i]; ++i)
     APPEND(names, count, api->absent_variants[i]);
+  for (const unbuilt_variant *v = api->unbuilt_variants; v && v->name; ++v)
+    APPEND(names, count, v->name);
   APPEND(names, count, NULL);
   fail_unknown(request.where, "variant", request.name, names);
 }
@@ -102,6 +105,12 @@ static void add_request(subject_list *list, const sweep *s, const backend *api, 
       add_configs(list, entry, request, every_config, is_baseline);
       found = true;
     }
+  for (const unbuilt_variant *v = api->unbuilt_variants; v && v->name; ++v) {
+    const bool is_wanted = everything || strcasecmp(v->name, name) == 0;
+    if (is_wanted && (!found || sweep_has_op(s, (sortlab_op)find_name(OPERATION_NAMES, v->op))))
+      fail_at(request.where, "the %s variant '%s' is not built yet; `make %s` builds all variants", v->op,
+              v->name, api->name);
+  }
   if (!found && find_name(api->absent_variants, name) < 0)
     fail_unknown_variant(s, api, request);
   if (!found)

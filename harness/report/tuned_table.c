@@ -13,32 +13,50 @@
 #include <stdlib.h>
 #include <string.h>
 
+// The columns of algos/core/tuning.cuh that describe a problem. It has no padding, so its bytes can be
+// compared.
+typedef struct problem_kind {
+  char op[16], shape[16], values[8], keys[8];
+} problem_kind;
+
 // One of our variants at one size of one kind of problem, over all its distributions.
 typedef struct entrant {
-  char *kind; // as the table spells it
+  problem_kind kind;
   int64_t n;
   const char *label;
   double log_time;
   int cases;
 } entrant;
 
-static char *kind_of(const stored_run *run, int64_t row) {
+static problem_kind kind_of(const stored_run *run, int64_t row) {
   const table *t = &run->results;
   const sortlab_key key =
       (sortlab_key)axis_parse_one(&AXES[AXIS_KEY], table_cell(t, row, "key"), (origin){0});
-  const char *op = OPERATION_NAMES[axis_parse_one(&AXES[AXIS_OP], table_cell(t, row, "op"), (origin){0})];
-  char *kind = formatted("sortlab_%s, %d, %s, %s, %s", op, sortlab_key_bytes(key),
-                         sortlab_key_is_float(key) ? "true" : "false",
-                         strcmp(table_cell(t, row, "value"), "none") ? "true" : "false",
-                         stored_number(run, row, "rows", 1) > 1 ? "true" : "false");
-  for (char *c = kind; *c != ','; ++c) // the operation's enumerator
-    *c = (char)toupper(*c);
+  const char *value = table_cell(t, row, "value");
+  problem_kind kind = {0};
+  snprintf(kind.op, sizeof kind.op, "%s",
+           OPERATION_NAMES[axis_parse_one(&AXES[AXIS_OP], table_cell(t, row, "op"), (origin){0})]);
+  snprintf(kind.shape, sizeof kind.shape, "%s",
+           stored_number(run, row, "rows", 1) > 1 ? "FULL_ROWS" : "ONE_ROW");
+  snprintf(kind.values, sizeof kind.values, "%s",
+           strcmp(value, "none") == 0     ? "NONE"
+           : strcmp(value, "record") == 0 ? "RECORDS"
+                                          : "WORDS");
+  snprintf(kind.keys, sizeof kind.keys, "%s%d",
+           key == SORTLAB_BF16         ? "BF"
+           : sortlab_key_is_float(key) ? "F"
+                                       : "I",
+           8 * (uint8_t)sortlab_key_bytes(key));
   return kind;
+}
+
+static int compare_kinds(const entrant *a, const entrant *b) {
+  return memcmp(&a->kind, &b->kind, sizeof a->kind);
 }
 
 static int compare_entrants(const void *a, const void *b) {
   const entrant *x = a, *y = b;
-  const int by_kind = strcmp(x->kind, y->kind);
+  const int by_kind = compare_kinds(x, y);
   return by_kind ? by_kind : x->n != y->n ? (x->n > y->n) - (x->n < y->n) : strcmp(x->label, y->label);
 }
 
@@ -65,7 +83,6 @@ static entrant *gather(const stored_run *run, size_t *count) {
     if (compare_entrants(&all[i], &all[*count - 1]) == 0) {
       all[*count - 1].log_time += all[i].log_time;
       all[*count - 1].cases++;
-      free(all[i].kind);
     } else {
       all[(*count)++] = all[i];
     }
@@ -86,30 +103,88 @@ static const entrant *winner(const entrant *first, const entrant *end, const cha
   return best;
 }
 
-static void add_line(text *to, const char *arch, const entrant *e, int64_t above) {
-  const int name = (int)strcspn(e->label, "@");
-  text_add(to, "{%s, %s, %" PRId64 ", %" PRId64 ", \"%.*s\", \"%s\"},\n", arch, e->kind, above, e->n, name,
-           e->label, e->label + name + (e->label[name] != '\0'));
+// A winner, and the sizes from `above` to its own. Keys that have the same winner share a line.
+typedef struct choice {
+  const entrant *best;
+  int64_t above;
+  text keys;
+} choice;
+
+typedef struct choice_list {
+  choice *at;
+  int count;
+} choice_list;
+
+static void add_choice(choice_list *list, const entrant *e, int64_t above) {
+  for (choice *c = list->at; c < list->at + list->count; ++c)
+    if (c->above == above && c->best->n == e->n && strcmp(c->best->label, e->label) == 0 &&
+        memcmp(&c->best->kind, &e->kind, offsetof(problem_kind, keys)) == 0) {
+      text_add(&c->keys, " | %s", e->kind.keys);
+      return;
+    }
+  APPEND(list->at, list->count, (choice){e, above});
+  text_add(&list->at[list->count - 1].keys, "%s", e->kind.keys);
 }
 
 // A measured size speaks for those between it and the one before, since time rises in steps as tiles fill.
-static void add_winners(text *to, const char *arch, const entrant *all, size_t count) {
+static choice_list choose_winners(const entrant *all, size_t count) {
+  choice_list list = {0};
   const entrant *held = NULL;
   int64_t above = 0;
   for (const entrant *first = all, *end = all; first < all + count; first = end) {
-    while (end < all + count && end->n == first->n && strcmp(end->kind, first->kind) == 0)
+    while (end < all + count && end->n == first->n && compare_kinds(end, first) == 0)
       ++end;
-    const bool same_kind = held && strcmp(held->kind, first->kind) == 0;
+    const bool same_kind = held && compare_kinds(held, first) == 0;
     const entrant *best = winner(first, end, same_kind ? held->label : NULL);
     if (!same_kind || strcmp(best->label, held->label) != 0) {
       if (held)
-        add_line(to, arch, held, above);
+        add_choice(&list, held, above);
       above = same_kind ? held->n : best->n / 2;
     }
     held = best;
   }
   if (held)
-    add_line(to, arch, held, above);
+    add_choice(&list, held, above);
+  return list;
+}
+
+static void add_lines(text *to, const choice *first, const choice *end, const char *arch) {
+  for (const choice *c = first; c < end; ++c) {
+    const entrant *e = c->best;
+    const int name = (int)strcspn(e->label, "@");
+    text_add(to, "CHOICE(%s, %.*s, \"%s\", %s, %s, %s, %" PRId64 ", %" PRId64 ", 0, ANY, %s)\n", e->kind.op,
+             name, e->label, e->label + name + (e->label[name] != '\0'), c->keys.chars, e->kind.values,
+             e->kind.shape, c->above + 1, e->n < INT32_MAX ? e->n : INT32_MAX, arch);
+  }
+}
+
+// The new lines of one operation go where its measured lines start, or else before all of its lines.
+static void rewrite_table(const char *folder, const choice *first, const choice *end, const char *arch) {
+  char *own = formatted("%s/%s", folder, first->best->kind.op), *path = formatted("%s/choices.inc", own),
+       *ending = formatted(", %s)", arch);
+  array old = read_file(path, 1 << 24);
+  text lines = {0}, before = {0};
+  bool has_measured = false;
+  for (char *rest = old.data, *line; (line = strsep(&rest, "\n")) && (rest || *line);) {
+    const bool is_choice = strncmp(line, "CHOICE(", strlen("CHOICE(")) == 0;
+    if (is_choice && !has_measured && !strstr(line, ", ANY)")) {
+      has_measured = true;
+      text_add(&before, "%s", lines.length ? lines.chars : "");
+      text_free(&lines);
+    }
+    if (!is_choice || !strstr(line, ending))
+      text_add(is_choice || has_measured || lines.length ? &lines : &before, "%s\n", line);
+  }
+  add_lines(&before, first, end, arch);
+  text_add(&before, "%s", lines.length ? lines.chars : "");
+  write_file(own, "choices.inc", before.chars);
+  printf("wrote the choices for sm_%s to %s; build again to use them\n", arch, path);
+  text_free(&lines);
+  text_free(&before);
+  array_free(&old);
+  free(ending);
+  free(path);
+  free(own);
 }
 
 void tuned_table_update(const char *run_folder, const char *folder) {
@@ -117,24 +192,17 @@ void tuned_table_update(const char *run_folder, const char *folder) {
   const char *arch = description_get(&run.about, "architecture");
   if (!stored_run_is_complete(&run) || !*arch || arch[strspn(arch, "0123456789")])
     fail("tuning needs a finished run on a GPU, and '%s' is none", run.path);
-  char *path = formatted("%s/tuned.inc", folder), *own = formatted("{%s,", arch);
-  array old = read_file(path, 1 << 24);
-  text lines = {0};
-  for (char *rest = old.data, *line; (line = strsep(&rest, "\n"));)
-    if (*line && strncmp(line, own, strlen(own)) != 0)
-      text_add(&lines, "%s\n", line);
   size_t count;
   entrant *all = gather(&run, &count);
-  add_winners(&lines, arch, all, count);
-  write_file(folder, "tuned.inc", lines.chars);
-  printf("wrote the choices for sm_%s to %s; build again to use them\n", arch, path);
-
-  for (size_t i = 0; i < count; ++i)
-    free(all[i].kind);
+  const choice_list list = choose_winners(all, count);
+  for (const choice *first = list.at, *end = first; first < list.at + list.count; first = end) {
+    while (end < list.at + list.count && strcmp(end->best->kind.op, first->best->kind.op) == 0)
+      ++end;
+    rewrite_table(folder, first, end, arch);
+  }
+  for (int i = 0; i < list.count; ++i)
+    text_free(&list.at[i].keys);
+  free(list.at);
   free(all);
-  text_free(&lines);
-  array_free(&old);
-  free(own);
-  free(path);
   stored_run_free(&run);
 }

@@ -2,7 +2,7 @@
 #ifndef REPORT_TUNED_TABLE_H
 #define REPORT_TUNED_TABLE_H
 
-// Replaces the lines for the run's architecture in the tuned.inc of that folder.
+// Replaces the lines for the run's architecture in OPERATION/choices.inc under that folder.
 void tuned_table_update(const char *run_folder, const char *folder);
 
 #endif

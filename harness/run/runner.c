@@ -22,6 +22,7 @@ static result_row row_of(const stage *s, const test_case *c, const trial *t, con
                   .c = c,
                   .who = t->who,
                   .path = t->status == TRIAL_UNSUPPORTED ? NULL : t->result.path,
+                  .route = t->route,
                   .status = t->status,
                   .comparisons = ok ? t->comparisons : NOT_COUNTED,
                   .padding_comparisons = ok ? t->padding_comparisons : NOT_COUNTED,
@@ -108,7 +109,7 @@ static bool verify_and_count(runner *run, trial *t, const test_case *c) {
   }
   if (count > 0)
     machine_code_add(run->folder->path, axis_name(AXIS_OP, t->problem.op), t->who->label, kernels, count);
-  return verified && trial_count(t);
+  return verified && trial_count(t) && trial_find_route(t);
 }
 
 static const kernel_report *report_kernels(trial *t, int draw, int *count) {

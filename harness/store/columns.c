@@ -63,6 +63,7 @@ static const char *const NAMES[] = {"op",
                                     "input_column",
                                     "offsets_sha256",
                                     "segment_count",
+                                    "route",
                                     NULL};
 
 const char *const *column_names(void) {
@@ -90,6 +91,7 @@ void columns_add_row(text *to, const result_row *r, const char *backend_name) {
     const char *column, *value;
   } words[] = {{"variant", r->who->label},
                {"path", r->path ? r->path : ""},
+               {"route", r->route ? r->route : ""},
                {"backend", backend_name},
                {"status", TRIAL_STATUS_NAMES[r->status]},
                {"baseline", r->baseline ? r->baseline->label : ""},

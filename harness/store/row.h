@@ -10,7 +10,7 @@ typedef struct result_row {
   const char *sweep, *family;
   const test_case *c;
   const subject *who, *baseline;
-  const char *path;
+  const char *path, *route;
   trial_status status;
   int64_t comparisons, padding_comparisons;
   double comparison_bound;

@@ -4,7 +4,6 @@ later launch of the process."""
 from __future__ import annotations
 
 import contextlib
-import re
 from ctypes import CDLL, byref, c_char_p, c_int, c_size_t, c_void_p
 from typing import Callable
 
@@ -12,13 +11,11 @@ RELAXED_CAPTURE, KERNEL_NODE = 2, 0
 FUNCTION_WORD, KERNEL_WORD = 0, 7  # in CUDA_KERNEL_NODE_PARAMS_v2
 
 
-def plain_name(symbol: str) -> str:
-    """The last part of a mangled C++ name, without its namespaces and template arguments."""
-    name, rest = symbol, re.sub(r"^_ZN?", "", symbol) if symbol.startswith("_Z") else ""
-    while part := re.match(r"L?(\d+)", rest):
-        end = part.end() + int(part[1])
-        name, rest = rest[part.end() : end], rest[end:]
-    return name
+def plain_name(symbol: bytes) -> str:
+    """By the demangler of the cuda backend, which the harness has loaded."""
+    readable_name = CDLL(None).readable_name
+    readable_name.restype = c_char_p
+    return str(readable_name(symbol, len(symbol), False).decode())
 
 
 def name_of_node(driver: CDLL, node: c_void_p) -> str | None:
@@ -30,7 +27,7 @@ def name_of_node(driver: CDLL, node: c_void_p) -> str | None:
         driver.cuFuncGetName(byref(name), c_void_p(parameters[FUNCTION_WORD]))
     if not name.value and parameters[KERNEL_WORD]:
         driver.cuKernelGetName(byref(name), c_void_p(parameters[KERNEL_WORD]))
-    return plain_name(name.value.decode()) if name.value else None
+    return plain_name(name.value) if name.value else None
 
 
 def kernels_of(enqueue: Callable[[], None], stream: int) -> list[str]:

@@ -49,7 +49,10 @@ def library_for(on_gpu: bool) -> CDLL:
 
 @cache
 def auto_for(op: int, on_gpu: bool) -> RawVariant:
-    return RawVariant.in_dll(library_for(on_gpu), f"sortlab_{OPS[op]}_auto")
+    library, name = library_for(on_gpu), f"sortlab_{OPS[op]}_auto"
+    if not hasattr(library, name):
+        raise RuntimeError(f"sortlab's {OPS[op]} has not been built; run `make`")
+    return RawVariant.in_dll(library, name)
 
 
 @cache

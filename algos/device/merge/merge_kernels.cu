@@ -86,8 +86,7 @@ struct Launch {
 // in L2, and only the last steps go to memory.
 template <class Order>
 __global__ void __launch_bounds__(SEARCH_THREADS) find_splits(Launch<Order> launch, int tile_items) {
-  let_next_kernel_start();
-  wait_for_previous_kernel();
+  follow_previous_kernel();
   const i64 tile = i64(blockIdx.x) * SEARCH_THREADS + threadIdx.x;
   if (tile >= launch.tiling.tiles)
     return;
@@ -138,8 +137,7 @@ __global__ void __launch_bounds__(Shape::THREADS, THREADS_PER_SM / Shape::THREAD
   const Pair pair(job, launch.tiling, index, Shape::TILE);
   const i64 pair_items = pair.left_count + pair.right_count, begin = pair.outputs_before;
   const i64 end = minimum(begin + Shape::TILE, pair_items);
-  let_next_kernel_start();
-  wait_for_previous_kernel();
+  follow_previous_kernel();
 
   // Find the tile's share of the left run: from the earlier kernel's splits, or by a warp's search for each
   // end.

@@ -1,7 +1,5 @@
 // Merging sorted runs in global memory, tile by tile. A merge is one pair of runs; a round of a merge sort
 // is many pairs. The kernels are compiled once for all the variants that use them.
-//
-// Defined in algos/device/merge/merge_kernels.cu
 #pragma once
 
 #include "core/values.cuh"

@@ -1,17 +1,16 @@
-// The pieces of a one-pass radix sort, for radix_one_pass, the fallback of radix_msd, and long segments.
+// The pieces of a one-pass radix sort, whose tiles find their places by look-back.
 #pragma once
 
-#include "core/digits.cuh"
-#include "primitives/look_back.cuh"
-#include "primitives/staging.cuh"
+#include "block/histogram.cuh"
 #include "device/radix/radix_tile.cuh"
+#include "primitives/look_back.cuh"
+#include "primitives/striped.cuh"
 
 namespace sortlab {
 namespace {
 
 constexpr int COUNT_THREADS = 512, MOST_COUNTED_AT_ONCE = 1 << 28;
 constexpr int COUNT_BLOCKS_PER_SM = blocks_per_sm(COUNT_THREADS, 3);
-constexpr int SLICE_ALIGNMENT = 128;
 constexpr int PREFETCH_TILES = 64; // a few microseconds ahead, and a small part of L2
 
 struct OnePassScratch {
@@ -43,14 +42,14 @@ struct OnePassScratch {
   DEVICE u32 wanted_passes() const { return maximum(*varying, 1); }
 };
 
-struct Rows {
+struct RadixRows {
   i64 n;
   u32 blocks_per_row;
   int passes;
 };
 
 struct DigitCount {
-  Rows rows;
+  RadixRows rows;
   int copies; // of the counters: lanes use different copies, to avoid bank conflicts
   i64 status_chunks;
 
@@ -77,54 +76,17 @@ struct DigitCount {
   // Each block counts every digit of those keys in a slice of one row for which takes_part(rank) is true.
   template <class Order, class TakesPart>
   DEVICE void run(const RadixPass<Order> &first, const OnePassScratch &scratch, TakesPart takes_part) const {
-    using Key = typename Order::Key;
-    SHARED(u32, differing);
-    u32 *counts = &dynamic_shared<u32>(); // [pass][digit][copy]
-    u32 *own_copy = counts + (threadIdx.x & (copies - 1));
-
-    // Clear the counters, and this block's share of the look-back statuses that the passes will use.
-    for (int i = thread_index(); i < rows.passes * RADIX * copies; i += COUNT_THREADS)
-      counts[i] = 0;
-    if (threadIdx.x == 0)
-      differing = 0;
+    // Clear this block's share of the look-back statuses that the passes will use.
     for (i64 i = i64(blockIdx.x) * COUNT_THREADS + threadIdx.x; i < status_chunks;
          i += i64(gridDim.x) * COUNT_THREADS)
       static_cast<Chunk *>(scratch.statuses.memory)[i] = {};
-    __syncthreads();
 
-    // Count in shared memory.
-    const i64 row = blockIdx.x / rows.blocks_per_row, part = blockIdx.x % rows.blocks_per_row;
-    const i64 slice = round_up(ceil_div(rows.n, rows.blocks_per_row), SLICE_ALIGNMENT),
-              begin = minimum(part * slice, rows.n);
-    const Key *keys = first.keys_in + row * rows.n;
-    const auto digit = [&](auto rank, int pass) {
-      return u32(rank >> first.bit >> pass * RADIX_BITS) % RADIX;
-    };
-    const auto first_rank = first.order.rank(keys[0]);
-    for_each_key<COUNT_THREADS>(keys + begin, int(minimum(rows.n - begin, slice)), [&](Key key) {
-      const auto rank = first.order.rank(key);
-      if (!takes_part(rank))
-        return;
-      UNROLL
-      for (int pass = 0; pass < int(sizeof(Key)); ++pass)
-        if (pass < rows.passes)
-          atomicAdd(&own_copy[(pass * RADIX + digit(rank, pass)) * copies], 1U);
-    });
-    __syncthreads();
-
-    // Add the copies to the global histograms. A digit varies if some key differs in it from the row's first.
-    for (int i = thread_index(); i < rows.passes * RADIX; i += COUNT_THREADS) {
-      u32 sum = 0;
-      for (int copy = 0; copy < copies; ++copy)
-        sum += counts[i * copies + ((i + copy) & (copies - 1))];
-      if (sum != 0)
-        atomicAdd(&scratch.histograms[row * rows.passes * RADIX + i], u64(sum));
-      if (sum != 0 && digit(first_rank, i / RADIX) != u32(i % RADIX))
-        atomicOr(&differing, 1U << i / RADIX);
-    }
-    __syncthreads();
-    if (threadIdx.x == 0)
-      atomicOr(scratch.varying, differing);
+    const i64 row = blockIdx.x / rows.blocks_per_row;
+    const Slice own(rows.n, blockIdx.x % rows.blocks_per_row, rows.blocks_per_row);
+    const auto *keys = first.keys_in + row * rows.n;
+    DigitHistograms<COUNT_THREADS>{&dynamic_shared<u32>(), first.bit, rows.passes, copies}.add(
+        first.order, keys + own.first, own.count, keys[0], takes_part,
+        scratch.histograms + row * rows.passes * RADIX, scratch.varying);
   }
 };
 
@@ -132,7 +94,7 @@ struct DigitCount {
 // pass is given every possible pair of source and destination buffers, and picks the pair that lets the last
 // pass write the output.
 template <class Order>
-struct Routes {
+struct PassBuffers {
   enum { LAST, TO_OUTPUT, TO_SCRATCH, KINDS };
   RadixPass<Order> ways[2][KINDS]; // [0] reads the input, and [1] an earlier pass's result
 
@@ -194,18 +156,34 @@ DEVICE void scatter_tile(const RadixPass<typename Tile::Order> &pass, TileOfRow 
 
 // The same for rows of one length. `histograms` points to this pass's histogram of the first row.
 template <class Tile>
-DEVICE void scatter_tile(const RadixPass<typename Tile::Order> &pass, Rows rows, const u64 *histograms,
+DEVICE void scatter_tile(const RadixPass<typename Tile::Order> &pass, RadixRows rows, const u64 *histograms,
                          Offsets all_statuses, u32 epoch, u32 ticket) {
   const i64 row = ticket / rows.blocks_per_row;
   scatter_tile<Tile>(pass, TileOfRow{row * rows.n, rows.n, ticket % rows.blocks_per_row},
                      histograms + row * rows.passes * RADIX, all_statuses, epoch, ticket);
 }
 
+// For persistent blocks: calls visit(tile) for the tiles that this block draws. They are handed out in order,
+// so a look-back only ever waits for a block that is running. `visit` must contain a barrier.
+template <class Visit>
+DEVICE void for_drawn_tiles(u32 *tickets, u32 tiles, Visit visit) {
+  SHARED(u32, ticket);
+  NO_UNROLL
+  for (;;) {
+    if (threadIdx.x == 0)
+      ticket = atomicAdd(tickets, 1U);
+    __syncthreads();
+    if (ticket >= tiles)
+      return;
+    visit(ticket);
+  }
+}
+
 // `scratch` has the fields keys, values and spill. Without a spill, the outputs never hold interleaved pairs,
 // so a pass writes only to the places of its own items.
 template <class Tile, class Scratch>
-Routes<typename Tile::Order> plan_routes(const Problem &p, const Buffers &b, const Scratch &scratch,
-                                         typename Tile::Order order) {
+PassBuffers<typename Tile::Order> plan_buffers(const Problem &p, const Buffers &b, const Scratch &scratch,
+                                               typename Tile::Order order) {
   using Key = typename Tile::Key;
   using Pass = RadixPass<decltype(order)>;
   const Pass last = {.keys_in = static_cast<const Key *>(b.keys_in),

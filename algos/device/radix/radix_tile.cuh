@@ -7,16 +7,10 @@
 #include "core/shapes.cuh"
 #include "core/values.cuh"
 #include "core/variant.cuh"
-#include "primitives/digit_ranker.cuh"
 #include "device/radix/interleaved.cuh"
+#include "primitives/digit_ranker.cuh"
 
 namespace sortlab {
-
-// Bits above the sorted range are masked out of a rank, so the last digit needs no care.
-template <class Order>
-DEVICE u32 digit_of(const Order &order, typename Order::Key key, int bit) {
-  return u32(order.rank(key) >> bit) % RADIX;
-}
 
 struct NoValue {};
 
@@ -29,6 +23,12 @@ struct RadixPass {
   Order order;
   int bit;
   Interleaved pairs_in, pairs_out; // if set, these replace the separate arrays of keys and values
+
+  // The same move, by a digit of another order of these keys.
+  template <class Other>
+  DEVICE RadixPass<Other> ordered_by(Other other, int its_bit) const {
+    return {keys_in, keys_out, values, values_out, other, its_bit, pairs_in, pairs_out};
+  }
 };
 
 // Value is NoValue, u32 or u64. Records go through the tile as their u32 positions.

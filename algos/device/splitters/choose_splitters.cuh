@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/counting.cuh"
-#include "primitives/splitters.cuh"
 #include "device/splitters/levels.cuh"
+#include "primitives/splitters.cuh"
 
 namespace sortlab {
 namespace {
@@ -24,9 +24,9 @@ struct OwnRuns {
       starts += column.start(tile);
       ends += column.end(tile);
     }
-    const Sums<u32> sizes = wide_block_sums(ends - starts, warp_totals[0]);
+    const Sums<u32> sizes = block_sums(ends - starts, warp_totals[0]);
     before = sizes.before;
-    segment.start = column.first_item + wide_block_sums(starts, warp_totals[1]).total;
+    segment.start = column.first_item + block_sums(starts, warp_totals[1]).total;
     segment.size = sizes.total;
   }
 
@@ -76,7 +76,7 @@ DEVICE void choose_from_sample(Sorter &sorter, const Level &level, u32 index, co
   // Load the sample, in the order of its positions.
   const u32 buckets = segment.buckets, each = minimum(Sorter::CAPACITY / buckets, level.samples_a_bucket);
   const RandomSample sample(each * buckets, segment.size, seed + index * Sorter::CAPACITY);
-  const auto take = [&](u32 i, u32 from) { copy_item_async(sorter.stage.keys + i, keys + from); };
+  const auto take = [&](u32 i, u32 from) { copy_item_async(sorter.tile.keys + i, keys + from); };
   if (segment.column.starts)
     runs.walk(sample, level.tile_items, level.bookmarks + segment.first_tile, take);
   for (u32 i = threadIdx.x; !segment.column.starts && i < sample.size; i += Sorter::THREADS)
@@ -89,10 +89,10 @@ DEVICE void choose_from_sample(Sorter &sorter, const Level &level, u32 index, co
   sorter.sort(order, int(sample.size), count);
   if (const u32 place = threadIdx.x * each; threadIdx.x > 0 && threadIdx.x < buckets) {
     const u64 at = u64(index) * level.fan_out + threadIdx.x;
-    const auto rank = order.rank(sorter.stage.key_at(int(place)));
-    const bool is_tied = !count(order.less(order.rank(sorter.stage.key_at(int(place - each / 8))), rank));
+    const auto rank = order.rank(sorter.tile.key_at(int(place)));
+    const bool is_tied = !count(order.less(order.rank(sorter.tile.key_at(int(place - each / 8))), rank));
     static_cast<typename Order::Rank *>(level.splitter_ranks)[at] = rank;
-    level.splitter_positions[at] = is_tied ? sample.place(sorter.stage.order[place]) : 0;
+    level.splitter_positions[at] = is_tied ? sample.place(sorter.tile.order[place]) : 0;
   }
 }
 

@@ -2,10 +2,10 @@
 // the splitters, and writes the tile grouped by bucket, with a table of where each bucket's run starts.
 #pragma once
 
-#include "core/counting.cuh"
-#include "primitives/splitters.cuh"
 #include "block/rank.cuh"
+#include "core/counting.cuh"
 #include "device/splitters/run_table.cuh"
+#include "primitives/splitters.cuh"
 
 namespace sortlab {
 namespace {
@@ -15,11 +15,11 @@ struct Grouper {
   using Key = typename Order::Key;
   using Rank = typename Order::Rank;
   // The largest that leaves room for two blocks on a Hopper multiprocessor.
-  using Stage = StagedItems<Key, 512, sizeof(Key) == 4 ? 20 : 14>;
-  static constexpr int THREADS = Stage::THREADS, ITEMS = Stage::ITEMS, GROUP = 4;
+  static constexpr int THREADS = 512, ITEMS = sizeof(Key) == 4 ? 20 : 14, CAPACITY = THREADS * ITEMS,
+                       GROUP = 4;
   using Shares = WarpShares<THREADS, ITEMS, GROUP>;
 
-  Stage stage;
+  BlockTile<Shape<THREADS, ITEMS>, Key> tile;
   BallotRanker<THREADS> ranker;
   RunTable<THREADS> table;
   Rank node_ranks[MOST_FAN_OUT];
@@ -66,7 +66,7 @@ struct Grouper {
       u32 offsets[GROUP]; // of the nodes, in bytes, which saves an instruction on each level
       order.settled([&](auto settled) {
         for_group([&](int i) {
-          ranks[i % GROUP] = settled.rank(stage.keys[own.real_slot(i)]);
+          ranks[i % GROUP] = settled.rank(tile.keys[own.real_slot(i)]);
           offsets[i % GROUP] = sizeof(Rank);
         });
       });
@@ -94,7 +94,7 @@ struct Grouper {
     });
   }
 
-  // Fills in stage.order and the tile's row of the table. Ends with a barrier.
+  // Fills in tile.order and the tile's row of the table. Ends with a barrier.
   DEVICE void group(const Order &order, u32 buckets, u32 first_position, int count, bool has_ties, int depth,
                     u16 *starts, Counter &compared) {
     const Shares own(count);
@@ -106,7 +106,7 @@ struct Grouper {
     if (threadIdx.x <= buckets)
       starts[threadIdx.x] = u16(threadIdx.x < buckets ? start : count);
     own.for_each(
-        [&](int i) { stage.order[ranker.place(entries[i] % RADIX, entries[i] / RADIX)] = u16(own.slot(i)); });
+        [&](int i) { tile.order[ranker.place(entries[i] % RADIX, entries[i] / RADIX)] = u16(own.slot(i)); });
     __syncthreads();
   }
 
@@ -127,13 +127,13 @@ struct Grouper {
     const auto for_each_item = [&](auto visit) { gather.for_each(begin, count, visit); };
     const auto load_with = [&](auto load_value) {
       for_each_item([&](u32 slot, u32 from) {
-        copy_item_async(stage.keys + slot, move.keys_in + from);
+        copy_item_async(tile.keys + slot, move.keys_in + from);
         load_value(slot, from);
       });
     };
     if (move.bytes_in == 4)
       load_with([&](u32 slot, u32 from) {
-        copy_item_async(stage.spare + slot, static_cast<const u32 *>(move.values_in) + from);
+        copy_item_async(tile.spare + slot, static_cast<const u32 *>(move.values_in) + from);
       });
     else if (move.bytes_in == 8)
       load_with([&](u32, u32 from) { prefetch_line(static_cast<const u64 *>(move.values_in) + from); });
@@ -144,7 +144,7 @@ struct Grouper {
 
     group(order, segment.buckets, begin, int(count), has_ties, depth,
           level.starts + u64(number) * (level.fan_out + 1), compared);
-    move.write(stage, int(count), segment.start + begin, begin, for_each_item);
+    move.write(tile, int(count), segment.start + begin, begin, for_each_item);
     __syncthreads();
   }
 };
@@ -156,8 +156,6 @@ template <class Order>
 __global__ void __launch_bounds__(Grouper<Order>::THREADS, 2)
     group_tiles(Gate gate, Level level, u32 siblings, Move<typename Order::Key> move, Order order,
                 sortlab_tally *tally) {
-  using Tile = Grouper<Order>;
-  Tile &tile = dynamic_shared<Tile>();
   Counter compared(tally);
   if (!gate.lets_in())
     return;
@@ -166,7 +164,7 @@ __global__ void __launch_bounds__(Grouper<Order>::THREADS, 2)
   const Segment segment = level.segments[index];
   NO_UNROLL
   for (u32 nth = segment.tiles_before(round), end = segment.tiles_before(round + 1); nth < end; ++nth)
-    tile.move_tile(level, index, segment, nth, move, order, compared);
+    dynamic_shared<Grouper<Order>>().move_tile(level, index, segment, nth, move, order, compared);
 }
 
 } // namespace

@@ -1,11 +1,11 @@
-// What the kernels of splitter_sort share. A level splits each of its segments into buckets, which are the
+// What the kernels of a sample sort share. A level splits each of its segments into buckets, which are the
 // next level's segments; the first level's are the rows. A level never gathers a bucket in memory. It only
 // groups each tile of a segment by bucket, so a bucket is one run from each of those tiles, in their order.
 #pragma once
 
 #include "core/digits.cuh"
-#include "core/order.cuh"
-#include "block/tile.cuh"
+#include "core/variant.cuh"
+#include "device/splitters/move.cuh"
 
 namespace sortlab {
 namespace {
@@ -53,14 +53,18 @@ struct Level {
   u32 bucket_items;
   Column *bucket_columns; // those without tiles stand for no bucket
 
+  // For segment_count, fan_out and so many tiles.
+  template <class Key>
+  void take_tables(i64 tiles, ScratchCutter &cutter) {
+    segments = cutter.take<Segment>(segment_count);
+    splitter_ranks = cutter.take<Key>(i64(segment_count) * fan_out);
+    splitter_positions = cutter.take<u32>(i64(segment_count) * fan_out);
+    starts = cutter.take<u16>(tiles * (fan_out + 1));
+  }
+
   DEVICE Column column(const Segment &segment, u32 bucket) const {
-    return {starts + u64(segment.first_tile) * (fan_out + 1) + bucket,
-            fan_out + 1,
-            segment.tiles,
-            segment.start,
-            tile_items,
-            batch,
-            0};
+    const u16 *first = starts + u64(segment.first_tile) * (fan_out + 1) + bucket;
+    return {first, fan_out + 1, segment.tiles, segment.start, tile_items, batch, 0};
   }
 };
 
@@ -70,8 +74,7 @@ struct Gate {
   u32 open;
 
   DEVICE bool lets_in() const {
-    let_next_kernel_start();
-    wait_for_previous_kernel();
+    follow_previous_kernel();
     return !flag || *flag == open;
   }
 };

@@ -1,8 +1,7 @@
-// The host's side of the splitter sorts: how many levels and buckets, their scratch, and the launches.
+// The host's side of a sample sort with any block sort: how many levels and buckets, their scratch, and the
+// launches.
 #pragma once
 
-#include "core/values.cuh"
-#include "core/variant.cuh"
 #include "device/splitters/choose_splitters.cuh"
 #include "device/splitters/group_tiles.cuh"
 #include "device/splitters/sort_buckets.cuh"
@@ -10,30 +9,19 @@
 namespace sortlab {
 namespace {
 
-constexpr int MOST_LEVELS = 3;
-constexpr int64_t SHORTEST_ROW = 4097, MOST_ITEMS = int64_t(3)
-                                                    << 30; // places have 32 bits, with room to spare
+constexpr int64_t SHORTEST_SPLIT_ROW = 4097;
 
 // These let the suite reach, with small arrays, what only huge or unlucky ones would.
-enum { DEEP = 1, OVERFLOWING, TINY_BATCH = 2, TINY_CAPACITY = 2048 };
-constexpr sortlab_config CONFIGS[] = {{"deep", 0, 0}, {"overflow", 0, 0}, {}};
-
-// The least fan-out that gives so many buckets in so many levels.
-u32 root(i64 buckets, int levels) {
-  for (u32 fan_out = 1;; ++fan_out) {
-    i64 product = 1;
-    for (int level = 0; level < levels; ++level)
-      product *= fan_out;
-    if (product >= buckets)
-      return fan_out;
-  }
-}
+enum { DEEP_CONFIG = 1, OVERFLOW_CONFIG };
+constexpr sortlab_config SPLITTER_CONFIGS[] = {{"deep", 0, 0}, {"overflow", 0, 0}, {}};
 
 template <class Sorter>
-struct Plan {
+struct SplitterPlan {
   using Order = typename Sorter::Order;
   using Key = typename Order::Key;
-  static constexpr u32 CAPACITY = Sorter::CAPACITY;
+  static constexpr int MOST_LEVELS = 3;
+  static constexpr i64 MOST_ITEMS = i64(3) << 30; // places have 32 bits, with room to spare
+  static constexpr u32 CAPACITY = Sorter::CAPACITY, TINY_CAPACITY = 2048, TINY_BATCH = 2;
   static constexpr u32 BUCKET_ITEMS = CAPACITY * 58 / 100;
   // The last level needs enough samples for each bucket, and room for segments that are larger than planned.
   static constexpr u32 MOST_LAST_FAN_OUT = CAPACITY > 8192 ? 190 : 150;
@@ -50,24 +38,44 @@ struct Plan {
   int carried_bytes; // of a value between the levels
   size_t bytes;
 
+  static bool fits_shared_memory() {
+    return maximum(sizeof(Grouper<Order>), sizeof(Finisher<Sorter>)) <= shared_memory_limit();
+  }
+
+  static bool supports(const Problem &p) {
+    return sortlab_key_bytes(p.key) == sizeof(Key) && p.value != SORTLAB_VALUE_RECORD &&
+           p.n >= SHORTEST_SPLIT_ROW && sortlab_items(&p) <= MOST_ITEMS && p.config <= OVERFLOW_CONFIG &&
+           fits_shared_memory();
+  }
+
+  static size_t scratch_bytes(const Problem &p) { return supports(p) ? SplitterPlan(p, nullptr).bytes : 0; }
+
+  // The least fan-out that gives so many buckets in so many levels.
+  static u32 root(i64 buckets, int levels) {
+    u32 fan_out = 1;
+    while (i64(fan_out) * (levels > 1 ? fan_out : 1) * (levels > 2 ? fan_out : 1) < buckets)
+      ++fan_out;
+    return fan_out;
+  }
+
   // Tiles are as large as they can be, unless that leaves the GPU idle. A segment gets tiles of equal size,
   // and no more than fit a RunTable.
   static u32 tile_items(const Problem &p, i64 segment_items) {
     using Tile = Grouper<Order>;
     constexpr i64 STEP = Tile::GROUP * Tile::THREADS, USUAL_RUNS = 200, USUAL_RESIDENT_BLOCKS = 264;
     const i64 to_fill = maximum(sortlab_items(&p) / USUAL_RESIDENT_BLOCKS, segment_items / USUAL_RUNS);
-    const i64 most = minimum(round_up(maximum(to_fill, 1), STEP), Tile::Stage::CAPACITY);
+    const i64 most = minimum(round_up(maximum(to_fill, 1), STEP), Tile::CAPACITY);
     return u32(minimum(round_up(ceil_div(segment_items, ceil_div(segment_items, most)), STEP), most));
   }
 
-  Plan(const Problem &p, void *scratch)
+  SplitterPlan(const Problem &p, void *scratch)
       : carried_bytes(p.value == SORTLAB_VALUE_U64    ? 8
                       : p.value == SORTLAB_VALUE_NONE ? 0
                                                       : 4) {
     const i64 items = sortlab_items(&p);
-    const u32 bucket_items = p.config == DEEP ? u32(minimum(p.n / 8, BUCKET_ITEMS)) : BUCKET_ITEMS;
+    const u32 bucket_items = p.config == DEEP_CONFIG ? u32(minimum(p.n / 8, BUCKET_ITEMS)) : BUCKET_ITEMS;
     i64 buckets = ceil_div(p.n, bucket_items);
-    if (p.config == DEEP)
+    if (p.config == DEEP_CONFIG)
       level_count = MOST_LEVELS;
     else if (p.n > CAPACITY)
       level_count = buckets <= ROOMY_FAN_OUT ? 1 : buckets <= MOST_LAST_FAN_OUT * MOST_FAN_OUT ? 2 : 3;
@@ -80,7 +88,7 @@ struct Plan {
       u32 fan_out = root(buckets, left);
       // Widen the level before the last by a quarter, so that the last needs smaller samples. Then round up
       // to a power of two, since a search tree of that depth costs no more.
-      if (left == 2 && p.config != DEEP)
+      if (left == 2 && p.config != DEEP_CONFIG)
         fan_out = minimum(1U << log2_ceil(fan_out + fan_out / 4), MOST_FAN_OUT);
       buckets = ceil_div(buckets, fan_out);
       level.segment_count = u32(segments);
@@ -98,11 +106,8 @@ struct Plan {
         level.bucket_columns = cutter.take<Column>(finishers);
       }
       const i64 tiles = items / level.tile_items + 2 * segments;
-      level.segments = cutter.take<Segment>(segments);
-      level.splitter_ranks = cutter.take<Key>(segments * level.fan_out);
-      level.splitter_positions = cutter.take<u32>(segments * level.fan_out);
+      level.take_tables<Key>(tiles, cutter);
       level.bookmarks = cutter.take<Bookmark>(index > 0 ? tiles : 0);
-      level.starts = cutter.take<u16>(tiles * (level.fan_out + 1));
       segments *= fan_out;
       segment_items = ceil_div(segment_items, fan_out);
     }
@@ -114,26 +119,14 @@ struct Plan {
   }
 };
 
-inline bool is_splitter_problem(const Problem &p) {
-  const int key_bytes = sortlab_key_bytes(p.key);
-  return (key_bytes == 4 || key_bytes == 8) && p.value != SORTLAB_VALUE_RECORD && p.n >= SHORTEST_ROW &&
-         sortlab_items(&p) <= MOST_ITEMS && p.config <= OVERFLOWING;
-}
-
 template <class Sorter>
-bool fits_shared_memory() {
-  return maximum(sizeof(Grouper<typename Sorter::Order>), sizeof(Finisher<Sorter>)) <= shared_memory_limit();
-}
-
-template <class Sorter>
-sortlab_result enqueue_levels(const Problem &p, const Buffers &b, typename Sorter::Order order, Stream stream,
-                              Gate gate = {}) {
+sortlab_result sort_by_splitters(const Problem &p, const Buffers &b, typename Sorter::Order order,
+                                 Stream stream, Gate gate = {}) {
   using Order = typename Sorter::Order;
   constexpr const char *PATHS[] = {"one_block", "one_level", "two_levels", "three_levels"};
   using Key = typename Order::Key;
   constexpr int THREADS = Sorter::THREADS;
-  const Plan<Sorter> plan(p, b.scratch);
-  sortlab_tally *tally = Sorter::COMPARES ? b.tally : nullptr;
+  const SplitterPlan<Sorter> plan(p, b.scratch);
   Move<Key> rest = Move<Key>::of(p, b);
 
   // The levels write to the scratch and the outputs in turn, and the last of them to the scratch.
@@ -144,10 +137,10 @@ sortlab_result enqueue_levels(const Problem &p, const Buffers &b, typename Sorte
     const Move<Key> move =
         to_scratch ? rest.as_far_as(plan.keys, plan.values) : rest.as_far_as(rest.keys_out, rest.values_out);
     launch(choose_splitters<Sorter>, {level.segment_count, THREADS, sizeof(Sorter), index > 0 || gate.flag},
-           stream, gate, parent, level, move.keys_in, u32(p.n), order, p.seed, tally);
+           stream, gate, parent, level, move.keys_in, u32(p.n), order, p.seed, b.tally);
     launch(group_tiles<Order>,
            {i64(level.segment_count) * level.rounds, THREADS, sizeof(Grouper<Order>), true}, stream, gate,
-           level, index > 0 ? parent.fan_out : 1, move, order, tally);
+           level, index > 0 ? parent.fan_out : 1, move, order, b.tally);
     rest = rest.after(move);
     parent = level;
   }
@@ -155,7 +148,7 @@ sortlab_result enqueue_levels(const Problem &p, const Buffers &b, typename Sorte
   launch(sort_buckets<Sorter>,
          {plan.finishers, THREADS, sizeof(Finisher<Sorter>), plan.level_count > 0 || gate.flag}, stream, gate,
          parent.bucket_columns, rest, order, u32(p.n),
-         p.config == OVERFLOWING ? u32(TINY_CAPACITY) : plan.CAPACITY, tally);
+         p.config == OVERFLOW_CONFIG ? plan.TINY_CAPACITY : plan.CAPACITY, b.tally);
   return took(PATHS[plan.level_count]);
 }
 

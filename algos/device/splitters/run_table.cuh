@@ -1,8 +1,8 @@
 // Reading a bucket that lies in many runs, as if it were one array.
 #pragma once
 
-#include "primitives/wide_collectives.cuh"
 #include "device/splitters/levels.cuh"
+#include "primitives/wide_collectives.cuh"
 
 namespace sortlab {
 namespace {
@@ -28,13 +28,13 @@ struct RunTable {
     const u32 tile = first_tile + threadIdx.x;
     const bool has_run = threadIdx.x < column.batch && tile < column.tiles;
     const u32 start = has_run ? column.start(tile) : 0, size = has_run ? column.end(tile) - start : 0;
-    if (const u32 of_warp = warp_total(start); lane_index() == 0)
+    if (const u32 of_warp = warp_sum(start); lane_index() == 0)
       warp_starts[warp_index()] = of_warp;
-    const Sums<u32> sums = wide_block_sums(size, warp_totals);
+    const Sums<u32> sums = block_sums(size, warp_totals);
     const u32 position = before + sums.before;
     if (threadIdx.x < RUNS)
       runs[threadIdx.x] = {position + size, column.first_item + tile * column.tile_items + start - position};
-    const u32 all_starts = warp_total(lane_index() < WARPS ? warp_starts[lane_index()] : 0);
+    const u32 all_starts = warp_sum(lane_index() < WARPS ? warp_starts[lane_index()] : 0);
     __syncthreads();
     return {sums.total, all_starts};
   }

@@ -1,10 +1,10 @@
-// The last kernel of splitter_sort: a block gathers one bucket, sorts it in shared memory, and writes it to
+// The last kernel of a sample sort: a block gathers one bucket, sorts it in shared memory, and writes it to
 // its place in the output.
 #pragma once
 
 #include "core/counting.cuh"
-#include "primitives/merge_path.cuh"
 #include "device/splitters/run_table.cuh"
+#include "primitives/merge_path.cuh"
 
 namespace sortlab {
 namespace {
@@ -43,9 +43,9 @@ struct Finisher {
   // the number of items from other parts that go before it.
   DEVICE void write_part(const Gather<THREADS> &gather, const Move<Key> &move, const Order &order,
                          Bucket bucket, u32 begin, int count) {
-    auto &stage = sorter.stage;
+    auto &tile = sorter.tile;
     for (int place = thread_index(); place < count; place += THREADS)
-      stage.spare[place] = 0;
+      tile.spare[place] = 0;
     __syncthreads();
 
     // Count the other items that go right before each place.
@@ -55,25 +55,25 @@ struct Finisher {
         return;
       const auto rank = order.rank(move.keys_in[from]);
       const int place = first_where(0, count, [&](int own) {
-        const auto placed = order.rank(stage.key_at(own));
+        const auto placed = order.rank(tile.key_at(own));
         return compared(position < begin ? !order.less(placed, rank) : order.less(rank, placed));
       });
       if (place < count)
-        atomicAdd(&stage.spare[place], 1U);
+        atomicAdd(&tile.spare[place], 1U);
     });
     __syncthreads();
 
     // Scan those counts. Each slot's place in the output replaces the keys.
-    u32 *destinations = reinterpret_cast<u32 *>(stage.keys);
+    u32 *destinations = reinterpret_cast<u32 *>(tile.keys);
     const int each = ceil_div(count, THREADS), first = thread_index() * each,
               end = minimum(first + each, count);
     u32 others = 0;
     for (int place = first; place < end; ++place)
-      others += stage.spare[place];
-    others = wide_block_sums(others, warp_totals).before;
+      others += tile.spare[place];
+    others = block_sums(others, warp_totals).before;
     for (int place = first; place < end; ++place) {
-      others += stage.spare[place];
-      destinations[stage.order[place]] = bucket.start + place + others;
+      others += tile.spare[place];
+      destinations[tile.order[place]] = bucket.start + place + others;
     }
     __syncthreads();
 
@@ -93,7 +93,7 @@ struct Finisher {
   DEVICE void sort_part(const Gather<THREADS> &gather, const Move<Key> &move, const Order &order, u32 begin,
                         int count) {
     gather.for_each(begin, count, [&](u32 slot, u32 from) {
-      copy_item_async(sorter.stage.keys + slot, move.keys_in + from);
+      copy_item_async(sorter.tile.keys + slot, move.keys_in + from);
       if (move.bytes_in > 0)
         prefetch_line(static_cast<const char *>(move.values_in) + u64(from) * move.bytes_in);
     });
@@ -107,9 +107,9 @@ struct Finisher {
     const auto for_each_item = [&](auto visit) { gather.for_each(0, bucket.size, visit); };
     if (move.bytes_in == 4)
       for_each_item([&](u32 slot, u32 from) {
-        copy_item_async(sorter.stage.spare + slot, static_cast<const u32 *>(move.values_in) + from);
+        copy_item_async(sorter.tile.spare + slot, static_cast<const u32 *>(move.values_in) + from);
       });
-    move.write(sorter.stage, int(bucket.size), bucket.start, 0, for_each_item);
+    move.write(sorter.tile, int(bucket.size), bucket.start, 0, for_each_item);
   }
 
   // Not inlined, so that it takes no registers from the usual path.

@@ -8,11 +8,9 @@ namespace {
 
 cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &bytes, Stream stream) {
   const i64 right_n = p.n - p.left_n;
-  return with_benchmark_key(p.key, [&](auto type) {
-    using Key = typename decltype(type)::type;
-    const auto *left = static_cast<const Key *>(b.keys_in), *right = static_cast<const Key *>(b.right_keys);
-    auto *out = static_cast<Key *>(b.keys_out);
-    if constexpr (sizeof(Key) == 4)
+  return BenchmarkKeys::with(p, b, [&](const auto *left, auto *out, auto) {
+    const auto *right = static_cast<decltype(left)>(b.right_keys);
+    if constexpr (sizeof *out == 4)
       if (p.value == SORTLAB_VALUE_U32)
         return cub::DeviceMerge::MergePairs(temporary, bytes, left, static_cast<const u32 *>(b.values_in),
                                             p.left_n, right, static_cast<const u32 *>(b.right_values),
@@ -26,19 +24,17 @@ cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &by
 bool supports(const Problem *p) {
   const bool one_type =
       sortlab_input_side(p, false).key == p->key && sortlab_input_side(p, true).key == p->key;
-  return is_benchmark_key(p->key) && one_type && !p->descending && p->discard == SORTLAB_DISCARD_NOTHING &&
+  return BenchmarkKeys::has(p->key) && one_type && !p->descending && p->discard == SORTLAB_DISCARD_NOTHING &&
          (p->value == SORTLAB_VALUE_NONE ||
           (p->value == SORTLAB_VALUE_U32 && sortlab_key_bytes(p->key) == 4));
 }
 
-sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  cub_enqueue<call>(p, b, stream);
-  return took("DeviceMerge", SORTLAB_PADDING_UNCOUNTED);
-}
+constexpr char PATH[] = "DeviceMerge";
 
 } // namespace
 
-SORTLAB_VARIANT(merge, cub_merge) = make_variant<SORTLAB_MERGE, supports, cub_scratch_bytes<call>, enqueue>({
+SORTLAB_VARIANT(merge, cub_merge) = make_variant<SORTLAB_MERGE, supports, cub_scratch_bytes<call>,
+                                                 cub_enqueue<call, PATH, SORTLAB_PADDING_UNCOUNTED>>({
     .name = "cub_merge",
     .summary = "cub::DeviceMerge",
     .serves = "ascending signed integers, u32, f32 or f64 of one type; 32-bit keys also with u32 values",

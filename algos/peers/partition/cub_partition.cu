@@ -1,7 +1,7 @@
 // cub::DevicePartition: one buffer, with the rejected items reversed at its rear.
 #include "peers/partition/cub_partition.cuh"
 
-namespace sortlab {
+namespace sortlab::cub_partitions {
 namespace {
 
 cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &bytes, Stream stream) {
@@ -16,16 +16,14 @@ cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &by
 
 } // namespace
 
-constexpr sortlab_variant DECLARED = {
-    .name = "cub_partition",
-    .summary = "cub::DevicePartition",
-    .serves = "signed integers, u32, f32 or f64, without values and with nothing discarded",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS | SORTLAB_PEER,
-    .float_order = SORTLAB_NANS_UNSUPPORTED,
-    .configs = Offsets::CONFIGS,
-};
+SORTLAB_VARIANT(partition, cub_partition) =
+    make_variant<SORTLAB_PARTITION, supports, cub_scratch_bytes<call>, enqueue<call>, SORTLAB_REVERSED_REAR>({
+        .name = "cub_partition",
+        .summary = "cub::DevicePartition",
+        .serves = "signed integers, u32, f32 or f64, without values and with nothing discarded",
+        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS | SORTLAB_PEER,
+        .float_order = SORTLAB_NANS_UNSUPPORTED,
+        .configs = Offsets::CONFIGS,
+    });
 
-SORTLAB_VARIANT(partition, cub_partition) = make_variant<SORTLAB_PARTITION, supports, cub_scratch_bytes<call>,
-                                                         enqueue<call>, SORTLAB_REVERSED_REAR>(DECLARED);
-
-} // namespace sortlab
+} // namespace sortlab::cub_partitions

@@ -8,7 +8,7 @@
 
 #include <cstring>
 
-namespace sortlab {
+namespace sortlab::cub_partitions {
 namespace {
 
 template <class Key>
@@ -21,24 +21,25 @@ struct Below {
 // Calls visit(keys, predicate, n) with n as an int, or as an i64 if it needs that or config 1 asks.
 template <class Visit>
 cudaError_t with_partition_types(const Problem &p, const Buffers &b, Visit visit) {
-  return with_benchmark_key(p.key, [&](auto type) {
-    using Key = typename decltype(type)::type;
-    Below<Key> below = {{}, p.unbounded};
-    memcpy(&below.threshold, p.threshold, sizeof(Key));
-    const auto *keys = static_cast<const Key *>(b.keys_in);
+  return BenchmarkKeys::with(p, b, [&](const auto *keys, auto *, auto named) {
+    Below<typename decltype(named)::type> below = {{}, p.unbounded};
+    memcpy(&below.threshold, p.threshold, sizeof *keys);
     return p.config == 1 || p.n > INT32_MAX ? visit(keys, below, p.n) : visit(keys, below, int(p.n));
   });
 }
 
 bool supports(const Problem *p) {
-  return is_benchmark_key(p->key) && p->value == SORTLAB_VALUE_NONE && p->discard == SORTLAB_DISCARD_NOTHING;
+  return BenchmarkKeys::has(p->key) && p->value == SORTLAB_VALUE_NONE &&
+         p->discard == SORTLAB_DISCARD_NOTHING;
 }
+
+constexpr char NARROW[] = "offsets32", WIDE[] = "offsets64";
 
 template <auto CALL>
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  cub_enqueue<CALL>(p, b, stream);
-  return took(p.config == 1 || p.n > INT32_MAX ? "offsets64" : "offsets32");
+  return p.config == 1 || p.n > INT32_MAX ? cub_enqueue<CALL, WIDE>(p, b, stream)
+                                          : cub_enqueue<CALL, NARROW>(p, b, stream);
 }
 
 } // namespace
-} // namespace sortlab
+} // namespace sortlab::cub_partitions

@@ -3,7 +3,7 @@
 #define CCCL_IGNORE_DEPRECATED_API // newer releases deprecate that layer
 #include "peers/partition/cub_partition.cuh"
 
-namespace sortlab {
+namespace sortlab::cub_partitions {
 namespace {
 
 template <class Key, class Flags, class Predicate, class Offset>
@@ -27,16 +27,14 @@ cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &by
 
 } // namespace
 
-constexpr sortlab_variant DECLARED = {
-    .name = "cub_partition_dual",
-    .summary = "CUB's two-output partition, as Thrust calls it",
-    .serves = "signed integers, u32, f32 or f64, without values and with nothing discarded",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS | SORTLAB_PEER,
-    .float_order = SORTLAB_NANS_UNSUPPORTED,
-    .configs = Offsets::CONFIGS,
-};
-
 SORTLAB_VARIANT(partition, cub_partition_dual) =
-    make_variant<SORTLAB_PARTITION, supports, cub_scratch_bytes<call>, enqueue<call>>(DECLARED);
+    make_variant<SORTLAB_PARTITION, supports, cub_scratch_bytes<call>, enqueue<call>>({
+        .name = "cub_partition_dual",
+        .summary = "CUB's two-output partition, as Thrust calls it",
+        .serves = "signed integers, u32, f32 or f64, without values and with nothing discarded",
+        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_ORDERED_BLOCKS | SORTLAB_PEER,
+        .float_order = SORTLAB_NANS_UNSUPPORTED,
+        .configs = Offsets::CONFIGS,
+    });
 
-} // namespace sortlab
+} // namespace sortlab::cub_partitions

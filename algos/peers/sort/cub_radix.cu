@@ -3,11 +3,9 @@
 #include "peers/sort/cub_radix.cuh"
 
 #include "core/digits.cuh"
-#include "peers/sort/cub_indices.cuh"
+#include "device/copy_rows.cuh"
 
 #include <cub/device/device_radix_sort.cuh>
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
 
 namespace sortlab {
 namespace {
@@ -64,34 +62,24 @@ cudaError_t call_cub(const Problem &p, Count n, CubInput input, Call &call, Stre
   return status;
 }
 
-template <sortlab_key KEY, class Key, class Value, int VALUE_BYTES = sizeof(Value)>
+template <class Named, class Value, int VALUE_BYTES = sizeof(Value)>
 cudaError_t sort_with(const Problem &p, CubInput input, Call &call, Stream stream) {
-  return with_count<wants_wide_count(KEY, VALUE_BYTES, false), wants_wide_count(KEY, VALUE_BYTES, true)>(
-      p, [&](auto n) { return call_cub<Key, Value>(p, n, input, call, stream); });
+  return with_count<wants_wide_count(Named::NAME, VALUE_BYTES, false),
+                    wants_wide_count(Named::NAME, VALUE_BYTES, true)>(
+      p, [&](auto n) { return call_cub<typename Named::type, Value>(p, n, input, call, stream); });
 }
 
-template <sortlab_key KEY, class Key>
-cudaError_t sort_as(const Problem &p, CubInput input, Call &call, Stream stream) {
-  switch (sortlab_value_bytes(&p)) {
-  case 0: return sort_with<KEY, Key, cub::NullType, 0>(p, input, call, stream);
-  case 4: return sort_with<KEY, Key, u32>(p, input, call, stream);
-  default: return sort_with<KEY, Key, u64>(p, input, call, stream);
-  }
-}
+using Keys = KeyTypes<SORTLAB_I8, SORTLAB_I32, SORTLAB_U32, SORTLAB_I64, SORTLAB_U64, SORTLAB_F16,
+                      SORTLAB_BF16, SORTLAB_F32, SORTLAB_F64>;
 
-auto sorter_for(sortlab_key key) -> cudaError_t (*)(const Problem &, CubInput, Call &, Stream) {
-  switch (key) {
-  case SORTLAB_I8: return sort_as<SORTLAB_I8, int8_t>;
-  case SORTLAB_I32: return sort_as<SORTLAB_I32, int32_t>;
-  case SORTLAB_U32: return sort_as<SORTLAB_U32, u32>;
-  case SORTLAB_I64: return sort_as<SORTLAB_I64, i64>;
-  case SORTLAB_U64: return sort_as<SORTLAB_U64, u64>;
-  case SORTLAB_F16: return sort_as<SORTLAB_F16, __half>;
-  case SORTLAB_BF16: return sort_as<SORTLAB_BF16, __nv_bfloat16>;
-  case SORTLAB_F32: return sort_as<SORTLAB_F32, float>;
-  case SORTLAB_F64: return sort_as<SORTLAB_F64, double>;
-  default: return nullptr;
-  }
+cudaError_t sort(const Problem &p, CubInput input, Call &call, Stream stream) {
+  return Keys::with(p, {}, [&](auto, auto, auto named) {
+    switch (sortlab_value_bytes(&p)) {
+    case 0: return sort_with<decltype(named), cub::NullType, 0>(p, input, call, stream);
+    case 4: return sort_with<decltype(named), u32>(p, input, call, stream);
+    default: return sort_with<decltype(named), u64>(p, input, call, stream);
+    }
+  });
 }
 
 size_t scratch_bytes(const Problem *p) { return cub_radix_scratch_bytes(*p, CubInput::CONST); }
@@ -103,22 +91,22 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 } // namespace
 
 bool cub_radix_supports(const Problem *p) {
-  return sorter_for(p->key) && p->comparator == SORTLAB_COMPARE_KEYS && p->rows <= 1 && p->n <= INT32_MAX &&
+  return Keys::has(p->key) && p->comparator == SORTLAB_COMPARE_KEYS && p->rows <= 1 && p->n <= INT32_MAX &&
          radix_passes(*p) > 0 && p->value != SORTLAB_VALUE_COUNTER && p->value != SORTLAB_VALUE_RECORD;
 }
 
 size_t cub_radix_scratch_bytes(const Problem &p, CubInput input) {
   Call query = {};
-  answered(sorter_for(p.key)(p, input, query, nullptr));
-  return index_bytes(p) + query.bytes;
+  answered(sort(p, input, query, nullptr));
+  return generated_value_bytes(p) + query.bytes;
 }
 
 sortlab_result cub_radix_enqueue(const Problem &p, const Buffers &b, CubInput input, Stream stream) {
-  const bool indices = index_bytes(p) > 0;
+  const bool indices = generated_value_bytes(p) > 0;
   Call call = {.keys = {const_cast<void *>(b.keys_in), b.keys_out},
                .values = {indices ? b.scratch : const_cast<void *>(b.values_in), b.values_out},
-               .temporary = static_cast<char *>(b.scratch) + index_bytes(p),
-               .bytes = b.scratch_bytes - index_bytes(p),
+               .temporary = static_cast<char *>(b.scratch) + generated_value_bytes(p),
+               .bytes = b.scratch_bytes - generated_value_bytes(p),
                .in_second = true};
   if (indices) {
     // CUB sorts up to a few thousand keys in one kernel, which needs no scratch, and more in a pass for each
@@ -129,7 +117,7 @@ sortlab_result cub_radix_enqueue(const Problem &p, const Buffers &b, CubInput in
     materialize_values(p, b, call.values[0], stream);
   }
   if (may_enqueue())
-    accepted(sorter_for(p.key)(p, input, call, stream));
+    accepted(sort(p, input, call, stream));
   if (indices && call.values[call.in_second] != b.values_out)
     copy_bytes(b.values_out, call.values[call.in_second], p.n * sortlab_value_bytes(&p), stream);
   const u32 in_input =

@@ -1,6 +1,4 @@
 // cub::DeviceRadixSort in both its forms. They run the same kernels, which cub_radix.cu compiles once.
-//
-// Defined in algos/peers/sort/cub_radix.cu
 #pragma once
 
 #include "peers/peer.cuh"

@@ -12,15 +12,13 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-constexpr sortlab_variant DECLARED = {
-    .name = "cub_radix_double_buffer",
-    .summary = "cub::DeviceRadixSort on a DoubleBuffer",
-    .serves = CUB_RADIX_SERVES,
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_OVERWRITES_INPUT | SORTLAB_PEER,
-    .float_order = SORTLAB_NANS_BY_BITS,
-};
-
 SORTLAB_VARIANT(sort, cub_radix_double_buffer) =
-    make_variant<SORTLAB_SORT, cub_radix_supports, scratch_bytes, enqueue>(DECLARED);
+    make_variant<SORTLAB_SORT, cub_radix_supports, scratch_bytes, enqueue>({
+        .name = "cub_radix_double_buffer",
+        .summary = "cub::DeviceRadixSort on a DoubleBuffer",
+        .serves = CUB_RADIX_SERVES,
+        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_OVERWRITES_INPUT | SORTLAB_PEER,
+        .float_order = SORTLAB_NANS_BY_BITS,
+    });
 
 } // namespace sortlab

@@ -1,5 +1,5 @@
 // cub::DeviceRadixSort on one row after another, which is how a CUB user sorts a few long rows.
-#include "peers/sort/cub_indices.cuh"
+#include "device/copy_rows.cuh"
 #include "peers/sort/cub_radix.cuh"
 
 namespace sortlab {
@@ -20,11 +20,11 @@ bool supports(const Problem *p) {
 }
 
 size_t scratch_bytes(const Problem *p) {
-  return index_bytes(*p) + cub_radix_scratch_bytes(one_row_of(*p), CubInput::CONST);
+  return generated_value_bytes(*p) + cub_radix_scratch_bytes(one_row_of(*p), CubInput::CONST);
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  const Buffers all = store_indices(p, b, stream);
+  const Buffers all = store_generated_values(p, b, stream);
   for (i64 row = 0; row < p.rows; ++row) {
     const i64 keys_before = row * p.n * sortlab_key_bytes(p.key),
               values_before = row * p.n * sortlab_value_bytes(&p);

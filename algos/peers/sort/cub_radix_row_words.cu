@@ -82,7 +82,7 @@ Problem sort_of_words(const Problem &p) {
 }
 
 // The buffers of that sort, which all lie in the scratch.
-Buffers buffers_of_words(const Problem &p, ScratchCutter &cutter) {
+Buffers buffers_of_words(const Problem &p, const Buffers &, ScratchCutter &cutter) {
   Buffers words = {.size = sizeof(Buffers), .keys_in = cutter.take<u64>(sortlab_items(&p))};
   words.keys_out = cutter.take<u64>(sortlab_items(&p));
   words.scratch_bytes = cub_radix_scratch_bytes(sort_of_words(p), CubInput::OVERWRITTEN);
@@ -94,15 +94,9 @@ bool supports(const Problem *p) {
   return sortlab_key_bytes(p->key) <= 4 && has_plain_order(*p) && sortlab_items(p) < INT32_MAX;
 }
 
-size_t scratch_bytes(const Problem *p) {
-  ScratchCutter cutter = {nullptr};
-  buffers_of_words(*p, cutter);
-  return cutter.used;
-}
-
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   ScratchCutter cutter = {b.scratch};
-  const Buffers words = buffers_of_words(p, cutter);
+  const Buffers words = buffers_of_words(p, b, cutter);
   const Job job(p, b, Order<u32, Kind::EITHER>::of(p));
   const Grid grid = {p.rows * ceil_div(p.n, Tile::TILE), Tile::THREADS};
   launch(make_words, grid, stream, job, Fields::of(p), static_cast<u64 *>(b.scratch));
@@ -114,11 +108,12 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-SORTLAB_VARIANT(sort, cub_radix_row_words) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
-    .name = "cub_radix_row_words",
-    .summary = "cub::DeviceRadixSort on words of row, key and index",
-    .serves = "rows of fewer than 2^31 keys in all, of up to 32 bits, with any values",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_PEER,
-});
+SORTLAB_VARIANT(sort, cub_radix_row_words) =
+    make_variant<SORTLAB_SORT, supports, scratch_taken_by<buffers_of_words>, enqueue>({
+        .name = "cub_radix_row_words",
+        .summary = "cub::DeviceRadixSort on words of row, key and index",
+        .serves = "rows of fewer than 2^31 keys in all, of up to 32 bits, with any values",
+        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_PEER,
+    });
 
 } // namespace sortlab

@@ -82,12 +82,6 @@ bool supports(const Problem *p) {
          (p->value == SORTLAB_VALUE_NONE || p->value == SORTLAB_VALUE_U32);
 }
 
-size_t scratch_bytes(const Problem *p) {
-  ScratchCutter cutter = {nullptr};
-  buffers_of_words(*p, {}, cutter);
-  return cutter.used;
-}
-
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   ScratchCutter cutter = {b.scratch};
   const Buffers words = buffers_of_words(p, b, cutter);
@@ -102,12 +96,12 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 
 } // namespace
 
-SORTLAB_VARIANT(sort,
-                cub_radix_words) = make_segmented_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
-    .name = "cub_radix_words",
-    .summary = "cub::DeviceRadixSort on words of segment and key",
-    .serves = "segments of fewer than 2^31 i32 or u32 keys in all, alone or with u32 values",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_PEER,
-});
+SORTLAB_VARIANT(sort, cub_radix_words) =
+    make_segmented_variant<SORTLAB_SORT, supports, scratch_taken_by<buffers_of_words>, enqueue>({
+        .name = "cub_radix_words",
+        .summary = "cub::DeviceRadixSort on words of segment and key",
+        .serves = "segments of fewer than 2^31 i32 or u32 keys in all, alone or with u32 values",
+        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_PEER,
+    });
 
 } // namespace sortlab

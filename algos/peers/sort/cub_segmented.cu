@@ -3,7 +3,7 @@
 
 #include <cub/device/device_segmented_sort.cuh>
 
-namespace sortlab {
+namespace sortlab::cub_segments {
 namespace {
 
 cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &bytes, Stream stream) {
@@ -24,15 +24,12 @@ cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &by
   });
 }
 
-sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  cub_enqueue<call>(p, store_indices(p, b, stream), stream);
-  return took("DeviceSegmentedSort");
-}
+constexpr char PATH[] = "DeviceSegmentedSort";
 
 } // namespace
 
 SORTLAB_VARIANT(sort, cub_segmented) =
-    make_segmented_variant<SORTLAB_SORT, supports, scratch_bytes<call>, enqueue>({
+    make_segmented_variant<SORTLAB_SORT, supports, scratch_bytes<call>, enqueue<call, PATH>>({
         .name = "cub_segmented",
         .summary = "cub::DeviceSegmentedSort",
         .serves = SERVES,
@@ -40,4 +37,4 @@ SORTLAB_VARIANT(sort, cub_segmented) =
         .float_order = SORTLAB_NANS_UNSUPPORTED,
     });
 
-} // namespace sortlab
+} // namespace sortlab::cub_segments

@@ -3,7 +3,7 @@
 
 #include <cub/device/device_segmented_radix_sort.cuh>
 
-namespace sortlab {
+namespace sortlab::cub_segments {
 namespace {
 
 cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &bytes, Stream stream) {
@@ -25,22 +25,17 @@ cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &by
   });
 }
 
-sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  cub_enqueue<call>(p, store_indices(p, b, stream), stream);
-  return took("DeviceSegmentedRadixSort");
-}
+constexpr char PATH[] = "DeviceSegmentedRadixSort";
 
 } // namespace
 
-constexpr sortlab_variant DECLARED = {
-    .name = "cub_segmented_radix",
-    .summary = "cub::DeviceSegmentedRadixSort",
-    .serves = SERVES,
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_PEER,
-    .float_order = SORTLAB_NANS_BY_BITS,
-};
-
 SORTLAB_VARIANT(sort, cub_segmented_radix) =
-    make_segmented_variant<SORTLAB_SORT, supports, scratch_bytes<call>, enqueue>(DECLARED);
+    make_segmented_variant<SORTLAB_SORT, supports, scratch_bytes<call>, enqueue<call, PATH>>({
+        .name = "cub_segmented_radix",
+        .summary = "cub::DeviceSegmentedRadixSort",
+        .serves = SERVES,
+        .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_PEER,
+        .float_order = SORTLAB_NANS_BY_BITS,
+    });
 
-} // namespace sortlab
+} // namespace sortlab::cub_segments

@@ -37,7 +37,8 @@ cudaError_t call_within(const Problem &p, const Buffers &b, void *temporary, siz
   const auto n = cuda::args::immediate{int(p.n), cuda::args::bounds<1, BOUND>()};
   const auto k = cuda::args::immediate{slots, cuda::args::bounds<1, BOUND>()};
   const auto indices = cuda::make_constant_iterator(thrust::counting_iterator<u32>(0));
-  return with_top_k_arrays(p, b, [&](const auto *keys, auto *keys_out, u32 *indices_out) {
+  u32 *indices_out = static_cast<u32 *>(b.values_out);
+  return CubTopKKeys::with(p, b, [&](const auto *keys, auto *keys_out, auto) {
     const auto in = rows_of(keys, p.n);
     const auto out = rows_of(keys_out, slots);
     const auto values_out = rows_of(indices_out, slots);
@@ -52,20 +53,17 @@ bool supports(const Problem *p) {
   return is_cub_top_k_type(*p) && p->rows <= INT32_MAX && p->n <= LONGEST_ROW;
 }
 
-sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  cub_enqueue<call>(p, b, stream);
-  return took("DeviceBatchedTopK");
-}
+constexpr char PATH[] = "DeviceBatchedTopK";
 
 } // namespace
 
-SORTLAB_VARIANT(top_k,
-                cub_batched_top_k) = make_variant<SORTLAB_TOP_K, supports, cub_scratch_bytes<call>, enqueue>({
-    .name = "cub_batched_top_k",
-    .summary = "cub::DeviceBatchedTopK",
-    .serves = "rows of up to 8192 f32 or bf16 keys, with index values",
-    .promises = CUB_TOP_K_PROMISES,
-    .float_order = SORTLAB_NANS_UNSUPPORTED,
-});
+SORTLAB_VARIANT(top_k, cub_batched_top_k) =
+    make_variant<SORTLAB_TOP_K, supports, cub_scratch_bytes<call>, cub_enqueue<call, PATH>>({
+        .name = "cub_batched_top_k",
+        .summary = "cub::DeviceBatchedTopK",
+        .serves = "rows of up to 8192 f32 or bf16 keys, with index values",
+        .promises = CUB_TOP_K_PROMISES,
+        .float_order = SORTLAB_NANS_UNSUPPORTED,
+    });
 
 } // namespace sortlab

@@ -46,8 +46,7 @@ struct FourWayPass {
 template <class Pass>
 __global__ void __launch_bounds__(CUT_THREADS) find_cuts(Pass pass) {
   using Key = typename Pass::Key;
-  let_next_kernel_start();
-  wait_for_previous_kernel();
+  follow_previous_kernel();
   Counter count(pass.tally);
   const u32 sample = blockIdx.x * CUT_THREADS + threadIdx.x, samples_a_run = u32(pass.run / Pass::STRIDE);
   if (i64(sample) * Pass::STRIDE >= pass.n)
@@ -143,8 +142,7 @@ __global__ void __launch_bounds__(Pass::Shape::THREADS) merge_four_ways(Pass pas
   Counter count(pass.tally);
   const u32 group = blockIdx.x / pass.tiles_a_group();
   const bool ends_group = (blockIdx.x + 1) % pass.tiles_a_group() == 0 || blockIdx.x + 1 == gridDim.x;
-  let_next_kernel_start();
-  wait_for_previous_kernel();
+  follow_previous_kernel();
 
   // A quarter of the block stages each run.
   constexpr int STAGERS = THREADS / WAYS, GAP = ITEMS + sizeof(Chunk) / sizeof(Key);
@@ -153,8 +151,8 @@ __global__ void __launch_bounds__(Pass::Shape::THREADS) merge_four_ways(Pass pas
   const u32 *cut = pass.cuts + blockIdx.x * WAYS + lane_index() % WAYS;
   const u32 start = cut[0],
             length = (ends_group ? pass.run_length(group, lane_index() % WAYS) : cut[WAYS]) - start;
-  const i64 out = pass.run_start(group, 0) + warp_total(lane_index() < WAYS ? start : 0);
-  Key *room = ranks + warp_total(lane_index() < own_way ? length + GAP : 0);
+  const i64 out = pass.run_start(group, 0) + warp_sum(lane_index() < WAYS ? start : 0);
+  Key *room = ranks + warp_sum(lane_index() < own_way ? length + GAP : 0);
   const int own_length = int(__shfl_sync(ALL_LANES, length, own_way));
   const Key *from =
       pass.in + minimum(pass.run_start(group, own_way), pass.n) + __shfl_sync(ALL_LANES, start, own_way);

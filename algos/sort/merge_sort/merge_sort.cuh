@@ -9,7 +9,7 @@
 #include "device/merge/merge_kernels.cuh"
 #include "primitives/tile_merge_sort.cuh"
 
-namespace sortlab {
+namespace sortlab::merge_sort {
 namespace {
 
 using Shapes = ShapeList<Shape<256, 17>, Shape<512, 15>, Shape<512, 33>>;
@@ -34,7 +34,6 @@ DEVICE void pad_with_greatest(Rank (&ranks)[ITEMS], int data, const Order &order
 template <Padding PADDING, class Shape, class Order, bool ORIGINS>
 __global__ void __launch_bounds__(Shape::THREADS) sort_tiles(RowJob<Order> job, i64 n, u32 tiles_per_row) {
   using Rank = typename Order::Rank;
-  using Key = typename Order::Key;
   constexpr int THREADS = Shape::THREADS, ITEMS = Shape::ITEMS;
   auto &sorter = dynamic_shared<TileMergeSort<Shape, Rank, ORIGINS>>();
   Counter count(job.tally);
@@ -47,7 +46,7 @@ __global__ void __launch_bounds__(Shape::THREADS) sort_tiles(RowJob<Order> job, 
   UNROLL
   for (int i = 0; i < ITEMS; ++i) {
     const i64 from = row_start + first + minimum(i * THREADS + thread_index(), data - 1);
-    own.ranks[i] = ORIGINS ? job.load(from) : static_cast<const Key *>(job.keys_in)[from];
+    own.ranks[i] = ORIGINS ? job.load(from) : job.in()[from];
   }
   UNROLL
   for (int i = 0; i < ITEMS; ++i)
@@ -69,7 +68,7 @@ __global__ void __launch_bounds__(Shape::THREADS) sort_tiles(RowJob<Order> job, 
       job.store(row_start, first + slot, first + sorter.origins[slot],
                 job.load(row_start + first + sorter.origins[slot]));
     else
-      static_cast<Key *>(job.keys_out)[row_start + first + slot] = job.order.key_of(sorter.ranks[slot]);
+      job.out()[row_start + first + slot] = job.order.key_of(sorter.ranks[slot]);
 }
 
 // Calls visit(kernel, grid, tile items, order).
@@ -169,5 +168,18 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   });
 }
 
+template <Padding PADDING>
+constexpr sortlab_variant variant(const char *name, const char *summary) {
+  return make_variant<SORTLAB_SORT, supports<PADDING>, scratch_bytes<PADDING>, enqueue<PADDING>>({
+      .name = name,
+      .summary = summary,
+      .serves =
+          "any rows and n, keys of up to 64 bits, every value type, both comparators; 512x33 only 32-bit "
+          "integers alone",
+      .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT,
+      .configs = Shapes::CONFIGS,
+  });
+}
+
 } // namespace
-} // namespace sortlab
+} // namespace sortlab::merge_sort

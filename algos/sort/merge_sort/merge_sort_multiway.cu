@@ -6,9 +6,9 @@
 // four-byte keys, where CUB makes 17. The network makes up to 105 comparisons a key, six times a merge
 // sort's.
 #include "core/counting.cuh"
+#include "device/restore_floats.cuh"
 #include "primitives/networks.cuh"
 #include "primitives/row_tile.cuh"
-#include "sort/merge_sort/float_ties.cuh"
 #include "sort/merge_sort/four_way_merge.cuh"
 
 namespace sortlab {
@@ -107,7 +107,8 @@ __global__ void __launch_bounds__(Plan::Tile::THREADS, 2)
       SHARED(TieCensus, census);
       take_census(pass.order, sorted, data, census);
       // Before its first barrier, restore_ties reads only the zeros' counts, in the thread that wrote them.
-      return restore_ties<typename Plan::Tile>(pass.order, pass.in, pass.out, pass.n, &census);
+      return restore_ties<typename Plan::Tile>(pass.order, pass.in, pass.out, u32(pass.n), Plan::Tile::TILE,
+                                               &census);
     }
   take_census(pass.order, sorted, data, censuses[blockIdx.x]);
 }
@@ -115,15 +116,10 @@ __global__ void __launch_bounds__(Plan::Tile::THREADS, 2)
 template <class Visit>
 auto with_plan(const Problem &p, void *scratch, Visit visit) {
   const bool large = p.config ? p.config == LARGE_CONFIG : p.n > LARGE_ABOVE && ROOMY_SHARED_MEMORY;
-  const auto with_key = [&](auto key) {
-    return large ? visit(Plan<decltype(key), true>(p, scratch))
-                 : visit(Plan<decltype(key), false>(p, scratch));
-  };
-  switch (sortlab_key_bytes(p.key)) {
-  case 1: return with_key(u8(0));
-  case 4: return with_key(u32(0));
-  default: return with_key(u64(0));
-  }
+  return with_order_among<u8, u32, u64>(p, [&](auto order) {
+    using Key = typename decltype(order)::Key;
+    return large ? visit(Plan<Key, true>(p, scratch)) : visit(Plan<Key, false>(p, scratch));
+  });
 }
 
 bool supports(const Problem *p) {
@@ -150,15 +146,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
     // The buffers alternate so that the last pass writes the output.
     const auto after = [&](int passes) { return (plan.passes - passes) % 2 ? plan.spare : out; };
     const auto pass = [&](int number, const Key *from, i64 run) -> typename Plan::Pass {
-      return {.in = from,
-              .out = after(number),
-              .samples = plan.samples,
-              .cuts = plan.cuts,
-              .n = p.n,
-              .run = run,
-              .is_last = number == plan.passes,
-              .order = order,
-              .tally = b.tally};
+      return {from, after(number), plan.samples, plan.cuts, p.n, run, number == plan.passes, order, b.tally};
     };
     launch(sort_tiles<Plan>, {plan.tiles, Tile::THREADS, sizeof(typename Plan::Sorted)}, stream,
            pass(0, in, 1), plan.censuses);
@@ -167,8 +155,8 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
     if constexpr (sizeof(Key) > 1)
       if (order.has_floats() && !(Plan::FINISHES_ONE_TILE && plan.passes == 0))
         launch(restore_all_ties<Tile, std::decay_t<decltype(order)>>,
-               {minimum(plan.tiles, 2 * multiprocessors()), Tile::THREADS, 0, true}, stream, order, in, out,
-               p.n, plan.censuses);
+               {minimum(plan.tiles, 2 * multiprocessors()), Tile::THREADS, 0, true}, stream, {p, b, order},
+               u32(p.n), Tile::TILE, plan.censuses, nullptr);
     return took(plan.passes == 0 ? "one_tile" : "tiles_then_merges", SORTLAB_PADDING_UNCOUNTED);
   });
 }

@@ -8,7 +8,7 @@
 #include "primitives/bin_sorter.cuh"
 #include "sort/msd/frequent_key.cuh"
 
-namespace sortlab {
+namespace sortlab::msd {
 
 constexpr int CELL_BITS = 12, CELLS = 1 << CELL_BITS, BUCKET_FRACTION_BITS = 15;
 
@@ -85,7 +85,7 @@ struct BucketMap {
     }
 
     // A scan of the weights, scaled to the number of buckets, gives each cell its start.
-    const Sums<u32> sums = wide_block_sums(sum, warp_totals);
+    const Sums<u32> sums = block_sums(sum, warp_totals);
     const u64 unit = ((u64(buckets) << BUCKET_FRACTION_BITS << 32) - 1) / sums.total;
     u32 before = sums.before;
     UNROLL
@@ -104,4 +104,4 @@ struct BucketMap {
   }
 };
 
-} // namespace sortlab
+} // namespace sortlab::msd

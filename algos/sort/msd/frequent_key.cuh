@@ -6,7 +6,7 @@
 
 #include "primitives/splitters.cuh"
 
-namespace sortlab {
+namespace sortlab::msd {
 
 template <class Rank>
 struct FrequentKey {
@@ -54,4 +54,4 @@ struct FrequentKeyFinder {
   }
 };
 
-} // namespace sortlab
+} // namespace sortlab::msd

@@ -6,8 +6,9 @@
 #include "core/digits.cuh"
 #include "core/order.cuh"
 #include "primitives/splitters.cuh"
+#include "primitives/striped.cuh"
 
-namespace sortlab {
+namespace sortlab::msd {
 
 template <class Rank>
 struct alignas(Chunk) HeavyKeys {
@@ -57,13 +58,6 @@ struct HeavyKeyFinder {
   u32 owners[SLOTS], hits[SLOTS]; // a slot counts the copies of one sample that hashes to it
   u32 varying, warp_totals[2][THREADS / WARP];
 
-  template <int COUNT, class Visit>
-  DEVICE static void for_own(Visit visit) {
-    UNROLL
-    for (int i = 0; i < COUNT; i += THREADS)
-      visit(i + thread_index());
-  }
-
   struct Estimate {
     float passes;       // over all keys, that the fallback would take
     bool several_crowd; // whether more than one key is so frequent that it would overflow a bucket
@@ -72,16 +66,21 @@ struct HeavyKeyFinder {
   // Fills `heavy`, which starts as zeros.
   template <class RankAt>
   DEVICE Estimate find(u32 n, RankAt rank_at, HeavyKeys<Rank> &heavy, bool may_set_aside = true) {
+    static_assert(SAMPLES == SLOTS);
+    const auto for_own = [](auto visit) {
+      Striped<THREADS, SLOTS / THREADS>::template for_real<true>(SLOTS, [&](int, int i) { visit(i); });
+    };
+
     // Load the sample.
-    for_own<SAMPLES>([&](int i) { sample[i] = rank_at(sample_place(i, SAMPLE_BITS, n)); });
-    for_own<SLOTS>([&](int slot) { owners[slot] = hits[slot] = 0; });
+    for_own([&](int i) { sample[i] = rank_at(sample_place(i, SAMPLE_BITS, n)); });
+    for_own([&](int slot) { owners[slot] = hits[slot] = 0; });
     if (threadIdx.x == 0)
       varying = 0;
     __syncthreads();
 
     // Give each slot of the hash table to one sample, and note which digits vary.
     Rank differences = 0;
-    for_own<SAMPLES>([&](int i) {
+    for_own([&](int i) {
       atomicMax(&owners[heavy.slot_of(sample[i])], u32(i));
       differences |= sample[i] ^ sample[0];
     });
@@ -92,14 +91,14 @@ struct HeavyKeyFinder {
     __syncthreads();
 
     // Count the copies of each slot's key.
-    for_own<SAMPLES>([&](int i) {
+    for_own([&](int i) {
       if (sample[owners[heavy.slot_of(sample[i])]] == sample[i])
         atomicAdd(&hits[heavy.slot_of(sample[i])], 1U);
     });
     __syncthreads();
 
     bool crowds = false;
-    for_own<SLOTS>([&](int slot) { crowds |= hits[slot] >= CROWDING_HITS; });
+    for_own([&](int slot) { crowds |= hits[slot] >= CROWDING_HITS; });
     const bool several_crowd = __syncthreads_count(crowds) > 1;
 
     // Raise the threshold until fewer keys reach it than there are classes. One scan counts both those keys,
@@ -110,14 +109,14 @@ struct HeavyKeyFinder {
     do {
       u32 own = 0;
       ++threshold;
-      for_own<SLOTS>([&](int slot) { own += hits[slot] >= threshold ? A_KEY + hits[slot] : 0; });
-      sums = wide_block_sums(own, warp_totals[threshold % 2]);
+      for_own([&](int slot) { own += hits[slot] >= threshold ? A_KEY + hits[slot] : 0; });
+      sums = block_sums(own, warp_totals[threshold % 2]);
     } while (sums.total / A_KEY >= RADIX);
 
     // Gather the chosen keys, and rank them by counting to get their classes.
     const u32 keys = sums.total / A_KEY;
     u32 next = sums.before / A_KEY;
-    for_own<SLOTS>([&](int slot) {
+    for_own([&](int slot) {
       if (hits[slot] >= threshold)
         chosen[next++] = sample[owners[slot]];
     });
@@ -143,4 +142,4 @@ struct HeavyKeyFinder {
   }
 };
 
-} // namespace sortlab
+} // namespace sortlab::msd

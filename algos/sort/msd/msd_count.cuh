@@ -1,12 +1,10 @@
 // The first two kernels of radix_msd: they learn the map, and find where each bucket goes.
 #pragma once
 
-#include "core/digits.cuh"
 #include "primitives/staging.cuh"
 #include "sort/msd/msd_job.cuh"
-#include "device/radix/one_pass.cuh"
 
-namespace sortlab {
+namespace sortlab::msd {
 namespace {
 
 constexpr int SAMPLES_IN_FLIGHT = 8, SAMPLES_A_BLOCK = SAMPLES_IN_FLIGHT * WIDE;
@@ -105,7 +103,7 @@ DEVICE void place_buckets(const Job<Packing> &job, u32 unsorted_bucket, u32 *siz
     sum += sizes[bucket];
     largest = maximum(largest, bucket == unsorted_bucket ? 0 : sizes[bucket]);
   }
-  auto [place, total] = wide_block_sums(sum, warp_totals);
+  auto [place, total] = block_sums(sum, warp_totals);
   for (u32 bucket = first; bucket < end; ++bucket) {
     const u32 size = sizes[bucket];
     sizes[bucket] = place;
@@ -122,7 +120,7 @@ DEVICE void place_buckets(const Job<Packing> &job, u32 unsorted_bucket, u32 *siz
     state.bucket_starts()[bucket] = job.bucket_cursors()[bucket] = start_of(bucket);
   const u32 start = start_of(threadIdx.x << job.low_bits),
             size = start_of((threadIdx.x + 1) << job.low_bits) - start;
-  const u32 tiles_before = wide_block_sums(ceil_div(size, job.tile), warp_totals).before;
+  const u32 tiles_before = block_sums(ceil_div(size, job.tile), warp_totals).before;
   if (threadIdx.x < MOST_GROUPS)
     state.group_cursors[threadIdx.x * CURSOR_STRIDE] = start;
   if (threadIdx.x <= MOST_GROUPS)
@@ -157,18 +155,16 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
   // Count one slice of the keys in shared memory. The bucket that may be of any size needs a full counter.
   if (!gives_up)
     map.with_function(starts, [&](auto bucket_of) {
-      const u32 slice = round_up(ceil_div(job.n, gridDim.x), SLICE_ALIGNMENT),
-                begin = minimum(blockIdx.x * slice, job.n);
-      for_each_key_and_index<WIDE>(
-          job.keys_in + begin, int(minimum(job.n - begin, slice)), [&](Key key, int i) {
-            const auto word = job.packing.pack(key, begin + i);
-            const u32 bucket = bucket_of(Packing::rank_of(word), Packing::tag_of(word));
-            if (LARGE && bucket == unsorted_bucket)
-              ++unsorted;
-            else
-              Counters::increment(bucket);
-            loses_bits |= job.packing.order.loses_bits(key);
-          });
+      const Slice own(job.n, blockIdx.x, gridDim.x);
+      for_each_key_and_index<WIDE>(job.keys_in + own.first, own.count, [&](Key key, int i) {
+        const auto word = job.packing.pack(key, own.first + i);
+        const u32 bucket = bucket_of(Packing::rank_of(word), Packing::tag_of(word));
+        if (LARGE && bucket == unsorted_bucket)
+          ++unsorted;
+        else
+          Counters::increment(bucket);
+        loses_bits |= job.packing.order.loses_bits(key);
+      });
     });
   if (__syncthreads_or(loses_bits) && threadIdx.x == 0)
     atomicOr(&state.lost_bits, 1U);
@@ -177,7 +173,7 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
   for (u32 bucket = threadIdx.x; bucket < job.buckets; bucket += WIDE)
     if (const u32 count = Counters::of(bucket); count != 0)
       atomicAdd(&job.bucket_cursors()[bucket], count);
-  if (const u32 count = LARGE ? warp_total(unsorted) : 0; count != 0 && lane_index() == 0)
+  if (const u32 count = LARGE ? warp_sum(unsorted) : 0; count != 0 && lane_index() == 0)
     atomicAdd(&job.bucket_cursors()[unsorted_bucket], count);
   for (int cell = thread_index(); blockIdx.x == 0 && cell <= CELLS; cell += WIDE)
     state.cell_starts[cell] = starts[cell];
@@ -197,4 +193,4 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
 }
 
 } // namespace
-} // namespace sortlab
+} // namespace sortlab::msd

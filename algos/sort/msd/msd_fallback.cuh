@@ -10,27 +10,25 @@
 // one block for each tile would cost too much even then.
 #pragma once
 
-#include "core/digits.cuh"
+#include "device/radix/one_pass.cuh"
 #include "primitives/merge_path.cuh"
 #include "sort/msd/msd_job.cuh"
-#include "device/radix/one_pass.cuh"
 
-namespace sortlab {
+namespace sortlab::msd {
 namespace {
 
 template <class Order>
 struct Fallback {
-  Routes<Order> routes;
+  PassBuffers<Order> buffers;
   OnePassScratch scratch;
   u32 n;
   State<typename Order::Rank> *state;
 
   DEVICE bool is_on() const {
-    let_next_kernel_start();
-    wait_for_previous_kernel();
+    follow_previous_kernel();
     return state->way == NOT_BY_MSD;
   }
-  DEVICE const RadixPass<Order> &input() const { return routes.ways[0][0]; }
+  DEVICE const RadixPass<Order> &input() const { return buffers.ways[0][0]; }
   DEVICE bool peels() const { return state->heavy.count > 0; }
   DEVICE u32 light_count() const { return u32(state->class_sizes[0]); }
 };
@@ -57,20 +55,12 @@ __global__ void __launch_bounds__(COUNT_THREADS, COUNT_BLOCKS_PER_SM)
     atomicAdd(&job.state->class_sizes[threadIdx.x], u64(sizes[threadIdx.x]));
 }
 
-// A ticket is taken only when the block is free, since the tiles after it wait for its counts.
 template <class Tile>
 DEVICE void scatter_tiles(const RadixPass<typename Tile::Order> &pass, u32 n, const u64 *histogram,
                           Offsets statuses, u32 epoch, u32 *tickets) {
-  SHARED(u32, ticket);
-  const Rows rows = {n, ceil_div(n, Tile::TILE), 0};
-  for (;;) {
-    if (threadIdx.x == 0)
-      ticket = atomicAdd(tickets, 1U);
-    __syncthreads();
-    if (ticket >= rows.blocks_per_row)
-      return;
-    scatter_tile<Tile>(pass, rows, histogram, statuses, epoch, ticket);
-  }
+  const RadixRows rows = {n, ceil_div(n, Tile::TILE), 0};
+  for_drawn_tiles(tickets, rows.blocks_per_row,
+                  [&](u32 tile) { scatter_tile<Tile>(pass, rows, histogram, statuses, epoch, tile); });
 }
 
 // Step 2. It writes to scratch; but if no key is light, it completes the sort and writes the output.
@@ -80,14 +70,10 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM) scatter_cl
   if (!job.is_on() || !job.peels())
     return;
   heavy.copy_from(job.state->heavy);
-  const auto way = job.routes.pick(0, 0, job.light_count() == 0 ? 1 : 2);
-  scatter_tiles<Tile>({.keys_in = way.keys_in,
-                       .keys_out = way.keys_out,
-                       .values = way.values,
-                       .values_out = way.values_out,
-                       .order = {way.order, &heavy},
-                       .pairs_out = way.pairs_out},
-                      job.n, job.state->class_sizes, job.scratch.statuses, 0, &job.state->class_tickets);
+  auto way = job.buffers.pick(0, 0, job.light_count() == 0 ? 1 : 2);
+  way.pairs_in = {}; // known here, so that the code that reads pairs drops out
+  scatter_tiles<Tile>(way.ordered_by(ByClass<Order>{way.order, &heavy}, 0), job.n, job.state->class_sizes,
+                      job.scratch.statuses, 0, &job.state->class_tickets);
 }
 
 // Step 3, for the digit with this index.
@@ -103,7 +89,7 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
   if ((wanted >> index & 1) == 0)
     return;
   const int left = __popc(wanted >> index), done = __popc(wanted) - left + peels;
-  scatter_tiles<Tile>(job.routes.pick(job.input().bit + index * RADIX_BITS, done, left + peels),
+  scatter_tiles<Tile>(job.buffers.pick(job.input().bit + index * RADIX_BITS, done, left + peels),
                       peels ? job.light_count() : job.n, job.scratch.histograms + index * RADIX,
                       job.scratch.statuses, done, &job.scratch.tickets[index]);
 }
@@ -123,7 +109,7 @@ __global__ void __launch_bounds__(RADIX, blocks_per_sm(RADIX, DOVETAILS_PER_SM<T
     return;
   using Key = typename Tile::Key;
   using Value = typename Tile::Value;
-  const auto &pass = job.routes.ways[1][job.routes.LAST];
+  const auto &pass = job.buffers.ways[1][job.buffers.LAST];
   const u32 n = job.n, light = job.light_count(), own = threadIdx.x;
   const auto item_at = [&](u32 i, Value &value) {
     if constexpr (Tile::CAN_INTERLEAVE) {
@@ -182,7 +168,7 @@ void enqueue_fallback(const Problem &p, const Buffers &b, const OnePassScratch &
   using Order = decltype(order);
   using ClassTile = RadixTile<ByClass<Order>, typename Tile::Value>;
   const DigitCount count(p, scratch);
-  const Fallback<Order> job = {plan_routes<Tile>(p, b, scratch, order), scratch, u32(p.n),
+  const Fallback<Order> job = {plan_buffers<Tile>(p, b, scratch, order), scratch, u32(p.n),
                                static_cast<State<typename Order::Rank> *>(b.scratch)};
   const i64 tiles = radix_tiles_per_row(p), sms = multiprocessors();
   const Grid scattering = {minimum(tiles, Tile::BLOCKS_PER_SM * sms), Tile::THREADS, sizeof(Tile), true};
@@ -194,4 +180,4 @@ void enqueue_fallback(const Problem &p, const Buffers &b, const OnePassScratch &
 }
 
 } // namespace
-} // namespace sortlab
+} // namespace sortlab::msd

@@ -3,7 +3,7 @@
 
 #include "sort/msd/msd_job.cuh"
 
-namespace sortlab {
+namespace sortlab::msd {
 namespace {
 
 // One block of 32-bit words that has a multiprocessor to itself.
@@ -85,4 +85,4 @@ __global__ void __launch_bounds__(Sorter::THREADS, FINISHERS_PER_SM<Sorter>)
 }
 
 } // namespace
-} // namespace sortlab
+} // namespace sortlab::msd

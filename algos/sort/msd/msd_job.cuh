@@ -1,15 +1,13 @@
 // What the kernels of radix_msd share: their arguments, and their state in scratch memory.
 #pragma once
 
-#include "core/digits.cuh"
-#include "core/values.cuh"
+#include "device/radix/interleaved.cuh"
+#include "device/restore_floats.cuh"
 #include "sort/msd/bucket_map.cuh"
 #include "sort/msd/heavy_keys.cuh"
 #include "sort/msd/radix_msd.cuh"
-#include "device/radix/interleaved.cuh"
-#include "device/restore_floats.cuh"
 
-namespace sortlab {
+namespace sortlab::msd {
 namespace {
 
 constexpr int WIDE = 1024; // threads in a large block
@@ -31,14 +29,14 @@ using BucketSorter = BinSorter<typename Packing::Word, 512, 22>;
 // All in scratch memory. It starts as zeros.
 template <class Rank>
 struct State {
-  u32 way; // the bits are in msd_stages.cuh
+  u32 way; // the bits are in radix_msd.cuh
   u32 prefers_fallback, lost_bits, blocks_counted, tiles_taken[2];
   u32 cell_counts[CELLS + 1]; // the last is the frequent key's
   HeavyKeys<Rank> heavy;      // this field and the next two are the fallback's
   u64 class_sizes[RADIX];
   u32 class_tickets;
   BucketMap<Rank> unlearnt_map, map;
-  u32 censuses[RESTORING_BYTES / sizeof(u32)];
+  TieCensus censuses[MOST_CENSUSES];
   u32 cell_starts[CELLS + 1];
   u32 group_cursors[MOST_GROUPS * CURSOR_STRIDE], tiles_before_group[MOST_GROUPS + 1];
 
@@ -51,8 +49,7 @@ struct State {
 // Each kernel of the three passes starts with this. It is false if another sort has taken over.
 template <class Rank>
 DEVICE bool passes_go_on(const State<Rank> &state) {
-  let_next_kernel_start();
-  wait_for_previous_kernel();
+  follow_previous_kernel();
   return (state.way & NOT_BY_MSD) == 0;
 }
 
@@ -121,4 +118,4 @@ struct Piece {
 };
 
 } // namespace
-} // namespace sortlab
+} // namespace sortlab::msd

@@ -3,7 +3,7 @@
 
 #include "sort/msd/msd_job.cuh"
 
-namespace sortlab {
+namespace sortlab::msd {
 namespace {
 
 constexpr int WIDE_ITEMS_OF_64_BITS = 14;
@@ -17,6 +17,7 @@ struct Scatterer {
                                : sizeof(Word) == 8 ? (THREADS == WIDE ? WIDE_ITEMS_OF_64_BITS : 12)
                                                    : 8;
   static constexpr int TILE = THREADS * ITEMS;
+  using Own = Striped<THREADS, ITEMS>;
   static constexpr int DIGITS =
       sizeof(Word) == 4 && THREADS == WIDE ? MOST_GROUPS : RADIX; // for large buckets
   static constexpr bool IS_SHORT_OF_REGISTERS = sizeof(Word) == 16 || (sizeof(Word) == 4 && THREADS == WIDE);
@@ -26,14 +27,6 @@ struct Scatterer {
   u32 tiles_before_group[DIGITS + 1], group_starts[DIGITS + 1], cell_starts[CELLS + 1];
   u32 next_index;
 
-  template <bool FULL, class Visit>
-  DEVICE static void for_own(int count, Visit visit) {
-    UNROLL
-    for (int i = 0; i < ITEMS; ++i)
-      if (FULL || i * THREADS + thread_index() < count)
-        visit(i, i * THREADS + thread_index());
-  }
-
   // Groups one tile by digit, and reserves a run for each digit at its cursor. It finds `counts` zeroed, and
   // leaves them so.
   template <bool FULL, class DigitOf>
@@ -41,7 +34,7 @@ struct Scatterer {
     // Count the digits with atomics, whose old values also number the items of each digit.
     u32 tickets[ITEMS]; // an item's number within its digit, times DIGITS, plus the digit
     const auto take_tickets = [&](auto arrive) {
-      for_own<FULL>(count, [&](int i, int) {
+      Own::template for_real<FULL>(count, [&](int i, int) {
         const u32 digit = digit_of(own[i]);
         tickets[i] = arrive(digit) * DIGITS + digit;
       });
@@ -64,7 +57,7 @@ struct Scatterer {
     const bool has_digit = threadIdx.x < DIGITS;
     const u32 size = has_digit ? counts[threadIdx.x] : 0;
     const u32 reserved = size > 0 ? atomicAdd(cursors + threadIdx.x * stride, size) : 0;
-    const u32 start = wide_block_sums(size, warp_totals).before;
+    const u32 start = block_sums(size, warp_totals).before;
     if (has_digit) {
       counts[threadIdx.x] = 0;
       starts[threadIdx.x] = start;
@@ -72,8 +65,9 @@ struct Scatterer {
     __syncthreads();
 
     // Move the items to their places in the tile.
-    for_own<FULL>(count, [&](int i, int) { tickets[i] = starts[tickets[i] % DIGITS] + tickets[i] / DIGITS; });
-    for_own<FULL>(count, [&](int i, int) { words[tickets[i]] = own[i]; });
+    Own::template for_real<FULL>(
+        count, [&](int i, int) { tickets[i] = starts[tickets[i] % DIGITS] + tickets[i] / DIGITS; });
+    Own::template for_real<FULL>(count, [&](int i, int) { words[tickets[i]] = own[i]; });
     if (has_digit)
       shifts[threadIdx.x] = reserved - start;
   }
@@ -81,7 +75,8 @@ struct Scatterer {
   // Writes the grouped tile to the reserved runs.
   template <bool FULL, class DigitOf, class Put>
   DEVICE void write(int count, DigitOf digit_of, Put put) {
-    for_own<FULL>(count, [&](int, int slot) { put(shifts[digit_of(words[slot])] + slot, words[slot]); });
+    Own::template for_real<FULL>(
+        count, [&](int, int slot) { put(shifts[digit_of(words[slot])] + slot, words[slot]); });
   }
 };
 
@@ -124,9 +119,9 @@ __global__ void __launch_bounds__(THREADS, blocks_per_sm(THREADS, WIDE / THREADS
       own[i] = FIRST ? Word((job.keys_in + first)[slot]) : job.from_outputs(first, slot);
     };
     if (count == TILE)
-      Tile::template for_own<true>(TILE, get);
+      Tile::Own::template for_real<true>(TILE, get);
     else
-      Tile::template for_own<false>(count, get);
+      Tile::Own::template for_real<false>(count, get);
     return {group, first, count};
   };
   const auto put = [&](u32 to, Word word) {
@@ -148,7 +143,7 @@ __global__ void __launch_bounds__(THREADS, blocks_per_sm(THREADS, WIDE / THREADS
         return FIRST ? bucket >> job.low_bits : bucket - (now.group << job.low_bits);
       };
       if (FIRST)
-        Tile::template for_own<true>(TILE, [&](int i, int slot) {
+        Tile::Own::template for_real<true>(TILE, [&](int i, int slot) {
           own[i] = job.packing.pack(typename Packing::Key(own[i]), now.first + slot);
         });
       u32 *cursors = FIRST ? state.group_cursors : job.bucket_cursors() + (now.group << job.low_bits);
@@ -165,4 +160,4 @@ __global__ void __launch_bounds__(THREADS, blocks_per_sm(THREADS, WIDE / THREADS
 }
 
 } // namespace
-} // namespace sortlab
+} // namespace sortlab::msd

@@ -8,12 +8,13 @@
 //
 // Cost: one read of the keys, then three reads and writes of keys and positions. On any input it is at
 // most two reads more than an LSD radix sort, plus two passes if frequent keys are set aside.
+#include "core/route.cuh"
 #include "sort/msd/msd_count.cuh"
 #include "sort/msd/msd_fallback.cuh"
 #include "sort/msd/msd_finish.cuh"
 #include "sort/msd/msd_scatter.cuh"
 
-namespace sortlab {
+namespace sortlab::msd {
 namespace {
 
 // With many buckets, the scatters need tiles twice as large to keep their runs long. Once the buckets run
@@ -68,8 +69,6 @@ bool supports(const Problem *p) {
          (key_bytes == 4 || key_bytes == 8) && !p->has_bit_range && !sortlab_value_is_stored(p->value) &&
          scatter_threads(*p) != 0;
 }
-
-size_t scratch_bytes(const Problem *p) { return sortlab_items(p) > 0 ? msd_scratch_bytes(*p) : 0; }
 
 // The fallback's scratch follows the state. Only one of the two sorts uses its keys and values.
 OnePassScratch fallback_scratch(const Problem &p, const Buffers &b) {
@@ -151,26 +150,22 @@ void enqueue_passes(const Problem &p, const Buffers &b, Packing packing, bool tr
   enqueue_finish<BucketSorter<Packing>>(job, stream);
 }
 
-void enqueue_all(const Problem &p, const Buffers &b, bool tries_msd, float most_passes, Stream stream) {
-  with_packing(p, p.value != SORTLAB_VALUE_NONE, [&](auto packing) {
-    if (scatter_threads(p) == WIDE)
-      enqueue_passes<WIDE>(p, b, packing, tries_msd, most_passes, stream);
-    else
-      enqueue_passes<WIDE / 2>(p, b, packing, tries_msd, most_passes, stream);
-  });
-  enqueue_msd_fallback(p, b, stream);
-  if (tries_msd && sortlab_key_is_float(p.key) && p.value == SORTLAB_VALUE_NONE) {
-    const auto restore = [&](auto *state, auto key) {
-      restore_floats<decltype(key)>(p, b, &state->lost_bits, state->censuses, stream);
-    };
-    sortlab_key_bytes(p.key) == 4 ? restore(static_cast<State<u32> *>(b.scratch), u32{})
-                                  : restore(static_cast<State<u64> *>(b.scratch), u64{});
+template <class Rank>
+struct Route {
+  const State<Rank> *state;
+
+  template <class Add>
+  DEVICE void operator()(Add add) const {
+    add((state->way & NOT_BY_MSD) == 0, "msd");
+    add((state->way & NOT_BY_MSD) == 0 && state->map.frequent.exists, "frequent_key");
+    add(state->way == NOT_BY_MSD, "lsd");
+    add(state->way == NOT_BY_MSD && state->heavy.count > 0, "heavy_keys");
+    add(state->way == (NOT_BY_MSD | MANY_LSD_PASSES), "splitters");
   }
-}
+};
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  enqueue_all(p, b, true, float(radix_passes(p)), stream);
-  return took("msd_or_one_pass");
+  return took("msd_or_one_pass", enqueue_msd(p, b, true, float(radix_passes(p)), stream));
 }
 
 } // namespace
@@ -180,7 +175,7 @@ size_t msd_state_bytes(const Problem &p) {
   return round_up(State<u64>::bytes(most_buckets), SORTLAB_SCRATCH_ALIGNMENT);
 }
 
-size_t msd_scratch_bytes(const Problem &p) { return msd_state_bytes(p) + OnePassScratch(p, nullptr).bytes; }
+size_t msd_scratch_bytes(const Problem *p) { return msd_state_bytes(*p) + OnePassScratch(*p, nullptr).bytes; }
 
 bool msd_can_hand_over(const Problem &p) {
   constexpr i64 MOST_FOR_FALLBACK = 1 << 30;
@@ -205,20 +200,34 @@ void enqueue_msd_count(const Problem &p, const Buffers &b, Buckets buckets, floa
   });
 }
 
-void enqueue_msd_fallback(const Problem &p, const Buffers &b, Stream stream) {
+u32 enqueue_msd_fallback(const Problem &p, const Buffers &b, Stream stream) {
   with_radix_tile(p, [&](auto tile, auto order) {
     if constexpr (sizeof(typename decltype(order)::Key) == 4 || sizeof(typename decltype(order)::Key) == 8)
       enqueue_fallback<typename decltype(tile)::type>(p, b, fallback_scratch(p, b), order, stream);
   });
+  return with_order_among<u32, u64>(p, [&](auto order) {
+    using Rank = typename decltype(order)::Rank;
+    return record_route(b, Route<Rank>{static_cast<State<Rank> *>(b.scratch)}, stream);
+  });
 }
 
-// splitter_sort takes as long as 4 to 5 LSD passes.
-void enqueue_msd_or_hand_over(const Problem &p, const Buffers &b, bool wants_msd, Stream stream) {
-  constexpr float SPLITTERS_IN_PASSES = 4.5F;
-  enqueue_all(p, b, wants_msd && supports(&p), SPLITTERS_IN_PASSES, stream);
+u32 enqueue_msd(const Problem &p, const Buffers &b, bool wants_msd, float most_passes, Stream stream) {
+  const bool tries_msd = wants_msd && supports(&p);
+  return with_packing(p, p.value != SORTLAB_VALUE_NONE, [&](auto packing) {
+    using Key = typename decltype(packing)::Key;
+    if (scatter_threads(p) == WIDE)
+      enqueue_passes<WIDE>(p, b, packing, tries_msd, most_passes, stream);
+    else
+      enqueue_passes<WIDE / 2>(p, b, packing, tries_msd, most_passes, stream);
+    const u32 notes = enqueue_msd_fallback(p, b, stream);
+    if (auto *state = static_cast<State<Key> *>(b.scratch);
+        tries_msd && sortlab_key_is_float(p.key) && !packing.HAS_POSITIONS)
+      restore_floats<Key>(p, b, &state->lost_bits, state->censuses, stream);
+    return notes;
+  });
 }
 
-SORTLAB_VARIANT(sort, radix_msd) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
+SORTLAB_VARIANT(sort, radix_msd) = make_variant<SORTLAB_SORT, supports, msd_scratch_bytes, enqueue>({
     .name = "radix_msd",
     .summary = "two scatters by a learnt map, then a finish in shared memory; one-pass radix for skewed keys",
     .serves = "one row of up to 3 * 2^27 keys of 32 or 64 bits, with generated values or none; 2^31 "
@@ -228,4 +237,4 @@ SORTLAB_VARIANT(sort, radix_msd) = make_variant<SORTLAB_SORT, supports, scratch_
     .edges = EDGES,
 });
 
-} // namespace sortlab
+} // namespace sortlab::msd

@@ -8,7 +8,7 @@
 #include "sort/msd/msd_fallback.cuh"
 #include "sort/msd/msd_finish.cuh"
 
-namespace sortlab {
+namespace sortlab::msd {
 namespace {
 
 using KeyOrder = Order<u32, Kind::EITHER>;
@@ -60,7 +60,7 @@ __global__ void __launch_bounds__(RADIX) prepare_passes(StableJob job, u32 statu
     static_cast<Chunk *>(job.statuses.memory)[i] = {};
   const u32 group = threadIdx.x << job.low_bits, digit = blockIdx.x;
   const u32 size = job.start_of(group + digit + 1) - job.start_of(group + digit);
-  if (const u32 total = wide_block_sums(size, warp_totals).total; threadIdx.x == 0)
+  if (const u32 total = block_sums(size, warp_totals).total; threadIdx.x == 0)
     job.histograms[digit] = total;
   if (digit == 0)
     job.histograms[RADIX + threadIdx.x] = job.start_of(group + (1 << job.low_bits)) - job.start_of(group);
@@ -74,18 +74,12 @@ __global__ void __launch_bounds__(Pairs::THREADS, Pairs::BLOCKS_PER_SM)
   const auto map = job.state->map;
   for (int cell = thread_index(); !map.is_flat && cell <= CELLS; cell += Pairs::THREADS)
     cell_starts[cell] = job.state->cell_starts[cell];
-  const auto &way = job.passes[index];
   map.with_function<true>(cell_starts, [&](auto bucket_of) {
+    const ByBucket<decltype(bucket_of)> half = {job.passes[0].order, bucket_of,
+                                                index == 0 ? (1U << job.low_bits) - 1 : ~0U};
     scatter_tiles<RadixTile<ByBucket<decltype(bucket_of)>, u32>>(
-        {.keys_in = way.keys_in,
-         .keys_out = way.keys_out,
-         .values = way.values,
-         .values_out = way.values_out,
-         .order = {job.passes[0].order, bucket_of, index == 0 ? (1U << job.low_bits) - 1 : ~0U},
-         .bit = index * job.low_bits,
-         .pairs_in = way.pairs_in,
-         .pairs_out = way.pairs_out},
-        job.n, job.histograms + index * RADIX, job.statuses, index, &job.state->tiles_taken[index]);
+        job.passes[index].ordered_by(half, index * job.low_bits), job.n, job.histograms + index * RADIX,
+        job.statuses, index, &job.state->tiles_taken[index]);
   });
 }
 
@@ -134,13 +128,11 @@ bool supports(const Problem *p) {
          sizeof(PairFinisher) <= shared_memory_limit();
 }
 
-size_t scratch_bytes(const Problem *p) { return sortlab_items(p) > 0 ? msd_scratch_bytes(*p) : 0; }
-
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const Buckets buckets = buckets_for(p);
   const OnePassScratch spare(p, static_cast<char *>(b.scratch) + msd_state_bytes(p));
-  const auto routes = plan_routes<Pairs>(p, b, spare, KeyOrder::of(p));
-  const StableJob job = {{routes.ways[0][routes.TO_OUTPUT], routes.ways[1][routes.TO_SCRATCH]},
+  const auto buffers = plan_buffers<Pairs>(p, b, spare, KeyOrder::of(p));
+  const StableJob job = {{buffers.ways[0][buffers.TO_OUTPUT], buffers.ways[1][buffers.TO_SCRATCH]},
                          spare.statuses,
                          spare.histograms,
                          static_cast<State<u32> *>(b.scratch),
@@ -160,13 +152,12 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   launch(finish_pairs,
          {minimum(2 * sms, buckets.count), PairFinisher::Sorter::THREADS, sizeof(PairFinisher), true}, stream,
          job, {bucket, KeyOrder::of(p)}, static_cast<u32 *>(b.keys_out), static_cast<u32 *>(b.values_out));
-  enqueue_msd_fallback(p, b, stream);
-  return took("msd_or_one_pass");
+  return took("msd_or_one_pass", enqueue_msd_fallback(p, b, stream));
 }
 
 } // namespace
 
-SORTLAB_VARIANT(sort, radix_msd_stable) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
+SORTLAB_VARIANT(sort, radix_msd_stable) = make_variant<SORTLAB_SORT, supports, msd_scratch_bytes, enqueue>({
     .name = "radix_msd_stable",
     .summary = "radix_msd with stable scatters, so that stored values can travel with their keys",
     .serves = "one row of up to 3 * 10^8 keys of 32 bits, with stored u32 values",
@@ -174,4 +165,4 @@ SORTLAB_VARIANT(sort, radix_msd_stable) = make_variant<SORTLAB_SORT, supports, s
     .edges = EDGES,
 });
 
-} // namespace sortlab
+} // namespace sortlab::msd

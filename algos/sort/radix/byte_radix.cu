@@ -1,104 +1,93 @@
 // A stable counting sort of one-byte keys, with any values. A warp ranks 32 keys at a step: ballots on the
 // eight bits tell each lane which others hold its key, so no distribution makes lanes wait for each other.
-// A row that fits a block takes one launch. For a longer one, a first launch counts each tile while the
-// second already sorts it, and every block then adds up all the counts. Nothing is zeroed and no block waits.
+// A block sorts each row. One long row is left to radix_in_cache, whose tiles are ranked in the same way.
 //
-// Cost: one read and one write of a row that fits a block, and about 80 instructions a key. A longer row is
-// read twice, and each of its tiles reads 512 bytes for every tile.
-#include "core/digits.cuh"
+// Cost: one read and one write of a row that fits a block, and about 80 instructions a key.
+#include "block/rank.cuh"
+#include "core/delegate.cuh"
+#include "core/row_job.cuh"
 #include "core/shapes.cuh"
-#include "primitives/staging.cuh"
-#include "sort/radix/byte_tile.cuh"
-#include "sort/radix/tile_counts.cuh"
 
 namespace sortlab {
+
+SORTLAB_USES(sort, radix_in_cache);
+
 namespace {
 
-using Widest = Shape<512, 16>;
-using Shapes = ShapeList<Shape<32, 16>, Shape<64, 16>, Shape<128, 16>, Shape<256, 16>, Widest>;
-using LongRowShape = Shape<1024, 8>;
-using Counts = TileCounts<LongRowShape>;
-constexpr int64_t ONE_BLOCK_UP_TO = 4096, LEAST_TILE = 2048, USUAL_TILES = 128, MOST_TILES = 256;
-constexpr int64_t EDGES[] = {ONE_BLOCK_UP_TO, 3 * LEAST_TILE, 0};
+using Shapes = ShapeList<Shape<32, 16>, Shape<64, 16>, Shape<128, 16>, Shape<256, 16>, Shape<512, 16>>;
+using Job = RowJob<Order<u8, Kind::INTEGER>>;
+
+constexpr int64_t ONE_BLOCK_UP_TO = 4096, EDGES[] = {ONE_BLOCK_UP_TO, 0};
+const Delegate LONG_ROW = {radix_in_cache};
 
 template <class Shape>
-__global__ void __launch_bounds__(Shape::THREADS) sort_byte_rows(ByteJob job) {
-  auto &tile = dynamic_shared<ByteTile<Shape>>();
+struct Shared {
+  BallotRanker<Shape::THREADS> ranker;
+  u32 sorted[Shape::TILE]; // each key above the 16 bits of its position
+};
+
+template <class Shape>
+__global__ void __launch_bounds__(Shape::THREADS) sort_byte_rows(Job job) {
+  auto &shared = dynamic_shared<Shared<Shape>>();
   const i64 row_start = i64(blockIdx.x) * job.n;
-  tile.sort(job, row_start, job.n);
-  tile.store(job, row_start, 0, job.n, [](u8) { return 0; });
-}
 
-__global__ void __launch_bounds__(LongRowShape::THREADS)
-    count_tiles(ByteJob job, int size, Counts tile_counts) {
-  SHARED(u32[RADIX], counts);
-  const int first = int(blockIdx.x) * size;
-  let_next_kernel_start();
-  if (threadIdx.x < RADIX)
-    counts[threadIdx.x] = 0;
-  __syncthreads();
-  for_each_key<LongRowShape::THREADS>(static_cast<const u8 *>(job.keys_in) + first,
-                                      minimum(job.n - first, size),
-                                      [&](u8 key) { atomicAdd(&counts[job.order.rank(key)], 1U); });
-  __syncthreads();
-  tile_counts.store(counts);
-}
+  // Load the keys. Padding has the largest digit, so it sorts last.
+  const WarpShares<Shape::THREADS, Shape::ITEMS, 2> own(job.n);
+  const int reach = minimum(job.n - own.first, own.steps * WARP);
+  const u32 padding = job.order.key_of(RADIX - 1);
+  u32 entries[Shape::ITEMS];
+  UNROLL
+  for (int i = 0; i < Shape::ITEMS; ++i)
+    entries[i] = i * WARP < reach ? (job.in() + row_start + own.first)[i * WARP] : padding;
 
-__global__ void __launch_bounds__(LongRowShape::THREADS)
-    sort_tiles(ByteJob job, int size, Counts tile_counts) {
-  auto &tile = dynamic_shared<ByteTile<LongRowShape>>();
-  SHARED(u32[RADIX], in_row);
-  SHARED(u32[RADIX], shifts); // from a digit's slots in the tile to its places in the row
-  const int first = int(blockIdx.x) * size, count = minimum(job.n - first, size), digit = thread_index();
-
-  // Sort the tile in shared memory, while count_tiles may still be running.
-  if (digit < RADIX)
-    in_row[digit] = shifts[digit] = 0;
-  tile.sort(job, first, count);
-
-  // Add up all tiles' histograms, to find where each digit of this tile goes in the row.
-  wait_for_previous_kernel();
-  tile_counts.add_up(in_row, shifts);
+  // Number each key within its warp and digit, scan the counts, and move the keys to their places.
+  shared.ranker.clear();
+  own.for_each([&](int i) {
+    entries[i] = entries[i] << 16 | shared.ranker.count_off(job.order.rank(entries[i]), RADIX_BITS);
+  });
+  shared.ranker.scan(RADIX_BITS);
+  own.for_each([&](int i) {
+    const u8 key = u8(entries[i] >> 16);
+    shared.sorted[shared.ranker.place(job.order.rank(key), u16(entries[i]))] = key << 16 | own.slot(i);
+  });
   __syncthreads();
-  const u32 start = wide_block_sums(digit < RADIX ? in_row[digit] : 0, tile.warp_totals).before;
-  if (digit < RADIX)
-    shifts[digit] += start - tile.first_slot_of(digit);
-  __syncthreads();
-  tile.store(job, 0, first, count, [&](u8 key) { return int(shifts[job.order.rank(key)]); });
+
+  // Write the row. The usual values get loops of their own, which test no types.
+  const auto write = [&](auto put_value) {
+    for (int place = thread_index(); place < job.n; place += Shape::THREADS) {
+      const u32 entry = shared.sorted[place];
+      (job.out() + row_start)[place] = u8(entry >> 16);
+      put_value(place, u16(entry));
+    }
+  };
+  if (job.values.bytes == 0)
+    write([](int, u32) {});
+  else if (job.values.bytes == 4 && !job.values.stored)
+    write([&](int to, u32 from) {
+      (static_cast<u32 *>(job.values_out) + row_start)[to] = job.values.counted<u32>(from);
+    });
+  else
+    write([&](int to, u32 from) { job.values.move(job.values_out, row_start + to, row_start, from); });
 }
 
 bool is_long_row(const Problem &p) { return p.rows == 1 && p.n > ONE_BLOCK_UP_TO && p.config == 0; }
 
-int tile_size(const Problem &p) {
-  return int(minimum(maximum(round_up(ceil_div(p.n, USUAL_TILES), LongRowShape::THREADS), LEAST_TILE),
-                     LongRowShape::TILE));
-}
-
 bool supports(const Problem *p) {
-  const bool fits = is_long_row(*p) ? p->n <= MOST_TILES * LongRowShape::TILE && ROOMY_SHARED_MEMORY
-                                    : Shapes::config_for_row(*p) != 0;
-  return fits && sortlab_key_bytes(p->key) == 1 && is_row_problem(*p);
+  return sortlab_key_bytes(p->key) == 1 && is_row_problem(*p) &&
+         (is_long_row(*p) ? LONG_ROW.supports(*p) : Shapes::config_for_row(*p) != 0);
 }
 
-size_t scratch_bytes(const Problem *p) {
-  return is_long_row(*p) ? Counts::chunks_of_tiles(int(ceil_div(p->n, tile_size(*p)))) * sizeof(Chunk) : 0;
-}
+size_t scratch_bytes(const Problem *p) { return is_long_row(*p) ? LONG_ROW.scratch_bytes(*p) : 0; }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  const ByteJob job = {p, b, decltype(ByteJob::order)::of(p)};
-  if (is_long_row(p)) {
-    const int size = tile_size(p);
-    const Counts counts = {static_cast<Chunk *>(b.scratch)};
-    launch(count_tiles, {ceil_div(p.n, size), LongRowShape::THREADS}, stream, job, size, counts);
-    launch(sort_tiles, {ceil_div(p.n, size), LongRowShape::THREADS, sizeof(ByteTile<LongRowShape>), true},
-           stream, job, size, counts);
-    return took("two_launches");
-  }
+  if (is_long_row(p))
+    return LONG_ROW.run(p, b, stream);
   // While the GPU has room, more threads mean fewer steps.
   const bool has_room = p.config == 0 && p.rows <= multiprocessors();
   return Shapes::with(has_room ? Shapes::COUNT : Shapes::config_for_row(p), [&](auto shape) {
     using Shape = decltype(shape);
-    launch(sort_byte_rows<Shape>, {p.rows, Shape::THREADS, sizeof(ByteTile<Shape>)}, stream, job);
+    launch(sort_byte_rows<Shape>, {p.rows, Shape::THREADS, sizeof(Shared<Shape>)}, stream,
+           {p, b, decltype(Job::order)::of(p)});
     return took(Shape::NAME.chars);
   });
 }
@@ -109,7 +98,7 @@ SORTLAB_VARIANT(sort, byte_radix) = make_variant<SORTLAB_SORT, supports, scratch
     .name = "byte_radix",
     .summary = "one stable counting pass over one-byte keys, ranked by ballots",
     .serves =
-        "one-byte keys with any values, in rows of up to 8192 or a config's tile, or one row of up to 2^21",
+        "one-byte keys with any values, in rows of up to 8192 or a config's tile, or one row of 2.6 million",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .configs = Shapes::CONFIGS,
     .edges = EDGES,

@@ -5,9 +5,7 @@
 //
 // Cost: two reads of the keys, one write of keys and values, and 136 KB of scratch a tile. Keys that use
 // every page take up to twice as long as typical ones, and equal keys in a warp queue at their counter.
-#include "core/order.cuh"
-#include "core/values.cuh"
-#include "core/variant.cuh"
+#include "core/row_job.cuh"
 #include "primitives/staging.cuh"
 #include "primitives/wide_collectives.cuh"
 
@@ -52,14 +50,9 @@ DEVICE u32 ranks_of_two(Order<u16, Kind::EITHER> order, u32 keys) {
   return keys ^ order.flip * BOTH_HALVES;
 }
 
-struct Job {
-  const u16 *keys_in;
-  u16 *keys_out;
-  ValueSource values;
-  void *values_out;
-  Page *pages; // [block][page]
-  Order<u16, Kind::EITHER> order;
-  int n, tiles, tile_size; // of a row
+struct Job : RowJob<Order<u16, Kind::EITHER>> {
+  Page *pages;          // [block][page]
+  int tiles, tile_size; // of a row
 
   DEVICE int tile() const { return int(blockIdx.x % tiles); }
   DEVICE int first() const { return tile() * tile_size; }
@@ -76,7 +69,7 @@ __global__ void __launch_bounds__(THREADS) count_tiles(Job job) {
   let_next_kernel_start();
 
   // Load the keys, and clear the counters meanwhile.
-  const u16 *keys = job.keys_in + job.row_start() + job.first();
+  const u16 *keys = job.in() + job.row_start() + job.first();
   const ChunkedRun<u16> run(keys, job.count());
   const auto has_chunk = [&](int k) { return k * THREADS + thread_index() < run.chunks; };
   Chunk loaded[CHUNKS_EACH];
@@ -120,7 +113,7 @@ __global__ void __launch_bounds__(THREADS) count_tiles(Job job) {
     Chunk *out = reinterpret_cast<Chunk *>(job.pages_of(job.tile())[page].below);
     Chunk own = counters.chunks[page * WARP + lane_index()];
     const u32 sum = sum_of_halves(own.words[0] + own.words[1] + own.words[2] + own.words[3]);
-    const u32 size = warp_total(sum);
+    const u32 size = warp_sum(sum);
     if (lane_index() < 2)
       out[WARP + lane_index()] = {{size}};
     if (size == 0)
@@ -158,8 +151,8 @@ struct UsedPages {
       }
     }
     // One scan numbers the used pages, in the high half, and adds up their keys.
-    const auto own = wide_block_sums(u32(own_size > 0) << 16 | own_size, warp_totals[0]);
-    const u32 before = wide_block_sums(others_size, warp_totals[1]).before;
+    const auto own = block_sums(u32(own_size > 0) << 16 | own_size, warp_totals[0]);
+    const u32 before = block_sums(others_size, warp_totals[1]).before;
     if (own_size > 0) {
       list[own.before >> 16] = {threadIdx.x, before, u16(own.before), u8(others)};
       index_of[threadIdx.x] = u8(own.before >> 16);
@@ -205,7 +198,7 @@ struct OwnItems {
 
   DEVICE explicit OwnItems(const Job &job)
       : first_slot(warp_index() * WARP_SHARE + lane_index()), left(job.count() - first_slot) {
-    const u16 *keys = job.keys_in + job.row_start() + job.first() + first_slot;
+    const u16 *keys = job.in() + job.row_start() + job.first() + first_slot;
     UNROLL
     for (int i = 0; i < ITEMS; ++i)
       held[i] = exists(i) ? keys[i * WARP] : 0;
@@ -240,7 +233,7 @@ struct OwnItems {
         copies += is_frequent(i);
         held[i] = is_frequent(i) ? spare_word() : held[i];
       }
-      copies = warp_total(copies);
+      copies = warp_sum(copies);
     }
 
     // All other warps wait during a turn, so it does nothing but the atomics. __all_sync tells the compiler
@@ -391,8 +384,8 @@ __global__ void __launch_bounds__(THREADS) move_tiles(Job job) {
     const u32 rank = word >> 16, index = first + u16(word);
     u16 key = job.order.key_of(rank);
     if (!job.order.has_one_key(rank))
-      key = (job.keys_in + row_start)[index];
-    (job.keys_out + row_start)[to] = key;
+      key = (job.in() + row_start)[index];
+    (job.out() + row_start)[to] = key;
     if constexpr (!std::is_void_v<Value>)
       (static_cast<Value *>(job.values_out) + row_start)[to] = job.values.counted<Value>(index);
   });
@@ -416,15 +409,10 @@ size_t scratch_bytes(const Problem *p) {
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  const Job job = {.keys_in = static_cast<const u16 *>(b.keys_in),
-                   .keys_out = static_cast<u16 *>(b.keys_out),
-                   .values = ValueSource::of(p, b),
-                   .values_out = b.values_out,
-                   .pages = static_cast<Page *>(b.scratch),
-                   .order = Order<u16, Kind::EITHER>::of(p),
-                   .n = int(p.n),
-                   .tiles = int(ceil_div(p.n, tile_size(p))),
-                   .tile_size = tile_size(p)};
+  const Job job = {{p, b, decltype(job.order)::of(p)},
+                   static_cast<Page *>(b.scratch),
+                   int(ceil_div(p.n, tile_size(p))),
+                   tile_size(p)};
   launch(count_tiles, {p.rows * job.tiles, THREADS, sizeof(Memory)}, stream, job);
   launch(job.values.bytes == 0   ? move_tiles<void>
          : job.values.bytes == 4 ? move_tiles<u32>

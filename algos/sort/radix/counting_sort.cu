@@ -4,30 +4,19 @@
 //
 // Cost: one read and one write of the keys, and 1 KB of scratch a block.
 #include "core/digits.cuh"
-#include "core/order.cuh"
-#include "core/variant.cuh"
+#include "core/row_job.cuh"
+#include "primitives/collectives.cuh"
 #include "primitives/staging.cuh"
-#include "primitives/wide_collectives.cuh"
+#include "primitives/striped.cuh"
 
 namespace sortlab {
 namespace {
 
-using KeyOrder = Order<u8, Kind::INTEGER>;
-constexpr int THREADS = 1024, SLICE_ALIGNMENT = 128;
+using Job = RowJob<Order<u8, Kind::INTEGER>>;
+
+constexpr int THREADS = 1024;
 constexpr int64_t LEAST_SLICE = 1 << 15;
 constexpr int64_t EDGES[] = {LEAST_SLICE, 0};
-
-struct Job {
-  const u8 *keys_in;
-  u8 *keys_out;
-  u32 *block_counts; // [block][rank]
-  u32 n;
-  KeyOrder order;
-
-  DEVICE u32 slice() const { return round_up(ceil_div(n, gridDim.x), SLICE_ALIGNMENT); }
-  DEVICE u32 first() const { return minimum(blockIdx.x * slice(), n); }
-  DEVICE int count() const { return int(minimum(n - first(), slice())); }
-};
 
 // Thread r gets the count of rank r in the block's slice. A counter for each lane avoids all bank conflicts.
 DEVICE u32 count_slice(const Job &job) {
@@ -35,7 +24,8 @@ DEVICE u32 count_slice(const Job &job) {
   for (int i = thread_index(); i < RADIX * WARP; i += THREADS)
     counts[i] = 0;
   __syncthreads();
-  for_each_key<THREADS>(job.keys_in + job.first(), job.count(),
+  const Slice own(u32(job.n), blockIdx.x, gridDim.x);
+  for_each_key<THREADS>(job.in() + own.first, own.count,
                         [&](u8 key) { atomicAdd(&counts[key * WARP + lane_index()], 1U); });
   __syncthreads();
   u32 sum = 0;
@@ -52,7 +42,7 @@ DEVICE void write_slice(const Job &job, u32 count) {
   SHARED(u32[THREADS / WARP], warp_totals);
 
   // Scan the counts. A binary search in them then gives the key for any place.
-  const u32 end = wide_block_sums(count, warp_totals).before + count;
+  const u32 end = block_sums(count, warp_totals).before + count;
   if (threadIdx.x < RADIX)
     ends[threadIdx.x] = end;
   __syncthreads();
@@ -63,14 +53,15 @@ DEVICE void write_slice(const Job &job, u32 count) {
       rank += ends[rank + step - 1] <= place ? step : 0;
     return rank;
   };
-  u8 *out = job.keys_out + job.first();
-  const ChunkedRun<u8> run(out, job.count());
+  const Slice own(u32(job.n), blockIdx.x, gridDim.x);
+  u8 *out = job.out() + own.first;
+  const ChunkedRun<u8> run(out, own.count);
   if (const int item = run.edge_item(THREADS / WARP - 1); item >= 0)
-    out[item] = job.order.key_of(rank_at(job.first() + item));
+    out[item] = job.order.key_of(rank_at(own.first + item));
 
   // Fill each 16-byte chunk with its first key. Thread r then corrects the chunk in which the run of rank r
   // starts.
-  const u32 chunked = job.first() + run.head;
+  const u32 chunked = own.first + run.head;
   NO_UNROLL
   for (int c = thread_index(); c < run.chunks; c += THREADS) {
     const u32 four = job.order.key_of(rank_at(chunked + c * run.PER_CHUNK)) * 0x01010101U;
@@ -81,24 +72,25 @@ DEVICE void write_slice(const Job &job, u32 count) {
   for (u32 place = end - count; place < end && place - chunked < u32(run.chunks * run.PER_CHUNK) &&
                                 (place - chunked) % run.PER_CHUNK != 0;
        ++place)
-    job.keys_out[place] = job.order.key_of(threadIdx.x);
+    job.out()[place] = job.order.key_of(threadIdx.x);
 }
 
 __global__ void __launch_bounds__(THREADS) count_and_write(Job job) { write_slice(job, count_slice(job)); }
 
-__global__ void __launch_bounds__(THREADS) count_keys(Job job) {
+// `block_counts` is indexed by block, then by rank.
+__global__ void __launch_bounds__(THREADS) count_keys(Job job, u32 *block_counts) {
   let_next_kernel_start();
   const u32 count = count_slice(job);
   if (threadIdx.x < RADIX)
-    job.block_counts[blockIdx.x * RADIX + threadIdx.x] = count;
+    block_counts[blockIdx.x * RADIX + threadIdx.x] = count;
 }
 
-__global__ void __launch_bounds__(THREADS) write_keys(Job job) {
+__global__ void __launch_bounds__(THREADS) write_keys(Job job, const u32 *block_counts) {
   SHARED(u32[THREADS], sums);
   wait_for_previous_kernel();
   u32 sum = 0;
   for (u32 i = threadIdx.x; i < gridDim.x * RADIX; i += THREADS)
-    sum += job.block_counts[i];
+    sum += block_counts[i];
   sums[threadIdx.x] = sum;
   __syncthreads();
   for (u32 i = threadIdx.x + RADIX; i < THREADS; i += RADIX)
@@ -118,15 +110,14 @@ size_t scratch_bytes(const Problem *p) {
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  const Job job = {static_cast<const u8 *>(b.keys_in), static_cast<u8 *>(b.keys_out),
-                   static_cast<u32 *>(b.scratch), u32(p.n), KeyOrder::of(p)};
+  const Job job = {p, b, decltype(job.order)::of(p)};
   const i64 blocks = blocks_for(p);
   if (blocks == 1) {
     launch(count_and_write, {1, THREADS}, stream, job);
     return took("one_block");
   }
-  launch(count_keys, {blocks, THREADS}, stream, job);
-  launch(write_keys, {blocks, THREADS, 0, true}, stream, job);
+  launch(count_keys, {blocks, THREADS}, stream, job, static_cast<u32 *>(b.scratch));
+  launch(write_keys, {blocks, THREADS, 0, true}, stream, job, static_cast<u32 *>(b.scratch));
   return took("two_launches");
 }
 

@@ -3,13 +3,13 @@
 // keys.
 //
 // Cost: on any input, one read and one write of the keys, another read from L2, and 650 KB of scratch.
-#include "primitives/merge_path.cuh"
 #include "device/restore_floats.cuh"
+#include "primitives/striped.cuh"
 
 namespace sortlab {
 namespace {
 
-constexpr int THREADS = 1024, RANKS = 1 << 16, HALF = RANKS / 2, SLICE_ALIGNMENT = 128;
+constexpr int THREADS = 1024, RANKS = 1 << 16, HALF = RANKS / 2;
 constexpr int WRITE_THREADS = 256, PIECE = 8192;
 constexpr int64_t LEAST_SLICE = 1 << 15;
 constexpr int64_t EDGES[] = {LEAST_SLICE, 0};
@@ -20,15 +20,11 @@ struct Histogram {
   u32 lost_bits, runs;
   u32 run_ends[RANKS];
   u16 run_keys[RANKS];
-  u32 censuses[RESTORING_BYTES / sizeof(u32)];
+  TieCensus censuses[MOST_CENSUSES];
 };
 
-struct Job {
-  const u16 *keys_in;
-  u16 *keys_out;
+struct Job : RowJob<Order<u16, Kind::EITHER>> {
   Histogram *histogram;
-  u32 n;
-  Order<u16, Kind::EITHER> order;
 };
 
 __global__ void __launch_bounds__(THREADS) count_keys(Job job) {
@@ -42,9 +38,9 @@ __global__ void __launch_bounds__(THREADS) count_keys(Job job) {
   __syncthreads();
 
   // Count by the keys' bits. Keys of the other parity go to a counter that is never read.
-  const u32 parity = blockIdx.x % 2, slice = round_up(ceil_div(job.n, gridDim.x / 2), SLICE_ALIGNMENT);
-  const u32 first = minimum(blockIdx.x / 2 * slice, job.n);
-  for_each_key<THREADS>(job.keys_in + first, int(minimum(job.n - first, slice)),
+  const u32 parity = blockIdx.x % 2;
+  const Slice own(u32(job.n), blockIdx.x / 2, gridDim.x / 2);
+  for_each_key<THREADS>(job.in() + own.first, own.count,
                         [&](u32 key) { atomicAdd(&counts[key % 2 == parity ? key / 2 : HALF], 1U); });
   __syncthreads();
 
@@ -63,8 +59,7 @@ __global__ void __launch_bounds__(THREADS) list_runs(Job job) {
   constexpr int EACH = ChunkedRun<u32>::PER_CHUNK;
   SHARED(u32[4][THREADS / WARP], warp_totals);
   Histogram &histogram = *job.histogram;
-  let_next_kernel_start();
-  wait_for_previous_kernel();
+  follow_previous_kernel();
   const u32 chunk = blockIdx.x * THREADS + threadIdx.x;
   const Chunk counts = reinterpret_cast<const Chunk *>(histogram.counts)[chunk];
   struct {
@@ -79,10 +74,8 @@ __global__ void __launch_bounds__(THREADS) list_runs(Job job) {
   UNROLL
   for (const u32 count : counts.words)
     own.add(count);
-  u32 end =
-      wide_block_sums(earlier.keys, warp_totals[0]).total + wide_block_sums(own.keys, warp_totals[1]).before;
-  u32 run =
-      wide_block_sums(earlier.runs, warp_totals[2]).total + wide_block_sums(own.runs, warp_totals[3]).before;
+  u32 end = block_sums(earlier.keys, warp_totals[0]).total + block_sums(own.keys, warp_totals[1]).before;
+  u32 run = block_sums(earlier.runs, warp_totals[2]).total + block_sums(own.runs, warp_totals[3]).before;
   UNROLL
   for (int i = 0; i < EACH; ++i)
     if (counts.words[i] > 0) {
@@ -98,8 +91,7 @@ __global__ void __launch_bounds__(WRITE_THREADS) write_keys(Job job) {
   SHARED(u16[PIECE + WRITE_THREADS], ends); // within the piece
   SHARED(u16[PIECE + WRITE_THREADS], keys);
   const Histogram &histogram = *job.histogram;
-  let_next_kernel_start();
-  wait_for_previous_kernel();
+  follow_previous_kernel();
   const u32 first = blockIdx.x * PIECE, count = minimum(job.n - first, PIECE), all_runs = histogram.runs;
   const u32 first_run =
       u32(warp_first_where(0, all_runs, [&](i64 run) { return histogram.run_ends[run] > first; }));
@@ -115,7 +107,7 @@ __global__ void __launch_bounds__(WRITE_THREADS) write_keys(Job job) {
   const auto run_at = [&](int place) {
     return first_where(0, runs, [&](int run) { return ends[run] > place; });
   };
-  u16 *out = job.keys_out + first;
+  u16 *out = job.out() + first;
   const ChunkedRun<u16> piece(out, int(count));
   if (const int item = piece.edge_item(0); item >= 0)
     out[item] = keys[run_at(item)];
@@ -147,8 +139,7 @@ bool supports(const Problem *p) {
 size_t scratch_bytes(const Problem *) { return sizeof(Histogram); }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  const Job job = {static_cast<const u16 *>(b.keys_in), static_cast<u16 *>(b.keys_out),
-                   static_cast<Histogram *>(b.scratch), u32(p.n), Order<u16, Kind::EITHER>::of(p)};
+  const Job job = {{p, b, decltype(job.order)::of(p)}, static_cast<Histogram *>(b.scratch)};
   const i64 slices = minimum(ceil_div(p.n, LEAST_SLICE), maximum(multiprocessors() / 2, 1));
   fill_bytes(b.scratch, 0, offsetof(Histogram, runs), stream);
   launch(count_keys, {2 * slices, THREADS, COUNTER_BYTES}, stream, job);

@@ -3,10 +3,10 @@
 // either. Every pass is the same, so generated values must be written to memory first.
 //
 // Cost: two reads and one write of the keys for each 8 bits, and no scratch copy of the keys.
-#include "core/digits.cuh"
-#include "primitives/scan_offsets.cuh"
+#include "block/histogram.cuh"
 #include "device/copy_rows.cuh"
 #include "device/radix/radix_tile.cuh"
+#include "primitives/scan_offsets.cuh"
 
 namespace sortlab {
 namespace {
@@ -28,24 +28,11 @@ struct Scratch {
 
 template <class Order>
 __global__ void __launch_bounds__(RADIX)
-    count_digit(RadixPass<Order> pass, i64 n, int tile_items, Offsets counts) {
-  constexpr int IN_FLIGHT = 8;
+    count_tiles(RadixPass<Order> pass, i64 n, int tile_items, Offsets counts) {
   SHARED(u32[RADIX], sizes);
-  sizes[threadIdx.x] = 0;
-  __syncthreads();
-  const auto *keys = pass.keys_in + i64(blockIdx.x) * tile_items;
-  const int count = int(minimum(n - i64(blockIdx.x) * tile_items, tile_items));
-  for (int i = thread_index(); i < count; i += IN_FLIGHT * RADIX) {
-    typename Order::Key loaded[IN_FLIGHT];
-    UNROLL
-    for (int k = 0; k < IN_FLIGHT; ++k)
-      loaded[k] = keys[minimum(i + k * RADIX, count - 1)];
-    UNROLL
-    for (int k = 0; k < IN_FLIGHT; ++k)
-      if (i + k * RADIX < count)
-        atomicAdd(&sizes[digit_of(pass.order, loaded[k], pass.bit)], 1U);
-  }
-  __syncthreads();
+  const i64 first = i64(blockIdx.x) * tile_items;
+  count_digit<RADIX>(pass.keys_in + first, int(minimum(n - first, tile_items)), sizes,
+                     [&](auto key) { return digit_of(pass.order, key, pass.bit); });
   counts.set(i64(threadIdx.x) * gridDim.x + blockIdx.x, sizes[threadIdx.x]);
 }
 
@@ -63,9 +50,7 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
 
 bool supports(const Problem *p) { return p->rows <= 1 && is_radix_problem(*p); }
 
-size_t scratch_bytes(const Problem *p) {
-  return sortlab_items(p) > 0 && radix_passes(*p) > 0 ? Scratch(*p, nullptr).bytes : 0;
-}
+size_t scratch_bytes(const Problem *p) { return radix_passes(*p) > 0 ? Scratch(*p, nullptr).bytes : 0; }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const int passes = radix_passes(p);
@@ -92,7 +77,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
                                                .values_out = values[to],
                                                .order = order,
                                                .bit = first_sorted_bit(p) + index * RADIX_BITS};
-      launch(count_digit<decltype(order)>, {tiles, RADIX}, stream, pass, p.n, Tile::TILE, scratch.counts);
+      launch(count_tiles<decltype(order)>, {tiles, RADIX}, stream, pass, p.n, Tile::TILE, scratch.counts);
       scan_offsets(scratch.counts, RADIX, tiles, scratch.totals, stream);
       launch(scatter_digit<Tile>, {tiles, Tile::THREADS, sizeof(Tile)}, stream, pass, p.n, scratch);
     }

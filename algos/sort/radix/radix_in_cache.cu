@@ -6,11 +6,9 @@
 // Cost: on any input, at most two reads of the keys, one of the values and one write of both for each 8 bits.
 // Each tile also reads up to 512 bytes for every tile. A digit that never varies gets no pass, unless it is
 // the lowest.
-#include "core/order.cuh"
-#include "core/shapes.cuh"
-#include "primitives/staging.cuh"
 #include "block/rank.cuh"
 #include "device/radix/radix_tile.cuh"
+#include "primitives/staging.cuh"
 #include "sort/radix/tile_counts.cuh"
 
 namespace sortlab {
@@ -31,7 +29,7 @@ struct Pass {
     void *values;
   };
 
-  Order<Key, Kind::EITHER> order;
+  Order<Key, sizeof(Key) == 1 ? Kind::INTEGER : Kind::EITHER> order;
   const Key *keys_in;
   ValueSource values_in;
   Arrays output, spare;
@@ -46,6 +44,8 @@ struct Pass {
   DEVICE Counts counts() const {
     return {tile_counts, index > 0 ? group_counts + (index - 1) * group_chunks() : nullptr};
   }
+  // One-byte keys have only one pass, so their records can go through the tile as positions.
+  DEVICE bool moves_records() const { return sizeof(Key) == 1 && values_in.is_record; }
   DEVICE int bit() const { return first_bit + index * RADIX_BITS; }
   DEVICE u32 digit(Key key) const { return digit_of(order, key, bit()); }
 
@@ -140,8 +140,8 @@ struct CachedTile {
     if constexpr (PAIRS)
       share.for_each([&](int i) {
         const int from = pass.first() + share.real_slot(i);
-        own_values[i] =
-            values_in ? load_from_l2(values_in + from) : pass.values_in.template counted<Value>(from);
+        own_values[i] = values_in && !pass.moves_records() ? load_from_l2(values_in + from)
+                                                           : pass.values_in.template counted<Value>(from);
       });
     ranker.clear();
     share.for_each([&](int i) {
@@ -163,8 +163,12 @@ struct CachedTile {
       for (int slot = thread_index(); slot < pass.count(); slot += Sorting::THREADS) {
         const Key key = keys[slot];
         const u32 place = shifts[digit_of(order, key, pass.bit())] + slot;
-        if constexpr (PAIRS)
-          static_cast<Value *>(to.values)[place] = values[slot];
+        if constexpr (PAIRS) {
+          if (pass.moves_records())
+            pass.values_in.move(to.values, place, 0, values[slot]);
+          else
+            static_cast<Value *>(to.values)[place] = values[slot];
+        }
         to.keys[place] = key;
       }
     });
@@ -197,7 +201,7 @@ __global__ void __launch_bounds__(MOST_THREADS) sort_tiles(Pass<Key> pass) {
   if (const u32 digits = warp_union(varying); lane_index() == 0 && digits != 0)
     atomicOr(&tile.varying, digits);
   __syncthreads();
-  const u32 start = wide_block_sums(digit < RADIX ? tile.in_row[digit] : 0, tile.ranker.warp_totals).before;
+  const u32 start = block_sums(digit < RADIX ? tile.in_row[digit] : 0, tile.ranker.warp_totals).before;
   if (digit < RADIX)
     tile.shifts[digit] += start - first_slot;
   __syncthreads();
@@ -209,15 +213,15 @@ __global__ void __launch_bounds__(MOST_THREADS) sort_tiles(Pass<Key> pass) {
   tile.store(pass, pass.target(passes));
 }
 
-// Calls visit(key, value) with one of each type.
+// Calls visit(order, value), with a value of the right type.
 template <class Visit>
 auto with_types(const Problem &p, Visit visit) {
-  const auto with_key = [&](auto key) {
+  return with_order_among<u8, u16, u32, u64>(p, [&](auto order) {
     const int bytes = sortlab_value_bytes(&p);
-    return bytes == 0 ? visit(key, NoValue{}) : bytes == 4 ? visit(key, u32{}) : visit(key, u64{});
-  };
-  const int bytes = sortlab_key_bytes(p.key);
-  return bytes == 2 ? with_key(u16{}) : bytes == 4 ? with_key(u32{}) : with_key(u64{});
+    return bytes == 0                                      ? visit(order, NoValue{})
+           : bytes == 4 || p.value == SORTLAB_VALUE_RECORD ? visit(order, u32{})
+                                                           : visit(order, u64{});
+  });
 }
 
 // The tiles fill the GPU a whole number of times, unless that makes them too small or too many.
@@ -226,62 +230,52 @@ int tile_size(const Problem &p) {
   return int(maximum(round_up(ceil_div(p.n, tiles), WARP), LEAST_TILE));
 }
 
-struct Scratch {
-  Chunk *tile_counts, *group_counts;
-  u32 *varying;
-  void *keys = nullptr, *values = nullptr;
-  size_t bytes;
-
-  Scratch(const Problem &p, void *base) {
-    ScratchCutter cutter = {base};
-    const int tiles = ceil_div(int(p.n), tile_size(p));
-    tile_counts = cutter.take<Chunk>(Counts::chunks_of_tiles(tiles));
-    group_counts = cutter.take<Chunk>(i64(radix_passes(p) - 1) * Counts::chunks_of_groups(tiles));
-    varying = cutter.take<u32>(tiles + 1);
-    if (radix_passes(p) > 1) {
-      keys = cutter.take<char>(p.n * sortlab_key_bytes(p.key));
-      values = cutter.take<char>(p.n * sortlab_value_bytes(&p));
-    }
-    bytes = cutter.used;
-  }
-};
+template <class Key>
+Pass<Key> first_pass(const Problem &p, const Buffers &b, ScratchCutter &cutter) {
+  const int tile = tile_size(p), tiles = ceil_div(int(p.n), tile), digits = maximum(radix_passes(p), 1);
+  const i64 spare = digits > 1 ? p.n : 0;
+  return {.order = decltype(Pass<Key>::order)::of(p),
+          .keys_in = static_cast<const Key *>(b.keys_in),
+          .values_in = ValueSource::of(p, b),
+          .output = {static_cast<Key *>(b.keys_out), b.values_out},
+          .spare = {cutter.take<Key>(spare), cutter.take<char>(spare * sortlab_value_bytes(&p))},
+          .tile_counts = cutter.take<Chunk>(Counts::chunks_of_tiles(tiles)),
+          .group_counts = cutter.take<Chunk>(i64(digits - 1) * Counts::chunks_of_groups(tiles)),
+          .varying = cutter.take<u32>(tiles),
+          .wanted = cutter.take<u32>(1),
+          .n = int(p.n),
+          .tile = tile,
+          .first_bit = first_sorted_bit(p),
+          .digits = digits};
+}
 
 bool supports(const Problem *p) {
   const int key_bytes = sortlab_key_bytes(p->key);
-  const auto fits = [](auto key, auto value) {
-    return sizeof(CachedTile<decltype(key), decltype(value)>) <= shared_memory_limit();
+  const auto fits = [](auto order, auto value) {
+    return sizeof(CachedTile<typename decltype(order)::Key, decltype(value)>) <= shared_memory_limit();
   };
-  return p->config == 0 && p->rows <= 1 && p->n <= i64(MOST_TILES) * Sorting::TILE && key_bytes >= 2 &&
-         key_bytes <= 8 && radix_passes(*p) > 0 && p->comparator == SORTLAB_COMPARE_KEYS &&
-         p->value != SORTLAB_VALUE_RECORD && with_types(*p, fits);
+  return p->config == 0 && p->rows <= 1 && p->n <= i64(MOST_TILES) * Sorting::TILE && key_bytes <= 8 &&
+         p->comparator == SORTLAB_COMPARE_KEYS &&
+         (key_bytes == 1 || (radix_passes(*p) > 0 && p->value != SORTLAB_VALUE_RECORD)) &&
+         with_types(*p, fits);
 }
 
 size_t scratch_bytes(const Problem *p) {
-  return sortlab_items(p) > 0 && supports(p) ? Scratch(*p, nullptr).bytes : 0;
+  return supports(p) ? with_types(*p,
+                                  [&](auto order, auto) {
+                                    return scratch_taken_by<first_pass<typename decltype(order)::Key>>(p);
+                                  })
+                     : 0;
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  const Scratch scratch(p, b.scratch);
-  const int tile = tile_size(p);
-  const i64 tiles = ceil_div(p.n, tile);
-  return with_types(p, [&](auto key, auto value) {
-    using Key = decltype(key);
+  const i64 tiles = ceil_div(p.n, tile_size(p));
+  ScratchCutter cutter = {b.scratch};
+  return with_types(p, [&](auto order, auto value) {
+    using Key = typename decltype(order)::Key;
     using Value = decltype(value);
-    Pass<Key> pass = {.order = Order<Key, Kind::EITHER>::of(p),
-                      .keys_in = static_cast<const Key *>(b.keys_in),
-                      .values_in = ValueSource::of(p, b),
-                      .output = {static_cast<Key *>(b.keys_out), b.values_out},
-                      .spare = {static_cast<Key *>(scratch.keys), scratch.values},
-                      .tile_counts = scratch.tile_counts,
-                      .group_counts = scratch.group_counts,
-                      .varying = scratch.varying,
-                      .wanted = scratch.varying + tiles,
-                      .n = int(p.n),
-                      .tile = tile,
-                      .first_bit = first_sorted_bit(p),
-                      .digits = radix_passes(p)};
-    for (; pass.index < pass.digits; ++pass.index) {
-      launch(pass.index == 0 ? count_tiles<Key, true> : count_tiles<Key, false>,
+    for (Pass<Key> pass = first_pass<Key>(p, b, cutter); pass.index < pass.digits; ++pass.index) {
+      launch(pass.index == 0 ? count_tiles<Key, true> : count_tiles<Key, sizeof(Key) == 1>,
              {tiles, COUNT_THREADS, 0, pass.index > 0}, stream, pass);
       launch(sort_tiles<Key, Value>, {tiles, Sorting::THREADS, sizeof(CachedTile<Key, Value>), true}, stream,
              pass);
@@ -295,7 +289,8 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 SORTLAB_VARIANT(sort, radix_in_cache) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
     .name = "radix_in_cache",
     .summary = "radix sort with two overlapping launches for each digit, and no look-back",
-    .serves = "one row of up to 2.6 million keys of 16 to 64 bits, every value type but records",
+    .serves =
+        "one row of up to 2.6 million keys of up to 64 bits, every value type; records only with 8 bits",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE,
     .edges = EDGES,
 });

@@ -5,7 +5,6 @@
 //
 // Cost: one read of the keys, then one read and one write of keys and values for each 8 bits in which
 // the keys differ.
-#include "core/digits.cuh"
 #include "device/copy_rows.cuh"
 #include "device/radix/one_pass.cuh"
 
@@ -21,7 +20,7 @@ __global__ void __launch_bounds__(COUNT_THREADS, COUNT_BLOCKS_PER_SM)
 
 template <class Tile>
 __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
-    scatter_digit(Routes<typename Tile::Order> routes, int bit, Rows rows, int index,
+    scatter_digit(PassBuffers<typename Tile::Order> buffers, int bit, RadixRows rows, int index,
                   OnePassScratch scratch) {
   SHARED(u32, ticket);
   let_next_kernel_start();
@@ -37,14 +36,14 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
     return;
   const int left = __popc(wanted >> index), done = __popc(wanted) - left;
   __syncthreads();
-  scatter_tile<Tile>(routes.pick(bit, done, left), rows, scratch.histograms + index * RADIX, scratch.statuses,
-                     done, ticket);
+  scatter_tile<Tile>(buffers.pick(bit, done, left), rows, scratch.histograms + index * RADIX,
+                     scratch.statuses, done, ticket);
 }
 
 bool supports(const Problem *p) { return is_radix_problem(*p); }
 
 size_t scratch_bytes(const Problem *p) {
-  return sortlab_items(p) > 0 && radix_passes(*p) > 0 ? OnePassScratch(*p, nullptr).bytes : 0;
+  return radix_passes(*p) > 0 ? OnePassScratch(*p, nullptr).bytes : 0;
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
@@ -54,13 +53,13 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   fill_bytes(b.scratch, 0, scratch.zeroed_bytes, stream);
   with_radix_tile(p, [&](auto tile, auto order) {
     using Tile = typename decltype(tile)::type;
-    const auto routes = plan_routes<Tile>(p, b, scratch, order);
+    const auto buffers = plan_buffers<Tile>(p, b, scratch, order);
     const DigitCount count(p, scratch);
-    const Rows tiled = {p.n, u32(radix_tiles_per_row(p)), radix_passes(p)};
-    launch(count_digits<decltype(order)>, count.grid(p, false), stream, count, routes.ways[0][0], scratch);
+    const RadixRows tiled = {p.n, u32(radix_tiles_per_row(p)), radix_passes(p)};
+    launch(count_digits<decltype(order)>, count.grid(p, false), stream, count, buffers.ways[0][0], scratch);
     for (int index = 0; index < tiled.passes; ++index)
       launch(scatter_digit<Tile>, {p.rows * tiled.blocks_per_row, Tile::THREADS, sizeof(Tile), true}, stream,
-             routes, first_sorted_bit(p) + index * RADIX_BITS, tiled, index, scratch);
+             buffers, first_sorted_bit(p) + index * RADIX_BITS, tiled, index, scratch);
   });
   return took(scratch.statuses.name());
 }

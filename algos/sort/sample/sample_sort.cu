@@ -60,10 +60,7 @@ __global__ void __launch_bounds__(LIST_THREADS)
   const int first = int(blockIdx.x) * lists.tile, count = minimum(job.n - first, lists.tile);
   const int buckets = 1 << lists.bucket_bits, sample_bits = lists.bucket_bits + OVERSAMPLING_BITS;
   const auto for_own = [&](auto visit) {
-    UNROLL
-    for (int i = 0; i < LIST_ITEMS; ++i)
-      if (i * LIST_THREADS + thread_index() < count)
-        visit(i, first + i * LIST_THREADS + thread_index());
+    Striped<LIST_THREADS, LIST_ITEMS>::for_real(count, [&](int i, int slot) { visit(i, first + slot); });
   };
   let_next_kernel_start();
 
@@ -98,7 +95,7 @@ __global__ void __launch_bounds__(LIST_THREADS)
 
   // Scan the counts, group the positions by bucket, and write the list.
   const u32 start =
-      wide_block_sums(thread_index() < buckets ? shared.counts[threadIdx.x] : 0, shared.warp_totals).before;
+      block_sums(thread_index() < buckets ? shared.counts[threadIdx.x] : 0, shared.warp_totals).before;
   if (thread_index() < buckets)
     shared.counts[threadIdx.x] = start;
   if (thread_index() <= buckets)
@@ -193,8 +190,8 @@ __global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, sizeof(typenam
   const u16 *starts = lists.starts + blockIdx.x * lists.tiles + tile;
   const u32 start = tile < lists.tiles ? starts[0] : 0,
             size = tile < lists.tiles ? starts[lists.tiles] - start : 0;
-  const Sums<u32> sizes = wide_block_sums(size, warp_totals[0]);
-  const int first = int(wide_block_sums(start, warp_totals[1]).total), count = int(sizes.total);
+  const Sums<u32> sizes = block_sums(size, warp_totals[0]);
+  const int first = int(block_sums(start, warp_totals[1]).total), count = int(sizes.total);
   if (tile < Bucket::SEARCHED_TILES) {
     bucket.items_before[tile] = int(sizes.before);
     bucket.list_shift[tile] = tile * lists.tile + int(start - sizes.before);
@@ -235,7 +232,7 @@ bool supports(const Problem *p) {
          });
 }
 
-size_t scratch_bytes(const Problem *p) { return sortlab_items(p) > 0 ? Lists(*p, nullptr).bytes : 0; }
+size_t scratch_bytes(const Problem *p) { return Lists(*p, nullptr).bytes; }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const Lists lists(p, b.scratch);

@@ -3,9 +3,10 @@
 // Cost: one read and one write, and that of block/interpolation_sort.cuh.
 #pragma once
 
+#include "block/interpolation_sort.cuh"
+#include "device/splitters/move.cuh"
 #include "sort/segmented/class_turn.cuh"
 #include "sort/segmented/medium_segments.cuh"
-#include "block/interpolation_sort.cuh"
 
 namespace sortlab {
 namespace {
@@ -17,13 +18,13 @@ constexpr int BLOCK_SEGMENTS_ABOVE = 2048;
 template <class Order>
 __device__ __attribute__((noinline)) void sort_in_block(const Move<typename Order::Key> &whole,
                                                         const Order &order, ListedSegment segment) {
-  auto &sorter = dynamic_shared<BlockSorter<Order>>();
+  auto &sorter = dynamic_shared<LargeInterpolationSort<Order>>();
   const auto for_each_item = [&](auto visit) {
     for (int slot = thread_index(); slot < segment.length(); slot += sorter.THREADS)
       visit(slot, slot);
   };
   for_each_item([keys = whole.keys_in + segment.begin(), &sorter](int slot, int) {
-    copy_item_async(sorter.stage.keys + slot, keys + slot);
+    copy_item_async(sorter.tile.keys + slot, keys + slot);
   });
   wait_for_async_copies();
   __syncthreads();
@@ -34,13 +35,13 @@ __device__ __attribute__((noinline)) void sort_in_block(const Move<typename Orde
   const auto move = whole.from_item(segment.begin());
   if (move.bytes_in == 4)
     for_each_item([&](int slot, int) {
-      copy_item_async(sorter.stage.spare + slot, static_cast<const u32 *>(move.values_in) + slot);
+      copy_item_async(sorter.tile.spare + slot, static_cast<const u32 *>(move.values_in) + slot);
     });
-  move.write(sorter.stage, segment.length(), 0, 0, for_each_item);
+  move.write(sorter.tile, segment.length(), 0, 0, for_each_item);
 }
 
 template <class Order>
-__global__ void __launch_bounds__(BlockSorter<Order>::THREADS, 2)
+__global__ void __launch_bounds__(LargeInterpolationSort<Order>::THREADS, 2)
     sort_in_blocks(const __grid_constant__ Move<typename Order::Key> move,
                    const __grid_constant__ Order order, const ListedSegment *list, const u32 *count,
                    ClassTurn turn) {
@@ -60,7 +61,7 @@ __global__ void __launch_bounds__(BlockSorter<Order>::THREADS, 2)
 template <class Key>
 int longest_for_block(const Problem &p) {
   if constexpr (sizeof(Key) <= 8) {
-    using Sorter = BlockSorter<Order<Key, Kind::EITHER>>;
+    using Sorter = LargeInterpolationSort<Order<Key, Kind::EITHER>>;
     if (sortlab_key_bytes(p.key) == sizeof(Key) && p.value != SORTLAB_VALUE_RECORD &&
         sizeof(Sorter) <= shared_memory_limit())
       return Sorter::CAPACITY;
@@ -79,7 +80,8 @@ void launch_block_segments(const Problem &p, const Buffers &b, Order order, cons
   if constexpr (sizeof(Key) <= 8)
     if (blocks > 0)
       launch(sort_in_blocks<Order>,
-             {blocks, BlockSorter<Order>::THREADS, sizeof(BlockSorter<Order>), turn.next_may_overlap()},
+             {blocks, LargeInterpolationSort<Order>::THREADS, sizeof(LargeInterpolationSort<Order>),
+              turn.next_may_overlap()},
              stream, Move<Key>::of(p, b), order, list, count, turn);
 }
 

@@ -5,8 +5,8 @@
 // keys of some long segment differ.
 #pragma once
 
-#include "primitives/ranges.cuh"
 #include "device/radix/one_pass.cuh"
+#include "primitives/ranges.cuh"
 #include "sort/segmented/class_turn.cuh"
 
 namespace sortlab {
@@ -67,7 +67,6 @@ __global__ void __launch_bounds__(COUNT_THREADS)
   turn.begin();
   const u32 begin = u32(u64(list.tile_count()) * blockIdx.x / gridDim.x);
   const u32 end = u32(u64(list.tile_count()) * (blockIdx.x + 1) / gridDim.x);
-  const auto digit = [&](auto rank, int pass) { return u32(rank >> first.bit >> pass * RADIX_BITS) % RADIX; };
 
   for (u32 tile = begin; tile < end;) {
     const LongTile own = list.tiles[tile];
@@ -76,34 +75,13 @@ __global__ void __launch_bounds__(COUNT_THREADS)
     const int items = int(minimum(own.segment.length - start, most)),
               tiles = ceil_div(items, list.tile_items);
 
-    // Clear the counters, and the look-back statuses of these tiles.
-    for (int i = thread_index(); i < list.passes * RADIX; i += COUNT_THREADS)
-      counts[i] = 0;
+    // Clear the look-back statuses of these tiles, and count their digits.
     for (int i = thread_index(); i < tiles * RADIX; i += COUNT_THREADS)
       list.statuses.set(i64(tile) * RADIX + i, 0);
-    __syncthreads();
-
-    // Count every digit.
     const Key *keys = first.keys_in + own.segment.begin;
-    const auto first_rank = first.order.rank(keys[0]);
-    for_each_key<COUNT_THREADS>(keys + start, items, [&](Key key) {
-      const auto rank = first.order.rank(key);
-      UNROLL
-      for (int pass = 0; pass < int(sizeof(Key)); ++pass)
-        if (pass < list.passes)
-          atomicAdd(&counts[pass * RADIX + digit(rank, pass)], 1U);
-    });
-    __syncthreads();
-
-    // Add the counts up. A digit varies if some key differs in it from the segment's first.
-    for (int i = thread_index(); i < list.passes * RADIX; i += COUNT_THREADS) {
-      if (counts[i] != 0)
-        atomicAdd(&list.histograms[i64(own.histogram) * list.passes * RADIX + i], u64(counts[i]));
-      const bool differs = counts[i] != 0 && digit(first_rank, i / RADIX) != u32(i % RADIX);
-      if (__any_sync(ALL_LANES, differs) && lane_index() == 0 &&
-          (observe(&list.counters->varying) >> i / RADIX & 1) == 0)
-        atomicOr(&list.counters->varying, 1U << i / RADIX);
-    }
+    DigitHistograms<COUNT_THREADS>{counts, first.bit, list.passes, 1}.add(
+        first.order, keys + start, items, keys[0], [](auto) { return true; },
+        list.histograms + i64(own.histogram) * list.passes * RADIX, &list.counters->varying);
     tile += tiles;
   }
   turn.end();
@@ -111,10 +89,8 @@ __global__ void __launch_bounds__(COUNT_THREADS)
 
 template <class Tile>
 __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
-    scatter_long_digit(Routes<typename Tile::Order> routes, int bit, int pass, LongSegments list) {
-  SHARED(u32, ticket);
-  let_next_kernel_start();
-  wait_for_previous_kernel();
+    scatter_long_digit(PassBuffers<typename Tile::Order> buffers, int bit, int pass, LongSegments list) {
+  follow_previous_kernel();
 
   // Skip the pass if no segment's keys differ in its digit. If they differ in none, the first pass copies
   // them.
@@ -123,20 +99,12 @@ __global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS_PER_SM)
     return;
   const int left = __popc(wanted >> pass), done = __popc(wanted) - left;
 
-  // Tiles are handed out in order, so a look-back only ever waits for a block that is running.
-  NO_UNROLL
-  for (;;) {
-    if (threadIdx.x == 0)
-      ticket = atomicAdd(&list.counters->tickets[pass], 1U);
-    __syncthreads();
-    const u32 tile = ticket;
-    if (tile >= tiles)
-      return;
+  for_drawn_tiles(&list.counters->tickets[pass], tiles, [&](u32 tile) {
     const LongTile own = list.tiles[tile];
     scatter_tile<Tile>(
-        routes.pick(bit, done, left), TileOfRow{own.segment.begin, own.segment.length, own.index},
+        buffers.pick(bit, done, left), TileOfRow{own.segment.begin, own.segment.length, own.index},
         list.histograms + (i64(own.histogram) * list.passes + pass) * RADIX, list.statuses, done, tile);
-  }
+  });
 }
 
 // For the segments of more than `above` items. An empty bit range still gets one pass, which copies. With
@@ -163,14 +131,14 @@ inline void sort_long_segments(const Problem &p, const Buffers &b, const LongSeg
   with_radix_tile(p, [&](auto tile, auto order) {
     using Tile = typename decltype(tile)::type;
     const auto blocks = [&](int per_sm) { return minimum(list.most_tiles, i64(per_sm) * multiprocessors()); };
-    auto routes = plan_routes<Tile>(p, b, list, order);
-    const int first_bit = routes.ways[0][0].bit = radix_passes(p) > 0 ? first_sorted_bit(p) : 0;
+    auto buffers = plan_buffers<Tile>(p, b, list, order);
+    const int first_bit = buffers.ways[0][0].bit = radix_passes(p) > 0 ? first_sorted_bit(p) : 0;
     launch(count_long_digits<decltype(order)>,
            {blocks(COUNT_BLOCKS_PER_SM), COUNT_THREADS, 0, turn.next_may_overlap()}, stream,
-           routes.ways[0][0], list, turn);
+           buffers.ways[0][0], list, turn);
     for (int pass = 0; pass < list.passes; ++pass)
       launch(scatter_long_digit<Tile>, {blocks(Tile::BLOCKS_PER_SM), Tile::THREADS, sizeof(Tile), true},
-             stream, routes, first_bit + pass * RADIX_BITS, pass, list);
+             stream, buffers, first_bit + pass * RADIX_BITS, pass, list);
   });
 }
 

@@ -6,6 +6,7 @@
 //
 // Cost: one read and one write of each segment that fits a block, two of each that is split, and a radix sort
 // of the rest. Every kernel is launched, even if its class turns out to be empty.
+#include "core/route.cuh"
 #include "sort/segmented/block_segments.cuh"
 #include "sort/segmented/split_segments.cuh"
 #include "sort/segmented/survey.cuh"
@@ -17,7 +18,7 @@ constexpr int64_t EDGES[] = {LONGEST_SHORT_SEGMENT,
                              512,
                              BLOCK_SEGMENTS_ABOVE,
                              4096,
-                             BlockSorter<Order<u32, Kind::EITHER>>::CAPACITY,
+                             LargeInterpolationSort<Order<u32, Kind::EITHER>>::CAPACITY,
                              0};
 
 struct Counters {
@@ -86,6 +87,23 @@ struct Scratch {
   bool has_split_class() const { return split.level.segment_count > 0; }
 };
 
+struct Route {
+  const Counters *counters;
+  int network_classes;
+
+  template <class Add>
+  DEVICE void operator()(Add add) const {
+    u32 by_networks = 0;
+    for (int i = 0; i < network_classes; ++i)
+      by_networks |= counters->of_classes[i];
+    add(true, "survey");
+    add(by_networks != 0, "networks");
+    add(counters->of_classes[network_classes] != 0, "blocks");
+    add(counters->of_split.tiles != 0, "splitters");
+    add(counters->of_long.listed != 0, "radix");
+  }
+};
+
 // As many blocks as the GPU runs at once, unless there cannot be that many segments of these classes.
 template <class Group, class Order>
 void launch_classes(const Problem &p, const RangeJob<Order> &job, const ClassLists &lists, int first_class,
@@ -112,6 +130,7 @@ size_t scratch_bytes(const Problem *p) {
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   ClassTurn turn = {};
+  Route route = {};
   const LongSegments long_ones = with_widened_order(p, [&](auto order) {
     using Order = decltype(order);
     using Key = typename Order::Key;
@@ -136,11 +155,12 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
       if (scratch.has_split_class())
         SplitPlan<Order>::launch_moves(p, b, scratch.split, order, scratch.long_ones.keys,
                                        scratch.long_ones.values, stream);
+    route = {scratch.counters, NarrowClasses<Key>::COUNT + WideClasses<Key>::COUNT};
     return scratch.long_ones;
   });
   if (long_ones.most_tiles > 0)
     sort_long_segments(p, b, long_ones, turn, stream);
-  return took("by_length");
+  return took("by_length", record_route(b, route, stream));
 }
 
 } // namespace

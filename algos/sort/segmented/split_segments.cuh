@@ -5,10 +5,10 @@
 // Cost: two reads and two writes, and on any input the bound of sort/sample/splitter_sort.cu.
 #pragma once
 
-#include "sort/segmented/class_turn.cuh"
-#include "sort/segmented/medium_segments.cuh"
 #include "block/interpolation_sort.cuh"
 #include "device/splitters/plan.cuh"
+#include "sort/segmented/class_turn.cuh"
+#include "sort/segmented/medium_segments.cuh"
 
 namespace sortlab {
 namespace {
@@ -32,7 +32,7 @@ __device__ __attribute__((noinline)) void choose_for_segment(const SplitSegments
                                                              const typename Order::Key *keys, Order order,
                                                              u32 seed) {
   SHARED(SplitCounters, before);
-  auto &sorter = dynamic_shared<BlockSorter<Order>>();
+  auto &sorter = dynamic_shared<LargeInterpolationSort<Order>>();
   const Level &level = split.level;
 
   // Reserve the segment's tiles and buckets, and list them.
@@ -57,7 +57,7 @@ __device__ __attribute__((noinline)) void choose_for_segment(const SplitSegments
 }
 
 template <class Order>
-__global__ void __launch_bounds__(BlockSorter<Order>::THREADS, 2)
+__global__ void __launch_bounds__(LargeInterpolationSort<Order>::THREADS, 2)
     choose_for_segments(const __grid_constant__ SplitSegments split, const typename Order::Key *keys,
                         Order order, u32 seed, ClassTurn turn) {
   const u32 listed = turn.begin() ? *split.count : 0;
@@ -72,8 +72,7 @@ __global__ void __launch_bounds__(BlockSorter<Order>::THREADS, 2)
 template <class Order>
 __global__ void __launch_bounds__(Grouper<Order>::THREADS, 2)
     group_segments(SplitSegments split, Move<typename Order::Key> move, Order order) {
-  let_next_kernel_start();
-  wait_for_previous_kernel();
+  follow_previous_kernel();
   Counter uncounted(nullptr);
   NO_UNROLL
   for (u32 tile = blockIdx.x; tile < split.counters->tiles; tile += gridDim.x) {
@@ -89,16 +88,15 @@ __global__ void __launch_bounds__(Grouper<Order>::THREADS, 2)
 template <class Order>
 __device__ __attribute__((noinline)) void
 finish_bucket(const Column *column, const Move<typename Order::Key> &move, const Order &order) {
-  auto &own = dynamic_shared<Finisher<BlockSorter<Order>>>();
-  own.finish(*column, own.measure(*column), move, order, BlockSorter<Order>::CAPACITY, nullptr);
+  auto &own = dynamic_shared<Finisher<LargeInterpolationSort<Order>>>();
+  own.finish(*column, own.measure(*column), move, order, LargeInterpolationSort<Order>::CAPACITY, nullptr);
 }
 
 template <class Order>
-__global__ void __launch_bounds__(BlockSorter<Order>::THREADS, 2)
+__global__ void __launch_bounds__(LargeInterpolationSort<Order>::THREADS, 2)
     finish_segments(SplitSegments split, const __grid_constant__ Move<typename Order::Key> move,
                     const __grid_constant__ Order order) {
-  let_next_kernel_start();
-  wait_for_previous_kernel();
+  follow_previous_kernel();
   NO_UNROLL
   for (u32 bucket = blockIdx.x; bucket < split.counters->buckets; bucket += gridDim.x) {
     finish_bucket(split.level.bucket_columns + bucket, move, order);
@@ -110,13 +108,14 @@ __global__ void __launch_bounds__(BlockSorter<Order>::THREADS, 2)
 template <class Order>
 struct SplitPlan {
   using Key = typename Order::Key;
-  using Sorter = BlockSorter<Order>;
-  using Sizes = Plan<Sorter>;
+  using Sorter = LargeInterpolationSort<Order>;
+  using Sizes = SplitterPlan<Sorter>;
   static constexpr int LONGEST = Sizes::ROOMY_FAN_OUT * Sizes::BUCKET_ITEMS;
 
   // Two radix passes would be faster.
   static bool serves(const Problem &p) {
-    return p.n > Sorter::CAPACITY && p.n <= MOST_ITEMS && radix_passes(p) > 2 && fits_shared_memory<Sorter>();
+    return p.n > Sorter::CAPACITY && p.n <= Sizes::MOST_ITEMS && radix_passes(p) > 2 &&
+           Sizes::fits_shared_memory();
   }
 
   static void take_scratch(const Problem &p, SplitSegments &split, ScratchCutter &cutter) {
@@ -125,15 +124,12 @@ struct SplitPlan {
     level.segment_count = u32(segments);
     level.fan_out = Sizes::ROOMY_FAN_OUT;
     level.samples_a_bucket = Sizes::FINE_SAMPLES;
-    level.tile_items = Grouper<Order>::Stage::CAPACITY;
+    level.tile_items = Grouper<Order>::CAPACITY;
     level.batch = MOST_BATCHED_RUNS;
     level.bucket_items = Sizes::BUCKET_ITEMS;
     const i64 tiles = p.n / level.tile_items + segments;
     split.segment_of_tile = cutter.take<u32>(tiles);
-    level.segments = cutter.take<Segment>(segments);
-    level.splitter_ranks = cutter.take<Key>(segments * level.fan_out);
-    level.splitter_positions = cutter.take<u32>(segments * level.fan_out);
-    level.starts = cutter.take<u16>(tiles * (level.fan_out + 1));
+    level.take_tables<Key>(tiles, cutter);
     level.bucket_columns = cutter.take<Column>(p.n / level.bucket_items + segments);
   }
 

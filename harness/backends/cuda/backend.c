@@ -222,6 +222,7 @@ static void release_graph(void *graph) { succeeded(cudaGraphExecDestroy(graph));
 const backend sortlab_backend = {.name = "cuda",
                                  .variants = sortlab_registry,
                                  .absent_variants = sortlab_absent_variants,
+                                 .unbuilt_variants = sortlab_unbuilt_variants,
                                  .is_gpu = true,
                                  .runs_cuda = true,
                                  .open = open_gpu,

@@ -31,6 +31,7 @@ static void transfer(void *to, const void *from, size_t bytes) {
 backend sortlab_backend = {.name = "emu",
                            .variants = sortlab_registry,
                            .absent_variants = sortlab_absent_variants,
+                           .unbuilt_variants = sortlab_unbuilt_variants,
                            .open = open_emulator,
                            .allocate = device_memory_allocate,
                            .release = device_memory_release,

@@ -1,0 +1,124 @@
+// Each piece of algos/device/ on its own, against the standard library.
+#include "block/radix_sort.cuh"
+#include "device/copy_rows.cuh"
+#include "device/merge/merge_kernels.cuh"
+#include "device/radix/one_pass.cuh"
+#include "device/restore_floats.cuh"
+#include "device/splitters/plan.cuh"
+#include "testing.cuh"
+
+using namespace sortlab;
+using Words = Order<u32, Kind::EITHER>;
+
+// One row of u32 keys with indices.
+struct Call {
+  std::vector<u32> keys;
+  Problem p = problem_of<u32>(keys.size());
+  OnDevice<u32> in{keys}, out{keys.size()}, indices{keys.size()};
+  OnDevice<char> scratch{size_t(1) << 20};
+  Buffers b = {.size = sizeof(Buffers),
+               .keys_in = in.at,
+               .keys_out = out.at,
+               .values_out = indices.at,
+               .scratch = scratch.at};
+};
+
+void test_copy_rows() {
+  Call call = {random_keys<u32>(6, UNIFORM)};
+  call.p.rows = 2;
+  call.p.n = 3;
+  copy_rows(call.p, call.b, test_stream());
+  EXPECT(call.out.read() == call.keys && call.indices.read() == (std::vector<u32>{0, 1, 2, 0, 1, 2}));
+}
+
+void test_one_round_of_merges(SplitSearch search) {
+  constexpr int RUN = 3000;
+  auto keys = random_keys<u32>(3 * RUN + 7, CLUSTERS), merged = keys;
+  for (int first = 0; first < int(keys.size()); first += RUN)
+    std::sort(keys.begin() + first, std::min(keys.begin() + first + RUN, keys.end()));
+  std::sort(merged.begin(), merged.begin() + i64(2) * RUN);
+  std::sort(merged.begin() + i64(2) * RUN, merged.end());
+  Call call = {keys};
+  call.p.value = SORTLAB_VALUE_NONE;
+  const MergeInput runs = {call.in.at, call.p.key};
+  enqueue_merges(call.p, call.b, {runs, runs, false, RUN, RUN, call.out.at}, search, call.scratch.at, false,
+                 test_stream());
+  EXPECT(call.out.read() == merged);
+}
+
+using PairTile = RadixTile<Words, u32>;
+
+__global__ void count_digits(DigitCount count, RadixPass<Words> pass, OnePassScratch scratch) {
+  count.run(pass, scratch, [](u32) { return true; });
+}
+
+__global__ void __launch_bounds__(PairTile::THREADS)
+    scatter(RadixPass<Words> pass, RadixRows rows, OnePassScratch scratch, int index) {
+  for_drawn_tiles(scratch.tickets + index, rows.blocks_per_row, [&](u32 tile) {
+    scatter_tile<PairTile>(pass, rows, scratch.histograms + i64(index) * RADIX, scratch.statuses, index,
+                           tile);
+  });
+}
+
+// Between the two passes, the pairs are interleaved.
+void test_two_radix_passes(Spread spread) {
+  Call call = {random_keys<u32>(2 * PairTile::TILE + 5, spread)};
+  call.p.has_bit_range = true;
+  call.p.end_bit = 16;
+  const OnePassScratch scratch(call.p, call.scratch.at);
+  const DigitCount count(call.p, scratch);
+  auto buffers = plan_buffers<PairTile>(call.p, call.b, scratch, Words::of(call.p));
+  RadixPass<Words> passes[] = {buffers.ways[0][buffers.TO_SCRATCH], buffers.ways[1][buffers.LAST]};
+  passes[1].bit = RADIX_BITS;
+  launch(count_digits, count.grid(call.p, false), test_stream(), count, passes[0], scratch);
+  for (int index = 0; index < 2; ++index)
+    launch(scatter, {2, PairTile::THREADS, sizeof(PairTile)}, test_stream(), passes[index], {call.p.n, 3, 2},
+           scratch, index);
+  EXPECT(call.indices.read() == stable_order(call.keys, [](u32 a, u32 b) { return u16(a) < u16(b); }));
+}
+
+__global__ void raise_flag(u32 *flag) { *flag = 1; }
+
+void test_restoring_floats() {
+  const u32 patterns[] = {0, 0x80000000, 0x7FC00001, 0xFFC00002, 0x3F800000, 0xBF800000};
+  auto keys = random_keys<u32>(10000, UNIFORM);
+  for (u32 &key : keys)
+    key = patterns[key % 6];
+  Call call = {keys};
+  call.p.key = SORTLAB_F32;
+  const Words order = Words::of(call.p);
+  std::stable_sort(keys.begin(), keys.end(), [&](u32 a, u32 b) { return order.rank(a) < order.rank(b); });
+  auto from_ranks = keys;
+  for (u32 &key : from_ranks)
+    key = order.key_of(order.rank(key));
+  const OnDevice<u32> out(from_ranks), flag(1);
+  const OnDevice<TieCensus> censuses(MOST_CENSUSES);
+  call.b.keys_out = out.at;
+  launch(raise_flag, {1, 1}, test_stream(), flag.at);
+  restore_floats<u32>(call.p, call.b, flag.at, censuses.at, test_stream());
+  EXPECT(from_ranks != keys && out.read() == keys);
+}
+
+// With a block sort that no variant gives it.
+void test_splitters(Spread spread, int config) {
+  using Sorter = BlockRadixSort<Shape<512, 8>, Words>;
+  Call call = {random_keys<u32>(9000, spread)};
+  call.p.config = config;
+  EXPECT(SplitterPlan<Sorter>::supports(call.p) &&
+         SplitterPlan<Sorter>::scratch_bytes(call.p) <= call.scratch.count);
+  sort_by_splitters<Sorter>(call.p, call.b, Words::of(call.p), test_stream());
+  EXPECT(call.indices.read() == stable_order(call.keys));
+}
+
+int main() {
+  test_copy_rows();
+  test_one_round_of_merges(SplitSearch::OWN_KERNEL);
+  test_one_round_of_merges(SplitSearch::FUSED);
+  test_restoring_floats();
+  for (const Spread spread : SPREADS) {
+    test_two_radix_passes(spread);
+    for (const int config : {0, int(DEEP_CONFIG), int(OVERFLOW_CONFIG)})
+      test_splitters(spread, config);
+  }
+  puts("all passed");
+}
