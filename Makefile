@@ -82,6 +82,7 @@ tune: $(BACKEND)
 	@$(if $(filter cuda,$(BACKEND)),,$(error tuning needs a GPU and nvcc))
 	@out=$${OUT:-results/tune-$$(date +%Y%m%d-%H%M%S)} && \
 	  $(SORTLAB) experiment tools/tune.ini --backend cuda $(call flag,RESUME,--resume) --out "$$out" && $(SORTLAB) tune "$$out"
+	@plots/report paper/data $(BUILD)/paper docs/auto.md
 	@$(MAKE)
 
 # The sweep needs every candidate compiled, which is slow, so it has a build of its own.

@@ -93,11 +93,11 @@ $(BUILD)/libsortlab_harness.so: $(HARNESS_OBJECTS)
 $(BUILD)/libsortlab.so: $(patsubst %.cu,$(BUILD)/cuda/%.o,$(SHARED_KERNELS) $(OUR_VARIANTS)) $(BUILD)/cuda/algos/load_kernels.o
 	$(call show,LINK,$@) $(NVCC) $(TARGETS) -shared -Xlinker=-Bsymbolic,--wrap=__cudaRegisterFunction,-soname=libsortlab.so.1 -o $@ $^
 
-$(BUILD)/libsortlab_emu.so: $(EMU_OBJECTS)
+$(BUILD)/libsortlab_emu.so: $(EMU_OBJECTS) | $(BUILD)/settings.mk
 	$(call show,LINK,$@) $(CXX) $(EMU_FLAGS) -fopenmp -shared -Wl,-Bsymbolic -o $@ $^ $(LDFLAGS)
 
 # CUPTI is in one of these folders, by the kind of installation.
-$(BUILD)/libsortlab_cuda.so: $(CUDA_OBJECTS) $(CODE_READERS)
+$(BUILD)/libsortlab_cuda.so: $(CUDA_OBJECTS) $(CODE_READERS) | $(BUILD)/settings.mk
 	$(call show,LINK,$@) $(NVCC) $(TARGETS) -shared -Xlinker=-Bsymbolic,--enable-new-dtags -Xcompiler=-fopenmp -o $@ $^ -ldl \
 	  $(addprefix -Xlinker=-rpath=$(TOOLKIT)/,lib64 lib extras/CUPTI/lib64)
 
@@ -137,6 +137,10 @@ $(call objects_using_cub,$(BUILD)/cuda) $(filter $(BUILD)/cuda/harness/%,$(CUDA_
 # Generated files are rewritten only when their text changes, so they rebuild no more than they must.
 refresh = @mkdir -p $(@D); { $1; } > $@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
+# The program builds a variant that it lacks with these settings.
+SETTINGS := BUILD CCCL NVCC CC CXX CFLAGS CXXFLAGS NVCCFLAGS LDFLAGS WERROR SANITIZE RACES EXTRA_VARIANTS
+$(BUILD)/settings.mk: FORCE
+	$(call refresh,printf 'override %s\n' 'ARCH = $(ALL_ARCHS)' $(foreach name,$(SETTINGS),'$(name) = $(subst ','\'',$($(name)))'))
 $(BUILD)/operations.c: FORCE
 	$(call refresh,mk/operations.sh $(OPERATIONS))
 # mk/emulate.sh leaves a mark beside the object of each file that only nvcc can compile.

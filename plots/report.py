@@ -10,6 +10,7 @@ import re
 import sys
 from pathlib import Path
 
+from choices import choice_tables
 from findings import all_findings
 from markup import Table, latex, latex_table, markdown_table
 from runs import RunError
@@ -48,8 +49,9 @@ def refresh(document: Path, findings: dict[str, str | Table]) -> None:
 def main(data: str, out: str, *documents: str) -> int:
     try:
         findings = all_findings(Path(data))
+        choices = choice_tables(Path(__file__).parent.parent / "algos")
         for document in documents:
-            refresh(Path(document), findings)
+            refresh(Path(document), {**findings, **choices})
     except RunError as error:
         print(f"sortlab: {error}", file=sys.stderr)
         return 2

@@ -53,3 +53,15 @@ bool run_program(char *const *arguments) {
     fprintf(stderr, "sortlab: cannot run %s: %s\n", arguments[0], strerror(error));
   return !error && waitpid(child, &status, 0) == child && status == 0;
 }
+
+char *const *program_arguments;
+
+void finish_build_and_restart(const char *backend) {
+  char *settings = formatted("%s/settings.mk", program_folder());
+  // The lock lets commands that were started together build in turn.
+  char *script = "MAKEFLAGS= MAKELEVEL= flock \"$0\" make -C \"$1\" -f \"$0\" -f Makefile \"$2\" >&2";
+  if (file_exists(program_folder(), "settings.mk") &&
+      run_program((char *[]){"sh", "-c", script, settings, (char *)home_folder(), (char *)backend, NULL}))
+    execv(program_path(), program_arguments);
+  fail("cannot build the other variants; run `make %s`", backend);
+}

@@ -16,4 +16,11 @@ const char *home_folder(void);
 // Runs a program, found on PATH, and returns whether it succeeded. The arguments end with null.
 bool run_program(char *const *arguments);
 
+// What main was given.
+extern char *const *program_arguments;
+
+// After a build of only some variants: builds the backend's others with the same settings, and starts this
+// command again.
+_Noreturn void finish_build_and_restart(const char *backend);
+
 #endif

@@ -1,5 +1,6 @@
 // The command line: which commands there are, which options each takes, and their help.
 #include "backends/plugins.h"
+#include "base/home.h"
 #include "cli/options.h"
 
 #include <errno.h>
@@ -201,6 +202,7 @@ static int dispatch(int argc, char **argv) {
 // python/host/host.py enters here, with a way to load Python peers.
 int sortlab_main(int argc, char **argv, script_loader loader) {
   load_script = loader;
+  program_arguments = argv;
   // A Python peer may call setlocale, and results must keep their decimal points.
   if (loader)
     uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));

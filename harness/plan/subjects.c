@@ -1,5 +1,6 @@
 #include "plan/subjects.h"
 
+#include "base/home.h"
 #include "base/memory.h"
 #include "case/operation.h"
 
@@ -107,9 +108,10 @@ static void add_request(subject_list *list, const sweep *s, const backend *api, 
     }
   for (const unbuilt_variant *v = api->unbuilt_variants; v && v->name; ++v) {
     const bool is_wanted = everything || strcasecmp(v->name, name) == 0;
-    if (is_wanted && (!found || sweep_has_op(s, (sortlab_op)find_name(OPERATION_NAMES, v->op))))
-      fail_at(request.where, "the %s variant '%s' is not built yet; `make %s` builds all variants", v->op,
-              v->name, api->name);
+    if (is_wanted && (!found || sweep_has_op(s, (sortlab_op)find_name(OPERATION_NAMES, v->op)))) {
+      note("the %s variant '%s' is not built yet, so make will build the rest", v->op, v->name);
+      finish_build_and_restart(api->name);
+    }
   }
   if (!found && find_name(api->absent_variants, name) < 0)
     fail_unknown_variant(s, api, request);
