@@ -209,7 +209,12 @@ enum {
   SORTLAB_PEER = 32,           // another library's code, which serves as a baseline
   SORTLAB_NEVER_WAITS = 64, // not capturable, but it never waits for the stream, so it is timed as if it were
   SORTLAB_UNORDERED = 128,  // a top-k leaves the winners of a row in any order
-  SORTLAB_CHECKS_INPUT = 256 // it reports each sortlab_input_error, and even then stays inside its buffers
+  SORTLAB_CHECKS_INPUT = 256, // it reports each sortlab_input_error, and even then stays inside its buffers
+  SORTLAB_INDICES_ONLY = 512, // a sort or top-k that writes its indices, and leaves keys_out undefined
+  // The habits of code that was written for another caller. Results record them.
+  SORTLAB_DEFAULT_STREAM = 1024, // it works on the legacy default stream, and so is timed on that
+  SORTLAB_ALLOCATES = 2048,
+  SORTLAB_WAITS = 4096 // the host waits for the GPU within the call
 };
 
 // In every order -0 ties with +0, and key bits come out unchanged.
@@ -254,7 +259,8 @@ typedef struct sortlab_variant {
   // Enqueues the work on a cudaStream_t. It does not allocate, wait, or keep state between calls.
   sortlab_result (*run)(const sortlab_problem *problem, const sortlab_buffers *buffers, void *stream);
 
-  uint32_t features; // the bits of sortlab_problem.features that it understands
+  uint32_t features;  // the bits of sortlab_problem.features that it understands
+  uint32_t alignment; // in bytes, if its arrays need more than that of their items
 } sortlab_variant;
 
 #ifdef __cplusplus

@@ -58,11 +58,15 @@ objects_using_cub = $(foreach kind,.o .counting.o,$(USING_CUB:%.cu=$1/%$(kind)))
 KERNEL_FILES := $(SHARED_KERNELS) $(OUR_VARIANTS) $(PEERS)
 
 # `make verify VARIANT=x` and `make experiment` set WANTED to the files of the variants that they name. A library then
-# gets only what those need, and what was built for it before. A plugin may call any variant, so LOAD builds them all.
+# gets only what those need, and what was built for it before. The program sets LACKING to the names of variants that it
+# needs. A plugin may call any variant, so LOAD builds them all.
 ifneq ($(and $(VARIANT),$(filter verify ptx,$(MAKECMDGOALS))),)
 WANTED := none $(shell echo 'any $(subst ','\'',$(VARIANT))' | mk/variant-files.sh $(KERNEL_FILES))
+else ifdef LACKING
+WANTED := none $(shell echo "any $$LACKING" | mk/variant-files.sh $(KERNEL_FILES))
 endif
-built_in = $(foreach file,$2,$(if $(wildcard $1/$(file:.cu=.o)),$(file)))
+# A file that has changed since is left out, so that its errors spoil no other variant.
+built_in = $(shell for file in $2; do test ! $1/$${file%.cu}.o -nt $$file || echo $$file; done)
 needed_of = $(filter $(shell CXX='$(CXX)' mk/needed-files.sh '$2' $(sort $(filter $2,$(WANTED)) $(built_in))),$2)
 # $(call files_for,FOLDER OF OBJECTS,FILES)
 files_for = $(if $(and $(WANTED),$(if $(LOAD),,partial),$(filter-out $(built_in),$2)),$(needed_of),$2)
@@ -110,13 +114,15 @@ $(BUILD)/emu/%.o: %.cu $(BUILD)/emu/flags
 	$(call show,EMU) mk/emulate.sh $< $@ '$(ANY_NVCC) -std=c++17 -arch=$(ARCH) $(KERNEL_INCLUDES) $(CUB_INCLUDES)' \
 	  $(CXX) $(EMU_FLAGS) $(INSTRUMENT) $(WARNINGS) -Wno-unknown-pragmas $(EMU_INCLUDES)
 
+# $(call compile,NVCC AND ITS OPTIONS). Only the variants' files need mk/compile.sh.
+compile = $(if $(filter $<,$(KERNEL_FILES)),mk/compile.sh $< $@ '$(CXX)' $1,$1 -MMD -MP -c -o $@ $<)
 $(BUILD)/cuda/%.o: %.cu $(BUILD)/cuda/flags
 	@mkdir -p $(@D)
-	$(call show,NVCC) $(NVCC) $(CUDA_OPTIONS) $(INCLUDES) -MMD -MP -c -o $@ $<
+	$(call show,NVCC) $(call compile,$(NVCC) $(CUDA_OPTIONS) $(INCLUDES))
 
 $(BUILD)/cuda/%.counting.o: %.cu $(BUILD)/cuda/flags
 	@mkdir -p $(@D)
-	$(call show,NVCC,$< (counting)) $(NVCC) $(CUDA_OPTIONS) $(INCLUDES) -DSORTLAB_COUNTING -MMD -MP -c -o $@ $<
+	$(call show,NVCC,$< (counting)) $(call compile,$(NVCC) $(CUDA_OPTIONS) $(INCLUDES) -DSORTLAB_COUNTING)
 
 # Plain C; nvcc only supplies the path of the CUDA headers.
 $(BUILD)/cuda/%.o: %.c $(BUILD)/cuda/flags

@@ -1,7 +1,7 @@
 # Tests and linters. They fetch what they lack into $(BUILD), without root.
 .PHONY: test test-quick run-tests test-cuda-builds sanitized race-builds races wrong-variants lint lint-format lint-tidy lint-python format
 .PHONY: mutants sanitize false-alarms fuzz test-slurm test-install test-launches cuda-compiles
-.PHONY: ptx-sample record-forms test-ptx ptx-speed
+.PHONY: ptx-sample record-forms test-ptx ptx-speed verify-others
 
 PYTHON_WITH = SORTLAB_VENV='$(abspath $(BUILD))/venv' plots/python-with
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard tests/unit/*.c))
@@ -93,7 +93,7 @@ fuzz/%: $(BUILD)/fuzz/readers
 	@echo "$*: $$(tail -n 1 $(BUILD)/fuzz/$*.log)"
 
 # PyTorch is a download of several gigabytes, so it is fetched only with TORCH=1.
-PYTEST = python=$$($(PYTHON_WITH) pytest pytest-xdist numpy matplotlib $(call flag,TORCH,torch)) && BUILD=$(BUILD) BACKEND=$(BACKEND) MAKEFLAGS= "$$python" -B -m pytest
+PYTEST = python=$$($(PYTHON_WITH) pytest pytest-xdist numpy matplotlib cloudpickle $(call flag,TORCH,torch)) && BUILD=$(BUILD) BACKEND=$(BACKEND) MAKEFLAGS= "$$python" -B -m pytest
 
 test-slurm: emu
 	@$(PYTEST) tests/long/test_slurm.py $(PYTEST_ARGS)
@@ -108,10 +108,13 @@ SAMPLED_FILES := algos/sort/rows/warp_merge_skip.cu algos/partition/partition_du
                  algos/top_k/group_maxima.cu algos/top_k/radix_select.cu algos/peers/sort/cub_merge_sort.cu
 ptx-sample: $(PROGRAMS) $(BUILD)/libsortlab_ptx.so
 	@mkdir -p $(BUILD)/sample && cp -p $^ $(BUILD)/sample
-	@$(MAKE) $(addprefix $(BUILD)/sample/,ptx/sm_90/variants.so ordinary.so faults.so forms) BUILD=$(BUILD)/sample \
+	@$(MAKE) $(addprefix $(BUILD)/sample/,ptx/sm_90/variants.so ordinary.so faults.so hopper.so wrapped.so forms) BUILD=$(BUILD)/sample \
 	  ARCH=sm_90 PTX_FILES='$(SAMPLED_FILES)'
-$(BUILD)/ordinary.so $(BUILD)/faults.so: $(BUILD)/%.so: $(PTX)/tests/ptx/%.o
+$(addprefix $(BUILD)/,ordinary.so faults.so hopper.so wrapped.so): $(BUILD)/%.so: $(PTX)/tests/ptx/%.o
 	$(call show,LINK,$@) $(CXX) -shared -Wl,-Bsymbolic,--defsym=sortlab_built_for_ptx=1 -o $@ $<
+$(BUILD)/%.cuda.so: $(BUILD)/cuda/tests/ptx/%.o
+	$(call show,LINK,$@) $(NVCC) $(TARGETS) -shared -Xlinker=-Bsymbolic -o $@ $<
+GPU_PLUGINS := $(BUILD)/wrapped.cuda.so $(if $(filter sm_75 sm_8%,$(ALL_ARCHS)),,$(BUILD)/hopper.cuda.so)
 $(PTX)/tests/ptx/%.o: KERNEL_INCLUDES += -Iharness -diag-suppress=20054
 $(BUILD)/forms: $(PTX)/tests/ptx/forms.o
 	$(call show,LINK,$@) $(CXX) -o $@ $< -L$(BUILD) -lsortlab_ptx -Wl,-rpath,'$$ORIGIN'
@@ -124,10 +127,13 @@ record-forms:
 test-ptx: ptx
 	@$(SORTLAB) verify --backend ptx --arch $(ARCH) --effort 0 $(call flag,QUICK,--quick)
 
+verify-others: $(PROGRAMS) $(BUILD)/libsortlab_emu.so $(BUILD)/libsortlab_$(if $(filter cuda,$(BACKEND)),cuda,ptx).so
+	@ARCH=$(ARCH) NVCC='$(or $(NVCC),$(abspath $(FETCHED_NVCC)))' tools/verify-others.sh $(BUILD) $(if $(filter cuda,$(BACKEND)),cuda,ptx) $(call option,EFFORT,--effort)
+
 ptx-speed: ptx
 	@tools/ptx-speed.sh $(BUILD)/sortlab $(ARCH)
 
-TESTED_BUILDS := $(if $(NVCC),ptx-sample) emu $(BACKEND) $(if $(filter cuda,$(BACKEND)),$(BUILD)/library-calls $(PIECES:%=$(BUILD)/pieces-cuda/%)) \
+TESTED_BUILDS := $(if $(NVCC),ptx-sample) emu $(BACKEND) $(if $(filter cuda,$(BACKEND)),$(BUILD)/library-calls $(GPU_PLUGINS) $(PIECES:%=$(BUILD)/pieces-cuda/%)) \
                  sanitized race-builds wrong-variants
 test-cuda-builds: cuda-compiles test-launches
 

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/bin/bash
 # emulate.sh SOURCE OBJECT 'NVCC FLAGS' CXX FLAGS...: compiles a .cu file for the emulator. If only nvcc can compile
 # it, the object is empty, and a mark beside it keeps its variants out of the emulator's registry.
 set -u
@@ -11,7 +11,8 @@ if errors=$("$@" -MMD -MP -c -o "$object" -x c++ "$source" 2>&1); then
 fi
 if command -v "${nvcc%% *}" >/dev/null || "$(dirname "$0")/fetch-nvcc.sh" "${nvcc%% *}"; then
   # If nvcc fails too, its errors are the ones that are not about the emulator.
-  $nvcc -w -fdevice-syntax-only -MMD -MP -MF "${object%.o}.d" -MT "$object" -ptx -o "$object.nvcc-only" "$source" || {
+  mapfile -t flags < <("$(dirname "$0")/declared.sh" FLAGS "$source")
+  $nvcc "${flags[@]}" -w -fdevice-syntax-only -MMD -MP -MF "${object%.o}.d" -MT "$object" -ptx -o "$object.nvcc-only" "$source" || {
     rm -f "$object.nvcc-only"
     exit 1
   }

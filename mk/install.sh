@@ -36,9 +36,10 @@ put 644 "$share/python/peers" python/peers/*.py
 put 644 "$share/python/sortlab" python/sortlab/*.py python/sortlab/py.typed
 put 644 "$share/templates" templates/*.cu
 put 644 "$share/examples" examples/*.c examples/*.cu examples/CMakeLists.txt
+put 644 "$share/templates/wrap" templates/wrap/*.cu
 put 644 "$share/docs" docs/*.md LICENSE
 put 644 "$share/docs/measurements" docs/measurements/*.md
-put 755 "$share/mk" mk/new-variant.sh mk/variants-in.sh mk/submit.sh
+put 755 "$share/mk" mk/new-variant.sh mk/variants-in.sh mk/submit.sh mk/compile.sh mk/declared.sh
 put 644 "$share/mk" mk/arch.mk
 sed "s/@ARCH@/$arch/" mk/variant.mk >"$share/mk/variant.mk"
 

@@ -34,11 +34,11 @@ $(PTX)/variants.so: $(PTX_OBJECTS) $(PTX)/registry.o
 
 $(PTX)/%.o: %.cu $(PTX)/flags
 	@mkdir -p $(@D)
-	$(call show,PTX) $(ANY_NVCC) $(PTX_OPTIONS) -MMD -MP -c -o $@ $<
+	$(call show,PTX) $(call compile,$(ANY_NVCC) $(PTX_OPTIONS))
 
 $(PTX)/%.counting.o: %.cu $(PTX)/flags
 	@mkdir -p $(@D)
-	$(call show,PTX,$< (counting)) $(ANY_NVCC) $(PTX_OPTIONS) -DSORTLAB_COUNTING -MMD -MP -c -o $@ $<
+	$(call show,PTX,$< (counting)) $(call compile,$(ANY_NVCC) $(PTX_OPTIONS) -DSORTLAB_COUNTING)
 
 $(PTX)/registry.c: FORCE | $(HAS_NVCC)
 	$(call refresh,mk/registry.sh '$(filter-out $(SHARED_KERNELS),$(PTX_FILES))' \

@@ -10,7 +10,7 @@ ARCH ?= @ARCH@
 include $(SORTLAB_SHARE)/mk/arch.mk
 # Otherwise the loader gives all libraries one copy of each inline constant of a name, even if they differ.
 OWN_CONSTANTS := -fno-gnu-unique
-export NAME OP
+export NAME OP WRAP
 .DELETE_ON_ERROR:
 .PHONY: all new-variant
 
@@ -22,17 +22,17 @@ new-variant:
 %.emu.so: %.cu $(wildcard *.cuh)
 	$(CXX) -std=c++17 -O1 -g1 -fsanitize-coverage=trace-pc,trace-cmp -fno-strict-aliasing -fPIC $(OWN_CONSTANTS) -shared -Wl,-Bsymbolic $(SORTLAB_INCLUDES) $(CXXFLAGS) -o $@ -x c++ $<
 
-# For the ptx backend, which brings a CUDA runtime of its own.
-PTX_OPTIONS = -std=c++17 -O3 -arch=$(subst sm_,compute_,$(ARCH)) -lineinfo -Xfatbin=-compress=false -Xcompiler=-fPIC,$(OWN_CONSTANTS)
-%.ptx.so: %.cu $(wildcard *.cuh)
-	$(NVCC) $(PTX_OPTIONS) $(SORTLAB_INCLUDES) $(NVCCFLAGS) -c -o $*.ptx.timed.o $<
-	$(NVCC) $(PTX_OPTIONS) $(SORTLAB_INCLUDES) $(NVCCFLAGS) -DSORTLAB_COUNTING -c -o $*.ptx.counting.o $<
-	$(CXX) -shared -Wl,-Bsymbolic,--defsym=sortlab_built_for_ptx=1 -o $@ $*.ptx.timed.o $*.ptx.counting.o
-	@rm $*.ptx.timed.o $*.ptx.counting.o
+# $(call compile,KIND,NVCC OPTIONS). A file that compares has a second build, which counts its comparisons.
+COMPILE = $(SORTLAB_SHARE)/mk/compile.sh $< $*.$1.$3.o '$(CXX)' $(NVCC) -std=c++17 -O3 -Xcompiler=-fPIC,$(OWN_CONSTANTS) $2 $(SORTLAB_INCLUDES) $(NVCCFLAGS)
+compile = rm -f $*.$1.*.o && $(call COMPILE,$1,$2,timed) && { ! grep -q SORTLAB_COMPARES $^ || $(call COMPILE,$1,$2,counting) -DSORTLAB_COUNTING; }
 
-# Twice: the second build counts comparisons.
+# For the ptx backend, which brings a CUDA runtime of its own.
+%.ptx.so: %.cu $(wildcard *.cuh)
+	$(call compile,ptx,-arch=$(subst sm_,compute_,$(ARCH)) -lineinfo -Xfatbin=-compress=false)
+	$(CXX) -shared -Wl,-Bsymbolic,--defsym=sortlab_built_for_ptx=1 -o $@ $*.ptx.*.o
+	@rm $*.ptx.*.[od]
+
 %.cuda.so: %.cu $(wildcard *.cuh)
-	$(NVCC) -std=c++17 -O3 $(TARGETS) -Xcompiler=-fPIC,$(OWN_CONSTANTS) $(SORTLAB_INCLUDES) $(NVCCFLAGS) -c -o $*.timed.o $<
-	$(NVCC) -std=c++17 -O3 $(TARGETS) -Xcompiler=-fPIC,$(OWN_CONSTANTS) $(SORTLAB_INCLUDES) $(NVCCFLAGS) -DSORTLAB_COUNTING -c -o $*.counting.o $<
-	$(NVCC) $(TARGETS) -shared -Xlinker=-Bsymbolic -o $@ $*.timed.o $*.counting.o
-	@rm $*.timed.o $*.counting.o
+	$(call compile,cuda,$(TARGETS))
+	$(NVCC) $(TARGETS) -shared -Xlinker=-Bsymbolic -o $@ $*.cuda.*.o
+	@rm $*.cuda.*.[od]

@@ -24,7 +24,7 @@ def test_includes_run_downward_and_never_between_families():
 
 @pytest.mark.parametrize("step", [1, -1])
 def test_all_headers_compile_together(tmp_path, step):
-    headers = [name for name in HEADERS if name != "core/launch.cuh"]  # the emulator has its own
+    headers = [name for name in HEADERS if name not in ("core/launch.cuh", "core/wrap.cuh")]  # only for nvcc
     (tmp_path / "all.cu").write_text("".join(f'#include "{name}"\n' for name in headers[::step]))
     shell(*COMPILER, "-fsyntax-only", tmp_path / "all.cu", cwd=ROOT)
 

@@ -64,6 +64,18 @@ def test_ordinary_cuda_runs_unchanged(ptx, name):
         ("shuffles_from_outside_mask", "reads a lane that takes no part"),
         ("waits_for_ever", "deadlock"),
         ("grid_is_not_resident", "deadlock"),
+        ("fills_on_default_stream", "a memset writes it on another stream"),
+        ("middle_never_waits", "the dependent launch after that never waits"),
+        ("read_only_after_wait", "not read-only for __ldg"),
+        ("read_only_but_written", "not read-only for __ldg"),
+        ("syncs_half_warps", "race on shared memory"),
+        ("junk_is_compared", "use of unwritten shared memory"),
+        ("overruns_its_piece", "at offset 256 of a piece of the scratch, which has 256 bytes"),
+        ("registers_limit_residency", "deadlock"),
+        ("cluster_may_not_have_started", "may not have started"),
+        ("cluster_does_not_sync", "with no cluster barrier"),
+        ("cluster_exits_early", "missing cluster barrier"),
+        ("bulk_store_not_awaited", "still being read by the bulk copy"),
         ("uses_tensor_cores", "lacks the instruction 'movmatrix.sync"),
     ],
 )
@@ -79,6 +91,9 @@ def test_a_fault_is_reported_with_its_line(ptx, name, words):
     [
         ("uses_graphs", "", "the ptx backend lacks cudaGraphCreate"),
         ("uses_default_stream", "", "on another stream"),
+        ("copies_on_default_stream", "", "without waiting for that, a memcpy reads it"),
+        ("never_joins", "", "rank_keys runs on another stream, and the given stream does not wait for it"),
+        ("cluster_does_not_divide_grid", "", "a cluster of 2 x 1 x 1 must divide the grid"),
         ("forgets_to_opt_in", "", "sm_90 refuses the launch of rank_keys at faults.cu:"),
         ("grid_is_too_high", "", "a grid of 1 x 65536 x 1 blocks is out of range"),
         ("too_many_registers", "", "its registers allow"),
@@ -91,10 +106,46 @@ def test_a_call_that_cannot_be_served_says_why(ptx, name, more, words):
 
 
 @pytest.mark.parametrize(
-    "name", ["right_message", "right_dependent_launch", "right_early_exit", "needs_100_kb"]
+    "name",
+    [
+        "right_message",
+        "right_dependent_launch",
+        "right_early_exit",
+        "right_chain",
+        "right_partial_syncs",
+        "needs_100_kb",
+    ],
 )
 def test_the_right_forms_of_those_faults_pass(ptx, name):
     assert "8 verified, 0 failed" in verify_faulty(ptx, name, "--seed 1..8", status=0).stdout
+
+
+@pytest.mark.parametrize("backend", ["ptx", "gpu"])
+def test_clusters_bulk_copies_and_streams_work_as_on_hopper(request, backend):
+    program = request.getfixturevalue(backend)
+    plugin = SAMPLE / "hopper.so" if backend == "ptx" else BUILD / "hopper.cuda.so"
+    if not plugin.exists():
+        pytest.skip("needs Hopper or later")
+    names = re.findall(r"^PLAIN_VARIANT\((\w+)\)", (ROOT / "tests/ptx/hopper.cu").read_text(), re.M)
+    done = program(f"verify --variant {','.join(names)} --n 1,33,256 --seed 1..3 --load", plugin)
+    assert f"{9 * len(names)} verified, 0 failed" in done.stdout
+
+
+def test_a_race_is_reported_once_and_the_output_is_still_judged(ptx):
+    verify = f"verify --variant races_and_is_wrong_later --load {SAMPLE / 'faults.so'}"
+    report = ptx(f"{verify} --n 40,50,60,150", status=1).stderr
+    assert report.count("crashed: race") == 1 and "the output was right" in report
+    assert "wrong: the keys first differ" in report
+    assert "wrong: the keys first differ" in ptx(f"{verify} --effort 0.05", status=1).stderr
+
+
+def test_an_allowed_race_is_reported_and_fails_nothing(ptx):
+    place = marked_line("missing_barrier")
+    done = verify_faulty(ptx, "missing_barrier", f"--seed 1..3 --allow tests/ptx/{place} --json v.json", 0)
+    assert done.stderr.count("allowed: race on shared memory") == 1
+    assert place in str(json.loads((ptx.folder / "v.json").read_text())["variants"][0]["unchecked"])
+    assert f"--allow {place[:-1]}" in verify_faulty(ptx, "missing_barrier", f"--allow {place[:-1]}").stderr
+    assert "expected FILE:LINE" in verify_faulty(ptx, "missing_barrier", "--allow faults.cu", 2).stderr
 
 
 def test_a_suite_names_the_cases_that_are_too_slow_and_goes_on(ptx):

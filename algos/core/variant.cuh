@@ -130,6 +130,9 @@ constexpr sortlab_variant make_segmented_variant(sortlab_variant declared) {
   return make_variant<OP, SUPPORTS, SCRATCH_BYTES, ENQUEUE, SORTLAB_TWO_OUTPUTS, SORTLAB_SEGMENTED>(declared);
 }
 
+// The ptx backend defines this. It gives a piece of memory an address of its own, with its own bounds.
+extern "C" __attribute__((weak)) void *sortlab_bound_piece(void *piece, size_t bytes);
+
 // Hands out aligned pieces of the scratch memory. With a null base it only adds up their size.
 struct ScratchCutter {
   void *base;
@@ -139,7 +142,8 @@ struct ScratchCutter {
   T *take(i64 count) {
     T *piece = base ? reinterpret_cast<T *>(static_cast<char *>(base) + used) : nullptr;
     used += round_up(size_t(count) * sizeof(T), SORTLAB_SCRATCH_ALIGNMENT);
-    return piece;
+    return piece && sortlab_bound_piece ? static_cast<T *>(sortlab_bound_piece(piece, count * sizeof(T)))
+                                        : piece;
   }
 };
 

@@ -96,6 +96,12 @@ typedef struct trace {
   int constant_count;
 } trace;
 
+// Accesses that nothing puts in order. The run goes on, so that its output can be judged too.
+typedef struct race {
+  char *message;
+  const char *lines[2]; // of the two accesses; empty for one that is not a kernel's
+} race;
+
 typedef void line_visitor(void *context, const char *line, bool has_run);
 
 typedef struct device_info {
@@ -144,8 +150,10 @@ typedef struct backend {
   void (*list_lines)(line_visitor *visit, void *context);
   // Whether work went to another stream since the last call; null where only its effects can tell.
   bool (*used_foreign_stream)(void);
-  // While this is on, a race between blocks is no error. Null where none is found anyway.
-  void (*tolerate_races)(bool tolerated);
+  // These two are null where nothing is found. Each tells what has happened since it was last called: the
+  // races, once for each pair of lines and valid until the next call; and the habits, as promises.
+  const race *(*take_races)(int *count);
+  uint32_t (*take_habits)(void);
   // After the first, a launch of very many blocks is abandoned once it is plain that it would take minutes.
   // The second says whether the latest error was an abandoned launch. Either may be null.
   void (*abandon_slow_launches)(void);
@@ -156,8 +164,8 @@ typedef struct backend {
 
   // The rest is null on a backend that keeps no time.
 
-  // Times a task with a cold L2. With `hold`, the stream waits until all of the task is enqueued.
-  sample (*time_cold)(task work, bool hold);
+  // Times a task with a cold L2. If the promises allow it, the stream is held until all of it is enqueued.
+  sample (*time_cold)(task work, uint32_t promises);
   // Keeps the stream busy for a moment, so that work which ignores it runs too early.
   void (*delay)(void);
   // Waits for all streams.
@@ -172,7 +180,7 @@ typedef struct backend {
   const kernel_report *(*list_kernels)(task work, char *const *files, int file_count, int *count);
   // Runs a task as time_cold does, and reports each launch with its time. Both lists are valid until the
   // next.
-  const kernel_report *(*trace_cold)(task work, bool hold, int *count);
+  const kernel_report *(*trace_cold)(task work, uint32_t promises, int *count);
   // Enqueues a task inside the NVTX range "sortlab".
   void (*enqueue_in_range)(task work, void *stream);
   // The plain copy that serves as the floor, of memory aligned to 16 bytes.

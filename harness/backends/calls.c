@@ -4,6 +4,9 @@ bool call_supports(const registry_entry *entry, sortlab_problem problem) {
   const sortlab_variant *variant = entry->timed;
   if (variant->op != problem.op || (problem.features & ~variant->features) != 0)
     return false;
+  if (variant->promises & SORTLAB_INDICES_ONLY && problem.value != SORTLAB_VALUE_INDEX &&
+      problem.value != SORTLAB_VALUE_INDEX64)
+    return false;
   problem.size = sizeof problem;
   return entry->script ? entry->script->supports(entry->script->context, &problem)
                        : variant->supports(&problem);
@@ -48,9 +51,8 @@ static sortlab_result run_script(const device *on, const script *peer, const sor
                                        .rows = sortlab_rows_of(p, role),
                                        .key = items.key};
   }
-  const char *path = peer->run(peer->context, p, arrays, count, stream);
-  return (sortlab_result){path ? SORTLAB_OK : SORTLAB_LAUNCH_FAILED,
-                          .path = path ? path : "Python raised an exception"};
+  const char *path = NULL, *raised = peer->run(peer->context, p, arrays, count, stream, &path);
+  return (sortlab_result){raised ? SORTLAB_LAUNCH_FAILED : SORTLAB_OK, .path = raised ? raised : path};
 }
 
 sortlab_result call_run(const device *on, const registry_entry *entry, const sortlab_variant *build,
@@ -59,4 +61,8 @@ sortlab_result call_run(const device *on, const registry_entry *entry, const sor
   buffers.size = sizeof buffers;
   return entry->script ? run_script(on, entry->script, &problem, &buffers, stream)
                        : build->run(&problem, &buffers, stream);
+}
+
+const char *call_collect(const registry_entry *entry) {
+  return entry->script ? entry->script->collect(entry->script->context) : NULL;
 }

@@ -1,4 +1,4 @@
-// Calling a variant, whether it is one of ours, a plugin from an earlier release, or a Python peer.
+// Calling a variant, whether it is one of ours, a plugin, or a Python function.
 #ifndef BACKENDS_CALLS_H
 #define BACKENDS_CALLS_H
 
@@ -21,11 +21,15 @@ typedef struct script {
   uint32_t promises;
   sortlab_float_order float_order;
   uint32_t features;
-  void *context; // for the two functions
+  const sortlab_config *configs;
+  void *context; // for the functions
   bool (*supports)(void *context, const sortlab_problem *problem);
-  // Sees only valid calls with at least one item. Returns the path, or null if the peer raised an exception.
+  // These two return null, or the traceback of an exception. The first sees only valid calls with at least
+  // one item. The second is not timed, and moves results that the function has allocated into the output
+  // buffers.
   const char *(*run)(void *context, const sortlab_problem *problem, const script_array *arrays, int count,
-                     void *stream);
+                     void *stream, const char **path);
+  const char *(*collect)(void *context);
 } script;
 
 // A variant is never offered another operation, or a feature that it has not opted in to.
@@ -35,5 +39,8 @@ size_t call_scratch_bytes(const registry_entry *entry, sortlab_problem problem);
 // `build` is the entry's timed or its counting build.
 sortlab_result call_run(const device *on, const registry_entry *entry, const sortlab_variant *build,
                         sortlab_problem problem, sortlab_buffers buffers, void *stream);
+
+// Completes the runs so far. Returns null, or what went wrong.
+const char *call_collect(const registry_entry *entry);
 
 #endif

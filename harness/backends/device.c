@@ -24,7 +24,6 @@ static const char *start(const char *path, bool bare, device *opened) {
   *opened->api = *api;
   device_add_to_build(opened, program_path());
   device_add_to_build(opened, path);
-  opened->own_file_count = opened->build_file_count;
   return NULL;
 }
 
@@ -64,7 +63,6 @@ static void add_ptx_variants(device *on, int architecture) {
     copy_fact(library, "sortlab_cub", on->info.cub, sizeof on->info.cub);
     copy_fact(library, "sortlab_cub_digest", on->info.cub_digest, sizeof on->info.cub_digest);
     device_add_to_build(on, path);
-    on->own_file_count++;
   }
   free(path);
 }

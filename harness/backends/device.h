@@ -3,6 +3,7 @@
 #define BACKENDS_DEVICE_H
 
 #include "backends/backend.h"
+#include "base/files.h"
 #include "base/text.h"
 
 #define MAX_PROGRAM_BYTES ((size_t)1 << 32)
@@ -15,10 +16,11 @@ typedef struct device {
   registry_entry *extended_variants; // the backend's and those loaded since; null if there are none
   char **build_files;                // all the code that a result depends on
   int build_file_count;
-  int own_file_count; // how many of them are sortlab's, and not the user's
-  text libraries;     // what the Python peers say that they run
-  double timeout;     // seconds for one run of a variant: 0 for no limit, negative for the default
-  bool marks_calls;   // `verify` ends each trial with a call inside an NVTX range
+  paths loads, allowed_races; // as the options gave them
+  const char *like;
+  text libraries;   // what the Python peers say that they run
+  double timeout;   // seconds for one run of a variant: 0 for no limit, negative for the default
+  bool marks_calls; // `verify` ends each trial with a call inside an NVTX range
 } device;
 
 // Opens a backend and says which on stderr. BACKEND_AUTO takes the GPU if there is one. For `bare`, see

@@ -23,7 +23,12 @@ static struct {
   int added;
 } loading;
 
-bool is_script(const char *path) { return has_extension(path, ".py"); }
+const char *function_in(const char *path) {
+  const char *colon = strrchr(basename(path), ':');
+  return colon && colon - path > 3 && strncmp(colon - 3, ".py", 3) == 0 ? colon + 1 : NULL;
+}
+
+bool is_script(const char *path) { return has_extension(path, ".py") || function_in(path); }
 
 static bool is_plain_name(const char *name) {
   bool plain = name && *name && strlen(name) <= LONGEST_NAME && strcasecmp(name, "all") != 0;
@@ -87,6 +92,7 @@ static void add_scripted(const script *peer) {
                                 .op = peer->op,
                                 .promises = peer->promises,
                                 .float_order = peer->float_order,
+                                .configs = peer->configs,
                                 .features = peer->features};
   add_entry((registry_entry){declared, declared, peer}, "a peer");
   text *libraries = &loading.on->libraries;
@@ -161,21 +167,24 @@ static void load_library(file_view file) {
 }
 
 // Returns null, or why a script could not be loaded.
-static const char *load(device *on, const char *path) {
+static const char *load(device *on, const char *named) {
+  const char *function = function_in(named);
+  char *path = formatted("%.*s", (int)(function ? function - 1 - named : (long)strlen(named)), named);
   loading.on = on;
-  loading.path = path;
+  loading.path = named;
   loading.added = 0;
   file_view file = file_open(path, MAX_PROGRAM_BYTES);
   const char *problem = NULL;
   if (is_script(path) && on->api->runs_cuda && !on->api->is_gpu)
     problem = "Python cannot reach the ptx backend's memory; use --backend emu or cuda";
   else if (is_script(path))
-    problem = load_script(path, on->api->is_gpu, add_scripted);
+    problem = load_script(path, function, on->like, on->api->is_gpu, add_scripted);
   else
     load_library(file);
   file_close(&file);
   if (!problem)
     device_add_to_build(on, path);
+  free(path);
   return problem;
 }
 
@@ -185,7 +194,8 @@ void device_load(device *on, const char *path) {
     fail("cannot load '%s': %s", path, problem);
   if (loading.added == 0)
     fail("'%s' has no variant; define one with %s", path,
-         is_script(path) ? "@sortlab.peer" : "SORTLAB_VARIANT(op, name)");
+         is_script(path) ? "@sortlab.peer, or give FILE.py:FUNCTION and --like"
+                         : "SORTLAB_VARIANT(op, name)");
 }
 
 void device_load_if_possible(device *on, const char *path) {

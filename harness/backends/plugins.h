@@ -4,13 +4,17 @@
 
 #include "backends/calls.h"
 
-// Runs a Python file, which calls `add` for each of its peers. Returns null, or what went wrong.
-typedef const char *(*script_loader)(const char *path, bool on_gpu, void (*add)(const script *));
+// Runs a Python file, which calls `add` for each of its peers, or for the one `function` if that is not null.
+// Returns null, or what went wrong.
+typedef const char *(*script_loader)(const char *path, const char *function, const char *like, bool on_gpu,
+                                     void (*add)(const script *));
 
 // Null unless the harness runs inside Python.
 extern script_loader load_script;
 
+// These two take the value of a --load. The second returns null unless that is FILE.py:FUNCTION.
 bool is_script(const char *path);
+const char *function_in(const char *path);
 
 // Adds the variants of a file to the device's. Fails on a wrong ABI version or a name that is taken.
 void device_load(device *on, const char *path);

@@ -56,12 +56,14 @@ bool run_program(char *const *arguments) {
 
 char *const *program_arguments;
 
-void finish_build_and_restart(const char *backend) {
+void finish_build_and_restart(const char *backend, const char *names) {
   char *settings = formatted("%s/settings.mk", program_folder());
   // The lock lets commands that were started together build in turn.
-  char *script = "MAKEFLAGS= MAKELEVEL= flock \"$0\" make -C \"$1\" -f \"$0\" -f Makefile \"$2\" >&2";
+  char *script =
+      "MAKEFLAGS= MAKELEVEL= LACKING=$3 flock \"$0\" make -C \"$1\" -f \"$0\" -f Makefile \"$2\" >&2";
   if (file_exists(program_folder(), "settings.mk") &&
-      run_program((char *[]){"sh", "-c", script, settings, (char *)home_folder(), (char *)backend, NULL}))
+      run_program((char *[]){"sh", "-c", script, settings, (char *)home_folder(), (char *)backend,
+                             (char *)names, NULL}))
     execv(program_path(), program_arguments);
-  fail("cannot build the other variants; run `make %s`", backend);
+  fail("cannot build %s; run `make %s`", names, backend);
 }

@@ -19,8 +19,8 @@ bool run_program(char *const *arguments);
 // What main was given.
 extern char *const *program_arguments;
 
-// After a build of only some variants: builds the backend's others with the same settings, and starts this
+// After a build of only some variants: builds the named ones too, with the same settings, and starts this
 // command again.
-_Noreturn void finish_build_and_restart(const char *backend);
+_Noreturn void finish_build_and_restart(const char *backend, const char *names);
 
 #endif

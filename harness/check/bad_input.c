@@ -23,11 +23,9 @@ static uint64_t run_with_error_word(trial *t) {
   buffers.error = (uint64_t *)device_allocate(t->space->on, sizeof word);
   api->transfer(buffers.error, &word, sizeof word);
   trial_reset(t, 0, 0xA5, 1);
-  if (api->tolerate_races)
-    api->tolerate_races(true);
   t->result = trial_call(t, t->problem, buffers, t->space->on->info.stream);
-  if (api->tolerate_races)
-    api->tolerate_races(false);
+  if (api->take_races)
+    api->take_races(&(int){0});
   if (trial_wait(t) && trial_check_status(t) && trial_matches(t, image_of_surroundings(t)))
     api->transfer(&word, buffers.error, sizeof word);
   api->release(buffers.error);

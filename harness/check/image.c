@@ -82,7 +82,8 @@ static void add_outputs(image *im, int replica, bool with_items) {
     const size_t bytes = width * (size_t)e->host.arrays[role].count;
     const size_t begin = width * (size_t)e->host.unwritten_front,
                  end = bytes - width * (size_t)e->host.unwritten_back;
-    if (begin < end && (with_items || role > SORTLAB_VALUES_OUT))
+    const bool is_undefined = role == SORTLAB_KEYS_OUT && t->who->promises & SORTLAB_INDICES_ONLY;
+    if (begin < end && !is_undefined && (with_items || role > SORTLAB_VALUES_OUT))
       add_span(im, holder, holder->front + begin, holder->front + end, e->on_device[role] + begin,
                (span_meaning){PART_RESULT, role, replica});
     if (!t->space->on->info.bare) {

@@ -1,5 +1,7 @@
 // Setting a run up, and judging what it left: what each kind of mismatch means.
+#include "check/conduct.h"
 #include "check/image.h"
+#include "inputs/segments.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -22,10 +24,36 @@ void trial_reset(trial *t, int draw, uint8_t poison, int replicas) {
   trial_watch(t);
 }
 
+// For a variant that writes no keys: those that its indices name. One that names none gives a key of zeros.
+static array keys_at_indices(const trial *t, int replica, array indices) {
+  const input *in = input_of(t, replica);
+  const answer *right = &expectation_of(t, replica)->host;
+  const array from = in->arrays[SORTLAB_KEYS_IN], keys = array_new(indices.count, from.width);
+  memset(keys.data, 0, array_bytes(keys));
+  for (int64_t range = 0; range < sortlab_ranges(&t->problem); ++range) {
+    const item_range items = input_range(in, range);
+    const int64_t length = items.end - items.begin,
+                  first = right->slots > 0 ? range * right->slots : items.begin;
+    for (int64_t i = first; i < first + (right->slots > 0 ? right->slots : length); ++i) {
+      uint64_t index = 0;
+      memcpy(&index, array_at(indices, i), (size_t)indices.width);
+      if (index < (uint64_t)length)
+        memcpy(array_at(keys, i), array_at(from, items.begin + (int64_t)index), (size_t)from.width);
+    }
+  }
+  return keys;
+}
+
 array trial_download(const trial *t, sortlab_role role, int replica) {
   const expectation *e = expectation_of(t, replica);
   if (!e->on_device[role])
     return (array){0};
+  if (role == SORTLAB_KEYS_OUT && t->who->promises & SORTLAB_INDICES_ONLY) {
+    array indices = trial_download(t, SORTLAB_VALUES_OUT, replica);
+    const array keys = keys_at_indices(t, replica, indices);
+    array_free(&indices);
+    return keys;
+  }
   const array copy = array_new(e->host.arrays[role].count, e->host.arrays[role].width);
   t->space->on->api->transfer(copy.data, region_data(result_region(t, role), replica), array_bytes(copy));
   return copy;
@@ -108,7 +136,10 @@ static bool fail_at_difference(trial *t, difference found) {
 
 bool trial_wait(trial *t) {
   const backend *api = t->space->on->api;
-  const char *error = api->finish();
+  const char *raised = call_collect(&t->who->entry), *error = api->finish();
+  if (raised)
+    t->result = (sortlab_result){SORTLAB_LAUNCH_FAILED, .path = raised};
+  conduct_collect(t);
   const bool foreign = api->used_foreign_stream && api->used_foreign_stream();
   watch_end();
   const bool is_abandoned = error && api->has_abandoned_launch && api->has_abandoned_launch();
@@ -165,7 +196,7 @@ static bool result_is_legal(trial *t) {
   return true;
 }
 
-bool trial_inspect(trial *t) {
+static bool inspect_output(trial *t) {
   if (!trial_wait(t) || !trial_check_status(t) || !result_is_legal(t))
     return false;
   const bool is_exact = (t->who->promises & (SORTLAB_STABLE | SORTLAB_UNORDERED)) == SORTLAB_STABLE;
@@ -177,6 +208,11 @@ bool trial_inspect(trial *t) {
   for (int replica = 0; right && replica < t->replicas; ++replica)
     right = ties_explain_output(t, replica);
   return right && trial_wait(t);
+}
+
+bool trial_inspect(trial *t) {
+  inspect_output(t);
+  return conduct_judge(t);
 }
 
 bool trial_inspect_untouched(trial *t, bool zero_count) {

@@ -44,3 +44,7 @@ size_t subject_scratch(const subject *who, sortlab_problem problem) {
   watch_end();
   return bytes;
 }
+
+bool subject_can_align(const subject *who, const test_case *c) {
+  return who->variant->alignment <= 1 || case_value(c, AXIS_MISALIGN) == 0;
+}

@@ -3,6 +3,7 @@
 #define CHECK_SUBJECT_H
 
 #include "backends/calls.h"
+#include "case/case.h"
 
 enum { LABEL_BYTES = 96 };
 
@@ -25,5 +26,8 @@ uint64_t subject_key(const subject *who, const sortlab_problem *problem);
 // scratch, and its trial finds the verdict.
 bool subject_supports(const subject *who, sortlab_problem problem);
 size_t subject_scratch(const subject *who, sortlab_problem problem);
+
+// False if the case shifts its buffers, and the subject needs more than the alignment of their items.
+bool subject_can_align(const subject *who, const test_case *c);
 
 #endif

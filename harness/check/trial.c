@@ -1,7 +1,6 @@
 #include "check/trial.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 
 const char *const TRIAL_STATUS_NAMES[] = {"ok", "wrong", "crashed", "timeout", "unsupported", "left out"};
 
@@ -20,6 +19,9 @@ trial trial_new(const subject *who, sortlab_problem problem, const test_case *c)
     trial_fail(&t, running->status, "%s", running->finding);
   else if (!subject_supports(who, problem))
     trial_fail(&t, TRIAL_UNSUPPORTED, "it serves %s", who->variant->serves);
+  else if (!subject_can_align(who, c))
+    trial_fail(&t, TRIAL_UNSUPPORTED, "it needs arrays that are aligned to %u bytes",
+               who->variant->alignment);
   return t;
 }
 
@@ -32,15 +34,17 @@ void trial_watch(const trial *t) {
   watch_begin(t->key, device_time_limit(t->space->on, sortlab_items(&t->problem) + t->problem.segments));
 }
 
-void trial_free(trial *t) { text_free(&t->finding); }
+void trial_free(trial *t) {
+  text_free(&t->finding);
+  text_free(&t->race);
+}
 
 bool trial_fail(trial *t, trial_status status, const char *format, ...) {
-  char message[512];
   va_list arguments;
+  text_add(&t->finding, "%s", t->finding.length ? " " : "");
   va_start(arguments, format);
-  vsnprintf(message, sizeof message, format, arguments);
+  text_add_list(&t->finding, format, arguments);
   va_end(arguments);
-  text_add(&t->finding, "%s%s", t->finding.length ? " " : "", message);
   t->status = status;
   return false;
 }
@@ -71,7 +75,9 @@ bool trial_check_status(trial *t) {
   if (r.status != SORTLAB_LAUNCH_FAILED)
     return trial_fail(t, TRIAL_WRONG, "it returned SORTLAB_%s for a problem that it supports",
                       (unsigned)r.status < COUNT_OF(statuses) ? statuses[r.status] : "?");
-  const bool has_reason = r.path && (sortlab_cuda_error(r) != 0 || t->who->entry.script);
+  if (t->who->entry.script)
+    return trial_fail(t, TRIAL_CRASHED, "Python raised an exception: %s", r.path);
+  const bool has_reason = r.path && sortlab_cuda_error(r) != 0;
   trial_fail(t, TRIAL_CRASHED, "it returned SORTLAB_LAUNCH_FAILED: %s",
              has_reason ? r.path : "it gave no reason");
   return sortlab_cuda_error(r) != 0 && trial_fail(t, TRIAL_CRASHED, "(CUDA error %d)", sortlab_cuda_error(r));

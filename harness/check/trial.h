@@ -26,6 +26,10 @@ typedef struct trial {
   int draw;              // the input that it gave the first of them; the others got the next ones
   int64_t comparisons, padding_comparisons;
   char route[SORTLAB_ROUTE_BYTES]; // on the first input
+  uint32_t habits;                 // those that the device has seen, as promises
+  text race;                       // the first that has yet to be judged
+  uint64_t race_key;
+  bool has_only_raced; // it failed, but its output was right
 } trial;
 
 // A trial that is TRIAL_OK so far, unless it is unsupported or an earlier worker has left a verdict on it. It

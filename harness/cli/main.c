@@ -2,6 +2,7 @@
 #include "backends/plugins.h"
 #include "base/home.h"
 #include "cli/options.h"
+#include "run/functions.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -11,7 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define RUNS_VARIANTS (TAKES(BACKEND) | TAKES(ARCH) | TAKES(LOAD) | TAKES(TIMEOUT))
+#define RUNS_VARIANTS                                                                                        \
+  (TAKES(BACKEND) | TAKES(ARCH) | TAKES(LOAD) | TAKES(TIMEOUT) | TAKES(LIKE) | TAKES(ALLOW))
 #define RECORDS (RUNS_VARIANTS | TAKES(OUT) | TAKES(QUICK) | TAKES(RESUME) | TAKES(SHARD))
 
 typedef struct command {
@@ -41,7 +43,8 @@ static const command COMMANDS[] = {
      "[AXES] [--quick]",
      "check only; without --n, the suite and a search",
      "  sortlab verify --variant warp_merge\n"
-     "  sortlab verify --variant auto --key f32 --value index --n 2..128 --dist extremes\n"},
+     "  sortlab verify --variant auto --key f32 --value index --n 2..128 --dist extremes\n"
+     "  sortlab verify --load mine.py:my_sort --like torch.sort\n"},
     {"hunt",
      command_hunt,
      RUNS_VARIANTS | TAKES(FOR) | TAKES(SECONDS) | TAKES(OUT) | TAKES(AXES),
@@ -190,11 +193,13 @@ static int dispatch(int argc, char **argv) {
       fail("unexpected argument '%s'; usage: sortlab %s %s", argv[i], c->name, c->usage);
   if (r.operands.count < c->operands.fewest)
     fail("sortlab %s needs %s", c->name, c->operands.what);
+  prepare_functions(&r.worker, &r.sweep, c->act == command_run || c->act == command_profile);
   const int status = c->act(&r);
   sweep_free(&r.sweep);
   free(r.operands.at);
   free(r.values.at);
   free(r.worker.loads.at);
+  free(r.worker.allowed_races.at);
   free(r.compared.at);
   return status;
 }

@@ -12,7 +12,8 @@ static const struct {
 } OPTIONS[OPTION_COUNT] = {
     {"backend", "auto, cuda, emu or ptx; auto takes the GPU if there is one [auto]"},
     {"arch", "the GPU that the ptx backend stands in for, from sm_75 to sm_120 [sm_90]"},
-    {"load", "a shared object of your variants, or a .py file of your peers; may be repeated"},
+    {"load",
+     "a shared object of your variants, a .py file of your peers, or FILE.py:FUNCTION; may be repeated"},
     {"out", "where to write"},
     {"quick", "run only a few of the cases", true},
     {"resume", "complete the run in --out, or else the latest unfinished one in results/", true},
@@ -36,6 +37,9 @@ static const struct {
     {"json", "also write the verdict to this file, for a script"},
     {"for", "wrong or slow: the kind of input to look for"},
     {"seconds", "how long to look [60]"},
+    {"like",
+     "what a loaded FUNCTION replaces: numpy.sort, torch.sort, torch.argsort, torch.topk or custom_kernel"},
+    {"allow", "FILE:LINE: a race there is reported, but fails nothing; may be repeated"},
 };
 
 static const char *const OVERRIDES[] = {"variant", "input",   "format", "column",
@@ -100,6 +104,14 @@ static int parse_architecture(const char *value) {
   return (int)strtol(value + strlen("sm_"), NULL, 10);
 }
 
+static const char *parse_place(const char *value) {
+  const char *colon = strrchr(value, ':');
+  if (!colon || colon == value || !colon[1] || colon[1 + strspn(colon + 1, "0123456789")] ||
+      strchr(value, '\n'))
+    fail("bad value '%s' for --allow: expected FILE:LINE, as in the report of the race", value);
+  return value;
+}
+
 static void set_option(request *r, option o, const char *value) {
   static const char *const backends[] = {"auto", "cuda", "emu", "ptx", NULL};
   const char *name = OPTIONS[o].name;
@@ -125,6 +137,10 @@ static void set_option(request *r, option o, const char *value) {
   case OPTION_THRESHOLD: set_once(&r->threshold, name, value); break;
   case OPTION_VALUES: APPEND(r->values.at, r->values.count, value); break;
   case OPTION_LOAD: APPEND(r->worker.loads.at, r->worker.loads.count, value); break;
+  case OPTION_LIKE: set_once(&r->worker.like, name, value); break;
+  case OPTION_ALLOW:
+    APPEND(r->worker.allowed_races.at, r->worker.allowed_races.count, parse_place(value));
+    break;
   case OPTION_ARCH: r->worker.architecture = parse_architecture(value); break;
   case OPTION_SHARD: r->shard = parse_shard(value); break;
   case OPTION_TIMEOUT: r->worker.timeout = parse_amount(name, value, "s"); break;

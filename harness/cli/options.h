@@ -31,6 +31,8 @@ typedef enum option {
   OPTION_JSON,
   OPTION_FOR,
   OPTION_SECONDS,
+  OPTION_LIKE,
+  OPTION_ALLOW,
   OPTION_COUNT,
   OPTION_AXES = OPTION_COUNT, // stands for all the options of a sweep
   OPTION_OVERRIDES            // and this for those that can change an experiment's sweeps

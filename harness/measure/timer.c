@@ -80,23 +80,22 @@ typedef struct contest {
 } contest;
 
 // Variants share the inputs of a round. They are renewed when one would otherwise meet them again.
-static void give_unseen_inputs(const contest *race, const contender *c, uint8_t poison) {
+static void give_unseen_inputs(const contest *field, const contender *c, uint8_t poison) {
   if (*c->has_seen) {
-    for (int replica = 0; replica < race->w->replicas; ++replica)
-      workspace_renew(race->w, 1 + replica);
-    memset(race->have_seen, false, (size_t)race->trials);
+    for (int replica = 0; replica < field->w->replicas; ++replica)
+      workspace_renew(field->w, 1 + replica);
+    memset(field->have_seen, false, (size_t)field->trials);
   }
   *c->has_seen = true;
-  trial_reset(c->trial, 1, poison, race->w->replicas);
+  trial_reset(c->trial, 1, poison, field->w->replicas);
 }
 
-// A variant that cannot be captured may wait for the stream, which would never end while it is held.
-static sample take_sample(const contest *race, const contender *c, uint8_t poison) {
-  const workspace *w = race->w;
+static sample take_sample(const contest *field, const contender *c, uint8_t poison) {
+  const workspace *w = field->w;
   if (c->trial)
-    give_unseen_inputs(race, c, poison);
-  const sample taken = w->on->api->time_cold(
-      c->work, !c->trial || c->trial->who->promises & (SORTLAB_CAPTURABLE | SORTLAB_NEVER_WAITS));
+    give_unseen_inputs(field, c, poison);
+  const sample taken =
+      w->on->api->time_cold(c->work, c->trial ? c->trial->who->promises : SORTLAB_CAPTURABLE);
   if (c->trial && !trial_inspect(c->trial)) {
     trial_fail(c->trial, c->trial->status, "(in a timed run)");
     trial_contain(c->trial);
@@ -104,10 +103,10 @@ static sample take_sample(const contest *race, const contender *c, uint8_t poiso
   return (sample){taken.gpu_us / w->replicas, taken.wall_us / w->replicas, taken.sm_mhz};
 }
 
-static sample take_unthrottled_sample(const contest *race, const contender *c, uint8_t poison) {
+static sample take_unthrottled_sample(const contest *field, const contender *c, uint8_t poison) {
   static throttle_guard guard;
   for (;; ++c->timing->throttled) {
-    const sample taken = take_sample(race, c, poison);
+    const sample taken = take_sample(field, c, poison);
     if (!is_running(c) || throttle_accepts(&guard, taken.sm_mhz))
       return taken;
     usleep(1000U << guard.refusals); // lets the GPU cool
@@ -122,9 +121,9 @@ static bool is_outclassed(const contender *c, const contender *all, int trials) 
 }
 
 // Round -1 warms up, and is not kept.
-static void run_rounds(const contest *race, int rounds, uint64_t seed) {
-  const contender *all = race->all;
-  const int trials = race->trials;
+static void run_rounds(const contest *field, int rounds, uint64_t seed) {
+  const contender *all = field->all;
+  const int trials = field->trials;
   random_stream random = {seed};
   int *order = allocate_zeroed((size_t)trials + 1, sizeof(int));
   for (int round = -1; round < rounds; ++round) {
@@ -135,7 +134,7 @@ static void run_rounds(const contest *race, int rounds, uint64_t seed) {
       if (!is_running(c) || stopped || (round == FEWEST_SAMPLES && c->trial && is_outclassed(c, all, trials)))
         continue;
       const sample taken =
-          (round < 0 ? take_sample : take_unthrottled_sample)(race, c, (uint8_t)random_word(&random));
+          (round < 0 ? take_sample : take_unthrottled_sample)(field, c, (uint8_t)random_word(&random));
       if (round >= 0) {
         c->timing->gpu_us[round] = taken.gpu_us;
         c->timing->sm_mhz[round] = taken.sm_mhz;

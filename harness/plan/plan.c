@@ -22,7 +22,8 @@ size_t most_scratch(const subject_list *subjects, sortlab_problem problem) {
 
 static bool is_served(const subject_list *subjects, const test_case *c) {
   for (int i = 0; i < subjects->count; ++i)
-    if (subject_supports(&subjects->subjects[i], case_problem(c)))
+    if (subject_can_align(&subjects->subjects[i], c) &&
+        subject_supports(&subjects->subjects[i], case_problem(c)))
       return true;
   return false;
 }

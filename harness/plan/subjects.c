@@ -96,6 +96,16 @@ static _Noreturn void fail_unknown_variant(const sweep *s, const backend *api, v
   fail_unknown(request.where, "variant", request.name, names);
 }
 
+static _Noreturn void build_named_variants(const sweep *s, const backend *api,
+                                           const unbuilt_variant *lacking) {
+  text names = {0};
+  text_add(&names, "%s", s->variant_count > 0 ? lacking->name : "all");
+  for (int i = 0; i < s->variant_count; ++i)
+    text_add(&names, ",%s", s->variants[i].name);
+  note("the %s variant '%s' is not built yet, so make will build it", lacking->op, lacking->name);
+  finish_build_and_restart(api->name, names.chars);
+}
+
 static void add_request(subject_list *list, const sweep *s, const backend *api, variant_request request,
                         bool every_config, bool is_baseline) {
   char *name = formatted("%.*s", (int)strcspn(request.name, "@"), request.name);
@@ -108,10 +118,8 @@ static void add_request(subject_list *list, const sweep *s, const backend *api, 
     }
   for (const unbuilt_variant *v = api->unbuilt_variants; v && v->name; ++v) {
     const bool is_wanted = everything || strcasecmp(v->name, name) == 0;
-    if (is_wanted && (!found || sweep_has_op(s, (sortlab_op)find_name(OPERATION_NAMES, v->op)))) {
-      note("the %s variant '%s' is not built yet, so make will build the rest", v->op, v->name);
-      finish_build_and_restart(api->name);
-    }
+    if (is_wanted && (!found || sweep_has_op(s, (sortlab_op)find_name(OPERATION_NAMES, v->op))))
+      build_named_variants(s, api, v);
   }
   if (!found && find_name(api->absent_variants, name) < 0)
     fail_unknown_variant(s, api, request);

@@ -64,7 +64,7 @@ bool suite_accepts(const suite *s, const test_case *c) {
                        p.rows * p.n > 4 * (int64_t)(s->on_gpu ? LONGEST_ON_GPU : LONGEST_EMULATED);
   return !is_mostly_filler && !is_huge &&
          !(has_nans && s->who->variant->float_order == SORTLAB_NANS_UNSUPPORTED) && !case_conflict(c) &&
-         subject_supports(s->who, p);
+         subject_can_align(s->who, c) && subject_supports(s->who, p);
 }
 
 // A value that hides no fault of the axis that a case is aimed at.
@@ -128,8 +128,9 @@ static bool search(suite *s, test_case *c, const setting *settings, int count) {
   bool impossible = false;
   for (int attempt = 0; attempt < FREE_ATTEMPTS + GUIDED_ATTEMPTS && !impossible; ++attempt) {
     filling how = {0};
-    if (attempt >= FREE_ATTEMPTS && s->list.count > 0) {
-      how.model = &s->list.cases[random_below(&s->random, s->list.count)];
+    if (attempt >= FREE_ATTEMPTS && (s->list.count > 0 || s->has_model)) {
+      how.model =
+          s->list.count > 0 ? &s->list.cases[random_below(&s->random, s->list.count)] : &s->first_model;
       how.model_share = attempt % 2 ? 100 : 70;
       if (attempt % 4 == 3)
         how.other = (setting){AXIS_N, how.model->at[AXIS_N]};
@@ -208,6 +209,24 @@ bool suite_add(suite *s, bool is_light, const setting *settings, int count) {
   return found;
 }
 
+// Goes through every type and order, in plain cases of some sizes.
+static bool find_first_model(suite *s) {
+  static const int64_t SIZES[] = {64, 1, 4096, 1 << 16};
+  const level_list *keys = &s->levels[AXIS_KEY], *values = &s->levels[AXIS_VALUE],
+                   *orders = &s->levels[AXIS_ORDER];
+  for (int i = 0; i < COUNT_OF(SIZES) * keys->count * values->count * orders->count; ++i) {
+    const int value = i / keys->count, order = value / values->count, size = order / orders->count;
+    const setting types[] = {{AXIS_N, SIZES[size]},
+                             {AXIS_KEY, keys->values[i % keys->count]},
+                             {AXIS_VALUE, values->values[value % values->count]},
+                             {AXIS_ORDER, orders->values[order % orders->count]}};
+    if (try_filling(s, &s->first_model, types, COUNT_OF(types) - !suite_has_axis(s, AXIS_ORDER),
+                    (filling){.plain = true}, &(bool){0}))
+      return true;
+  }
+  return false;
+}
+
 suite suite_new(const subject *who, const sweep *pinned, bool on_gpu, uint64_t seed) {
   const sortlab_config *configs = who->variant->configs;
   const int64_t tile = configs && configs[0].name ? configs[who->config ? who->config - 1 : 0].tile : 0;
@@ -219,5 +238,6 @@ suite suite_new(const subject *who, const sweep *pinned, bool on_gpu, uint64_t s
              .random = {random_at(seed, (uint64_t)who->config)}};
   for (axis a = 0; a < AXIS_COUNT; ++a)
     s.levels[a] = levels_of(&s, a);
+  s.has_model = find_first_model(&s);
   return s;
 }

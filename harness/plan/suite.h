@@ -29,6 +29,8 @@ typedef struct suite {
   level_list levels[AXIS_COUNT];
   random_stream random;
   case_list list;
+  test_case first_model; // one that it accepts, for as long as the list is empty
+  bool has_model;
   int unplaced;  // aimed cases that the subject accepts in no form that was found
   text examples; // the first few of those
 } suite;

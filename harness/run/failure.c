@@ -5,6 +5,13 @@
 #include <errno.h>
 #include <stdlib.h>
 
+static void add_each(text *to, const char *option, paths values) {
+  for (int i = 0; i < values.count; ++i) {
+    text_add(to, " %s ", option);
+    text_add_shell(to, values.at[i]);
+  }
+}
+
 void failure_add_command(text *to, const device *on, const subject *who, const test_case *c,
                          const char *command) {
   text_add_shell(to, getenv("SORTLAB_PROGRAM") ? program_path() : program_invocation_name);
@@ -13,10 +20,10 @@ void failure_add_command(text *to, const device *on, const subject *who, const t
     text_add(to, " --arch sm_%s", on->info.architecture);
   text_add(to, " --variant ");
   text_add_shell(to, who->label);
-  for (int i = on->own_file_count; i < on->build_file_count; ++i) {
-    text_add(to, " --load ");
-    text_add_shell(to, on->build_files[i]);
-  }
+  add_each(to, "--load", on->loads);
+  add_each(to, "--allow", on->allowed_races);
+  if (on->like)
+    text_add(to, " --like %s", on->like);
   if (on->timeout >= 0)
     text_add(to, " --timeout %g", on->timeout);
   text_add(to, "%s", on->info.bare ? " --bare" : "");

@@ -23,6 +23,7 @@ static result_row row_of(const stage *s, const test_case *c, const trial *t, con
                   .who = t->who,
                   .path = t->status == TRIAL_UNSUPPORTED ? NULL : t->result.path,
                   .route = t->route,
+                  .habits = t->habits | t->who->promises,
                   .status = t->status,
                   .comparisons = ok ? t->comparisons : NOT_COUNTED,
                   .padding_comparisons = ok ? t->padding_comparisons : NOT_COUNTED,
@@ -116,8 +117,7 @@ static const kernel_report *report_kernels(trial *t, int draw, int *count) {
   const device *on = t->space->on;
   trial_reset(t, draw, 0, 1);
   if (on->api->trace_cold)
-    return on->api->trace_cold((task){trial_enqueue, t},
-                               t->who->promises & (SORTLAB_CAPTURABLE | SORTLAB_NEVER_WAITS), count);
+    return on->api->trace_cold((task){trial_enqueue, t}, t->who->promises, count);
   on->api->start_profile(true);
   trial_enqueue(t, on->info.stream);
   return on->api->end_profile(count);

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/hash.h"
+#include "check/conduct.h"
 #include "report/table.h"
 
 #include <inttypes.h>
@@ -72,6 +73,7 @@ static void add_to_group(group *g, const outcome *own) {
   sum->found.verified += own->found.verified;
   sum->found.cut_off += own->found.cut_off + own->score.left_out;
   sum->found.was_stopped_by_clock |= own->found.was_stopped_by_clock;
+  sum->habits |= own->habits;
   sum->skipped += own->skipped;
   sum->lines += own->lines;
   sum->lines_run += own->lines_run;
@@ -95,6 +97,12 @@ static text unchecked_of(const group *g, const device *on, bool was_searched) {
     text_add(&kinds, "%d cases that were cut off as too slow for this backend\n", found->cut_off);
   if (found->was_stopped_by_clock)
     text_add(&kinds, "larger sizes, since its work cannot be counted and the clock stopped the search\n");
+  if (g->who->variant->float_order == SORTLAB_NANS_UNSUPPORTED)
+    text_add(&kinds, "keys that are NaN, for which it declares no order\n");
+  if (g->who->variant->alignment > 1)
+    text_add(&kinds, "arrays that are not aligned to %u bytes\n", g->who->variant->alignment);
+  for (int i = 0; i < on->allowed_races.count; ++i)
+    text_add(&kinds, "races at %s, which --allow accepts\n", on->allowed_races.at[i]);
   if (g->sum.lines == 0 && g->sum.score.failed == 0)
     text_add(&kinds, "which lines never ran%s\n", api->is_gpu ? "; the emu and ptx backends tell" : "");
   if (api->is_gpu || !api->runs_cuda)
@@ -116,12 +124,16 @@ static bool is_of(const remark *r, const group *g, bool is_line) {
   return r->of >= g->first && r->of < g->end && (r->status == TRIAL_OK) == is_line;
 }
 
+static const char *habits_of(const group *g) { return habit_names(g->sum.habits | g->who->promises); }
+
 static void print_reach(const verdicts *v, const group *g, const char *unchecked) {
   const int64_t *largest = g->sum.found.largest;
   printf("%s (%s) passed %d cases, %d of them from the ladder and the search.\n", g->who->label,
          OPERATION_NAMES[g->who->variant->op], g->sum.score.verified, g->sum.found.verified);
   printf("  largest: n = %" PRId64 ", %" PRId64 " rows, %" PRId64 " segments\n", largest[0], largest[1],
          largest[2]);
+  if (*habits_of(g))
+    printf("  habits: %s\n", habits_of(g));
   if (g->sum.lines > 0)
     printf("  lines: %d of %d ran%s", g->sum.lines_run, g->sum.lines,
            g->sum.lines_run < g->sum.lines ? "; these never did:" : "");
@@ -143,6 +155,7 @@ static void add_json(text *json, const verdicts *v, const group *g, const device
   add_member(json, json->length ? ",\n  {" : "\n  {", "name", g->who->label);
   add_member(json, ", ", "op", OPERATION_NAMES[g->who->variant->op]);
   add_member(json, ", ", "backend", on->api->name);
+  add_member(json, ", ", "habits", habits_of(g));
   const int64_t *largest = g->sum.found.largest;
   text_add(json,
            ", \"cases\": %d, \"largest_n\": %" PRId64 ", \"largest_rows\": %" PRId64

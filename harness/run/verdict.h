@@ -12,6 +12,8 @@ enum { MAX_SCORES = 1 << 14, MOST_REMARKS = 1 << 16 };
 typedef struct outcome {
   score score;
   findings found;
+  int races; // failures whose output was right, after which the checks go on
+  uint32_t habits;
   int skipped;          // cases of the suite, for want of effort
   int lines, lines_run; // of all the variant's configs, kept with the last of them
   bool is_done;

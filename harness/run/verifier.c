@@ -1,6 +1,7 @@
 #include "run/verifier.h"
 
 #include "base/hash.h"
+#include "check/conduct.h"
 #include "report/progress.h"
 #include "run/failure.h"
 #include "run/shrink.h"
@@ -65,7 +66,8 @@ static void report(verifier *v, const stage *s, outcome *outcomes, const test_ca
   text printed = {0}, *messages = allocate_zeroed((size_t)count, sizeof(text));
   test_case *shrunk = allocate_zeroed((size_t)count, sizeof(test_case));
   for (int i = 0; i < count; ++i) {
-    const int earlier = outcomes[trials[i].who - s->subjects.subjects].score.failed;
+    const outcome *own = &outcomes[trials[i].who - s->subjects.subjects];
+    const int earlier = trials[i].has_only_raced ? own->races : own->score.failed - own->races;
     if (trials[i].status == TRIAL_LEFT_OUT)
       failure_describe(&printed, v->on, &trials[i], c);
     else if (trial_has_failed(&trials[i]) && !(v->p->is_suite && earlier >= FAILURES_SHOWN))
@@ -79,6 +81,10 @@ static void report(verifier *v, const stage *s, outcome *outcomes, const test_ca
     outcome *own = &outcomes[t->who - s->subjects.subjects];
     own->score.verified += t->status == TRIAL_OK;
     own->score.failed += trial_has_failed(t);
+    own->races += t->has_only_raced;
+    own->habits |= t->habits;
+    if (t->has_only_raced)
+      conduct_mute_race(t);
     own->score.unsupported += t->status == TRIAL_UNSUPPORTED;
     own->score.left_out += t->status == TRIAL_LEFT_OUT;
     own->score.timed_out |= t->status == TRIAL_TIMEOUT;
@@ -144,7 +150,8 @@ static void run_cases(verifier *v, const stage *s, outcome *outcomes, explorer *
       continue;
     // A suite of hundreds of cases that each take the whole time limit would help nobody.
     const bool is_over = (v->options.fail_fast && v->state->any_failed) ||
-                         (v->p->is_suite && outcomes->score.timed_out) || (e && outcomes->score.failed > 0);
+                         (v->p->is_suite && outcomes->score.timed_out) ||
+                         (e && outcomes->score.failed > outcomes->races);
     if (!is_over && e && e->work + explorer_expects(e, case_weight(c)) > work) {
       outcomes->skipped++;
     } else if (!is_over) {
@@ -192,7 +199,7 @@ static void examine(verifier *v, stage *s, outcome *own) {
   e.show = show_search;
   e.viewer = &v->bar;
   run_cases(v, s, own, &e, (uint64_t)(SUITE_SECONDS * second));
-  if (own->score.failed == 0 && !(v->options.fail_fast && v->state->any_failed)) {
+  if (own->score.failed == own->races && !(v->options.fail_fast && v->state->any_failed)) {
     explorer_adopt(&e, &s->cases);
     explore(&e, second);
     progress_clear(&v->bar);

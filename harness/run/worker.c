@@ -76,6 +76,9 @@ device start_worker(const worker_options *options, const sweep *sweeps, int coun
   mute_notes(quiet && *quiet);
   device on = device_open(options->backend, options->bare, options->architecture);
   on.timeout = options->timeout;
+  on.allowed_races = options->allowed_races;
+  on.loads = options->loads;
+  on.like = options->like;
   for (int i = 0; i < options->loads.count; ++i)
     device_load(&on, options->loads.at[i]);
   for (int i = 0; i < scripts.count; ++i) {

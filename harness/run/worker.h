@@ -10,8 +10,9 @@ typedef struct worker_options {
   backend_choice backend;
   int architecture; // such as 86; 0 if not given
   bool bare;
-  paths loads;
-  double timeout; // negative if not given
+  paths loads, allowed_races;
+  const char *like; // null, or what the loaded functions replace
+  double timeout;   // negative if not given
 } worker_options;
 
 // Goes on in a supervised worker, inside Python if the options or the sweeps need that, and opens the device

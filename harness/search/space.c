@@ -4,7 +4,7 @@
 #include "plan/plan.h"
 
 static bool is_served(const space *s, const test_case *c) {
-  if (case_conflict(c))
+  if (case_conflict(c) || !subject_can_align(s->who, c))
     return false;
   const sortlab_problem p = case_problem(c);
   return subject_supports(s->who, p) && (!s->rival || subject_supports(s->rival, p));

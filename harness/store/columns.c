@@ -1,5 +1,6 @@
 #include "store/columns.h"
 
+#include "check/conduct.h"
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -64,6 +65,7 @@ static const char *const NAMES[] = {"op",
                                     "offsets_sha256",
                                     "segment_count",
                                     "route",
+                                    "habits",
                                     NULL};
 
 const char *const *column_names(void) {
@@ -92,6 +94,7 @@ void columns_add_row(text *to, const result_row *r, const char *backend_name) {
   } words[] = {{"variant", r->who->label},
                {"path", r->path ? r->path : ""},
                {"route", r->route ? r->route : ""},
+               {"habits", habit_names(r->habits)},
                {"backend", backend_name},
                {"status", TRIAL_STATUS_NAMES[r->status]},
                {"baseline", r->baseline ? r->baseline->label : ""},

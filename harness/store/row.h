@@ -11,6 +11,7 @@ typedef struct result_row {
   const test_case *c;
   const subject *who, *baseline;
   const char *path, *route;
+  uint32_t habits; // among promises
   trial_status status;
   int64_t comparisons, padding_comparisons;
   double comparison_bound;

@@ -48,7 +48,9 @@ def array_of(raw: RawArray, problem: Problem, on_gpu: bool) -> Array:
     # Indices are signed, since that is what the libraries make.
     value = {"u32": "<u4", "u64": "<u8", "index": "<i4"}.get(problem.value, "<i8")
     shape = (raw.rows, raw.count // raw.rows) if raw.rows > 0 else (raw.count,)
-    return Array(raw.at, shape, typestr_of(KEYS[raw.key]) if raw.key else value, on_gpu)
+    return Array(
+        raw.at, shape, typestr_of(KEYS[raw.key]) if raw.key else value, on_gpu, KEYS[raw.key] == "bf16"
+    )
 
 
 def call_of(problem: Problem, raw: RawProblem, arrays: Sequence[RawArray], stream: int, on_gpu: bool) -> Call:

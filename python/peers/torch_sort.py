@@ -17,10 +17,6 @@ import sortlab
 )
 def torch_sort(call: sortlab.Call) -> None:
     """torch.sort, stable, into given outputs"""
-    keys, sorted_keys, indices = (
-        torch.as_tensor(array, device="cuda") for array in (call.keys_in, call.keys_out, call.values_out)
-    )
-    if call.problem.key == "bf16":
-        keys, sorted_keys = keys.view(torch.bfloat16), sorted_keys.view(torch.bfloat16)
+    keys, sorted_keys, indices = (array.tensor() for array in (call.keys_in, call.keys_out, call.values_out))
     with torch.cuda.stream(torch.cuda.ExternalStream(call.stream)):
         torch.sort(keys, stable=True, descending=call.problem.descending, out=(sorted_keys, indices))

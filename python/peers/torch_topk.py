@@ -17,10 +17,6 @@ import sortlab
 )
 def torch_topk(call: sortlab.Call) -> None:
     """torch.topk, sorted, into given outputs"""
-    keys, winners, indices = (
-        torch.as_tensor(array, device="cuda") for array in (call.keys_in, call.keys_out, call.values_out)
-    )
-    if call.problem.key == "bf16":
-        keys, winners = keys.view(torch.bfloat16), winners.view(torch.bfloat16)
+    keys, winners, indices = (array.tensor() for array in (call.keys_in, call.keys_out, call.values_out))
     with torch.cuda.stream(torch.cuda.ExternalStream(call.stream)):
         torch.topk(keys, winners.shape[1], largest=call.problem.descending, out=(winners, indices))

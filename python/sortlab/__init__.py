@@ -1,11 +1,12 @@
 """GPU sort, top-k, merge and partition for PyTorch, CuPy and other arrays that speak DLPack.
 
-`peer` instead adds a function of yours to the harness, which then verifies and times it.
+`verify` instead checks a function of yours, and `peer` adds one to the harness, which also times it.
 """
 
 from .operations import merge, partition, sort, top_k
 from .peers import Array, Call, Function, Peer, Problem, check_names, peer, registered
 from .structs import FLOAT_ORDERS, KEYS, OPS, VALUES
+from .verifying import Verdict, verify
 
 __all__ = [
     "FLOAT_ORDERS",
@@ -17,6 +18,7 @@ __all__ = [
     "Function",
     "Peer",
     "Problem",
+    "Verdict",
     "check_names",
     "merge",
     "partition",
@@ -24,4 +26,5 @@ __all__ = [
     "registered",
     "sort",
     "top_k",
+    "verify",
 ]

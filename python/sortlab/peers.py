@@ -21,12 +21,32 @@ from .structs import FLOAT_ORDERS, KEYS, OPS, VALUES
 
 @dataclass(frozen=True)
 class Array:
-    """The harness's memory, for torch.as_tensor, cupy.asarray or, on the emulator, numpy.asarray."""
+    """The harness's memory, for `tensor()`, cupy.asarray or, on the emulator, numpy.asarray."""
 
     address: int
     shape: tuple[int, ...]
     typestr: str
     on_gpu: bool
+    is_bf16: bool = False
+
+    def tensor(self) -> Any:
+        """A PyTorch tensor on the same memory."""
+        import numpy
+        import torch
+
+        tensor = (
+            torch.as_tensor(self, device="cuda") if self.on_gpu else torch.from_numpy(numpy.asarray(self))
+        )
+        return tensor.view(torch.bfloat16) if self.is_bf16 else tensor
+
+    # With these two, a Triton kernel on a GPU takes the array as it is. Its interpreter needs `tensor()`.
+    @property
+    def dtype(self) -> str:
+        kind = {"i": "int", "u": "uint", "f": "float", "V": "int"}[self.typestr[1]]
+        return "bfloat16" if self.is_bf16 else f"{kind}{8 * int(self.typestr[2:])}"
+
+    def data_ptr(self) -> int:
+        return self.address
 
     def interface(self, on_gpu: bool) -> dict[str, Any]:
         if on_gpu != self.on_gpu:
@@ -63,7 +83,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Call:
-    """One run. Absent arrays are None, and bf16 comes as int16.
+    """One run. Absent arrays are None, and bf16 comes as int16, except from `tensor()`.
 
     The arrays of a sort have the shape (rows, n), or are flat if there are segments. So have the inputs of a
     top-k, whose outputs have a row for each row or segment.

@@ -2,6 +2,7 @@
 // marks the line that its report must give. Never run these on a GPU: some of them hang.
 #include "plain_vtable.cuh"
 
+#include <cooperative_groups.h>
 #include <cuda_pipeline.h>
 
 namespace {
@@ -119,6 +120,13 @@ AFTER_SORTING(flag_before_barrier, 2, 64) {
   }
 }
 
+void launch_dependent(void (*kernel)(Call), Call c) {
+  cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config = {1, 1, 0, c.stream, &early, 1};
+  cudaLaunchKernelEx(&config, kernel, c);
+}
+
 template <bool WAITS>
 __global__ void read_output(Call c) {
   if (WAITS)
@@ -127,11 +135,8 @@ __global__ void read_output(Call c) {
 }
 template <bool WAITS>
 void launch_early(Call c) {
-  cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
-  early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config = {1, 1, 0, c.stream, &early, 1};
   rank_keys<<<1, LONGEST, 0, c.stream>>>(c);
-  cudaLaunchKernelEx(&config, read_output<WAITS>, c);
+  launch_dependent(read_output<WAITS>, c);
 }
 void launch_does_not_wait(Call c) { launch_early<false>(c); }
 void right_dependent_launch(Call c) { launch_early<true>(c); }
@@ -201,6 +206,142 @@ void uses_graphs(Call c) {
 }
 
 void uses_default_stream(Call c) { rank_keys<<<1, LONGEST>>>(c); }
+
+__global__ void copy_to_scratch(Call c) {
+  cudaTriggerProgrammaticLaunchCompletion();
+  c.scratch[0] += 1; // fills_on_default_stream middle_never_waits read_only_after_wait
+}
+
+void fills_on_default_stream(Call c) {
+  cudaStreamSynchronize(c.stream);
+  cudaMemset(c.scratch, 0, sizeof *c.scratch);
+  copy_to_scratch<<<1, 1, 0, c.stream>>>(c);
+  rank_keys<<<1, LONGEST, 0, c.stream>>>(c);
+  cudaDeviceSynchronize();
+}
+
+void copies_on_default_stream(Call c) {
+  unsigned first;
+  rank_keys<<<1, LONGEST, 0, c.stream>>>(c);
+  cudaMemcpy(&first, c.out, sizeof first, cudaMemcpyDeviceToHost);
+}
+
+void never_joins(Call c) {
+  cudaStream_t side;
+  cudaStreamCreate(&side);
+  cudaStreamSynchronize(c.stream);
+  rank_keys<<<1, LONGEST, 0, side>>>(c);
+  cudaStreamDestroy(side);
+}
+
+template <bool WAITS>
+__global__ void do_nothing(Call) {
+  if (WAITS)
+    cudaGridDependencySynchronize();
+}
+template <bool AS_READ_ONLY>
+__global__ void read_scratch(Call c) {
+  cudaGridDependencySynchronize();
+  c.scratch[1] = AS_READ_ONLY ? __ldg(c.scratch) : c.scratch[0];
+}
+void chain(Call c, void (*middle)(Call), void (*last)(Call)) {
+  rank_keys<<<1, LONGEST, 0, c.stream>>>(c);
+  copy_to_scratch<<<1, 1, 0, c.stream>>>(c);
+  launch_dependent(middle, c);
+  launch_dependent(last, c);
+}
+void middle_never_waits(Call c) { chain(c, do_nothing<false>, read_scratch<false>); }
+void read_only_after_wait(Call c) { chain(c, read_scratch<true>, do_nothing<true>); }
+void right_chain(Call c) { chain(c, do_nothing<true>, read_scratch<false>); }
+
+AFTER_SORTING(read_only_but_written, 1, 64) {
+  c.scratch[threadIdx.x] = c.n;
+  __syncthreads();
+  c.scratch[64 + threadIdx.x] = __ldg(c.scratch + 63 - threadIdx.x); // read_only_but_written
+}
+
+// The halves first sync among themselves, and then the even and the odd lanes may.
+template <bool CROSSES>
+__device__ void sync_in_parts(Call c) {
+  __shared__ unsigned words[32];
+  words[threadIdx.x] = c.n;
+  __syncwarp(threadIdx.x < 16 ? 0xFFFF : 0xFFFF0000);
+  if (CROSSES)
+    __syncwarp(0x55555555U << threadIdx.x % 2);
+  c.scratch[threadIdx.x] = words[31 - threadIdx.x]; // syncs_half_warps
+}
+AFTER_SORTING(syncs_half_warps, 1, 32) { sync_in_parts<false>(c); }
+AFTER_SORTING(right_partial_syncs, 1, 32) { sync_in_parts<true>(c); }
+
+AFTER_SORTING(junk_is_compared, 1, 32) {
+  __shared__ unsigned words[64];
+  words[threadIdx.x] = c.n;
+  __syncthreads();
+  c.scratch[words[32 + threadIdx.x] == c.in[0] ? 32 : threadIdx.x] = c.n; // junk_is_compared
+}
+
+__global__ void fill_piece(unsigned *piece) {
+  piece[threadIdx.x] = 1; // overruns_its_piece
+}
+void overruns_its_piece(Call c) {
+  sortlab::ScratchCutter cutter = {c.scratch};
+  fill_piece<<<1, 65, 0, c.stream>>>(cutter.take<unsigned>(64));
+  rank_keys<<<1, LONGEST, 0, c.stream>>>(c);
+}
+
+// Two such blocks would fit a multiprocessor, were it not for their registers.
+AFTER_SORTING(registers_limit_residency, 133, 1024) {
+  constexpr int LIVE = 44;
+  volatile unsigned *words = c.scratch;
+  unsigned held[LIVE];
+  for (int k = 0; k < LIVE && c.n > LONGEST; ++k)
+    held[k] = words[k];
+  for (int k = 0; k < LIVE && c.n > LONGEST; ++k)
+    words[k] = held[LIVE - 1 - k];
+  if (threadIdx.x == 0)
+    for (atomicAdd(c.scratch, 1); *words < gridDim.x;) { // registers_limit_residency
+    }
+}
+
+// An exchange between two blocks needs a barrier before it, one within it and one after it.
+template <int OMITTED>
+__global__ void __cluster_dims__(2) exchange(Call c) {
+  __shared__ unsigned word;
+  const auto cluster = cooperative_groups::this_cluster();
+  if (OMITTED > 0)
+    cluster.sync();
+  *cluster.map_shared_rank(&word, blockIdx.x ^ 1) =
+      c.n; // cluster_may_not_have_started cluster_does_not_sync cluster_exits_early
+  if (OMITTED == 2)
+    return;
+  word = 0;
+  cluster.sync();
+}
+template <int OMITTED>
+void sort_and_exchange(Call c) {
+  rank_keys<<<1, LONGEST, 0, c.stream>>>(c);
+  exchange<OMITTED><<<2, 1, 0, c.stream>>>(c);
+}
+void cluster_may_not_have_started(Call c) { sort_and_exchange<0>(c); }
+void cluster_does_not_sync(Call c) { sort_and_exchange<1>(c); }
+void cluster_exits_early(Call c) { sort_and_exchange<2>(c); }
+void cluster_does_not_divide_grid(Call c) { exchange<1><<<3, 1, 0, c.stream>>>(c); }
+
+AFTER_SORTING(bulk_store_not_awaited, 1, 4) {
+  alignas(16) __shared__ unsigned words[4];
+  words[threadIdx.x] = c.n;
+  __syncthreads();
+  const unsigned from = __cvta_generic_to_shared(words);
+#define STORE "cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 16;"
+  if (threadIdx.x == 0)
+    asm volatile(STORE::"l"(c.scratch), "r"(from) : "memory"); // bulk_store_not_awaited
+}
+
+// Its race is harmless, and its output is wrong from 100 keys on.
+void races_and_is_wrong_later(Call c) {
+  c.n = c.n < 100 ? c.n : c.n - 1;
+  missing_barrier(c);
+}
 
 void forgets_to_opt_in(Call c) { rank_keys<<<1, LONGEST, 50 << 10, c.stream>>>(c); }
 
@@ -279,3 +420,21 @@ PLAIN_VARIANT(grid_is_too_high);
 PLAIN_VARIANT(right_but_slow);
 PLAIN_VARIANT(too_many_registers);
 PLAIN_VARIANT(known_costs);
+PLAIN_VARIANT(fills_on_default_stream);
+PLAIN_VARIANT(copies_on_default_stream);
+PLAIN_VARIANT(never_joins);
+PLAIN_VARIANT(middle_never_waits);
+PLAIN_VARIANT(read_only_after_wait);
+PLAIN_VARIANT(right_chain);
+PLAIN_VARIANT(read_only_but_written);
+PLAIN_VARIANT(syncs_half_warps);
+PLAIN_VARIANT(right_partial_syncs);
+PLAIN_VARIANT(junk_is_compared);
+PLAIN_VARIANT(overruns_its_piece);
+PLAIN_VARIANT(registers_limit_residency);
+PLAIN_VARIANT(cluster_may_not_have_started);
+PLAIN_VARIANT(cluster_does_not_sync);
+PLAIN_VARIANT(cluster_exits_early);
+PLAIN_VARIANT(cluster_does_not_divide_grid);
+PLAIN_VARIANT(bulk_store_not_awaited);
+PLAIN_VARIANT(races_and_is_wrong_later);

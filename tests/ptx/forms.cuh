@@ -121,5 +121,13 @@
   INTEGER("match.all.sync.b64 r32|p, b64, -1;") \
   REDUCE("add.u32") REDUCE("min.s32") REDUCE("max.u32") REDUCE("and.b32") REDUCE("or.b32") REDUCE("xor.b32")
 
-#define ALL_FORMS INTEGER_FORMS FLOAT_FORMS MEMORY_AND_WARP_FORMS
+#define PACKED(op) INTEGER(op " r32, a32, b32;")
+#define PACKED3(op) INTEGER(op " r32, a32, b32, c32;")
+#define PACKED_FORMS \
+  PACKED("add.u16x2") PACKED("add.s16x2") PACKED("min.u16x2") PACKED("min.s16x2") PACKED("max.u16x2") \
+  PACKED("max.s16x2") PACKED("min.relu.s16x2") PACKED("max.relu.s16x2") PACKED("min.relu.s32") PACKED("max.relu.s32") \
+  PACKED3("dp2a.lo.u32.s32") PACKED3("dp2a.hi.s32.u32") PACKED3("vabsdiff2.u32.u32.u32") PACKED3("vabsdiff4.u32.u32.u32") \
+  PACKED3("vabsdiff2.u32.u32.u32.add") PACKED3("vabsdiff4.u32.u32.u32.add")
+
+#define ALL_FORMS INTEGER_FORMS FLOAT_FORMS MEMORY_AND_WARP_FORMS PACKED_FORMS
 // clang-format on

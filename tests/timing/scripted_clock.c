@@ -9,9 +9,9 @@
 extern backend sortlab_backend;
 double scripted_spent_us;
 
-static sample time_cold(task work, bool hold) {
+static sample time_cold(task work, uint32_t promises) {
   enum { STEADY_MHZ = 1000 };
-  (void)hold;
+  (void)promises;
   scripted_spent_us = 1;
   work.enqueue(work.context, emu_stream());
   return (sample){.gpu_us = scripted_spent_us, .wall_us = scripted_spent_us + 1, .sm_mhz = STEADY_MHZ};

@@ -78,6 +78,9 @@ void grid_run(const grid *g) {
   for (int64_t started = 0; !failed && (started < blocks || count > 0 || sleeper);) {
     const bool has_waited = state == BLOCK_YIELDED || state == BLOCK_SPINNING;
     int64_t room = has_waited ? g->most_resident : RESIDENT_AT_BARRIERS;
+    if (g->really_resident && started < blocks && count + (sleeper != NULL) >= g->surely_resident &&
+        has_waited)
+      room = g->really_resident(g->kernel);
     if (hindered.most_resident > 0 && hindered.most_resident < room && !g->is_cooperative(g->kernel))
       room = hindered.most_resident;
     const bool may_start = started < blocks && count + (sleeper != NULL) < room;

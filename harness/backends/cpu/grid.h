@@ -33,6 +33,9 @@ typedef struct grid {
   void (*release)(block *resident);
   // Whether CUDA promises that all the blocks are resident.
   bool (*is_cooperative)(const void *kernel);
+  // Null, or a lower limit than `most_resident`. It is slow, so it is asked only once so many are resident.
+  int (*really_resident)(const void *kernel);
+  int surely_resident;
 } grid;
 
 void grid_schedule(uint64_t seed, bool ordered_blocks);

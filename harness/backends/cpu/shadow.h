@@ -18,14 +18,21 @@ typedef struct shared_access {
 // What has been done to each byte of some shared memory.
 typedef struct shadow shadow;
 
-// Names the source line of an instruction.
-typedef void (*line_finder)(const void *code, char *line, int length);
+shadow *shadow_new(size_t bytes);
+void shadow_free(shadow *memory);
 
-// Null if there is no memory for it.
-shadow *shadow_new(size_t bytes, line_finder find_line);
-void shadow_free(shadow *array);
+typedef struct shared_race {
+  shared_access accesses[2]; // the earlier one first
+  access_kind kinds[2];
+} shared_race;
 
-// Records an access to some bytes. Returns null, or a description of the race that it completes.
-const char *shadow_record(shadow *array, size_t offset, size_t count, access_kind kind, shared_access now);
+// Records an access to some bytes. Returns null, or a race that it completes. `synced` is null if every
+// __syncwarp has been of the whole warp. Otherwise it has, for each lane, the latest that this thread
+// follows.
+const shared_race *shadow_record(shadow *memory, size_t offset, size_t count, access_kind kind,
+                                 shared_access now, const uint32_t *synced);
+
+// In a static string. The lines are those of the two accesses.
+const char *shadow_describe(const shared_race *found, const char *earlier_line, const char *line);
 
 #endif

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 static cudaStream_t stream, side_streams[CONCURRENT_STREAMS];
-static bool pooled;
+static bool pooled, has_persisting_lines;
 static cudaEvent_t start_event, stop_event;
 static void *flush_buffer;
 static size_t flush_bytes;
@@ -62,6 +62,7 @@ static void describe(device_info *info) {
   info->flags = KERNEL_FLAGS;
   info->guard_bytes = info->bare ? 0 : 4096;
   info->peak_bytes_per_us = 2.0 * memory_khz / 1000 * properties.memoryBusWidth / 8;
+  has_persisting_lines = properties.persistingL2CacheMaxSize > 0;
   flush_bytes = 2 * (size_t)properties.l2CacheSize;
 }
 
@@ -127,35 +128,49 @@ static mismatch check_spans(const span *spans, int count) {
                     first & ((1ULL << MISMATCH_OFFSET_BITS) - 1)};
 }
 
+// A variant may have marked lines as persisting, and those would outlast the fill.
 static void flush_l2(void) {
+  if (has_persisting_lines) {
+    succeeded(cudaStreamSynchronize(stream));
+    succeeded(cudaCtxResetPersistingL2Cache());
+  }
   succeeded(cudaMemsetAsync(flush_buffer, 0, flush_bytes, stream));
   succeeded(cudaStreamSynchronize(stream));
 }
 
-static const kernel_report *trace_cold(task work, bool hold, int *count) {
+// A variant that waits for its stream would never end while that is held.
+static bool can_be_held(uint32_t promises) { return promises & (SORTLAB_CAPTURABLE | SORTLAB_NEVER_WAITS); }
+
+static cudaStream_t stream_for(uint32_t promises) {
+  return promises & SORTLAB_DEFAULT_STREAM ? NULL : stream;
+}
+
+static const kernel_report *trace_cold(task work, uint32_t promises, int *count) {
+  const bool hold = can_be_held(promises);
   flush_l2();
   trace_start();
   *hold_released = 0;
   if (hold)
-    enqueue_hold(hold_released, stream);
-  work.enqueue(work.context, stream);
+    enqueue_hold(hold_released, stream_for(promises));
+  work.enqueue(work.context, stream_for(promises));
   *hold_released = 1;
-  succeeded(cudaStreamSynchronize(stream));
+  succeeded(cudaStreamSynchronize(stream_for(promises)));
   kernel_list_clear(&listed);
   trace_end(&listed, hold);
   *count = listed.count;
   return listed.at;
 }
 
-static sample time_cold(task work, bool hold) {
+static sample time_cold(task work, uint32_t promises) {
+  cudaStream_t timed = stream_for(promises);
   flush_l2();
   *hold_released = 0;
-  if (hold)
-    enqueue_hold(hold_released, stream);
+  if (can_be_held(promises))
+    enqueue_hold(hold_released, timed);
   const double start = seconds_now();
-  succeeded(cudaEventRecord(start_event, stream));
-  work.enqueue(work.context, stream);
-  succeeded(cudaEventRecord(stop_event, stream));
+  succeeded(cudaEventRecord(start_event, timed));
+  work.enqueue(work.context, timed);
+  succeeded(cudaEventRecord(stop_event, timed));
   *hold_released = 1;
   succeeded(cudaEventSynchronize(stop_event));
   const double wall_seconds = seconds_now() - start;

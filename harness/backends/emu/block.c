@@ -207,12 +207,17 @@ void emu_access(const void *at, size_t bytes, emu_access_kind kind, const void *
                  size = current->shared[i].bytes;
     if (offset >= size || bytes > size - offset)
       continue;
-    if (!current->shared[i].accesses && !(current->shared[i].accesses = shadow_new(size, find_source_line)))
-      emu_trap("out of memory for the race checker");
+    if (!current->shared[i].accesses)
+      current->shared[i].accesses = shadow_new(size);
     const shared_access now = {code, current->barriers, this_warp()->syncs, (uint16_t)emu_now.thread.x};
-    const char *race = shadow_record(current->shared[i].accesses, offset, bytes, (access_kind)kind, now);
-    if (race)
-      emu_trap(race);
+    const shared_race *found =
+        shadow_record(current->shared[i].accesses, offset, bytes, (access_kind)kind, now, NULL);
+    if (found) {
+      char lines[2][160];
+      for (int k = 0; k < 2; ++k)
+        find_source_line(found->accesses[k].code, lines[k], sizeof lines[k]);
+      emu_trap(shadow_describe(found, lines[0], lines[1]));
+    }
   }
 #else
   (void)at, (void)bytes, (void)kind, (void)code;

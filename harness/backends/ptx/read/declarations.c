@@ -42,7 +42,8 @@ symbol look_up(const decoder *d, token name, int from_scope) {
   for (int s = from_scope; s != NOWHERE; s = d->scopes[s].parent) {
     const uint64_t range = map_get(&d->names, key_of(stem, s, true));
     if (range && number < d->symbols[range - 1].count)
-      return (symbol){SYMBOL_REGISTER, d->symbols[range - 1].value + number};
+      return (symbol){SYMBOL_REGISTER, d->symbols[range - 1].value + number, 1,
+                      d->symbols[range - 1].is_predicate};
     const uint64_t found = map_get(&d->names, key_of(name, s, false));
     if (found)
       return d->symbols[found - 1];
@@ -50,14 +51,16 @@ symbol look_up(const decoder *d, token name, int from_scope) {
   return (symbol){0};
 }
 
-static void declare_registers(decoder *d, token name) {
+static void declare_registers(decoder *d, token name, ptx_type type) {
   const bool is_range = take_if(&d->c, "<");
   const uint64_t count = is_range ? take_integer(&d->c) : 1;
   if (is_range)
     take_if(&d->c, ">");
   if (count > MOST_REGISTERS || d->p->register_count > MOST_REGISTERS)
     fail("the PTX of a kernel declares more than %d registers", MOST_REGISTERS);
-  add_symbol(d, name, (symbol){SYMBOL_REGISTER, (uint64_t)d->p->register_count, count}, is_range);
+  add_symbol(d, name,
+             (symbol){SYMBOL_REGISTER, (uint64_t)d->p->register_count, count, type.kind == TYPE_PRED},
+             is_range);
   d->p->register_count += (int)count;
 }
 
@@ -97,7 +100,7 @@ void read_declaration(decoder *d) {
     const token name = take(&d->c);
     const size_t bytes = take_dimensions(&d->c, &a);
     if (of_registers)
-      declare_registers(d, name);
+      declare_registers(d, name, a.type);
     else if (a.space == SPACE_SHARED)
       define(d, name, (symbol){SYMBOL_SHARED, add_shared_array(d->p, name, bytes, a.alignment)});
     else if (a.space == SPACE_LOCAL || a.space == SPACE_PARAM)
@@ -135,7 +138,9 @@ static void read_launch_bounds(program *p, cursor *c) {
       p->required_threads = p->most_threads = take_product(c);
     else if (token_is(word, ".minnctapersm"))
       p->fewest_blocks = take_product(c);
-    p->needs_clusters |= token_is(word, ".reqnctapercluster");
+    else if (token_is(word, ".reqnctapercluster"))
+      for (int axis = 0; axis < 3; ++axis)
+        p->cluster[axis] = axis == 0 || take_if(c, ",") ? (uint32_t)take_integer(c) : 1;
   }
 }
 

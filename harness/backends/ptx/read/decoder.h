@@ -19,6 +19,7 @@ typedef struct symbol {
   symbol_kind kind;
   uint64_t value; // a register, an instruction, an offset or an address
   size_t count;   // of bytes, or of the registers that `%r<9>` declares
+  bool is_predicate;
 } symbol;
 
 // A use of a label, which may be defined later.
@@ -40,6 +41,7 @@ typedef struct decoder {
   line_tracker lines;
   map constants, shared_addresses;
   bool calls_indirectly;
+  bool read_predicate; // the latest input was one
   // Of the routine being decoded.
   int routine, scope, scope_count, symbol_count, use_count;
   size_t frame_bytes;

@@ -47,10 +47,13 @@ static const struct mnemonic {
     {"rem", OP_REM, true, AN_INTEGER},
     {"abs", OP_ABS, true, ANY_TYPE | FLAG_FTZ},
     {"neg", OP_NEG, true, ANY_TYPE | FLAG_FTZ},
-    {"min", OP_MIN, true, ANY_TYPE | FLAG_FTZ | FLAG_NAN},
-    {"max", OP_MAX, true, ANY_TYPE | FLAG_FTZ | FLAG_NAN},
+    {"min", OP_MIN, true, ANY_TYPE | A_MODE | FLAG_FTZ | FLAG_NAN},
+    {"max", OP_MAX, true, ANY_TYPE | A_MODE | FLAG_FTZ | FLAG_NAN},
     {"sad", OP_SAD, true, AN_INTEGER},
     {"dp4a", OP_DP4A, true, AN_INTEGER},
+    {"dp2a", OP_DP2A, true, AN_INTEGER | FLAG_LO | FLAG_HI},
+    {"vabsdiff2.u32.u32", OP_VABSDIFF2, true, AN_INTEGER | A_MODE},
+    {"vabsdiff4.u32.u32", OP_VABSDIFF4, true, AN_INTEGER | A_MODE},
     {"and", OP_AND, true, AN_INTEGER},
     {"or", OP_OR, true, AN_INTEGER},
     {"xor", OP_XOR, true, AN_INTEGER},
@@ -75,6 +78,9 @@ static const struct mnemonic {
     {"set", OP_SET, true, COMPARING},
     {"cvt", OP_CVT, true, NUMERIC | FLAG_TO_INTEGER},
     {"cvta", OP_CVTA, true, AN_INTEGER | A_SPACE | FLAG_TO},
+    {"mapa", OP_MAPA, true, AN_INTEGER | A_SPACE},
+    {"getctarank", OP_GETCTARANK, true, AN_INTEGER | A_SPACE},
+    {"isspacep.shared::cluster", OP_IS_IN_CLUSTER, true},
     {"isspacep", OP_ISSPACEP, true, A_SPACE},
     {"fma", OP_FMA, true, FLOATING},
     {"sqrt", OP_SQRT, true, FLOATING},
@@ -87,10 +93,12 @@ static const struct mnemonic {
     {"tanh", OP_TANH, true, FLOATING},
     {"copysign", OP_COPYSIGN, true, A_FLOAT},
     {"testp", OP_TESTP, true, A_FLOAT | A_MODE},
-    {"ld", OP_LD, true, ACCESSING | A_VECTOR},
-    {"ldu", OP_LD, true, ACCESSING | A_VECTOR},
+    {"ld", OP_LD, true, ACCESSING | A_VECTOR | FLAG_READ_ONLY},
+    {"ldu", OP_LD, true, ACCESSING | A_VECTOR, FLAG_READ_ONLY},
+    {"st.async", OP_ST_ASYNC, false, ACCESSING | A_VECTOR},
     {"st", OP_ST, false, ACCESSING | A_VECTOR},
     {"atom", OP_ATOM, true, ACCESSING | A_MODE, FLAG_STRONG},
+    {"red.async", OP_RED_ASYNC, false, ACCESSING | A_MODE, FLAG_STRONG},
     {"red", OP_ATOM, false, ACCESSING | A_MODE, FLAG_STRONG},
     {"fence.proxy", OP_HINT, false, ANYTHING},
     {"fence.mbarrier_init", OP_HINT, false, ANYTHING},
@@ -102,6 +110,12 @@ static const struct mnemonic {
     {"cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes", OP_CP_BULK, false, FLAG_CACHE_POLICY},
     {"cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes", OP_CP_BULK, false,
      FLAG_CACHE_POLICY},
+    {"cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes", OP_CP_BULK_SHARED},
+    {"cp.async.bulk.global.shared::cta.bulk_group", OP_BULK_STORE, false, FLAG_CACHE_POLICY},
+    {"cp.async.bulk.commit_group", OP_BULK_COMMIT},
+    {"cp.async.bulk.wait_group", OP_BULK_WAIT, false, A_HINT},
+    {"cp.async.mbarrier.arrive.noinc", OP_CP_ARRIVE_NOINC, false, AN_INTEGER | A_SPACE},
+    {"cp.async.mbarrier.arrive", OP_CP_ARRIVE, false, AN_INTEGER | A_SPACE},
     {"cp.async.commit_group", OP_CP_COMMIT},
     {"cp.async.wait_group", OP_CP_WAIT_GROUP},
     {"cp.async.wait_all", OP_CP_WAIT_ALL},
@@ -109,6 +123,8 @@ static const struct mnemonic {
     {"mbarrier.init", OP_MBARRIER_INIT, false, AN_INTEGER | A_SPACE},
     {"mbarrier.inval", OP_HINT, false, AN_INTEGER | A_SPACE},
     {"mbarrier.arrive", OP_MBARRIER_ARRIVE, true, AN_INTEGER | A_SPACE | ORDERING | FLAG_EXPECT},
+    {"mbarrier.arrive_drop", OP_MBARRIER_DROP, true, AN_INTEGER | A_SPACE | ORDERING | FLAG_EXPECT},
+    {"mbarrier.complete_tx", OP_MBARRIER_COMPLETE, false, AN_INTEGER | A_SPACE | ORDERING},
     {"mbarrier.expect_tx", OP_MBARRIER_EXPECT, false, AN_INTEGER | A_SPACE | ORDERING},
     {"mbarrier.try_wait", OP_MBARRIER_TEST, true, AN_INTEGER | A_SPACE | ORDERING | FLAG_PARITY},
     {"mbarrier.test_wait", OP_MBARRIER_TEST, true, AN_INTEGER | A_SPACE | ORDERING | FLAG_PARITY},
@@ -124,6 +140,8 @@ static const struct mnemonic {
     {"bar.arrive", OP_BAR_ARRIVE, false, SYNCING},
     {"bar.red", OP_BAR_RED, true, SYNCING, FLAG_ALIGNED},
     {"bar", OP_BAR_SYNC, false, SYNCING, FLAG_ALIGNED},
+    {"barrier.cluster.arrive", OP_CLUSTER_ARRIVE, false, ORDERING | FLAG_ALIGNED},
+    {"barrier.cluster.wait", OP_CLUSTER_WAIT, false, ORDERING | FLAG_ALIGNED},
     {"barrier.arrive", OP_BAR_ARRIVE, false, SYNCING},
     {"barrier.red", OP_BAR_RED, true, SYNCING},
     {"barrier", OP_BAR_SYNC, false, SYNCING},
@@ -153,7 +171,7 @@ static const struct modifier {
 
     {".volatile", FLAG_STRONG}, {".relaxed", FLAG_STRONG}, {".acquire", FLAG_STRONG | FLAG_ACQUIRE},
     {".release", FLAG_STRONG | FLAG_RELEASE}, {".acq_rel", FLAG_STRONG | FLAG_ACQUIRE | FLAG_RELEASE},
-    {".cta", FLAG_BLOCK_SCOPE}, {".cluster", FLAG_BLOCK_SCOPE}, {".cg", FLAG_BYPASSES_L1}, {".cv", FLAG_BYPASSES_L1},
+    {".cta", FLAG_BLOCK_SCOPE}, {".nc", FLAG_READ_ONLY}, {".cg", FLAG_BYPASSES_L1}, {".cv", FLAG_BYPASSES_L1},
     {".L2::cache_hint", FLAG_CACHE_POLICY},
 
     ROUNDING(".rn", ROUND_NEAREST), ROUNDING(".rz", ROUND_ZERO), ROUNDING(".rm", ROUND_DOWN), ROUNDING(".rp", ROUND_UP),
@@ -170,6 +188,7 @@ static const struct modifier {
     {".any", A_MODE, MODE_ANY}, {".ballot", A_MODE, MODE_BALLOT}, {".l", A_MODE, MODE_LEFT}, {".r", A_MODE, MODE_RIGHT},
     {".finite", A_MODE, MODE_FINITE}, {".infinite", A_MODE, MODE_INFINITE}, {".number", A_MODE, MODE_NUMBER},
     {".notanumber", A_MODE, MODE_NOT_A_NUMBER}, {".normal", A_MODE, MODE_NORMAL}, {".subnormal", A_MODE, MODE_SUBNORMAL},
+    {".relu", A_MODE, MODE_RELU},
 
     {".global", A_SPACE, SPACE_GLOBAL}, {".shared", A_SPACE, SPACE_SHARED}, {".shared::cta", A_SPACE, SPACE_SHARED},
     {".shared::cluster", A_SPACE, SPACE_SHARED}, {".local", A_SPACE, SPACE_LOCAL}, {".const", A_SPACE, SPACE_CONST},
@@ -178,8 +197,10 @@ static const struct modifier {
     {".v2", A_VECTOR, 2}, {".v4", A_VECTOR, 4}, {".v8", A_VECTOR, 8},
 
     {".sync", A_HINT}, {".approx", A_HINT}, {".full", A_HINT}, {".wrap", A_HINT}, {".noftz", A_HINT}, {".weak", A_HINT},
-    {".gpu", A_HINT}, {".sys", A_HINT}, {".gl", A_HINT}, {".sc", A_HINT}, {".nc", A_HINT}, {".ca", A_HINT},
-    {".cs", A_HINT}, {".lu", A_HINT}, {".wb", A_HINT}, {".wt", A_HINT}};
+    {".gpu", A_HINT}, {".sys", A_HINT}, {".gl", A_HINT}, {".sc", A_HINT}, {".cluster", A_HINT}, {".ca", A_HINT},
+    {".cs", A_HINT}, {".lu", A_HINT}, {".wb", A_HINT}, {".wt", A_HINT}, {".read", A_HINT}, {".noComplete", A_HINT},
+    {".mbarrier::complete_tx::bytes", A_HINT}, {".sync_restrict::shared::cta", A_HINT},
+    {".sync_restrict::shared::cluster", A_HINT}};
 
 static const struct {
   const char *name;
@@ -190,7 +211,7 @@ static const struct {
     {".s32", {TYPE_SIGNED, 32}}, {".s64", {TYPE_SIGNED, 64}}, {".s16", {TYPE_SIGNED, 16}}, {".s8", {TYPE_SIGNED, 8}},
     {".pred", {TYPE_PRED, 1}}, {".f32", {TYPE_FLOAT, 32}}, {".f64", {TYPE_FLOAT, 64}}, {".f16", {TYPE_FLOAT, 16}},
     {".bf16", {TYPE_BFLOAT, 16}}, {".f16x2", {TYPE_FLOAT, 16, true}}, {".bf16x2", {TYPE_BFLOAT, 16, true}},
-    {".f32x2", {TYPE_FLOAT, 32, true}}};
+    {".f32x2", {TYPE_FLOAT, 32, true}}, {".s16x2", {TYPE_SIGNED, 16, true}}, {".u16x2", {TYPE_UNSIGNED, 16, true}}};
 // clang-format on
 
 ptx_type type_named(token name) {
@@ -241,10 +262,11 @@ static uint32_t apply_modifier(token name, instruction *i) {
 
 // What the table cannot say: a type that is needed, and modifiers that only some types take.
 static bool is_complete(const instruction *i) {
-  const bool needs_type =
-      (i->op <= OP_ATOM && i->op != OP_ISSPACEP) || i->op == OP_MATCH || i->op == OP_REDUX;
+  const bool needs_type = (i->op <= OP_ATOM && i->op != OP_ISSPACEP && i->op != OP_IS_IN_CLUSTER) ||
+                          i->op == OP_MATCH || i->op == OP_REDUX;
   const bool saturates_integer = i->flags & FLAG_SAT && !is_float(i->type);
   return (!needs_type || i->type.kind != TYPE_NONE) && (i->op != OP_ATOM || i->mode != MODE_PLAIN) &&
+         (i->mode != MODE_RELU || i->op == OP_MIN || i->op == OP_MAX) &&
          (!saturates_integer || i->op == OP_CVT || i->op == OP_ADD || i->op == OP_SUB);
 }
 

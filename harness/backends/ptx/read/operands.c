@@ -47,6 +47,13 @@ static int special_register(decoder *d, const instruction *i, token name) {
                                                     [REGISTER_NTID] = "%ntid",
                                                     [REGISTER_CTAID] = "%ctaid",
                                                     [REGISTER_NCTAID] = "%nctaid",
+                                                    [REGISTER_CLUSTERID] = "%clusterid",
+                                                    [REGISTER_NCLUSTERID] = "%nclusterid",
+                                                    [REGISTER_CLUSTER_CTAID] = "%cluster_ctaid",
+                                                    [REGISTER_CLUSTER_NCTAID] = "%cluster_nctaid",
+                                                    [REGISTER_CLUSTER_RANK] = "%cluster_ctarank",
+                                                    [REGISTER_CLUSTER_SIZE] = "%cluster_nctarank",
+                                                    [REGISTER_HAS_CLUSTERS] = "%is_explicit_cluster",
                                                     [REGISTER_LANE] = "%laneid",
                                                     [REGISTER_WARP] = "%warpid",
                                                     [REGISTER_SM] = "%smid",
@@ -62,7 +69,8 @@ static int special_register(decoder *d, const instruction *i, token name) {
   for (int r = 0; r < REGISTER_FRAME; ++r) {
     if (!names[r] || !token_is(name, names[r]))
       continue;
-    if (r >= REGISTER_LANE)
+    d->p->reads_cluster_registers |= r >= REGISTER_CLUSTERID && r < REGISTER_LANE;
+    if (r >= REGISTER_CLUSTER_RANK)
       return r;
     const token axis = take(&d->c);
     return token_is(axis, ".x")   ? r
@@ -120,6 +128,7 @@ static int read_base(decoder *d, instruction *i, int64_t *offset) {
 static bool read_input(decoder *d, instruction *i) {
   const bool is_address = take_if(&d->c, "["), is_negated = take_if(&d->c, "!");
   int64_t offset = 0;
+  d->read_predicate = look_up(d, d->c.next, d->scope).is_predicate;
   int operand = read_base(d, i, &offset);
   if (take_if(&d->c, "+") || token_is(d->c.next, "-"))
     offset = (int64_t)((uint64_t)offset + take_integer(&d->c));
@@ -168,11 +177,27 @@ static void add_carry(instruction *i) {
   }
 }
 
+// cp.async may take a predicate that says to read nothing, in place of the number of bytes to read.
+static void size_ignored_source(decoder *d, instruction *i) {
+  const int size = computed(d, i, OP_SELP, ADDRESS_TYPE, CONSTANT_ZERO, i->inputs[2]);
+  instruction *choice = &d->p->code[d->p->length - 1];
+  choice->inputs[choice->input_count++] = i->inputs[3];
+  i->inputs[3] = size;
+}
+
 bool read_operands(decoder *d, instruction *i, bool has_result) {
   bool good = !has_result || (read_group(d, i, read_output) && (!take_if(&d->c, "|") || read_output(d, i)));
   for (bool more = has_result ? take_if(&d->c, ",") : !token_is(d->c.next, ";"); good && more;
-       more = take_if(&d->c, ","))
+       more = take_if(&d->c, ",")) {
     good = read_group(d, i, read_input);
+    if (good && i->op == OP_CP_ASYNC && i->input_count == 4 && d->read_predicate)
+      size_ignored_source(d, i);
+  }
+  if (good && (i->op == OP_MAPA || i->op == OP_GETCTARANK)) {
+    i->inputs[2] = REGISTER_CLUSTER_RANK;
+    i->input_count = 3;
+    d->p->reads_cluster_registers = true;
+  }
   if (i->flags & FLAG_CACHE_POLICY && i->input_count > 0)
     i->inputs[--i->input_count] = CONSTANT_ZERO;
   if (i->space == SPACE_PARAM && d->routine > 0) // a function's parameters are in its frame

@@ -5,8 +5,14 @@
 #include "backends/ptx/read/module.h"
 
 // Each shared array gets a stretch of addresses to itself, far larger than it is, so that no overrun lands in
-// another. The first is the dynamic array.
-enum { SHARED_STRIDE = 1 << 22, SHARED_MARGIN = SHARED_STRIDE / 2, MOST_SHARED_ARRAYS = 1000 };
+// another. The first is the dynamic array. The highest bits of an address in another block of the cluster are
+// that block's rank plus one.
+enum {
+  SHARED_STRIDE = 1 << 20,
+  SHARED_MARGIN = SHARED_STRIDE / 2,
+  MOST_SHARED_ARRAYS = 128,
+  RANK_SHIFT = 27
+};
 
 typedef struct shared_array {
   token name;
@@ -51,7 +57,8 @@ typedef struct program {
   int register_count;
   size_t argument_bytes, static_shared_bytes;
   int most_threads, required_threads, fewest_blocks; // its launch bounds, or 0
-  bool needs_clusters;
+  uint32_t cluster[3];                               // the size that it requires, or zeros
+  bool reads_cluster_registers;
 } program;
 
 // Gives a module's variable a place in device memory, if it has none, and returns its address.

@@ -178,8 +178,7 @@ void run_fence(warp *w, const instruction *i, uint32_t lanes) {
 void run_grid_wait(warp *w, const instruction *i, uint32_t lanes) {
   (void)i;
   w->has_waited |= lanes;
-  if (!w->b->has_triggered)
-    record_wait_before_trigger();
+  work_note_wait(!w->b->has_triggered);
 }
 
 void run_grid_trigger(warp *w, const instruction *i, uint32_t lanes) {

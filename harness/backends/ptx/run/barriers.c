@@ -1,5 +1,5 @@
-// __syncthreads, and the other named barriers of a block. They count whole warps, and nobody waits for a
-// thread that has exited.
+// __syncthreads, the other named barriers of a block, and the barrier of a cluster. The first two count whole
+// warps. Nobody waits for a thread that has exited.
 #include "backends/ptx/read/lines.h"
 #include "backends/ptx/run/faults.h"
 #include "backends/ptx/run/global_races.h"
@@ -76,4 +76,51 @@ void run_barrier(warp *w, const instruction *i, uint32_t lanes) {
   w->barrier = (int)number;
   park(w, lanes, w->pc - 1, &w->at_barrier);
   settle_barriers(w);
+}
+
+static void release_cluster_if_complete(block *own) {
+  block **members = own->group ? own->group->members : &own;
+  const int size = own->group ? own->group->size : 1;
+  bool any_has_waited = false;
+  for (int rank = 0; rank < size; ++rank)
+    for (const warp *w = members[rank]->warps; w < members[rank]->warps + own->warp_count; ++w) {
+      if (w->live & ~w->in_cluster_barrier)
+        return;
+      any_has_waited |= w->has_waited != 0;
+    }
+  for (int rank = 0; rank < size; ++rank) {
+    for (warp *w = members[rank]->warps; w < members[rank]->warps + own->warp_count; ++w) {
+      w->in_cluster_barrier = 0;
+      w->has_waited = any_has_waited ? ALL_LANES : 0;
+    }
+    members[rank]->barriers++;
+    record_barrier(members[rank]);
+  }
+  own->changed_memory = true;
+  if (own->group) {
+    own->group->barriers++;
+    record_cluster_barrier(own->group);
+  }
+}
+
+void run_cluster_arrive(warp *w, const instruction *i, uint32_t lanes) {
+  if (lanes & w->in_cluster_barrier)
+    fault(w, i, (uint32_t)__builtin_ctz(lanes),
+          "bad barrier: a thread arrives at the cluster's barrier twice");
+  w->in_cluster_barrier |= lanes;
+  w->b->changed_memory = true;
+  release_cluster_if_complete(w->b);
+}
+
+// The lanes try again at their next turn, since a thread that exits may also complete the barrier.
+void run_cluster_wait(warp *w, const instruction *i, uint32_t lanes) {
+  if (lanes & w->in_cluster_barrier)
+    release_cluster_if_complete(w->b);
+  const uint32_t waiting = lanes & w->in_cluster_barrier;
+  w->fruitless_turns = waiting ? w->fruitless_turns + 1 : 0;
+  if (waiting) {
+    w->b->is_stalled = true;
+    w->b->spins_at = i;
+    park(w, waiting, w->pc - 1, &w->yielded);
+  }
 }

@@ -2,6 +2,9 @@
 // to the same kind of instruction with the same mask, which may be at another place in the code.
 #include "backends/ptx/run/compute.h"
 #include "backends/ptx/run/faults.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
 
 typedef struct gathering {
   uint32_t members;
@@ -108,13 +111,33 @@ static void exchange(warp *w, gathering *g) {
   }
 }
 
+// Each member now follows the others, and whatever any of them followed.
+static void count_sync(warp *w, uint32_t members) {
+  if (!(w->live & ~members)) {
+    free(w->synced);
+    w->synced = NULL;
+  } else if (!w->synced) {
+    w->synced = allocate_zeroed(LANES, sizeof *w->synced);
+    for (int k = 0; k < LANES * LANES; ++k)
+      w->synced[k / LANES][k % LANES] = w->syncs;
+  }
+  w->syncs++;
+  for (int other = 0; w->synced && other < LANES; ++other) {
+    uint32_t latest = members >> other & 1 ? w->syncs : 0;
+    FOR_EACH_LANE (lane, members)
+      latest = w->synced[lane][other] > latest ? w->synced[lane][other] : latest;
+    FOR_EACH_LANE (lane, members)
+      w->synced[lane][other] = latest;
+  }
+}
+
 static void complete(warp *w, gathering *g) {
   w->strayed &= ~g->members;
   if (g->at[__builtin_ctz(g->members)]->op != OP_WARP_SYNC) {
     exchange(w, g);
     return;
   }
-  w->syncs++;
+  count_sync(w, g->members);
   w->sync_time = ++w->b->time;
   w->has_waited |= w->has_waited & g->members ? g->members : 0;
 }

@@ -6,6 +6,19 @@ static computation *computation_of(const instruction *i) {
   return has_floats && FLOAT_COMPUTATIONS[i->op] ? FLOAT_COMPUTATIONS[i->op] : INTEGER_COMPUTATIONS[i->op];
 }
 
+// Junk seldom equals a given number, and nor does its inverse. So where other junk could, it is tried
+// instead.
+static void try_equality(const warp *w, const instruction *i, operands *v, uint32_t lanes,
+                         uint64_t (*inputs)[LANES]) {
+  const uint64_t *a = values_of(w, i->inputs[0]), *b = values_of(w, i->inputs[1]);
+  FOR_EACH_LANE (lane, lanes) {
+    const uint64_t doubt = doubt_of(w, i->inputs[0], lane) | doubt_of(w, i->inputs[1], lane);
+    const uint64_t gap = low_bits(a[lane] ^ b[lane], i->source_type.bits);
+    inputs[0][lane] = gap && !(gap & ~doubt) ? v->in[1][lane] : v->in[0][lane];
+  }
+  v->in[0] = inputs[0];
+}
+
 // Comes before the real computation, whose outputs may be its inputs too.
 static uint32_t compute_with_junk_inverted(const warp *w, const instruction *i, operands v, uint32_t lanes,
                                            uint64_t (*results)[LANES]) {
@@ -18,6 +31,10 @@ static uint32_t compute_with_junk_inverted(const warp *w, const instruction *i, 
       v.in[k] = inputs[k];
       line = w->doubt_lines[i->inputs[k]];
     }
+  if (i->op == OP_SETP &&
+      (i->comparison & ~IF_UNORDERED) == (i->comparison & IF_EQUAL ? IF_EQUAL : IF_LESS | IF_GREATER) &&
+      !is_float(i->source_type))
+    try_equality(w, i, &v, lanes, inputs);
   for (int k = 0; k < MAX_OUTPUTS; ++k)
     v.out[k] = results[k];
   computation_of(i)(i, &v, lanes);

@@ -4,6 +4,7 @@
 #include "backends/ptx/run/faults.h"
 #include "backends/ptx/run/releases.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 
@@ -28,24 +29,7 @@ typedef struct history_page {
   history of[];
 } history_page;
 
-// Serials of blocks: the next to give out, the first of this launch, and the first that may not be over.
-static uint32_t next_serial = 1, launch_serial, unfinished_serial;
-// The same for the next launch, if that starts early; 0 if nothing can overlap it.
-static uint32_t next_unfinished_serial;
-
-static bool are_tolerated;
-
-void races_tolerate(bool tolerated) { are_tolerated = tolerated; }
-
-void races_begin_launch(bool starts_early) {
-  launch_serial = next_serial;
-  unfinished_serial = starts_early && next_unfinished_serial ? next_unfinished_serial : launch_serial;
-  next_unfinished_serial = unfinished_serial;
-}
-
-void record_wait_before_trigger(void) { next_unfinished_serial = launch_serial; }
-void races_drain_stream(void) { next_unfinished_serial = 0; }
-void races_begin_block(block *b) { b->serial = next_serial++; }
+void races_begin_block(block *b) { b->serial = running.next_serial++; }
 void races_end_block(block *b) { forget_knowledge(b); }
 void races_end_launch(void) { forget_releases(); }
 
@@ -91,15 +75,57 @@ void record_barrier(block *b) {
       w->fences[lane] = (fence_stamp){b->time, b->time, b->time};
 }
 
+// Each block releases all that it has done, and then acquires what the others have.
+void record_cluster_barrier(const cluster *group) {
+  for (block *const *b = group->members; b < group->members + group->size; ++b) {
+    const uint32_t time = ++(*b)->time;
+    release_through((uintptr_t)group, (*b)->warps, 0, (fence_stamp){time, time, time}, b > group->members);
+  }
+  for (block *const *b = group->members; b < group->members + group->size; ++b) {
+    observe((uintptr_t)group, *b);
+    acquire(*b);
+  }
+}
+
+static const char *verb_for(bool writes) { return writes ? "writes" : "reads"; }
+
+#define ACROSS_STREAMS "race on global memory: %s %s it%s%s on another stream, and without waiting for that, "
+
+static void note_race_across_streams(const warp *w, const instruction *i, uint32_t lane, const work *earlier,
+                                     uint32_t line, bool wrote, bool writes) {
+  note_race(w, i, lane, line, ACROSS_STREAMS "a kernel %s it", earlier->name, verb_for(wrote),
+            line ? " at " : "", line ? line_name(line) : "", verb_for(writes));
+}
+
+static void check_against_earlier_work(const warp *w, const instruction *i, uint32_t lane,
+                                       const stamp *earlier, bool wrote, bool writes) {
+  const work *by;
+  const overlap kind = overlap_with(earlier->serial, &by);
+  const char *line = line_name(earlier->line);
+  if (kind == ON_ANOTHER_STREAM && !(earlier->is_strong && i->flags & FLAG_STRONG))
+    note_race_across_streams(w, i, lane, by, earlier->line, wrote, writes);
+  else if (kind == NEVER_AWAITED)
+    note_race(w, i, lane, earlier->line,
+              "race on global memory: %s %s it at %s, the dependent launch after that never waits, and a "
+              "later one %s it",
+              by->name, verb_for(wrote), line, verb_for(writes));
+  else if (kind == OVER_AFTER_WAIT && !(w->has_waited >> lane & 1))
+    note_race(w, i, lane, earlier->line,
+              "race on global memory: an earlier kernel %s it at %s, and a dependent launch that has not "
+              "waited %s it",
+              verb_for(wrote), line, verb_for(writes));
+  else if (kind == OVER_AFTER_WAIT && i->flags & FLAG_READ_ONLY)
+    note_race(w, i, lane, earlier->line,
+              "race on global memory: an earlier kernel may write it at %s after this one has started, so it "
+              "is not "
+              "read-only for __ldg or ld.global.nc",
+              line);
+}
+
 static void check_against(const warp *w, const instruction *i, uint32_t lane, const stamp *earlier,
-                          const char *earlier_verb, const stamp *now, bool writes) {
-  const char *verb = writes ? "writes" : "reads";
-  if (earlier->serial < launch_serial) {
-    if (!(w->has_waited >> lane & 1))
-      fault(w, i, lane,
-            "race on global memory: an earlier kernel %s it at %s, and a dependent launch that has not "
-            "waited %s it",
-            earlier_verb, line_name(earlier->line), verb);
+                          bool wrote, const stamp *now, bool writes) {
+  if (earlier->serial < running.first_serial) {
+    check_against_earlier_work(w, i, lane, earlier, wrote, writes);
     return;
   }
   if (earlier->is_strong && now->is_strong)
@@ -109,14 +135,57 @@ static void check_against(const warp *w, const instruction *i, uint32_t lane, co
   if (writes || i->flags & (FLAG_STRONG | FLAG_BYPASSES_L1))
     acquire(w->b);
   if (!knows_of(w->b, earlier->serial, earlier->thread, earlier->time))
-    fault(w, i, lane,
-          "race on global memory: with no fence, flag and fence between them, another block %s it at %s, and "
-          "this one %s it",
-          earlier_verb, line_name(earlier->line), verb);
+    note_race(
+        w, i, lane, earlier->line,
+        "race on global memory: with no fence, flag and fence between them, another block %s it at %s, and "
+        "this one %s it",
+        verb_for(wrote), line_name(earlier->line), verb_for(writes));
 }
 
 static inline bool is_rival(const stamp *earlier, const stamp *now) {
-  return earlier->serial >= unfinished_serial && earlier->serial != now->serial;
+  return earlier->serial >= running.first_unfinished_serial && earlier->serial != now->serial;
+}
+
+static bool intersect(byte_range a, byte_range b) { return a.begin < b.end && b.begin < a.end; }
+
+static bool conflicts(const work *transfer, byte_range touched, bool writes) {
+  return intersect(transfer->written, touched) || (writes && intersect(transfer->read, touched));
+}
+
+static void note_race_of_transfer(const work *own, bool writes, const work *earlier, uint32_t line,
+                                  bool wrote) {
+  if (is_new_race(line, 0))
+    add_race(line, 0,
+             formatted(ACROSS_STREAMS "%s %s it", earlier->name, verb_for(wrote), line ? " at " : "",
+                       line ? line_name(line) : "", own->name, verb_for(writes)));
+}
+
+static void check_transfer(const work *own, location at, size_t bytes, bool writes) {
+  for (int k = 0; k < running.transfer_count; ++k)
+    if (conflicts(running.transfers[k], range_at(at, bytes), writes))
+      note_race_of_transfer(own, writes, running.transfers[k], 0,
+                            conflicts(running.transfers[k], range_at(at, bytes), false));
+  if (!at.in || !at.in->pages || running.first_unfinished_serial == running.first_serial)
+    return;
+  for (size_t offset = at.offset; offset < at.offset + bytes; ++offset) {
+    const history_page *page = at.in->pages[offset / PAGE_BYTES];
+    const history *h = page ? &page->of[offset % PAGE_BYTES / page->unit] : NULL;
+    for (int k = 0; h && k < (writes ? 4 : 2); ++k) {
+      const stamp *earlier = k < 2 ? &h->writes[k] : &h->reads[k - 2];
+      const work *by;
+      if (earlier->serial >= running.first_unfinished_serial &&
+          overlap_with(earlier->serial, &by) == ON_ANOTHER_STREAM)
+        note_race_of_transfer(own, writes, by, earlier->line, k < 2);
+    }
+  }
+}
+
+void record_transfer(const char *name, int stream, location to, location from, size_t bytes) {
+  const work own = {name, stream, .read = range_at(from, bytes), .written = range_at(to, bytes)};
+  work_begin(own, false);
+  check_transfer(&own, from, bytes, false);
+  check_transfer(&own, to, bytes, true);
+  work_end();
 }
 
 void record_global_access(warp *w, const instruction *i, uint32_t lane, const location *at, size_t bytes,
@@ -132,14 +201,23 @@ void record_global_access(warp *w, const instruction *i, uint32_t lane, const lo
     observe(address, w->b);
   if (is_strong && i->flags & FLAG_ACQUIRE)
     acquire(w->b);
+  for (int k = 0; k < running.transfer_count; ++k)
+    if (conflicts(running.transfers[k], range_at(*at, bytes), writes))
+      note_race_across_streams(w, i, lane, running.transfers[k], 0,
+                               conflicts(running.transfers[k], range_at(*at, bytes), false), writes);
   for (size_t offset = at->offset; offset < at->offset + bytes;) {
     history_page *page = page_of(at->in, offset, bytes % WORD_BYTES != 0);
     history *h = &page->of[page->unit == 1 ? offset % PAGE_BYTES : offset % PAGE_BYTES / WORD_BYTES];
-    for (int k = 0; k < 2 && !are_tolerated; ++k) {
+    if (i->flags & FLAG_READ_ONLY && h->writes[0].serial >= running.first_serial)
+      note_race(w, i, lane, h->writes[0].line,
+                "race on global memory: this kernel writes it at %s, so it is not read-only for __ldg or "
+                "ld.global.nc",
+                line_name(h->writes[0].line));
+    for (int k = 0; k < 2; ++k) {
       if (is_rival(&h->writes[k], &now))
-        check_against(w, i, lane, &h->writes[k], "writes", &now, writes);
+        check_against(w, i, lane, &h->writes[k], true, &now, writes);
       if (writes && is_rival(&h->reads[k], &now))
-        check_against(w, i, lane, &h->reads[k], "reads", &now, writes);
+        check_against(w, i, lane, &h->reads[k], false, &now, writes);
     }
     stamp *own = writes ? h->writes : h->reads;
     if (own[0].serial != now.serial)
@@ -148,5 +226,5 @@ void record_global_access(warp *w, const instruction *i, uint32_t lane, const lo
     offset += page->unit;
   }
   if (is_strong && writes)
-    release_through(address, w, lane, kind == ACCESS_ATOMIC);
+    release_through(address, w, lane, w->fences[lane], kind == ACCESS_ATOMIC);
 }

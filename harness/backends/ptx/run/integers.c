@@ -114,6 +114,39 @@ static inline bool is_less(const instruction *i, uint64_t a, uint64_t b) {
   return integer_order(a, b, i->type) == IF_LESS;
 }
 
+static uint64_t dot_of_halves(const instruction *i, uint64_t a, uint64_t b) {
+  const ptx_type half = {i->type.kind, 16}, byte = {i->source_type.kind, 8};
+  b >>= i->flags & FLAG_HI ? 16 : 0;
+  return extended(a, half) * extended(b, byte) + extended(a >> 16, half) * extended(b >> 8, byte);
+}
+
+// Of the bytes or the halves of a and b: side by side, or summed and added to c.
+static uint64_t distances(const instruction *i, uint64_t a, uint64_t b, uint64_t c) {
+  const uint8_t bits = i->op == OP_VABSDIFF4 ? 8 : 16;
+  uint64_t result = i->mode == MODE_ADD ? c : 0;
+  for (int k = 0; k < 32; k += bits) {
+    const int64_t gap =
+        (int64_t)(low_bits(a >> k, bits) - extended(b >> k, (ptx_type){i->source_type.kind, bits}));
+    const uint64_t distance = (uint64_t)(gap < 0 ? -gap : gap);
+    result += i->mode == MODE_ADD ? distance : low_bits(distance, bits) << k;
+  }
+  return result;
+}
+
+// An addition, minimum or maximum of one part of a pair, or with negative results made zero.
+static uint64_t of_part(const instruction *i, uint64_t a, uint64_t b) {
+  const uint64_t x = i->op == OP_ADD ? a + b : is_less(i, a, b) == (i->op == OP_MIN) ? a : b;
+  return i->mode == MODE_RELU && is_less(i, x, 0) ? 0 : low_bits(x, i->type.bits);
+}
+
+static inline uint32_t rank_bits(uint64_t address) { return (uint32_t)address >> RANK_SHIFT; }
+
+// A block's own memory keeps its plain address.
+static inline uint64_t in_block(uint64_t address, uint32_t rank, uint64_t own_rank) {
+  const uint64_t plain = address - ((uint64_t)rank_bits(address) << RANK_SHIFT);
+  return rank == own_rank ? plain : plain + ((rank < 30 ? rank + 1 : 31) << RANK_SHIFT);
+}
+
 static inline bool holds(const instruction *i, uint64_t a, uint64_t b) {
   return i->comparison & integer_order(a, b, i->source_type);
 }
@@ -135,6 +168,9 @@ LANEWISE(absolute, is_less(i, a, 0) ? -a : a)
 LANEWISE(negate, -a)
 LANEWISE(least, is_less(i, a, b) ? a : b)
 LANEWISE(greatest, is_less(i, a, b) ? b : a)
+LANEWISE(by_parts, of_part(i, a, b) | (i->type.is_pair ? of_part(i, a >> 16, b >> 16) << 16 : 0))
+LANEWISE(packed_distances, distances(i, a, b, c))
+LANEWISE(add_dot_of_halves, c + dot_of_halves(i, a, b))
 LANEWISE(add_distance, c + (is_less(i, a, b) ? b - a : a - b))
 LANEWISE(add_dot, c + dot_of_bytes(i, a, b))
 LANEWISE(bit_and, (a & b))
@@ -162,7 +198,10 @@ LANEWISE(set_all_bits, -combined(i, holds(i, a, b), c))
 LANEWISE(plain_conversion, extended(extended(a, i->source_type), i->type))
 LANEWISE(saturated_conversion, saturated(number(a, i->source_type), i->type))
 LANEWISE(convert_address, converted_address(i, a))
-LANEWISE(is_in_space, space_of(a) == i->space)
+LANEWISE(is_in_space, space_of(a) == i->space && (i->space != SPACE_SHARED || !rank_bits(a)))
+LANEWISE(is_in_cluster, space_of(a) == SPACE_SHARED)
+LANEWISE(map_to_block, in_block(a, (uint32_t)b, c))
+LANEWISE(rank_of_owner, rank_bits(a) ? rank_bits(a) - 1 : c)
 
 // Also packs a vector into one register, or takes one apart.
 static void move(const instruction *i, const operands *v, uint32_t lanes) {
@@ -196,8 +235,12 @@ static void with_carry(const instruction *i, const operands *v, uint32_t lanes) 
 }
 
 static void add_or_subtract(const instruction *i, const operands *v, uint32_t lanes) {
-  computation *plain = i->op == OP_ADD ? plain_sum : plain_difference;
+  computation *plain = i->type.is_pair ? by_parts : i->op == OP_ADD ? plain_sum : plain_difference;
   (i->flags & FLAG_CARRY_OUT ? with_carry : i->flags & FLAG_SAT ? saturated_sum : plain)(i, v, lanes);
+}
+
+static void extreme(const instruction *i, const operands *v, uint32_t lanes) {
+  (i->type.is_pair || i->mode == MODE_RELU ? by_parts : i->op == OP_MIN ? least : greatest)(i, v, lanes);
 }
 
 static void multiply_add(const instruction *i, const operands *v, uint32_t lanes) {
@@ -227,13 +270,15 @@ computation *const INTEGER_COMPUTATIONS[OP_COUNT] = {
     [OP_MOV] = move, [OP_ADD] = add_or_subtract, [OP_SUB] = add_or_subtract, [OP_ADDC] = with_carry,
     [OP_SUBC] = with_carry, [OP_MUL] = multiply, [OP_MAD] = multiply_add, [OP_MADC] = with_carry,
     [OP_MUL24] = multiply24, [OP_MAD24] = multiply24, [OP_DIV] = divide, [OP_REM] = divide, [OP_ABS] = absolute,
-    [OP_NEG] = negate, [OP_MIN] = least, [OP_MAX] = greatest, [OP_SAD] = add_distance, [OP_DP4A] = add_dot,
+    [OP_NEG] = negate, [OP_MIN] = extreme, [OP_MAX] = extreme, [OP_SAD] = add_distance, [OP_DP4A] = add_dot,
     [OP_AND] = bit_and, [OP_OR] = bit_or, [OP_XOR] = bit_xor, [OP_NOT] = bit_not, [OP_CNOT] = is_zero,
     [OP_LOP3] = any_logic, [OP_SHL] = shift_left, [OP_SHR] = shift_right, [OP_SHF] = funnel_shift,
     [OP_POPC] = count_ones, [OP_CLZ] = leading_zeros, [OP_BFIND] = find_highest, [OP_FNS] = find_nth,
     [OP_BREV] = reverse, [OP_BFE] = extract, [OP_BFI] = insert, [OP_BMSK] = make_mask, [OP_SZEXT] = extend,
     [OP_PRMT] = permute, [OP_SELP] = choose, [OP_SETP] = set_predicates, [OP_SET] = set_all_bits,
-    [OP_CVT] = convert, [OP_CVTA] = convert_address, [OP_ISSPACEP] = is_in_space};
+    [OP_CVT] = convert, [OP_CVTA] = convert_address, [OP_ISSPACEP] = is_in_space, [OP_DP2A] = add_dot_of_halves,
+    [OP_VABSDIFF2] = packed_distances, [OP_VABSDIFF4] = packed_distances, [OP_MAPA] = map_to_block,
+    [OP_GETCTARANK] = rank_of_owner, [OP_IS_IN_CLUSTER] = is_in_cluster};
 // clang-format on
 
 uint64_t reduced(const instruction *i, uint64_t old, uint64_t operand) {

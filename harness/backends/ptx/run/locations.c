@@ -1,9 +1,11 @@
 // Turning an address into bytes, with every check on the way.
+#include "backends/ptx/read/lines.h"
 #include "backends/ptx/run/access.h"
 #include "backends/ptx/run/faults.h"
 #include "backends/ptx/run/global_races.h"
 #include "backends/ptx/run/names.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 
@@ -20,9 +22,21 @@ static inline bool is_within(uint64_t offset, size_t bytes, size_t size) {
   return offset <= size && bytes <= size - offset;
 }
 
+static block *other_member(const warp *w, const instruction *i, uint32_t lane, uint32_t rank) {
+  const cluster *group = w->b->group;
+  if (!group || rank >= (uint32_t)group->size)
+    fault(w, i, lane, "out of bounds: an access far from the shared memory of %s",
+          group ? "the cluster" : "the block");
+  if (group->barriers == 0 || group->members[rank]->live_warps == 0)
+    fault(w, i, lane, "missing cluster barrier: block %u of the cluster %s, but its shared memory is used",
+          rank, group->barriers == 0 ? "may not have started" : "has exited");
+  return group->members[rank];
+}
+
 static location locate_shared(const warp *w, const instruction *i, uint32_t lane, reach r) {
-  const block *b = w->b;
-  const uint32_t address = (uint32_t)r.address, number = address / SHARED_STRIDE;
+  const uint32_t rank_bits = (uint32_t)r.address >> RANK_SHIFT;
+  const uint32_t address = (uint32_t)r.address % (1U << RANK_SHIFT), number = address / SHARED_STRIDE;
+  block *b = rank_bits ? other_member(w, i, lane, rank_bits - 1) : w->b;
   if (number >= (uint32_t)b->l->p->shared_count)
     fault(w, i, lane, "out of bounds: a %zu-byte %s far from every shared array", r.bytes, VERBS[r.kind]);
   const shared_array *own = &b->l->p->shared[number];
@@ -32,7 +46,7 @@ static location locate_shared(const warp *w, const instruction *i, uint32_t lane
     fault_outside(w, i, lane, r, within,
                   number == 0 ? "the dynamic shared memory" : shared_array_name(own->name), size);
   const size_t offset = (number == 0 ? b->dynamic_offset : own->offset) + (size_t)within;
-  return (location){SPACE_SHARED, b->shared + offset, b->shared_doubts + offset, offset};
+  return (location){SPACE_SHARED, b->shared + offset, b->shared_doubts + offset, offset, {.owner = b}};
 }
 
 static location locate_global(const warp *w, const instruction *i, uint32_t lane, reach r) {
@@ -42,8 +56,11 @@ static location locate_global(const warp *w, const instruction *i, uint32_t lane
           VERBS[r.kind], r.address);
   const uint64_t offset = r.address - in->address;
   if (!is_within(offset, r.bytes, in->bytes))
-    fault_outside(w, i, lane, r, (int64_t)offset, "a buffer", in->bytes);
-  return (location){SPACE_GLOBAL, in->contents + offset, NULL, offset, in};
+    fault_outside(w, i, lane, r, (int64_t)offset, in->whole ? "a piece of the scratch" : "a buffer",
+                  in->bytes);
+  uint8_t *bytes = in->contents + offset;
+  in = in->whole ? in->whole : in;
+  return (location){SPACE_GLOBAL, bytes, NULL, (size_t)(bytes - in->contents), {in}};
 }
 
 location locate(warp *w, const instruction *i, uint32_t lane, reach r) {
@@ -89,6 +106,21 @@ void allow_local_doubts(warp *w) {
     w->local_doubts = allocate_zeroed(LANES, w->b->local_bytes);
 }
 
+static void record_in_cluster(warp *w, const instruction *i, uint32_t lane, const location *at, size_t bytes,
+                              access_kind kind) {
+  const shared_access now = {i, w->b->group->barriers, 0, (uint64_t)w->b->rank * LANES};
+  const shared_race *found = shadow_record(at->owner->remote_accesses, at->offset, bytes, kind, now, NULL);
+  const instruction *earlier = found ? found->accesses[0].code : NULL;
+  if (at->owner != w->b)
+    at->owner->last_visit = now;
+  if (earlier)
+    note_race(w, i, lane, earlier->line,
+              "race on shared memory: block %d of the cluster has a %s at %s, with no cluster barrier before "
+              "this %s",
+              (int)found->accesses[0].thread / LANES, VERBS[found->kinds[0]], line_name(earlier->line),
+              VERBS[kind]);
+}
+
 void record_access(warp *w, const instruction *i, uint32_t lane, const location *at, size_t bytes,
                    access_kind kind) {
   block *b = w->b;
@@ -98,12 +130,24 @@ void record_access(warp *w, const instruction *i, uint32_t lane, const location 
     return;
   // Threads that pass a flag after a fence have ordered their accesses. The checker counts that as a barrier.
   if (i->flags & FLAG_STRONG) {
-    b->barriers += b->has_fenced || i->flags & FLAG_RELEASE;
+    const bool orders = b->has_fenced || i->flags & FLAG_RELEASE;
+    b->barriers += orders;
+    if (b->group && b->group->barriers > 0 && !(i->flags & FLAG_BLOCK_SCOPE))
+      b->group->barriers += orders && at->owner != b;
     b->has_fenced = false;
+    kind = ACCESS_ATOMIC;
   }
+  if (b->group)
+    record_in_cluster(w, i, lane, at, bytes, kind);
+  if (at->owner != b)
+    return;
   const shared_access now = {i, b->barriers, w->syncs, (uint64_t)thread_of(w, lane)};
-  const char *race =
-      shadow_record(b->accesses, at->offset, bytes, i->flags & FLAG_STRONG ? ACCESS_ATOMIC : kind, now);
-  if (race)
-    fault_as_described(b, race);
+  const shared_race *found =
+      shadow_record(b->accesses, at->offset, bytes, kind, now, w->synced ? w->synced[lane] : NULL);
+  const instruction *earlier = found ? found->accesses[0].code : NULL;
+  if (earlier && is_new_race(earlier->line, i->line))
+    add_race(earlier->line, i->line,
+             formatted("%s (block %" PRId64 " of %s)",
+                       shadow_describe(found, line_name(earlier->line), line_name(i->line)), b->index,
+                       b->l->name));
 }

@@ -5,8 +5,8 @@
 // instruction with a doubtful input runs a second time to find the doubt of its result.
 //
 // Calls in this folder run one way. block.c gives turns to warp.c, which picks an executor for each
-// instruction. The executors reach memory through locations.c and global_races.c, and anything may call
-// faults.c.
+// instruction. The executors reach memory through locations.c, which calls global_races.c and then
+// stream_order.c. Anything may call faults.c.
 #ifndef PTX_MACHINE_H
 #define PTX_MACHINE_H
 
@@ -19,7 +19,7 @@
   for (uint32_t left_ = (lanes), lane; left_ && (lane = (uint32_t)__builtin_ctz(left_), true);               \
        left_ &= left_ - 1)
 
-enum { MOST_JOINS = 64, BARRIERS = 16, POLLS_REMEMBERED = 8, DEEPEST_CALL = 1024 };
+enum { MOST_JOINS = 64, BARRIERS = 16, POLLS_REMEMBERED = 8, DEEPEST_CALL = 1024, LARGEST_CLUSTER = 16 };
 
 // Marks the line of a doubt that came from a shuffle, and not from a load.
 #define FROM_SHUFFLE 0x80000000U
@@ -39,12 +39,15 @@ typedef struct launch {
   const program *p;
   const char *name; // of the kernel
   extent grid, threads;
+  extent cluster;    // of blocks
+  bool has_clusters; // it has asked for them, if only of one block
   size_t dynamic_shared_bytes;
   uint8_t *arguments;
-  uint64_t workspace; // the address of a cooperative launch's barrier, or 0
-  int multiprocessors, most_resident;
-  bool starts_early; // it may overlap the launch before it
-  cost *costs;       // null, or one for each instruction
+  uint64_t workspace;                            // the address of a cooperative launch's barrier, or 0
+  int multiprocessors, most_resident;            // blocks, if registers were free
+  int (*really_resident)(const struct launch *); // with their registers
+  void *kernel;                                  // for that function
+  cost *costs;                                   // null, or one for each instruction
 } launch;
 
 // Runs a launch to its end. An error goes to grid_report.
@@ -82,6 +85,10 @@ typedef struct warp {
   int barrier; // which one `at_barrier` waits at
 
   uint32_t syncs, sync_time; // the number of __syncwarp so far, and the time of the latest
+  // Null while each has been of the whole warp. Then, for each lane, the latest that it follows of each
+  // other.
+  uint32_t (*synced)[LANES];
+  uint32_t in_cluster_barrier; // the lanes that have arrived there
   fence_stamp fences[LANES];
   uint32_t unfenced;   // the lanes that have written to global memory since their latest fence
   uint32_t has_waited; // the lanes that know the previous launch to be over
@@ -90,7 +97,7 @@ typedef struct warp {
   uint32_t loops, fruitless_turns;
 
   struct call_stack *calls;   // null until the first call
-  struct async_copies *async; // null until the first cp.async
+  struct copy_groups *copies; // null until the first asynchronous copy
 } warp;
 
 typedef struct barrier {
@@ -99,9 +106,18 @@ typedef struct barrier {
   int threads, votes;
 } barrier;
 
+// Blocks that are resident together, and reach each other's shared memory.
+typedef struct cluster {
+  int size;
+  block *members[LARGEST_CLUSTER];
+  uint32_t barriers; // how many have completed, for `remote_accesses`; 0 until all blocks are known to run
+} cluster;
+
 struct block {
   const launch *l;
   int64_t index;
+  cluster *group; // null if the block is alone
+  int rank;
   int warp_count, live_warps;
   int64_t steps; // instructions that its warps have run
   warp *warps;
@@ -109,9 +125,12 @@ struct block {
   uint8_t *shared, *shared_doubts;
   size_t dynamic_offset;
   shadow *accesses;
-  uint32_t barriers; // how many have completed, for `accesses`
+  shadow *remote_accesses;  // in a cluster: each block's, as if it were one thread
+  shared_access last_visit; // by another block
+  uint32_t barriers;        // how many have completed, for `accesses`
   barrier named[BARRIERS];
-  struct bulk_copies *bulk; // null until the first
+  struct pending_copy *signalling; // the copies that will signal its mbarriers
+  int signalling_count;
 
   bool stops_at_barriers, has_fenced, has_triggered;
   bool changed_memory, is_stalled, is_at_barrier, wants_to_yield; // in the present round of turns
@@ -165,12 +184,13 @@ void warp_run(warp *w, random_stream *order);
 
 // Each runs an instruction for some lanes. `w->pc` is already that of the next.
 typedef void executor(warp *w, const instruction *i, uint32_t lanes);
-executor run_computation;                                                               // compute.c
-executor run_load, run_store, run_atomic, run_fence, run_grid_wait, run_grid_trigger;   // access.c
-executor run_async_copy, run_async_commit, run_async_wait, run_bulk_copy, run_mbarrier; // async.c
-executor run_collective;                                                                // collectives.c
-executor run_barrier;                                                                   // barriers.c
-executor run_call, run_return;                                                          // calls.c
+executor run_computation;                                                             // compute.c
+executor run_load, run_store, run_atomic, run_fence, run_grid_wait, run_grid_trigger; // access.c
+executor run_async_copy, run_async_commit, run_async_wait, run_bulk_store;            // async.c
+executor run_mbarrier, run_bulk_copy, run_async_store;                                // mbarriers.c
+executor run_collective;                                                              // collectives.c
+executor run_barrier, run_cluster_arrive, run_cluster_wait;                           // barriers.c
+executor run_call, run_return;                                                        // calls.c
 
 // In doubtful_branches.c. Runs the lanes whose guard at `w->pc` depends on junk, or faults. Returns the
 // instruction that they go on from.
@@ -181,6 +201,9 @@ void settle_collectives(warp *w);
 void settle_barriers(warp *w);
 
 void calls_free(warp *w);
-void async_free(block *b);
+void async_free(warp *w);
+
+// Faults if a bulk copy still needs the shared memory of a block that has ended.
+void require_bulk_stores_done(const block *b);
 
 #endif

@@ -12,29 +12,79 @@ enum { MOST_BUFFERS = 1 << 12, STRIDE_BITS = 38 };
 
 static buffer buffers[MOST_BUFFERS];
 
+static buffer **on_host, **pieces;
+static int on_host_count, piece_count;
+
 // Addresses are reused as late as can be, so that a stale pointer is caught.
-uint64_t buffer_new(size_t bytes) {
+static buffer *free_slot(size_t bytes) {
   static uint64_t next;
   for (int tries = 0; tries < MOST_BUFFERS && bytes < host_memory_bytes() && bytes < MARGIN / 2; ++tries) {
     const uint64_t slot = next++ % MOST_BUFFERS;
-    if (buffers[slot].contents)
-      continue;
-    buffers[slot] =
-        (buffer){FIRST_ADDRESS + (slot << STRIDE_BITS) + MARGIN, bytes, malloc(bytes ? bytes : 1)};
-    return buffers[slot].contents ? buffers[slot].address : 0;
+    if (!buffers[slot].contents) {
+      buffers[slot] = (buffer){FIRST_ADDRESS + (slot << STRIDE_BITS) + MARGIN, bytes};
+      return &buffers[slot];
+    }
   }
-  return 0;
+  return NULL;
+}
+
+uint64_t buffer_new(size_t bytes) {
+  enum { ALIGNMENT = 256 };
+  buffer *fresh = free_slot(bytes);
+  if (fresh)
+    fresh->contents = aligned_alloc(ALIGNMENT, bytes / ALIGNMENT * ALIGNMENT + ALIGNMENT);
+  return fresh && fresh->contents ? fresh->address : 0;
+}
+
+uint64_t buffer_new_on_host(size_t bytes) {
+  buffer *fresh = buffer_near(buffer_new(bytes));
+  if (!fresh)
+    return 0;
+  APPEND(on_host, on_host_count, fresh);
+  return fresh->address = (uintptr_t)fresh->contents;
+}
+
+uint64_t buffer_piece(uint64_t address, size_t bytes) {
+  enum { MOST_PIECES = MOST_BUFFERS / 4 };
+  const location at = whole_location(address, bytes);
+  for (int k = 0; k < piece_count; ++k)
+    if (pieces[k]->contents == at.bytes && pieces[k]->bytes == bytes)
+      return pieces[k]->address;
+  buffer *piece = at.in && piece_count < MOST_PIECES ? free_slot(bytes) : NULL;
+  if (!piece)
+    return 0;
+  *piece = (buffer){piece->address + at.offset, bytes, at.bytes, .whole = at.in};
+  APPEND(pieces, piece_count, piece);
+  return piece->address;
+}
+
+void forget_pieces(void) {
+  while (piece_count > 0)
+    *pieces[--piece_count] = (buffer){0};
 }
 
 buffer *buffer_near(uint64_t address) {
   const uint64_t slot = (address - FIRST_ADDRESS) >> STRIDE_BITS;
-  return slot < MOST_BUFFERS && buffers[slot].contents ? &buffers[slot] : NULL;
+  if (slot < MOST_BUFFERS)
+    return buffers[slot].contents ? &buffers[slot] : NULL;
+  for (int k = 0; k < on_host_count; ++k)
+    if (address - on_host[k]->address <= on_host[k]->bytes)
+      return on_host[k];
+  return NULL;
 }
 
 bool buffer_free(uint64_t address) {
   buffer *found = buffer_near(address);
-  if (!found || found->address != address)
+  if (!found || found->address != address || found->whole)
     return false;
+  for (int k = on_host_count - 1; k >= 0; --k)
+    if (on_host[k] == found)
+      on_host[k] = on_host[--on_host_count];
+  for (int k = piece_count - 1; k >= 0; --k)
+    if (pieces[k]->whole == found) {
+      *pieces[k] = (buffer){0};
+      pieces[k] = pieces[--piece_count];
+    }
   for (size_t page = 0; page < found->page_count; ++page)
     free(found->pages[page]);
   free(found->pages);
@@ -43,11 +93,16 @@ bool buffer_free(uint64_t address) {
   return true;
 }
 
-uint8_t *contents_at(uint64_t address, size_t bytes) {
-  const buffer *found = buffer_near(address);
-  const uint64_t offset = found ? address - found->address : 0;
-  return found && offset <= found->bytes && bytes <= found->bytes - offset ? found->contents + offset : NULL;
+location whole_location(uint64_t address, size_t bytes) {
+  buffer *found = buffer_near(address), *whole = found && found->whole ? found->whole : found;
+  const uint64_t offset =
+      found ? address - found->address + (uint64_t)(found->contents - whole->contents) : 0;
+  return found && offset <= whole->bytes && bytes <= whole->bytes - offset
+             ? (location){SPACE_GLOBAL, whole->contents + offset, NULL, offset, {whole}}
+             : (location){0};
 }
+
+uint8_t *contents_at(uint64_t address, size_t bytes) { return whole_location(address, bytes).bytes; }
 
 // A number, or the address of something with an offset. `0xFF00(...)` picks one byte of that.
 static uint64_t take_initial_value(module *m, cursor *c) {

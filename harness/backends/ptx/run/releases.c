@@ -36,9 +36,9 @@ enum { OBSERVED = 1, ACQUIRED };
 
 static uint64_t key_of(uint32_t serial, int part) { return (uint64_t)serial << 32 | (uint32_t)part; }
 
-void release_through(uint64_t flag, const warp *w, uint32_t lane, bool is_update) {
+void release_through(uint64_t flag, const warp *w, uint32_t lane, fence_stamp at, bool is_update) {
   const uint32_t latest = (uint32_t)map_get(&flags, flag);
-  const release fresh = {w->b->serial, thread_of(w, lane), w->fences[lane], is_update ? latest : 0,
+  const release fresh = {w->b->serial, thread_of(w, lane), at, is_update ? latest : 0,
                          w->b->knows ? w->b->knows->acquired : 0};
   const release *last = latest ? &releases[latest - 1] : NULL;
   if (last && last->serial == fresh.serial && last->thread == fresh.thread && last->at.time == fresh.at.time)

@@ -6,7 +6,7 @@
 
 // A thread has written to a flag, after a fence if the stamp's time is not 0. An update carries on what the
 // flag had released before, and a plain write ends that.
-void release_through(uint64_t flag, const warp *w, uint32_t lane, bool is_update);
+void release_through(uint64_t flag, const warp *w, uint32_t lane, fence_stamp at, bool is_update);
 
 // A block has read a flag. It learns what that released at its next `acquire`.
 void observe(uint64_t flag, block *b);

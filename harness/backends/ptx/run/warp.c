@@ -191,7 +191,11 @@ static executor *const EXECUTORS[OP_COUNT] = {
     [OP_ELECT] = run_collective, [OP_WARP_SYNC] = run_collective, [OP_ACTIVEMASK] = run_query,
     [OP_BAR_SYNC] = run_barrier, [OP_BAR_ARRIVE] = run_barrier, [OP_BAR_RED] = run_barrier, [OP_BRA] = run_branch,
     [OP_BRX] = run_indexed_branch, [OP_CALL] = run_joined_call, [OP_RET] = run_return, [OP_EXIT] = run_exit,
-    [OP_TRAP] = run_trap, [OP_SLEEP] = run_sleep, [OP_CLOCK] = run_query};
+    [OP_TRAP] = run_trap, [OP_SLEEP] = run_sleep, [OP_CLOCK] = run_query, [OP_MBARRIER_DROP] = run_mbarrier,
+    [OP_MBARRIER_COMPLETE] = run_mbarrier, [OP_CP_ARRIVE] = run_mbarrier, [OP_CP_ARRIVE_NOINC] = run_mbarrier,
+    [OP_CP_BULK_SHARED] = run_bulk_copy, [OP_BULK_STORE] = run_bulk_store, [OP_BULK_COMMIT] = run_async_commit,
+    [OP_BULK_WAIT] = run_async_wait, [OP_ST_ASYNC] = run_async_store, [OP_RED_ASYNC] = run_async_store,
+    [OP_CLUSTER_ARRIVE] = run_cluster_arrive, [OP_CLUSTER_WAIT] = run_cluster_wait};
 // clang-format on
 
 static uint32_t guarded_lanes(warp *w, const instruction *i) {

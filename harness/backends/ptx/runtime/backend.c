@@ -3,9 +3,11 @@
 #include "backends/cpu/spans.h"
 #include "backends/cpu/tracer.h"
 #include "backends/ptx/run/coverage.h"
+#include "backends/ptx/run/faults.h"
 #include "backends/ptx/run/global_races.h"
 #include "backends/ptx/runtime/profile.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,10 +40,13 @@ static void transfer(void *to, const void *from, size_t bytes) {
 
 static span translated(span s) { return (span){on_host(s.at), s.bytes, on_host(s.source), s.fill}; }
 
+// As on a GPU, this is work on the stream, which a variant that uses another must wait for.
 static void write_spans(const span *spans, int count) {
-  for (int i = 0; i < count; ++i)
-    write_host_spans((span[]){translated(spans[i])}, 1);
-  races_drain_stream();
+  for (const span *s = spans; s < spans + count; ++s) {
+    write_host_spans((span[]){translated(*s)}, 1);
+    record_transfer("the caller", HARNESS_STREAM, whole_location((uintptr_t)s->at, s->bytes), (location){0},
+                    s->bytes);
+  }
 }
 
 static mismatch check_spans(const span *spans, int count) {
@@ -56,13 +61,21 @@ static mismatch check_spans(const span *spans, int count) {
 static const char *finish(void) {
   const cudaError_t status = cudaGetLastError();
   const char *error = grid_take_error();
+  const work *unjoined = unjoined_work();
+  if (unjoined && is_new_race(unjoined->line, UINT32_MAX))
+    add_race(unjoined->line, 0,
+             formatted(
+                 "race with the caller: %s runs on another stream, and the given stream does not wait for it",
+                 unjoined->name));
+  forget_work();
+  forget_pieces();
   return error || status == cudaSuccess ? error : cudaGetErrorString(status);
 }
 
-static bool take_foreign_stream(void) {
-  const bool used = runtime.used_foreign_stream;
-  runtime.used_foreign_stream = false;
-  return used;
+static uint32_t take_habits(void) {
+  const uint32_t habits = runtime.habits;
+  runtime.habits = 0;
+  return habits;
 }
 
 const backend sortlab_backend = {.name = "ptx",
@@ -80,8 +93,8 @@ const backend sortlab_backend = {.name = "ptx",
                                  .hinder = grid_hinder,
                                  .take_trace = tracer_take,
                                  .list_lines = list_interpreted_lines,
-                                 .used_foreign_stream = take_foreign_stream,
-                                 .tolerate_races = races_tolerate,
+                                 .take_races = take_races,
+                                 .take_habits = take_habits,
                                  .abandon_slow_launches = launch_abandon_if_slow,
                                  .has_abandoned_launch = grid_was_abandoned,
                                  .start_profile = profile_start,

@@ -29,6 +29,7 @@ static const struct known_error {
     KNOWN(cudaErrorNoKernelImageForDevice, "no kernel image is available for execution on the device"),
     KNOWN(cudaErrorLaunchOutOfResources, "too many resources requested for launch"),
     KNOWN(cudaErrorCooperativeLaunchTooLarge, "too many blocks in cooperative launch"),
+    KNOWN(cudaErrorInvalidClusterSize, "invalid cluster size"),
     KNOWN(cudaErrorNotSupported, "operation not supported"),
     KNOWN(cudaErrorUnknown, "unknown error")};
 
@@ -64,7 +65,7 @@ static cudaError_t admit(bool enqueues) {
 cudaError_t admit_query(void) { return admit(false); }
 
 cudaError_t admit_work(cudaStream_t stream) {
-  runtime.used_foreign_stream |= !follows_harness_stream(stream);
+  runtime.habits |= (uintptr_t)stream <= (uintptr_t)cudaStreamPerThread ? SORTLAB_DEFAULT_STREAM : 0;
   return admit(true);
 }
 

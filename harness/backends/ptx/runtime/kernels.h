@@ -12,6 +12,7 @@ typedef struct kernel {
   const char *line; // where it starts
   program p;
   int dynamic_allowance; // of shared memory
+  bool allows_large_clusters;
   bool is_assembled;
   assembly assembled;
 } kernel;

@@ -1,5 +1,5 @@
 // Launching a kernel in each of the runtime's ways, and refusing what the chosen GPU would refuse.
-#include "backends/ptx/run/memory.h"
+#include "backends/ptx/run/stream_order.h"
 #include "backends/ptx/runtime/profile.h"
 #include "base/memory.h"
 
@@ -11,6 +11,7 @@ typedef struct launch_request {
   size_t dynamic_bytes;
   cudaStream_t stream;
   bool is_cooperative, starts_early;
+  extent cluster; // zeros if it asks for none
 } launch_request;
 
 static extent extent_of(dim3 d) { return (extent){d.x, d.y, d.z}; }
@@ -28,6 +29,13 @@ static int most_threads(kernel *k, int64_t wanted) {
                                       : threads_with_registers(assembly_of(k)->registers);
 }
 
+static int largest_cluster(const kernel *k) {
+  enum { PORTABLE = 8 };
+  return runtime.gpu->architecture < 90                                ? 1
+         : k->allows_large_clusters && runtime.gpu->architecture < 120 ? LARGEST_CLUSTER
+                                                                       : PORTABLE;
+}
+
 // Returns cudaSuccess, or an error and the reason for it.
 static cudaError_t find_fault(kernel *k, const launch_request *r, char *why, size_t room) {
   const dim3 g = r->grid, t = r->threads;
@@ -43,6 +51,13 @@ static cudaError_t find_fault(kernel *k, const launch_request *r, char *why, siz
       threads > MOST_THREADS)
     return BECAUSE(cudaErrorInvalidConfiguration, "a block of %u x %u x %u threads is out of range", t.x, t.y,
                    t.z);
+  const extent c = r->cluster;
+  if (c.x && (volume(c) == 0 || volume(c) > largest_cluster(k) || g.x % c.x || g.y % c.y || g.z % c.z ||
+              (k->p.cluster[0] && memcmp(&c, k->p.cluster, sizeof c) != 0)))
+    return BECAUSE(
+        cudaErrorInvalidClusterSize,
+        "a cluster of %u x %u x %u must divide the grid, suit the kernel, and have at most %d blocks", c.x,
+        c.y, c.z, largest_cluster(k));
   if (threads > most_threads(k, threads) || threads < k->p.required_threads)
     return BECAUSE(cudaErrorLaunchOutOfResources, "its %s allow %d threads in a block, not %d",
                    k->p.most_threads ? "launch bounds" : "registers", most_threads(k, threads), (int)threads);
@@ -69,6 +84,10 @@ static uint64_t new_workspace(void) {
   return address;
 }
 
+static int resident_with_registers(const launch *l) {
+  return l->multiprocessors * resident_blocks(l->kernel, (int)volume(l->threads), l->dynamic_shared_bytes);
+}
+
 static void run(kernel *k, const launch_request *r, void **arguments) {
   const int threads = (int)volume(extent_of(r->threads));
   const int on_gpu =
@@ -78,17 +97,23 @@ static void run(kernel *k, const launch_request *r, void **arguments) {
               .name = k->name,
               .grid = extent_of(r->grid),
               .threads = extent_of(r->threads),
+              .cluster = r->cluster.x ? r->cluster : (extent){1, 1, 1},
+              .has_clusters = r->cluster.x > 0,
               .dynamic_shared_bytes = r->dynamic_bytes,
               .arguments = allocate_zeroed(k->p.argument_bytes, 1),
               .workspace = r->is_cooperative ? new_workspace() : 0,
               .multiprocessors = runtime.gpu->multiprocessors,
               .most_resident = on_gpu,
-              .starts_early = r->starts_early && runtime.gpu->architecture >= 90,
+              .really_resident = resident_with_registers,
+              .kernel = k,
               .costs = profile_wants_costs() ? allocate_zeroed((size_t)k->p.length, sizeof(cost)) : NULL};
   const parameter_list *list = &k->p.routines[0].parameters;
   for (int i = 0; i < list->count; ++i)
     memcpy(l.arguments + list->at[i].offset, arguments[i], list->at[i].bytes);
+  work_begin((work){k->name, number_of_stream(r->stream), true, k->p.code[0].line},
+             r->starts_early && runtime.gpu->architecture >= 90);
   launch_run(&l);
+  work_end();
   profile_launch(k, &l);
   buffer_free(l.workspace);
   free(l.arguments);
@@ -100,8 +125,8 @@ static cudaError_t launch_kernel(const void *handle, launch_request r, void **ar
   kernel *k = kernel_of(handle);
   if (!k)
     return cudaPeekAtLastError();
-  if (k->p.needs_clusters)
-    return (cudaError_t)runtime_lacks("thread block clusters");
+  if (!r.cluster.x)
+    memcpy(&r.cluster, k->p.cluster, sizeof r.cluster);
   cudaError_t status = find_fault(k, &r, why, sizeof why);
   if (status != cudaSuccess)
     return refuse(status, "sm_%d refuses the launch of %s at %s: %s", runtime.gpu->architecture, k->name,
@@ -125,17 +150,20 @@ cudaError_t cudaLaunchCooperativeKernel(const void *handle, dim3 blocks, dim3 th
                        arguments);
 }
 
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *handle, void **arguments) {
+static launch_request request_of(const cudaLaunchConfig_t *config) {
   launch_request r = {config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream};
   for (const cudaLaunchAttribute *a = config->attrs; a < config->attrs + config->numAttrs; ++a) {
     r.is_cooperative |= a->id == cudaLaunchAttributeCooperative && a->val.cooperative;
     r.starts_early |= a->id == cudaLaunchAttributeProgrammaticStreamSerialization &&
                       a->val.programmaticStreamSerializationAllowed;
-    if (a->id == cudaLaunchAttributeClusterDimension &&
-        a->val.clusterDim.x * a->val.clusterDim.y * a->val.clusterDim.z > 1)
-      return (cudaError_t)runtime_lacks("thread block clusters");
+    if (a->id == cudaLaunchAttributeClusterDimension)
+      r.cluster = (extent){a->val.clusterDim.x, a->val.clusterDim.y, a->val.clusterDim.z};
   }
-  return launch_kernel(handle, r, arguments);
+  return r;
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *handle, void **arguments) {
+  return launch_kernel(handle, request_of(config), arguments);
 }
 
 // A launch with <<< >>> becomes these three calls. Its arguments may launch kernels too.
@@ -181,6 +209,8 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *facts, const void *
 cudaError_t cudaFuncSetAttribute(const void *handle, enum cudaFuncAttribute which, int value) {
   kernel *k = kernel_of(handle);
   const cudaError_t status = k ? admit_query() : cudaPeekAtLastError();
+  if (k && which == cudaFuncAttributeNonPortableClusterSizeAllowed)
+    k->allows_large_clusters = value;
   if (!k || status != cudaSuccess || which != cudaFuncAttributeMaxDynamicSharedMemorySize)
     return status;
   if (value < 0 || k->p.static_shared_bytes + (size_t)value > (size_t)runtime.gpu->shared_kb_per_block * KB)
@@ -211,6 +241,31 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *handle, int threads,
                                                           size_t bytes) {
   return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, handle, threads, bytes, 0);
+}
+
+// A real GPU may hold fewer, since a cluster must lie within one group of its multiprocessors.
+cudaError_t cudaOccupancyMaxActiveClusters(int *clusters, const void *handle,
+                                           const cudaLaunchConfig_t *config) {
+  kernel *k = kernel_of(handle);
+  if (!k)
+    return cudaPeekAtLastError();
+  const launch_request r = request_of(config);
+  const int64_t size =
+      volume(r.cluster.x ? r.cluster : (extent){k->p.cluster[0], k->p.cluster[1], k->p.cluster[2]});
+  const int blocks =
+      runtime.gpu->multiprocessors * resident_blocks(k, (int)volume(extent_of(r.threads)), r.dynamic_bytes);
+  *clusters = size > largest_cluster(k) ? 0 : blocks / (size ? (int)size : 1);
+  return admit_query();
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int *size, const void *handle,
+                                                 const cudaLaunchConfig_t *config) {
+  const kernel *k = kernel_of(handle);
+  (void)config;
+  if (!k)
+    return cudaPeekAtLastError();
+  *size = largest_cluster(k);
+  return admit_query();
 }
 
 // NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name)

@@ -62,7 +62,7 @@ static int attribute(enum cudaDeviceAttr which) {
   case cudaDevAttrCooperativeLaunch:
   case cudaDevAttrUnifiedAddressing:
   case cudaDevAttrMemoryPoolsSupported: return 1;
-  case cudaDevAttrClusterLaunch: return 0;
+  case cudaDevAttrClusterLaunch: return gpu->architecture >= 90;
   default: return -1;
   }
 }
@@ -99,7 +99,8 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int devic
                                         .maxBlocksPerMultiProcessor = gpu->blocks_per_sm,
                                         .l2CacheSize = attribute(cudaDevAttrL2CacheSize),
                                         .unifiedAddressing = 1,
-                                        .cooperativeLaunch = 1};
+                                        .cooperativeLaunch = 1,
+                                        .clusterLaunch = attribute(cudaDevAttrClusterLaunch)};
   snprintf(properties->name, sizeof properties->name, "%s", gpu->name);
   return admit_query();
 }

@@ -6,11 +6,12 @@
 
 #include <cuda_runtime_api.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct ptx_runtime {
   const gpu_model *gpu;
   bool only_checks_launches; // nothing runs, and no memory is touched
-  bool used_foreign_stream;
+  uint32_t habits;           // as promises
   // Null, or decides whether a call is refused. It lets a test play a GPU that fails.
   cudaError_t (*admit)(bool enqueues);
   const char *last_refusal; // null, or why a call was illegal; asking for the error does not clear it
@@ -32,7 +33,7 @@ int runtime_lacks(const char *function);
 // The one that the harness hands out.
 cudaStream_t harness_stream(void);
 
-// Whether a stream is that one, or has waited for an event.
-bool follows_harness_stream(cudaStream_t stream);
+// Its number in run/stream_order.h.
+int number_of_stream(cudaStream_t stream);
 
 #endif

@@ -7,9 +7,9 @@
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,performance-no-int-to-ptr)
 
-cudaError_t cudaMalloc(void **memory, size_t bytes) {
+static cudaError_t hand_out(void **memory, uint64_t address, size_t bytes) {
   enum { JUNK = 0xCD };
-  const uint64_t address = buffer_new(bytes);
+  runtime.habits |= SORTLAB_ALLOCATES;
   *memory = (void *)address;
   if (!address)
     return refuse(cudaErrorMemoryAllocation, "%zu bytes were asked for", bytes);
@@ -17,10 +17,18 @@ cudaError_t cudaMalloc(void **memory, size_t bytes) {
   return cudaSuccess;
 }
 
-cudaError_t cudaFree(void *memory) {
+static cudaError_t take_back(void *memory) {
   return !memory || buffer_free((uintptr_t)memory)
              ? cudaSuccess
-             : refuse(cudaErrorInvalidValue, "cudaFree was given no buffer");
+             : refuse(cudaErrorInvalidValue, "what was freed is no buffer");
+}
+
+cudaError_t cudaMalloc(void **memory, size_t bytes) { return hand_out(memory, buffer_new(bytes), bytes); }
+
+cudaError_t cudaFree(void *memory) {
+  if (memory)
+    cudaDeviceSynchronize();
+  return take_back(memory);
 }
 
 cudaError_t cudaMallocAsync(void **memory, size_t bytes, cudaStream_t stream) {
@@ -28,65 +36,93 @@ cudaError_t cudaMallocAsync(void **memory, size_t bytes, cudaStream_t stream) {
   return status != cudaSuccess ? status : cudaMalloc(memory, bytes);
 }
 
+// Work on another stream that still uses the memory races with this.
 cudaError_t cudaFreeAsync(void *memory, cudaStream_t stream) {
   const cudaError_t status = admit_work(stream);
-  return status != cudaSuccess ? status : cudaFree(memory);
+  const buffer *freed = buffer_near((uintptr_t)memory);
+  if (status == cudaSuccess && freed)
+    record_transfer("cudaFreeAsync", number_of_stream(stream),
+                    whole_location((uintptr_t)memory, freed->bytes), (location){0}, freed->bytes);
+  return status != cudaSuccess ? status : take_back(memory);
 }
 
 cudaError_t cudaMallocHost(void **memory, size_t bytes) {
-  *memory = malloc(bytes ? bytes : 1);
-  return *memory ? cudaSuccess : refuse(cudaErrorMemoryAllocation, "%zu bytes were asked for", bytes);
+  return hand_out(memory, buffer_new_on_host(bytes), bytes);
+}
+cudaError_t cudaFreeHost(void *memory) { return cudaFree(memory); }
+
+cudaError_t cudaHostAlloc(void **memory, size_t bytes, unsigned flags) {
+  (void)flags;
+  return cudaMallocHost(memory, bytes);
 }
 
-cudaError_t cudaFreeHost(void *memory) {
-  free(memory);
-  return cudaSuccess;
+cudaError_t cudaMallocManaged(void **memory, size_t bytes, unsigned flags) {
+  return cudaHostAlloc(memory, bytes, flags);
+}
+
+cudaError_t cudaHostGetDevicePointer(void **on_device, void *on_host, unsigned flags) {
+  (void)flags;
+  *on_device = on_host;
+  return buffer_near((uintptr_t)on_host) ? cudaSuccess
+                                         : refuse(cudaErrorInvalidValue, "the memory is not pinned");
+}
+
+void *sortlab_bound_piece(void *piece, size_t bytes) {
+  const uint64_t address = runtime.only_checks_launches ? 0 : buffer_piece((uintptr_t)piece, bytes);
+  return address ? (void *)address : piece;
 }
 
 cudaError_t cudaMemsetAsync(void *at, int byte, size_t bytes, cudaStream_t stream) {
   const cudaError_t status = admit_work(stream);
   if (status != cudaSuccess || runtime.only_checks_launches || bytes == 0)
     return status;
-  uint8_t *contents = contents_at((uintptr_t)at, bytes);
-  if (!contents)
+  const location to = whole_location((uintptr_t)at, bytes);
+  if (!to.bytes)
     return refuse(cudaErrorInvalidValue, "out of bounds: a fill of %zu bytes is not within one buffer",
                   bytes);
-  races_drain_stream();
+  record_transfer("a memset", number_of_stream(stream), to, (location){0}, bytes);
   profile_transfer("memset", bytes);
-  memset(contents, byte, bytes);
+  memset(to.bytes, byte, bytes);
   return cudaSuccess;
 }
 
-// Null if a side is not where the kind of the copy says.
-static void *side_of_copy(const void *at, size_t bytes, bool must_be_on_device) {
-  return must_be_on_device || buffer_near((uintptr_t)at) ? contents_at((uintptr_t)at, bytes) : (void *)at;
+// It has no bytes if a side is not where the kind of the copy says, and no buffer if it is in pageable
+// memory.
+static location side_of_copy(const void *at, size_t bytes, bool must_be_on_device) {
+  return must_be_on_device || buffer_near((uintptr_t)at) ? whole_location((uintptr_t)at, bytes)
+                                                         : (location){.bytes = (uint8_t *)at};
 }
 
+static bool is_pinned(const void *at) { return contents_at((uintptr_t)at, 0) == at; }
+
+// A copy to pageable memory is over when the call returns.
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
                             cudaStream_t stream) {
   const cudaError_t status = admit_work(stream);
   if (status != cudaSuccess || runtime.only_checks_launches || bytes == 0)
     return status;
   const bool within_device = kind == cudaMemcpyDeviceToDevice;
-  void *target = side_of_copy(to, bytes, within_device || kind == cudaMemcpyHostToDevice);
-  const void *source = side_of_copy(from, bytes, within_device || kind == cudaMemcpyDeviceToHost);
-  if (!target || !source)
+  const location target = side_of_copy(to, bytes, within_device || kind == cudaMemcpyHostToDevice);
+  const location source = side_of_copy(from, bytes, within_device || kind == cudaMemcpyDeviceToHost);
+  if (!target.bytes || !source.bytes)
     return refuse(cudaErrorInvalidValue,
                   "out of bounds: the %s of a copy of %zu bytes is not within one buffer",
-                  target ? "source" : "target", bytes);
-  races_drain_stream();
+                  target.bytes ? "source" : "target", bytes);
+  record_transfer("a memcpy", number_of_stream(stream), target, source, bytes);
   profile_transfer("memcpy", 2 * bytes);
-  memmove(target, source, bytes);
-  return cudaSuccess;
+  memmove(target.bytes, source.bytes, bytes);
+  return target.in ? cudaSuccess : cudaStreamSynchronize(stream);
 }
 
-// The host waits for these, so a variant that has waited for its stream may use them.
-cudaError_t cudaMemset(void *at, int byte, size_t bytes) {
-  return cudaMemsetAsync(at, byte, bytes, harness_stream());
-}
+// These two are on the default stream. As CUDA's notes on synchronisation say, the host waits for neither a
+// fill nor a copy within the device, and a copy from pageable memory may still be on its way.
+cudaError_t cudaMemset(void *at, int byte, size_t bytes) { return cudaMemsetAsync(at, byte, bytes, NULL); }
 
 cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind) {
-  return cudaMemcpyAsync(to, from, bytes, kind, harness_stream());
+  if (!buffer_near((uintptr_t)from))
+    cudaStreamSynchronize(NULL);
+  const cudaError_t status = cudaMemcpyAsync(to, from, bytes, kind, NULL);
+  return status == cudaSuccess && (is_pinned(to) || is_pinned(from)) ? cudaStreamSynchronize(NULL) : status;
 }
 
 cudaError_t cudaGetSymbolAddress(void **address, const void *symbol) {
@@ -112,12 +148,14 @@ cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t bytes
 
 cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t bytes, size_t offset,
                                enum cudaMemcpyKind kind) {
-  return cudaMemcpyToSymbolAsync(symbol, from, bytes, offset, kind, harness_stream());
+  void *address;
+  const cudaError_t status = cudaGetSymbolAddress(&address, symbol);
+  return status != cudaSuccess ? status : cudaMemcpy((char *)address + offset, from, bytes, kind);
 }
 
 cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t bytes, size_t offset,
                                  enum cudaMemcpyKind kind) {
-  return cudaMemcpyFromSymbolAsync(to, symbol, bytes, offset, kind, harness_stream());
+  return cudaMemcpyFromSymbolAsync(to, symbol, bytes, offset, kind, NULL);
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name,performance-no-int-to-ptr)
