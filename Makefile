@@ -38,6 +38,7 @@ PROGRAMS := $(BUILD)/sortlab $(BUILD)/libsortlab_harness.so
 include mk/build.mk
 include mk/ptx.mk
 include mk/check.mk
+include mk/python.mk
 include mk/install.mk
 
 all: emu $(BACKEND)
@@ -94,7 +95,7 @@ tune-peers:
 	  tools/tune-peers.py sweep $(BUILD)/sweep/sortlab "$$out" && tools/tune-peers.py choose "$$out"
 	@$(MAKE)
 
-time-python: $(if $(filter cuda,$(BACKEND)),$(BUILD)/libsortlab.so)
+time-python: python $(if $(filter cuda,$(BACKEND)),$(BUILD)/libsortlab.so)
 	@$(if $(filter cuda,$(BACKEND)),,$(error timing the Python calls needs a GPU and nvcc))
 	@$(if $(filter build,$(BUILD)),,$(error the Python package of a checkout loads its library from build/))
 	@out=$${OUT:-results/python-$$(date +%Y%m%d-%H%M%S)} && mkdir -p "$$out" && \

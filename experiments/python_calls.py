@@ -26,8 +26,11 @@ class Case:
     name: str
     make: Callable[[], Any]
     k: int | None = None  # None for an ascending sort
+    keys_only: bool = False
 
     def ours(self, x: Any) -> Any:
+        if self.keys_only:
+            return (sortlab.sort_keys(x),)
         return sortlab.sort(x) if self.k is None else sortlab.top_k(x, self.k)
 
     def theirs(self, x: Any) -> Any:
@@ -41,6 +44,7 @@ class Case:
 CASES = [
     Case("sort 40 i64", lambda: torch.randint(-(2**62), 2**62, (40,), device="cuda")),
     Case("sort 2^24 f32", lambda: torch.randn(2**24, device="cuda")),
+    Case("sort_keys 2^24 f32", lambda: torch.randn(2**24, device="cuda"), keys_only=True),
     Case("top 50 of 64 × 128,256 f32", lambda: torch.randn(64, 128_256, device="cuda"), 50),
 ]
 

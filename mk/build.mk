@@ -48,7 +48,8 @@ CUB_FOLDER ?= $(addprefix $(TOOLKIT)/include,/cccl /)
 CUB_DIGEST = $(shell mk/cub-facts.sh digest $(CUB_FOLDER))
 unless_cub_has = $(if $(wildcard $(addsuffix /cub/device/$1,$(CUB_FOLDER))),,$(wildcard algos/peers/top_k/$2))
 TOO_NEW_PEERS := $(call unless_cub_has,device_topk.cuh,cub_top_k.cu) $(call unless_cub_has,device_batched_topk.cuh,cub_batched_top_k.cu)
-PEERS := $(filter-out $(TOO_NEW_PEERS),$(call below,algos/peers,*.cu))
+ABSENT_PEERS := $(if $(filter 0,$(CUB_PEERS)),$(call below,algos/peers,*.cu),$(TOO_NEW_PEERS))
+PEERS := $(filter-out $(ABSENT_PEERS),$(call below,algos/peers,*.cu))
 PYTHON_PEERS := torch_sort torch_topk
 COMPARING := $(shell grep -l SORTLAB_COMPARES $(OUR_VARIANTS) $(PEERS) /dev/null) $(SHARED_KERNELS)
 # CUB's headers count as the system's, so the compiler's lists of dependencies leave them out. These objects
@@ -144,7 +145,7 @@ $(call objects_using_cub,$(BUILD)/cuda) $(filter $(BUILD)/cuda/harness/%,$(CUDA_
 refresh = @mkdir -p $(@D); { $1; } > $@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 # The program builds a variant that it lacks with these settings.
-SETTINGS := BUILD CCCL NVCC CC CXX CFLAGS CXXFLAGS NVCCFLAGS LDFLAGS WERROR SANITIZE RACES EXTRA_VARIANTS
+SETTINGS := BUILD CCCL CUB_PEERS NVCC CC CXX CFLAGS CXXFLAGS NVCCFLAGS LDFLAGS WERROR SANITIZE RACES EXTRA_VARIANTS
 $(BUILD)/settings.mk: FORCE
 	$(call refresh,printf 'override %s\n' 'ARCH = $(ALL_ARCHS)' $(foreach name,$(SETTINGS),'$(name) = $(subst ','\'',$($(name)))'))
 $(BUILD)/operations.c: FORCE
@@ -153,9 +154,9 @@ $(BUILD)/operations.c: FORCE
 NVCC_ONLY = $(shell for file in $(OUR_VARIANTS:.cu=); do test ! -e $(BUILD)/emu/$$file.o.nvcc-only || echo $$file.cu; done)
 $(BUILD)/emu/registry.c: $(EMU_KERNELS) FORCE
 	$(call refresh,mk/registry.sh '$(filter-out $(NVCC_ONLY) $(SHARED_KERNELS),$(EMU_FILES))' \
-	  '$(NVCC_ONLY) $(PEERS) $(TOO_NEW_PEERS)' '$(PYTHON_PEERS)' '$(filter-out $(EMU_FILES),$(OUR_VARIANTS))')
+	  '$(NVCC_ONLY) $(PEERS) $(ABSENT_PEERS)' '$(PYTHON_PEERS)' '$(filter-out $(EMU_FILES),$(OUR_VARIANTS))')
 $(BUILD)/cuda/registry.c: FORCE
-	$(call refresh,mk/registry.sh '$(filter $(CUDA_FILES),$(OUR_VARIANTS) $(PEERS))' '$(TOO_NEW_PEERS)' \
+	$(call refresh,mk/registry.sh '$(filter $(CUDA_FILES),$(OUR_VARIANTS) $(PEERS))' '$(ABSENT_PEERS)' \
 	  '$(PYTHON_PEERS)' '$(filter-out $(CUDA_FILES),$(OUR_VARIANTS) $(PEERS))')
 $(BUILD)/c/flags: FORCE
 	$(call refresh,echo '$(CC) $(C_FLAGS)')
@@ -168,6 +169,7 @@ $(BUILD)/cuda/cub: FORCE
 	$(call refresh,echo '$(CUB_INCLUDES) $(CUB_DIGEST)')
 # A tarball has no git, so `make dist` puts this file into it.
 $(BUILD)/version.h: FORCE
+	@mk/keep-uncommitted.sh $(BUILD)/uncommitted $(EXTRA_VARIANTS)
 ifneq ($(wildcard mk/version.h),)
 	$(call refresh,cat mk/version.h)
 else

@@ -93,7 +93,7 @@ fuzz/%: $(BUILD)/fuzz/readers
 	@echo "$*: $$(tail -n 1 $(BUILD)/fuzz/$*.log)"
 
 # PyTorch is a download of several gigabytes, so it is fetched only with TORCH=1.
-PYTEST = python=$$($(PYTHON_WITH) pytest pytest-xdist numpy matplotlib cloudpickle $(call flag,TORCH,torch)) && BUILD=$(BUILD) BACKEND=$(BACKEND) MAKEFLAGS= "$$python" -B -m pytest
+PYTEST = python=$$($(PYTHON_WITH) pytest pytest-xdist numpy matplotlib plotly selenium cloudpickle $(call flag,TORCH,torch)) && BUILD=$(BUILD) BACKEND=$(BACKEND) MAKEFLAGS= "$$python" -B -m pytest
 
 test-slurm: emu
 	@$(PYTEST) tests/long/test_slurm.py $(PYTEST_ARGS)
@@ -134,7 +134,7 @@ ptx-speed: ptx
 	@tools/ptx-speed.sh $(BUILD)/sortlab $(ARCH)
 
 TESTED_BUILDS := $(if $(NVCC),ptx-sample) emu $(BACKEND) $(if $(filter cuda,$(BACKEND)),$(BUILD)/library-calls $(GPU_PLUGINS) $(PIECES:%=$(BUILD)/pieces-cuda/%)) \
-                 sanitized race-builds wrong-variants
+                 sanitized race-builds wrong-variants python
 test-cuda-builds: cuda-compiles test-launches
 
 # These kernels never run, so they need no optimising, which is most of nvcc's time. Their PTX stays readable.
@@ -179,7 +179,7 @@ test-quick: $(TESTED_BUILDS)
 	@$(MAKE) run-tests TESTED_BUILDS= PYTEST_ARGS="-m 'not slow and not gpu'"
 
 C_SOURCES := $(call below,ref harness tests algos examples,*.[ch])
-KERNEL_SOURCES := $(call below,algos examples harness templates tests,*.cu) $(call below,algos tests,*.cuh)
+KERNEL_SOURCES := $(call below,algos examples harness templates tests,*.cu) $(call below,algos tests,*.cuh) $(wildcard python/binding/*.cpp plots/page/*.js)
 # Each release of clang-format lays code out a little differently.
 CLANG_FORMAT ?= $(firstword $(shell command -v clang-format-14) clang-format)
 CLANG_TIDY ?= $(firstword $(shell command -v clang-tidy-14) clang-tidy)

@@ -21,6 +21,7 @@ put() { # MODE FOLDER FILE...
 put 755 "$root/lib/sortlab" "$build/sortlab" "$build/libsortlab_harness.so" "$build/libsortlab_emu.so"
 rm -f "$root/lib/sortlab/libsortlab_ptx.so" # one from an earlier install would not match
 [ ! -e "$build/libsortlab_ptx.so" ] || put 755 "$root/lib/sortlab" "$build/libsortlab_ptx.so"
+for module in "$build"/_sortlab.*.so; do [ ! -e "$module" ] || put 755 "$root/lib/sortlab" "$module"; done
 install -d "$root/bin" "$root/lib/pkgconfig"
 ln -sf ../lib/sortlab/sortlab "$root/bin/sortlab"
 put 644 "$root/include" algos/sortlab.h
@@ -31,6 +32,8 @@ done
 put 644 "$share/experiments" experiments/*.ini
 put 644 "$share/plots" plots/*.py
 put 755 "$share/plots" plots/draw plots/python-with
+put 644 "$share/plots/page" plots/page/*.*
+put 755 "$share/plots/page" plots/page/write
 put 644 "$share/python/host" python/host/*.py
 put 644 "$share/python/peers" python/peers/*.py
 put 644 "$share/python/sortlab" python/sortlab/*.py python/sortlab/py.typed

@@ -1,6 +1,5 @@
 """The Python package, against NumPy's stable sort. PyTorch and CuPy are tested where they are installed."""
 
-import ctypes
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -35,6 +34,7 @@ class Library:
 
         arguments, options = [*map(converted, arguments)], {key: converted(x) for key, x in options.items()}
         results = getattr(self.package, name)(*arguments, **options, backend=self.backend)
+        results = results if isinstance(results, tuple) else (results,)
         assert all(type(result) is type(arguments[0]) for result in results)
         return [*map(self.read, results)]
 
@@ -95,6 +95,42 @@ def test_any_dimension_of_strided_and_empty_arrays(call, shape):
         for k in (0, 2, 9999):
             order = stable_order(x, dim, True).take(range(min(k, x.shape[dim])), dim)
             assert_takes(call("top_k", x, k, dim), x, order, dim)
+
+
+def test_argsort_and_sort_keys_are_the_halves_of_sort(call):
+    x = keys_of("float32", (6, 50))
+    for dim in (0, 1):
+        assert_takes(call("sort_keys", x, dim, True) + call("argsort", x, dim, True), x, stable_order(x, dim, True), dim)
+
+
+@pytest.mark.parametrize("type_name", ["bool", "uint8", "float16", "int32", "float32", "float64"])
+def test_pairs_keep_the_bits_of_their_values(call, type_name):
+    keys, values = keys_of("int64", (40, 3)), keys_of(type_name, (3, 40)).T
+    for options, seen in [({}, keys), ({"begin_bit": 1, "end_bit": 4}, keys >> 1 & 7)]:
+        order = stable_order(seen, 0)
+        results = call("sort_pairs", keys, values, 0, **options) + call("sort_keys", keys, 0, **options)
+        for result, x in zip(results, (keys, values, keys)):
+            assert_takes((result, order), x, order, 0)
+    moved = call("sort_pairs", np.array([9, 3, 1, 0]), values[:4, 0], offsets=np.array([1, 3]))[1]
+    assert moved.tobytes() == values[[0, 2, 1, 3], 0].tobytes()
+
+
+@pytest.mark.parametrize("variant", ["block_radix@32x4", "radix_double_buffer", "merge_sort_skip"])
+def test_a_named_variant_sorts_and_leaves_its_input(call, variant):
+    x = keys_of("int32", 100)
+    before = x.copy()
+    for results in (call("sort", x, variant=variant), call("sort_pairs", x, np.arange(100), variant=variant)):
+        assert_takes(results, before, stable_order(before))
+    assert np.array_equal(x, before)
+
+
+def test_results_have_names_and_can_go_into_given_arrays(package):
+    x, indices = np.array([3, 9, 1]), np.zeros(3, "int64")
+    least = package.top_k(x, 2, largest=False, sorted=False, backend="emu")
+    assert (least.values.tolist(), least.indices.tolist()) == ([1, 3], [2, 0])
+    assert package.sort_pairs(x, -x, backend="emu").values.tolist() == [-1, -3, -9]
+    result = package.sort(x, stable=True, out=(x, indices), backend="emu")
+    assert result.values is x and (x.tolist(), indices.tolist()) == ([1, 3, 9], [2, 0, 1])
 
 
 def test_a_scalar_is_sorted_already(call):
@@ -174,6 +210,20 @@ X = np.arange(4)
         ("sort", [X, 0, "no"], {}, TypeError, "descending must be a bool, and not a str"),
         ("top_k", [X, 1.0], {}, TypeError, "k must be an integer, and not a float"),
         ("top_k", [X, None], {}, TypeError, "k must be an integer, and not a NoneType"),
+        ("top_k", [X, 1], {"largest": True, "descending": True}, TypeError, "pass only one"),
+        ("top_k", [X, 1], {"largest": 0}, TypeError, "largest must be a bool"),
+        ("sort", [X], {"variant": "quick"}, ValueError, "no sort is called 'quick'"),
+        ("sort", [X], {"variant": "block_radix@1"}, ValueError, "names no config"),
+        ("sort", [X], {"variant": "counting_sort"}, ValueError, "cannot do this sort; it serves"),
+        ("sort", [X], {"variant": "bitonic", "stable": True}, ValueError, "bitonic is not stable"),
+        ("sort", [X], {"out": X}, TypeError, "out must be a pair"),
+        ("sort_keys", [X], {"out": X[1:]}, ValueError, r"out has the shape \(3,\)"),
+        ("argsort", [X], {"out": X * 1.0}, TypeError, "out is float64, but the result is int64"),
+        ("sort_keys", [X * 1.0], {"end_bit": 8}, TypeError, "a bit range needs integer keys"),
+        ("sort_pairs", [X, X], {"end_bit": 65}, ValueError, "0 to 65, but must rise and lie from 0 to 64"),
+        ("sort_pairs", [X, X[1:]], {}, ValueError, r"values has the shape \(3,\)"),
+        ("sort_pairs", [X, X.astype(object)], {}, TypeError, "no values of type object"),
+        ("sort_pairs", [X, None], {}, TypeError, "and not a NoneType"),
         ("merge", [X, None], {}, TypeError, "and not a NoneType"),
         (
             "merge",
@@ -194,26 +244,13 @@ def test_bad_arguments_name_their_cause(package, name, arguments, options, error
         getattr(package, name)(*arguments, **{"backend": "emu", **options})
 
 
-def test_the_structs_are_those_of_the_header(package, tmp_path):
-    structs, claims = package.structs, []
-    for name in ("problem", "buffers", "result", "variant"):
-        struct = getattr(structs, f"Raw{name.title()}")
-        claims.append(f"sizeof(sortlab_{name}) == {ctypes.sizeof(struct)}")
-        for field, kind in struct._fields_:
-            claims.append(f"offsetof(sortlab_{name}, {field}) == {getattr(struct, field).offset}")
-            claims.append(f"sizeof(((sortlab_{name} *)0)->{field}) == {ctypes.sizeof(kind)}")
-    values = [f"value_{value}" for value in structs.VALUES]
-    for names in (
-        structs.OPS,
-        ["same_key", *structs.KEYS[1:]],
-        values,
-        structs.FLOAT_ORDERS,
-        structs.STATUSES,
-        structs.INPUT_ERRORS,
-    ):
-        claims += [f"SORTLAB_{name.upper()} == {number}" for number, name in enumerate(names)]
-    constants = ("SEGMENTED", "BY_FLAGS", "SCRATCH_ALIGNMENT", "CUDA_ERROR_SHIFT", "ERROR_POSITION_BITS")
-    claims += [f"SORTLAB_{name} == {getattr(structs, name)}" for name in constants]
+def test_the_names_are_those_of_the_header(package, tmp_path):
+    values = [f"value_{value}" for value in package.VALUES]
+    claims = [
+        f"SORTLAB_{name.upper()} == {number}"
+        for names in (package.OPS, ["same_key", *package.KEYS[1:]], values, package.FLOAT_ORDERS)
+        for number, name in enumerate(names)
+    ]
     lines = ['#include "core/contract.h"', *(f'_Static_assert({claim}, "{claim}");' for claim in claims)]
     (tmp_path / "claims.c").write_text("\n".join(lines))
     shell("cc", "-fsyntax-only", f"-I{ROOT}/algos", "claims.c", cwd=tmp_path)

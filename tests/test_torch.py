@@ -33,6 +33,11 @@ class Cases:
                 lambda x: package.top_k(x, 4, offsets=offsets, **o)[0].flatten(),
                 lambda x: torch.cat([x[1:4].topk(3)[0], x[:5] * 0, x[4:11].topk(4)[0]]),
             ),
+            "keys": (lambda x: package.sort_keys(x, variant="rank_sort", **o), lambda x: x.sort().values),
+            "pairs": (
+                lambda x: package.sort_pairs(mask.int() + 2, x, end_bit=1, **o).values,
+                lambda x: torch.cat([x[~mask], x[mask]]),
+            ),
             "merge": (
                 lambda x: package.merge(x[:5].sort()[0], x[5:].sort()[0], **o)[0],
                 lambda x: x.sort()[0],
@@ -154,6 +159,7 @@ def test_opcheck(cases, needs_gradient):
         (ops.sort, (x, True, cases.offsets)),
         (ops.top_k, (x, 5, True, None)),
         (ops.top_k, (x, 4, True, cases.offsets)),
+        (ops.sort_pairs, (x, x.detach().half(), True, cases.offsets, 0, None, False, "auto")),
         (ops.merge, (*sides, False)),
         (ops.partition, (x, cases.mask)),
     ]:
@@ -203,8 +209,15 @@ def test_results_have_the_strides_of_pytorchs(cases, package):
                 assert torch.equal(ours, theirs) and ours.stride() == theirs.stride()
 
 
+def test_empty_tensors_given_as_out_are_resized(cases, package):
+    x = cases.keys(3, 4)
+    out = x.new_empty(0), x.new_empty(0, dtype=torch.int64)
+    package.top_k(x, 2, out=out, **cases.options)
+    assert all(map(torch.equal, out, x.topk(2)))
+
+
 def test_a_plain_call_avoids_the_dispatcher(cases):
-    from sortlab.operations import torch_must_see
+    from sortlab.dispatch import torch_must_see
 
     assert not torch_must_see(torch, (cases.keys(),))
     with torch.inference_mode():

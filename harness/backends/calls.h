@@ -5,7 +5,15 @@
 #include "backends/device.h"
 #include "core/contract.h"
 
-// One array of a call to a Python peer. python/host/contract.py mirrors this struct and the next.
+// What a Python peer sees of a problem. python/host/ mirrors the three structs of this file.
+typedef struct script_problem {
+  int64_t op, key, value, rows, n, descending, left_n, by_flags;
+  int64_t segments; // -1 for rows
+  int64_t k, config;
+  const uint8_t *threshold; // null unless a partition selects the keys below it
+} script_problem;
+
+// One array of a call to a Python peer.
 typedef struct script_array {
   const char *field; // its name in sortlab_buffers
   void *at;
@@ -23,11 +31,11 @@ typedef struct script {
   uint32_t features;
   const sortlab_config *configs;
   void *context; // for the functions
-  bool (*supports)(void *context, const sortlab_problem *problem);
+  bool (*supports)(void *context, const script_problem *problem);
   // These two return null, or the traceback of an exception. The first sees only valid calls with at least
   // one item. The second is not timed, and moves results that the function has allocated into the output
   // buffers.
-  const char *(*run)(void *context, const sortlab_problem *problem, const script_array *arrays, int count,
+  const char *(*run)(void *context, const script_problem *problem, const script_array *arrays, int count,
                      void *stream, const char **path);
   const char *(*collect)(void *context);
 } script;

@@ -24,7 +24,7 @@ int command_compare(request *r) {
   choice *choices = NULL;
   const int choice_count = parse_choices(list.chars, &choices);
   stored_run runs[] = {stored_run_read(r->operands.at[0]), stored_run_read(r->operands.at[1])};
-  const double margin = (r->margin >= 0 ? r->margin : 2) / 100;
+  const double margin = r->margin >= 0 ? r->margin / 100 : USUAL_MARGIN;
   const comparison c = compare_runs(runs, choices, choice_count, margin);
   bool regressed = false, overlap = false;
   for (const pairing *p = c.pairs; p < c.pairs + c.count; ++p) {

@@ -4,10 +4,12 @@
 #include "experiment/drawing.h"
 #include "profile/kernel_costs.h"
 #include "profile/ncu.h"
+#include "report/page.h"
 #include "report/summary.h"
 #include "run/runner.h"
 #include "store/folder_choice.h"
 #include "store/provenance.h"
+#include "store/sources.h"
 
 #include <stdlib.h>
 
@@ -58,6 +60,7 @@ static int record(request *r, experiment *e, const char *out, bool is_profile) {
   folder.is_profile = is_profile;
   if (e)
     experiment_save(e, out);
+  sources_keep(out, on.loads);
   run_plan(&p, &on, &folder, mark);
   run_folder_close(&folder);
   plan_free(&p);
@@ -108,6 +111,8 @@ int command_experiment(request *r) {
   const int status = record(r, &e, out, false);
   if (r->shard.count == 0)
     draw_or_advise(&e, out, r->no_figures);
+  if (r->shard.count == 0 && !r->no_figures)
+    page_write_or_advise(out);
   experiment_free(&e);
   free(out);
   return status;

@@ -22,6 +22,7 @@ int command_run(request *r);
 int command_experiment(request *r);
 int command_profile(request *r);
 int command_plot(request *r);
+int command_report(request *r);
 int command_apply(request *r);
 int command_compare(request *r);
 int command_export(request *r);

@@ -3,6 +3,7 @@
 #include "cli/request.h"
 #include "experiment/drawing.h"
 #include "report/nvbench.h"
+#include "report/page.h"
 #include "report/summary.h"
 #include "report/tuned_table.h"
 #include "store/recorded_runs.h"
@@ -29,6 +30,12 @@ int command_plot(request *r) {
   return drawn ? EXIT_SUCCESS : EXIT_BAD_INPUT;
 }
 
+int command_report(request *r) {
+  if (!r->out || !(has_extension(r->out, ".html") || has_extension(r->out, ".htm")))
+    fail("sortlab report needs --out FILE.html");
+  return page_write(r->operands, r->out) ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+}
+
 int command_export(request *r) {
   static const char *const formats[] = {"nvbench", NULL};
   if (!r->to || !r->out)
@@ -49,6 +56,8 @@ int command_join(request *r) {
     experiment_save(&e, r->out);
   const int status = summarise_run(r->out, false);
   draw_or_advise(&e, r->out, r->no_figures);
+  if (e.source && !r->no_figures)
+    page_write_or_advise(r->out);
   experiment_free(&e);
   free(source);
   return status;

@@ -12,10 +12,6 @@
 
 enum { GITHUB_COMMENT_LIMIT = 65536, ROOM_FOR_LAST_LINE = 200, MOST_VARIANTS_SHOWN = 150 };
 
-static const char *const VERDICTS[CHANGE_COUNT] = {
-    "same",  "faster", "slower",      "unclear",    "fewer comparisons", "more comparisons",
-    "fails", "fixed",  "only in ref", "only in new"};
-
 typedef struct report {
   const stored_run *runs;
   const comparison *c;
@@ -166,7 +162,7 @@ static void add_verdicts(text *to, const tally *t, bool with_zeros) {
   const size_t start = to->length;
   for (change kind = 0; kind < CHANGE_COUNT; ++kind)
     if (t->changes[kind] > 0 || (with_zeros && kind <= CHANGE_UNCLEAR))
-      text_add(to, "%s%" PRId64 " %s", to->length > start ? ", " : "", t->changes[kind], VERDICTS[kind]);
+      text_add(to, "%s%" PRId64 " %s", to->length > start ? ", " : "", t->changes[kind], CHANGE_NAMES[kind]);
 }
 
 // Variants of different operations may share a name, so each has its first pair to tell its operation.
@@ -256,7 +252,7 @@ static void add_line(text *to, const report *r, const pairing *p, const bool *sh
   text_add(to, "\t");
   for (const measurement *m = p->of; m < p->of + 2; ++m)
     add_number(to, m->comparisons >= 0, "%.0f", m->comparisons);
-  text_add(to, "%s\n", VERDICTS[p->change]);
+  text_add(to, "%s\n", CHANGE_NAMES[p->change]);
 }
 
 // A hash says nothing to a reader, and the file's name is shown instead.

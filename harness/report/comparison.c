@@ -5,6 +5,10 @@
 #include <string.h>
 #include <strings.h>
 
+const char *const CHANGE_NAMES[CHANGE_COUNT] = {
+    "same",  "faster", "slower",      "unclear",    "fewer comparisons", "more comparisons",
+    "fails", "fixed",  "only in ref", "only in new"};
+
 typedef struct keyed_row {
   char *key;
   int64_t row;

@@ -19,6 +19,8 @@ typedef enum change {
   CHANGE_COUNT
 } change;
 
+extern const char *const CHANGE_NAMES[CHANGE_COUNT];
+
 typedef struct measurement {
   int64_t row;                 // -1 if the run lacks the case
   double time_us, comparisons; // negative if not measured
@@ -39,6 +41,7 @@ typedef struct comparison {
 
 // A launch moves by up to this much from one process to the next, however short the kernel is.
 #define LEAST_MARGIN_US 1.5
+#define USUAL_MARGIN 0.02
 
 // A variant of the first run, and the one to match it with in the second. If the names are the same, they
 // also stand for that variant's configs.

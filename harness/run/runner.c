@@ -3,8 +3,11 @@
 #include "profile/kernel_costs.h"
 #include "report/progress.h"
 #include "run/failure.h"
+#include "run/shrink.h"
+#include "store/failures.h"
 #include "store/machine_code.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -83,11 +86,29 @@ static void write_rows(runner *run, const stage *s, const test_case *c, const tr
   free(rows);
 }
 
+// Only a variant's first wrong answer is shrunk. Each attempt at a crash would cost a worker, and the next
+// one would have to redo the whole case.
+static void record_failure(runner *run, const test_case *c, const trial *t) {
+  text replay = {0}, shrunk = {0}, message = {0};
+  char *number = formatted("%" PRId64, c->number);
+  failure_add_command(&replay, run->on, t->who, c, "verify");
+  if (t->status == TRIAL_WRONG && !failures_have(run->folder->path, t->who->label, TRIAL_STATUS_NAMES[t->status]))
+    shrink_and_describe(&shrunk, run->on, t, c, &message);
+  failures_add(run->folder->path, (stored_failure){number, t->who->label, TRIAL_STATUS_NAMES[t->status],
+                                                   t->finding.chars, replay.chars, shrunk.chars ? shrunk.chars : ""});
+  text_free(&replay);
+  text_free(&shrunk);
+  text_free(&message);
+  free(number);
+}
+
 static void report(runner *run, const test_case *c, const trial *trials, int count) {
   text failures = {0};
   for (const trial *t = trials; t < trials + count; ++t)
-    if (trial_has_failed(t))
+    if (trial_has_failed(t)) {
+      record_failure(run, c, t);
       failure_describe(&failures, run->on, t, c);
+    }
   if (failures.length > 0) {
     progress_clear(&run->bar);
     fputs(failures.chars, stderr);

@@ -3,7 +3,9 @@
 #include "base/fail.h"
 #include "base/text.h"
 #include "plan/plan.h"
+#include "store/failures.h"
 #include "store/machine_code.h"
+#include "store/sources.h"
 #include "store/stored_run.h"
 
 #include <inttypes.h>
@@ -122,8 +124,11 @@ static void describe_whole(part *parts, int count, int64_t rows, const char *out
   double seconds = 0;
   for (int i = 0; i < count; ++i)
     seconds += strtod(description_get(&parts[i].run.about, "seconds"), NULL);
-  for (int i = 0; i < count; ++i)
+  for (int i = 0; i < count; ++i) {
     machine_code_copy(out, parts[i].run.path);
+    failures_copy(out, parts[i].run.path);
+  }
+  sources_copy(out, parts[0].run.path);
   gather_field(parts, count, "gpu", " and ");
   gather_field(parts, count, "driver", " and ");
   gather_field(parts, count, "left_out", "");

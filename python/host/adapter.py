@@ -25,10 +25,10 @@ from pathlib import Path
 from typing import Any
 
 import sortlab
-from contract import RawArray, call_of, problem_of
+from contract import RawArray, RawProblem, call_of, fields, problem_of
 from kernel_names import kernels_of
-from sortlab.structs import SEGMENTED, RawProblem, fields
 
+SEGMENTED = 1
 STABLE, OVERWRITES_INPUT, PEER, NEVER_WAITS, UNORDERED, INDICES_ONLY, DEFAULT_STREAM = (
     1,
     2,
@@ -110,8 +110,7 @@ class Adapter:
         peer, problem = self.peer, problem_of(raw.contents)
         try:
             return bool(
-                problem
-                and problem.key in peer.keys
+                problem.key in peer.keys
                 and problem.value in peer.values
                 and peer.supports(problem)
             )
@@ -121,7 +120,6 @@ class Adapter:
 
     def run(self, raw: Any, arrays: Any, count: int, stream: int | None, path: Any) -> int | None:
         problem = problem_of(raw.contents)
-        assert problem
         try:
             call = call_of(problem, raw.contents, arrays[:count], stream or 0, self.on_gpu)
             path[0] = lasting_string(self.call(call, raw.contents.config))

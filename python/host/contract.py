@@ -3,11 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from ctypes import Structure, c_char_p, c_int, c_int64, c_void_p
+from ctypes import Structure, c_char_p, c_int, c_int64, c_void_p, string_at
 from typing import Any
 
-from sortlab import Array, Call, Problem
-from sortlab.structs import KEYS, OPS, SEGMENTED, VALUES, RawProblem, fields
+from sortlab import KEYS, OPS, VALUES, Array, Call, Problem
+
+
+def fields(kind: Any, names: str) -> list[tuple[str, Any]]:
+    return [(name, kind) for name in names.split()]
+
+
+class RawProblem(Structure):
+    """script_problem of harness/backends/calls.h."""
+
+    _fields_ = [
+        *fields(c_int64, "op key value rows n descending left_n by_flags segments k config"),
+        *fields(c_void_p, "threshold"),
+    ]
 
 
 class RawArray(Structure):
@@ -21,21 +33,17 @@ class RawArray(Structure):
     ]
 
 
-def problem_of(raw: RawProblem) -> Problem | None:
-    """None if it asks for something that Python peers are not offered."""
-    conversions = raw.left_key or raw.right_key or raw.left_value or raw.right_value
-    if raw.has_bit_range or raw.comparator or raw.discard or conversions:
-        return None
+def problem_of(raw: RawProblem) -> Problem:
     return Problem(
         OPS[raw.op],
         KEYS[raw.key],
         VALUES[raw.value],
         raw.rows,
         raw.n,
-        raw.descending,
+        bool(raw.descending),
         raw.left_n,
-        bool(raw.select_by),
-        raw.segments if raw.features & SEGMENTED else None,
+        bool(raw.by_flags),
+        raw.segments if raw.segments >= 0 else None,
         raw.k,
     )
 
@@ -55,8 +63,7 @@ def array_of(raw: RawArray, problem: Problem, on_gpu: bool) -> Array:
 
 def call_of(problem: Problem, raw: RawProblem, arrays: Sequence[RawArray], stream: int, on_gpu: bool) -> Call:
     named: dict[str, Any] = {array.field.decode(): array_of(array, problem, on_gpu) for array in arrays}
-    has_threshold = problem.op == "partition" and not problem.by_flags and not raw.unbounded
     key_bytes = int(typestr_of(problem.key)[2:])
     return Call(
-        problem, stream, threshold=bytes(raw.threshold)[:key_bytes] if has_threshold else None, **named
+        problem, stream, threshold=string_at(raw.threshold, key_bytes) if raw.threshold else None, **named
     )

@@ -3,9 +3,9 @@
 `verify` instead checks a function of yours, and `peer` adds one to the harness, which also times it.
 """
 
-from .operations import merge, partition, sort, top_k
+from .operations import Ordered, Pairs, argsort, merge, partition, sort, sort_keys, sort_pairs, top_k
 from .peers import Array, Call, Function, Peer, Problem, check_names, peer, registered
-from .structs import FLOAT_ORDERS, KEYS, OPS, VALUES
+from .names import FLOAT_ORDERS, KEYS, OPS, VALUES
 from .verifying import Verdict, verify
 
 __all__ = [
@@ -16,15 +16,20 @@ __all__ = [
     "Array",
     "Call",
     "Function",
+    "Ordered",
+    "Pairs",
     "Peer",
     "Problem",
     "Verdict",
+    "argsort",
     "check_names",
     "merge",
     "partition",
     "peer",
     "registered",
     "sort",
+    "sort_keys",
+    "sort_pairs",
     "top_k",
     "verify",
 ]

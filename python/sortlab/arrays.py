@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
+from .library import HOST
 from .lifetimes import hold
 
 DLPACK_CUDA, DLPACK_MANAGED = 2, 13
@@ -21,14 +22,11 @@ class Arrays:
     def __init__(self, name: str) -> None:
         self.module: Any = importlib.import_module(name)
 
-    def is_on_gpu(self, x: Any) -> bool:
-        return False
-
     def is_masked_or_sparse(self, x: Any) -> bool:
         return isinstance(x, self.module.ma.MaskedArray)
 
     def device_number(self, x: Any) -> int:
-        raise TypeError("NumPy's arrays are not on a GPU")
+        return HOST
 
     def in_use(self, x: Any, inputs: tuple[Any, ...], are_foreign: bool) -> AbstractContextManager[Any]:
         """Around a call on x's device: keeps its inputs and allocations until the GPU is done with them."""
@@ -48,10 +46,10 @@ class Arrays:
     def device_name(self, x: Any) -> str:
         return "cpu"
 
-    def device_of(self, x: Any) -> AbstractContextManager[Any]:
-        raise TypeError("NumPy's arrays are not on a GPU")
+    def current(self, device: int) -> AbstractContextManager[Any]:
+        return NOTHING_TO_DO
 
-    def stream(self, x: Any) -> int:
+    def stream(self, device: int) -> int:
         raise TypeError("NumPy's arrays are not on a GPU")
 
     def address(self, x: Any) -> int:
@@ -60,17 +58,23 @@ class Arrays:
     def contiguous(self, x: Any) -> Any:
         return self.module.require(x, requirements=["C", "A"])
 
-    def record_use(self, x: Any) -> None:
-        """Tells the allocator that the current stream reads x."""
+    def readable(self, x: Any, device: int) -> Any:
+        """x as the kernels need it. An allocator that can be told so learns that the current stream reads x."""
+        return self.contiguous(x)
+
+    def fit(self, out: Any, shape: Any) -> None:
+        """Prepares an array that the caller gave for a result."""
+        if out.shape != shape:
+            raise ValueError(f"out has the shape {out.shape}, but the result has {shape}")
 
     def empty(self, like: Any, shape: tuple[int, ...], type_name: str | None = None) -> Any:
         return self.module.empty(shape, type_name or like.dtype)
 
+    def viewed_as(self, x: Any, type_name: str) -> Any:
+        return x.view(getattr(self.module, type_name))
+
 
 class CupyArrays(Arrays):
-    def is_on_gpu(self, x: Any) -> bool:
-        return True
-
     def device_name(self, x: Any) -> str:
         return f"cuda:{x.device.id}"
 
@@ -89,17 +93,17 @@ class CupyArrays(Arrays):
             allocated.append(allocate(size))
             return allocated[-1]
 
-        with self.device_of(x), self.module.cuda.using_allocator(allocate_and_note):
+        with self.current(x.device.id), self.module.cuda.using_allocator(allocate_and_note):
             try:
                 yield
             finally:
-                hold(self.stream(x), inputs, allocated)
+                hold(self.stream(x.device.id), inputs, allocated)
 
-    def device_of(self, x: Any) -> AbstractContextManager[Any]:
-        device: AbstractContextManager[Any] = self.module.cuda.Device(x.device.id)
-        return device
+    def current(self, device: int) -> AbstractContextManager[Any]:
+        scope: AbstractContextManager[Any] = self.module.cuda.Device(device)
+        return scope
 
-    def stream(self, x: Any) -> int:
+    def stream(self, device: int) -> int:
         return int(self.module.cuda.get_current_stream().ptr)
 
     def address(self, x: Any) -> int:
@@ -112,11 +116,8 @@ class CupyArrays(Arrays):
 class TorchArrays(Arrays):
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.types = {None: None, "int64": self.module.int64, "uint8": self.module.uint8}
+        self.types = {None: None, **{name: getattr(self.module, name) for name in ("uint8", "int32", "int64")}}
         self.streams: dict[tuple[int, int], Any] = {}
-
-    def is_on_gpu(self, x: Any) -> bool:
-        return bool(x.is_cuda)
 
     def type_name(self, dtype: Any) -> str:
         return str(dtype).removeprefix("torch.")
@@ -138,33 +139,39 @@ class TorchArrays(Arrays):
 
     @contextmanager
     def holding(self, x: Any, inputs: tuple[Any, ...]) -> Iterator[None]:
-        with self.device_of(x):
+        with self.current(x.get_device()):
             try:
                 yield
             finally:
-                hold(self.stream(x), inputs, None)
+                hold(self.stream(x.get_device()), inputs, None)
 
-    def record_use(self, x: Any) -> None:
-        if x.is_cuda:
-            key = x.get_device(), self.stream(x)
+    def readable(self, x: Any, device: int) -> Any:
+        if device != HOST:
+            key = device, self.stream(device)
             if key not in self.streams:
-                self.streams[key] = self.module.cuda.current_stream(x.device)
+                self.streams[key] = self.module.cuda.current_stream(device)
             x.record_stream(self.streams[key])
+        return x if x.is_contiguous() and not x.is_neg() else self.contiguous(x)
+
+    def fit(self, out: Any, shape: Any) -> None:
+        if out.numel() == 0:
+            out.resize_(shape)
+        super().fit(out, shape)
 
     def laid_out_like(self, model: Any, result: Any) -> Any:
         if model.is_contiguous():
             return result.contiguous()
         return self.module.empty_like(model, dtype=result.dtype).copy_(result)
 
-    def device_of(self, x: Any) -> AbstractContextManager[Any]:
-        if x.get_device() == self.module.cuda.current_device():
+    # PyTorch's public forms of these two calls take as long as a small sort. Triton avoids them too.
+    def current(self, device: int) -> AbstractContextManager[Any]:
+        if device == HOST or device == self.module._C._cuda_getDevice():
             return NOTHING_TO_DO
-        device: AbstractContextManager[Any] = self.module.cuda.device(x.device)
-        return device
+        scope: AbstractContextManager[Any] = self.module.cuda.device(device)
+        return scope
 
-    def stream(self, x: Any) -> int:
-        # What Triton calls too. The public current_stream takes as long as a small sort.
-        return int(self.module._C._cuda_getCurrentRawStream(x.get_device()))
+    def stream(self, device: int) -> int:
+        return int(self.module._C._cuda_getCurrentRawStream(device))
 
     def address(self, x: Any) -> int:
         return int(x.data_ptr())
@@ -173,6 +180,8 @@ class TorchArrays(Arrays):
         return x.resolve_neg().contiguous()
 
     def empty(self, like: Any, shape: tuple[int, ...], type_name: str | None = None) -> Any:
+        if shape == like.shape and like.is_contiguous():  # this is the fastest way to allocate
+            return self.module.empty_like(like, dtype=self.types[type_name])
         return like.new_empty(*shape, dtype=self.types[type_name])  # PyTorch reads a tuple more slowly
 
 

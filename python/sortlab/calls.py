@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from functools import lru_cache
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from .arrays import Arrays
-from .library import run
-from .structs import BY_FLAGS, KEYS, OPS, PROBLEM_BYTES, SEGMENTED, VALUES, RawProblem
+from .library import plan_for, run
+from .names import KEYS, VALUES
 
 KEY_OF_TYPE = {
     **{
@@ -23,15 +23,26 @@ KEY_OF_TYPE = {
     "bfloat16": KEYS.index("bf16"),
     "bool": KEYS.index("u8"),
 }
-INDICES = VALUES.index("index64")
-REMEMBERED_PROBLEMS = 1024  # posing one takes as long as a small sort
+REMEMBERED_PLANS = 1024  # making one takes as long as a small sort
 Shape = tuple[int, ...]
 
 
-def key_of(arrays: Arrays, dtype: Any) -> int:
+class How(NamedTuple):
+    """The options of a sort or a top-k."""
+
+    descending: bool
+    stable: bool = False
+    variant: str = "auto"
+    k: int | None = None  # None for a sort
+    begin_bit: int = 0
+    end_bit: int | None = None
+    makes_indices: bool = True
+
+
+def key_of(arrays: Arrays, dtype: Any, what: str = "keys") -> int:
     name = arrays.type_name(dtype)
     if name not in KEY_OF_TYPE:
-        raise TypeError(f"sortlab has no keys of type {name}; it takes {', '.join(KEY_OF_TYPE)}")
+        raise TypeError(f"sortlab has no {what} of type {name}; it takes {', '.join(KEY_OF_TYPE)}")
     return KEY_OF_TYPE[name]
 
 
@@ -80,73 +91,123 @@ def check_rows(shape: Shape) -> None:
         raise ValueError("x must have a dimension to sort along, but is a scalar")
 
 
-def readable(arrays: Arrays, x: Any) -> Any:
-    """An input as the kernels need it."""
-    arrays.record_use(x)
-    return arrays.contiguous(x)
+def check_values(arrays: Arrays, keys: Any, values: Any) -> None:
+    require_one_device(arrays, keys, values)
+    key_of(arrays, values.dtype, "values")
+    if tuple(values.shape) != tuple(keys.shape):
+        raise ValueError(f"values has the shape {tuple(values.shape)}, but keys has {tuple(keys.shape)}")
 
 
-def output_shape(shape: Shape, k: int | None, segments: int | None) -> Shape:
-    if k is None:
-        return tuple(shape)
-    return (*shape[:-1], min(k, shape[-1])) if segments is None else (segments, k)
+def bit_range(arrays: Arrays, dtype: Any, begin_bit: int, end_bit: int | None) -> dict[str, int]:
+    if begin_bit == 0 and end_bit is None:
+        return {}
+    key = KEYS[key_of(arrays, dtype)]
+    if "f" in key:
+        raise TypeError(f"a bit range needs integer keys, and not {arrays.type_name(dtype)}")
+    bits = int(key[1:])
+    end_bit = bits if end_bit is None else end_bit
+    if not 0 <= begin_bit <= end_bit <= bits:
+        raise ValueError(f"the bit range is {begin_bit} to {end_bit}, but must rise and lie from 0 to {bits}")
+    return {"begin_bit": begin_bit, "end_bit": end_bit}
 
 
-@lru_cache(maxsize=REMEMBERED_PROBLEMS)
-def pose_ordering(
-    arrays: Arrays, dtype: Any, shape: Shape, k: int | None, descending: bool, offsets: tuple[int, str] | None
-) -> tuple[RawProblem, Shape]:
-    """The problem, and the shape of its outputs. `offsets` is their number and type."""
+@lru_cache(maxsize=REMEMBERED_PLANS)
+def plan_ordering(
+    arrays: Arrays, device: int, dtype: Any, shape: Shape, how: How, value: str, offsets: tuple[int, str] | None
+) -> tuple[Any, Shape]:
+    """The plan, and the shape of its outputs. `offsets` is their number and type."""
     check_rows(shape)
+    k = how.k
     if k is not None and not 0 <= k < 2**63:
         raise ValueError(f"k must be from 0 to 2^63 - 1, but is {k}")
-    op = OPS.index("sort" if k is None else "top_k")
-    problem = RawProblem(PROBLEM_BYTES, op, key_of(arrays, dtype), INDICES, prod(shape[:-1]), shape[-1])
-    problem.descending, problem.k = descending, k or 0
-    if offsets:
-        problem.features, problem.segments = SEGMENTED, offsets[0] - 1
-        problem.wide_offsets = offsets[1] == "int64"
-    return problem, output_shape(shape, k, problem.segments if offsets else None)
+    plan = plan_for(
+        device,
+        "sort" if k is None else "top_k",
+        how.variant,
+        key=key_of(arrays, dtype),
+        value=VALUES.index(value),
+        rows=prod(shape[:-1]),
+        n=shape[-1],
+        descending=how.descending,
+        k=k or 0,
+        **bit_range(arrays, dtype, how.begin_bit, how.end_bit),
+        **({"segments": offsets[0] - 1, "wide_offsets": offsets[1] == "int64"} if offsets else {}),
+    )
+    if how.stable and not plan.is_stable:
+        raise ValueError(f"{how.variant} is not stable")
+    if k is None:
+        return plan, shape
+    return plan, (offsets[0] - 1, k) if offsets else (*shape[:-1], min(k, shape[-1]))
 
 
-def sort_or_top_k(arrays: Arrays, x: Any, k: int | None, descending: bool, offsets: Any) -> tuple[Any, Any]:
-    """A sort if k is None."""
+def copy_of(arrays: Arrays, x: Any, type_name: str | None = None) -> Any:
+    copy = arrays.empty(x, x.shape, type_name)
+    copy[...] = x
+    return copy
+
+
+def order(arrays: Arrays, x: Any, values: Any, offsets: Any, how: How) -> tuple[Any, Any]:
+    """A sort or a top-k. Returns the keys; and the values if there are any, or else the indices or None."""
+    value, described = "index64" if how.makes_indices else "none", None
     if offsets is not None:
         check_offsets(arrays, x, offsets)
-    described = None if offsets is None else (len(offsets), arrays.type_name(offsets.dtype))
-    problem, shape = pose_ordering(arrays, x.dtype, x.shape, k, descending, described)
-    keys, indices = arrays.empty(x, shape), arrays.empty(x, shape, "int64")
-    named = {"keys_in": readable(arrays, x), "keys_out": keys, "values_out": indices}
-    if offsets is not None:
-        named["offsets"] = readable(arrays, offsets)
-        if k is None:  # the sort does not write the items outside every segment
-            keys[...], indices[...] = x, -1
-    run(arrays, problem, named)
-    return keys, indices
+        described = len(offsets), arrays.type_name(offsets.dtype)
+    if values is not None:
+        check_values(arrays, x, values)
+        if values.itemsize < 4:
+            return order_with_narrow_values(arrays, x, values, offsets, how)
+        value = f"u{8 * values.itemsize}"
+    device = arrays.device_number(x)
+    with arrays.current(device):
+        plan, shape = plan_ordering(arrays, device, x.dtype, x.shape, how, value, described)
+        named = {"keys_in": arrays.readable(x, device), "keys_out": arrays.empty(x, shape)}
+        if values is not None:
+            named.update(values_in=arrays.readable(values, device), values_out=arrays.empty(values, shape))
+        elif how.makes_indices:
+            named["values_out"] = arrays.empty(x, shape, "int64")
+        if plan.overwrites_input:
+            named.update({name: copy_of(arrays, named[name]) for name in named if name.endswith("_in")})
+        if offsets is not None:
+            named["offsets"] = arrays.readable(offsets, device)
+            if how.k is None:  # the sort does not write the items outside every segment
+                named["keys_out"][...] = x
+                if value != "none":
+                    named["values_out"][...] = -1 if values is None else values
+        run(arrays, device, plan, named)
+    return named["keys_out"], named.get("values_out")
+
+
+def order_with_narrow_values(arrays: Arrays, x: Any, values: Any, offsets: Any, how: How) -> tuple[Any, Any]:
+    """The kernels move values of at least four bytes."""
+    bits = f"int{8 * values.itemsize}"
+    narrow = arrays.viewed_as(arrays.readable(values, arrays.device_number(values)), bits)
+    keys, wide = order(arrays, x, copy_of(arrays, narrow, "int32"), offsets, how)
+    moved = arrays.empty(values, values.shape)
+    arrays.viewed_as(moved, bits)[...] = wide
+    return keys, moved
 
 
 def merge(arrays: Arrays, left: Any, right: Any, descending: bool) -> tuple[Any, Any]:
     check_sides(arrays, left, right)
-    n = len(left) + len(right)
-    problem = RawProblem(PROBLEM_BYTES, OPS.index("merge"), key_of(arrays, left.dtype), INDICES, 1, n)
-    problem.descending, problem.left_n = descending, len(left)
-    keys, indices = arrays.empty(left, (n,)), arrays.empty(left, (n,), "int64")
-    inputs = {"keys_in": readable(arrays, left), "right_keys": readable(arrays, right)}
-    run(arrays, problem, dict(inputs, keys_out=keys, values_out=indices))
+    n, device, key = len(left) + len(right), arrays.device_number(left), key_of(arrays, left.dtype)
+    with arrays.current(device):
+        value = VALUES.index("index64")
+        plan = plan_for(device, "merge", "auto", key=key, value=value, rows=1, n=n, descending=descending, left_n=len(left))
+        keys, indices = arrays.empty(left, (n,)), arrays.empty(left, (n,), "int64")
+        inputs = {"keys_in": arrays.readable(left, device), "right_keys": arrays.readable(right, device)}
+        run(arrays, device, plan, dict(inputs, keys_out=keys, values_out=indices), descending)
     return keys, indices
 
 
 def partition(arrays: Arrays, x: Any, mask: Any) -> tuple[Any, Any]:
     """The results are the fronts of two arrays that each have room for all of x."""
     check_mask(arrays, x, mask)
-    problem = RawProblem(PROBLEM_BYTES, OPS.index("partition"), key_of(arrays, x.dtype), 0, 1, len(x))
-    problem.select_by = BY_FLAGS
-    selected, rejected, count = (
-        arrays.empty(x, x.shape),
-        arrays.empty(x, x.shape),
-        arrays.empty(x, (1,), "int64"),
-    )
-    inputs = {"keys_in": readable(arrays, x), "flags": readable(arrays, mask)}
-    run(arrays, problem, dict(inputs, keys_out=selected, rejected_keys=rejected, selected_count=count))
+    device, key = arrays.device_number(x), key_of(arrays, x.dtype)
+    with arrays.current(device):
+        plan = plan_for(device, "partition", "auto", key=key, value=0, rows=1, n=len(x), by_flags=True)
+        selected, rejected = arrays.empty(x, x.shape), arrays.empty(x, x.shape)
+        count = arrays.empty(x, (1,), "int64")
+        inputs = {"keys_in": arrays.readable(x, device), "flags": arrays.readable(mask, device)}
+        run(arrays, device, plan, dict(inputs, keys_out=selected, rejected_keys=rejected, selected_count=count))
     length = int(count[0])
     return selected[:length], rejected[: len(x) - length]

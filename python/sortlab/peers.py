@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Callable
 
-from .structs import FLOAT_ORDERS, KEYS, OPS, VALUES
+from .names import FLOAT_ORDERS, KEYS, OPS, VALUES
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
+CHECKOUT = PACKAGE.parents[1] if (PACKAGE.parent / "binding" / "calls.cpp").exists() else None
 
 
 def built_file(installed: str, in_checkout: str) -> Path | None:

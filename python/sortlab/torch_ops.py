@@ -12,6 +12,7 @@ import torch
 
 from . import calls
 from .arrays import arrays_named
+from .calls import How
 
 Pair = tuple[Any, Any]
 ARRAYS = arrays_named("torch")
@@ -23,7 +24,7 @@ def keys_and_indices(x: Any, shape: tuple[Any, ...]) -> Pair:
     return x.new_empty(shape), x.new_empty(shape, dtype=torch.int64)
 
 
-def top_k_shapes(x: Any, k: Any, _: bool, offsets: Any) -> Pair:
+def top_k_shapes(x: Any, k: Any, _: bool, offsets: Any, *options: Any) -> Pair:
     calls.check_rows(x.shape)
     if offsets is not None:
         calls.check_offsets(ARRAYS, x, offsets)
@@ -32,6 +33,12 @@ def top_k_shapes(x: Any, k: Any, _: bool, offsets: Any) -> Pair:
     torch._check_value(k >= 0, lambda: f"k must be from 0 to 2^63 - 1, but is {k}")
     rows = (*x.shape[:-1], torch.sym_min(k, x.shape[-1]))
     return keys_and_indices(x, rows if offsets is None else (offsets.shape[0] - 1, k))
+
+
+def pairs_shapes(keys: Any, values: Any, descending: bool, offsets: Any, *options: Any) -> Pair:
+    calls.check_values(ARRAYS, keys, values)
+    calls.bit_range(ARRAYS, keys.dtype, *options[:2])
+    return top_k_shapes(keys, None, descending, offsets)[0], values.new_empty(values.shape)
 
 
 def merge_shapes(left: Any, right: Any, _: bool) -> Pair:
@@ -46,7 +53,7 @@ def partition_shapes(x: Any, mask: Any) -> Pair:
     return x.new_empty(new_size()), x.new_empty(new_size())
 
 
-def sort_again(results: Pair, x: Any, _: bool, offsets: Any) -> Pair:
+def sort_again(results: Pair, x: Any, _: bool, offsets: Any, *options: Any) -> Pair:
     sources = indices = results[1]
     if offsets is not None:
         places = torch.arange(x.shape[0], device=x.device)
@@ -55,7 +62,13 @@ def sort_again(results: Pair, x: Any, _: bool, offsets: Any) -> Pair:
     return x.gather(-1, sources), indices
 
 
-def top_k_again(results: Pair, x: Any, k: Any, _: bool, offsets: Any) -> Pair:
+def pairs_again(_: Pair, keys: Any, values: Any, *options: Any) -> Pair:
+    places = torch.arange(keys.shape[-1], device=keys.device).expand(keys.shape)
+    sources = torch.ops.sortlab.sort_pairs(keys.detach(), places, *options)[1]
+    return keys.gather(-1, sources), values.gather(-1, sources)
+
+
+def top_k_again(results: Pair, x: Any, k: Any, _: bool, offsets: Any, *options: Any) -> Pair:
     indices = results[1]
     if offsets is None:
         return x.gather(-1, indices), indices
@@ -88,7 +101,7 @@ def register(name: str, parameters: str, *, run: Any, shapes: Any, again: Callab
 
     def batched(info: Any, dims: Any, *arguments: Any) -> Any:
         """A batch of rows is more rows. Anything else takes a call for each entry of the batch."""
-        if arguments[-1] is None:
+        if name in ("sort", "top_k") and not any(isinstance(x, torch.Tensor) for x in arguments[1:]):
             calls.check_rows(arguments[0].shape[1:])
             return operator(arguments[0].movedim(dims[0], 0), *arguments[1:]), (0, 0)
         if name == "partition" and dims[1] is not None:
@@ -110,15 +123,24 @@ def register(name: str, parameters: str, *, run: Any, shapes: Any, again: Callab
 
 register(
     "sort",
-    "Tensor x, bool descending, Tensor? offsets",
-    run=lambda x, descending, offsets: calls.sort_or_top_k(ARRAYS, x, None, descending, offsets),
-    shapes=lambda x, descending, offsets: top_k_shapes(x, None, descending, offsets),
+    'Tensor x, bool descending, Tensor? offsets, bool stable=False, str variant="auto"',
+    run=lambda x, descending, offsets, *options: calls.order(ARRAYS, x, None, offsets, How(descending, *options)),
+    shapes=lambda x, descending, offsets, *options: top_k_shapes(x, None, descending, offsets),
     again=sort_again,
 )
 register(
+    "sort_pairs",
+    "Tensor keys, Tensor values, bool descending, Tensor? offsets, int begin_bit, int? end_bit, bool stable, str variant",
+    run=lambda keys, values, descending, offsets, begin, end, stable, variant: calls.order(
+        ARRAYS, keys, values, offsets, How(descending, stable, variant, None, begin, end)
+    ),
+    shapes=pairs_shapes,
+    again=pairs_again,
+)
+register(
     "top_k",
-    "Tensor x, SymInt k, bool descending, Tensor? offsets",
-    run=lambda x, k, descending, offsets: calls.sort_or_top_k(ARRAYS, x, k, descending, offsets),
+    'Tensor x, SymInt k, bool descending, Tensor? offsets, str variant="auto"',
+    run=lambda x, k, descending, offsets, variant="auto": calls.order(ARRAYS, x, None, offsets, How(descending, False, variant, k)),
     shapes=top_k_shapes,
     again=top_k_again,
 )
@@ -139,10 +161,13 @@ register(
 
 
 # These three stand in for the functions of `calls`.
-def sort_or_top_k(_: object, x: Any, k: Any, descending: bool, offsets: Any) -> Any:
-    if k is None:
-        return torch.ops.sortlab.sort(x, descending, offsets)
-    return torch.ops.sortlab.top_k(x, k, descending, offsets)
+def order(_: object, x: Any, values: Any, offsets: Any, how: How) -> Any:
+    if how.k is not None:
+        return torch.ops.sortlab.top_k(x, how.k, how.descending, offsets, how.variant)
+    if values is None and how.begin_bit == 0 and how.end_bit is None:
+        return torch.ops.sortlab.sort(x, how.descending, offsets, how.stable, how.variant)
+    options = how.descending, offsets, how.begin_bit, how.end_bit, how.stable, how.variant
+    return torch.ops.sortlab.sort_pairs(x, x if values is None else values, *options)
 
 
 def merge(_: object, left: Any, right: Any, descending: bool) -> Any:
