@@ -26,7 +26,14 @@ class MakeHook(BuildHookInterface[Any]):
         self.prefix = Path(tempfile.mkdtemp())
         peers = os.environ.get("CUB_PEERS", "0")  # the package never calls them
         for goal in ("python", "install"):
-            command = ["make", goal, f"PREFIX={self.prefix}", "DESTDIR=", f"PYTHON={sys.executable}", f"CUB_PEERS={peers}"]
+            command = [
+                "make",
+                goal,
+                f"PREFIX={self.prefix}",
+                "DESTDIR=",
+                f"PYTHON={sys.executable}",
+                f"CUB_PEERS={peers}",
+            ]
             with subprocess.Popen(command, cwd=self.root, stdout=subprocess.PIPE, text=True) as make:
                 for line in make.stdout or ():
                     show(line)

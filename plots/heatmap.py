@@ -51,9 +51,13 @@ def add_colour_bar(figure: Figure, spec: Spec, rows: list[Row]) -> None:
         bar.ax.xaxis.set_minor_locator(NullLocator())
 
 
+def is_tie(row: Row) -> bool:
+    """Whether a speedup rounds to 1.00, or its interval holds 1."""
+    low, high = (number(row, end if row[end] else "speedup") for end in ("speedup_lo", "speedup_hi"))
+    return round(number(row, "speedup"), 2) == 1 or low <= 1 <= high
+
+
 def cell_text(value: float) -> str:
-    if 0.995 <= value < 1:
-        return f"{min(value, 0.999):.3f}"
     return f"{value:.2f}" if value < 10 else f"{value:.0f}" if 100 <= value < 1e6 else f"{value:.3g}"
 
 
@@ -67,10 +71,10 @@ def draw_heatmap(axes: Axes, spec: Spec, rows: list[Row], scale: ScalarMappable,
     for y, line in enumerate(lines.values()):
         for values, (row, *_) in group(line, spec.x).items():
             x, value = across.index(values), number(row, spec.measure)
-            cells[y][x] = value
-            red, green, blue, _ = scale.to_rgba(numpy.array([value]))[0]
+            cells[y][x] = 1 if spec.measure == "speedup" and is_tie(row) else value
+            red, green, blue, _ = scale.to_rgba(numpy.array([cells[y][x]]))[0]
             ink = "white" if 0.3 * red + 0.6 * green + 0.1 * blue < 0.5 else "black"
-            weight = "bold" if spec.measure == "speedup" and value < 1 else "normal"
+            weight = "bold" if spec.measure == "speedup" and cells[y][x] < 1 else "normal"
             axes.text(x, y, cell_text(value), ha="center", va="center", color=ink, fontsize=6, weight=weight)
     axes.imshow(scale.to_rgba(numpy.ma.masked_invalid(cells)), aspect="auto", interpolation="nearest")
     set_category_ticks(axes, [words.tick(spec.x, values).replace(", ", "\n") for values in across], inches)

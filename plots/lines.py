@@ -14,7 +14,8 @@ from style import GREY, Style
 from wording import LEAST_POWER, Wording
 
 
-def draw_line(axes: Axes, spec: Spec, rows: list[Row], style: Style, label: str) -> None:
+def draw_line(axes: Axes, spec: Spec, rows: list[Row], style: Style, label: str, depth: float) -> None:
+    """`depth` falls from 1 for the first line. A later line is thinner, so that it cannot hide an equal one."""
     rows = sorted(rows, key=lambda row: number(row, spec.x[0]))
     xs = [number(row, spec.x[0]) for row in rows]
     axes.plot(
@@ -24,10 +25,9 @@ def draw_line(axes: Axes, spec: Spec, rows: list[Row], style: Style, label: str)
         color=style.color,
         marker=style.marker,
         linestyle=style.line,
-        linewidth=0.8,
-        markersize=2.6,
-        markevery=0.09 if len(rows) > 24 else 1,
-        zorder=3 if rows[0]["variant"] == "auto" else 2,
+        linewidth=0.4 + 1.1 * depth,
+        markersize=2 + 2 * depth,
+        markevery=(0.09 * depth, 0.09) if len(rows) > 24 else 1,
     )
     if ends := interval(spec, rows):
         axes.fill_between(xs, ends[0], ends[1], color=style.color, alpha=0.2, linewidth=0)
@@ -99,7 +99,7 @@ def draw_lines(axes: Axes, spec: Spec, rows: list[Row], columns: list[str], inch
                 axes, spec, series, [categories.index(row[x]) + shift for row in series], style, label
             )
         else:
-            draw_line(axes, spec, series, style, label)
+            draw_line(axes, spec, series, style, label, 1 - index / len(all_series))
     if spec.reference:
         draw_reference(axes, spec, rows, categories, typeset(words.column(spec.reference[0])))
     if categories:

@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 
 from axes import INTERVALS, series_columns, typeset
 from bars import draw_bars
+from dots import draw_dots
 from heatmap import add_colour_bar, colour_scale, draw_heatmap
 from kernels import compose_kernels, read_kernels
 from lines import draw_lines
@@ -58,12 +59,16 @@ def compose(spec: Spec, rows: list[Row]) -> Figure:
     if heatmap:
         lines_down = [*spec.y, *distinguishing_columns(rows, [*spec.x, *spec.y, *spec.panel])]
         height = 0.85 + 0.125 * max(len(group(panel, lines_down)) for panel in panels.values())
+    elif spec.kind == ["dots"]:
+        height = 0.5 + 0.15 * max(len(group(panel, spec.y)) for panel in panels.values())
     width = COLUMN_WIDTH if narrow else PAGE_WIDTH
     figure = Figure(figsize=(width, height * down + (0.85 if heatmap else 0.4)), constrained_layout=True)
     for index, (values, panel_rows) in enumerate(panels.items(), start=1):
         axes = figure.add_subplot(down, across, index)
         if heatmap:
             draw_heatmap(axes, spec, panel_rows, colour_scale(spec.measure, rows), width / across - 1)
+        elif spec.kind == ["dots"]:
+            draw_dots(axes, spec, panel_rows, rows)
         else:
             draw = draw_bars if spec.kind == ["bars"] else draw_lines
             draw(axes, spec, panel_rows, series_columns(spec, rows), width / across - 0.5)

@@ -25,7 +25,7 @@ class Spec:
 
     @property
     def is_grid(self) -> bool:
-        return self.kind in (["heatmap"], ["table"])
+        return self.kind in (["heatmap"], ["table"], ["dots"])
 
     @property
     def measures(self) -> list[str]:

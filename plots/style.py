@@ -5,14 +5,14 @@ from __future__ import annotations
 import zlib
 from dataclasses import dataclass
 
-# Okabe and Ito's colour-blind-safe palette, and three of Paul Tol's.
+# Okabe and Ito's colour-blind-safe palette, and three of Paul Tol's. Its orange and red are moved apart.
 BLACK, ORANGE, SKY, GREEN, BLUE, RED, PINK = (
     "#000000",
-    "#E69F00",
+    "#E0B000",
     "#56B4E9",
     "#009E73",
     "#0072B2",
-    "#D55E00",
+    "#CC2211",
     "#CC79A7",
 )
 INDIGO, OLIVE, WINE = "#332288", "#999933", "#882255"

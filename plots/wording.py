@@ -96,6 +96,7 @@ SELF_EXPLAINING = {
     "input",
     "segments",
 }
+SIZES = ("n", "rows", "k")
 LEAST_POWER = 2**14  # below this, digits are as short as a power
 
 
@@ -116,8 +117,13 @@ def short_number(text: str) -> str:
     return as_power(text) if is_power_of_two(text) and int(text) >= LEAST_POWER else text
 
 
+def large_number(text: str) -> str:
+    """Nobody reads seven digits at a glance."""
+    return text if len(text) < 7 else as_power(text) if is_power_of_two(text) else f"{int(text):,}"
+
+
 def suit_powers(cells: Iterable[str]) -> bool:
-    """An axis keeps one style, so it shows powers of two only if all of its numbers are such."""
+    """Below a million, an axis shows powers of two only if all of its numbers are such."""
     numbers = [cell for cell in cells if cell]
     return all(map(is_power_of_two, numbers)) and max(map(int, numbers), default=0) >= LEAST_POWER
 
@@ -128,7 +134,7 @@ class Wording:
     def __init__(self, spec: Spec, rows: list[Row], readable_variants: bool = True) -> None:
         self.spec = spec
         self.variant_names = VARIANT_NAMES if readable_variants else {}
-        self.in_powers = {column for column in ("n", "rows", "k") if suit_powers(row[column] for row in rows)}
+        self.in_powers = {column for column in SIZES if suit_powers(row[column] for row in rows)}
 
     def column(self, name: str) -> str:
         return self.spec.own_label(name) or COLUMN_NAMES.get(name, name.replace("_", " "))
@@ -140,7 +146,9 @@ class Wording:
             name, _, config = value.partition("@")
             known = self.spec.own_label(name) or self.variant_names.get(name)
             return value if not known else f"{known} ({config})" if config else known
-        return as_power(value) if value and column in self.in_powers else value
+        if value and column in self.in_powers:
+            return as_power(value)
+        return large_number(value) if column in SIZES and value.isdecimal() else value
 
     def phrase(self, column: str, value: str) -> str:
         if column in SELF_EXPLAINING or self.spec.own_label(value):

@@ -100,7 +100,12 @@ def test_any_dimension_of_strided_and_empty_arrays(call, shape):
 def test_argsort_and_sort_keys_are_the_halves_of_sort(call):
     x = keys_of("float32", (6, 50))
     for dim in (0, 1):
-        assert_takes(call("sort_keys", x, dim, True) + call("argsort", x, dim, True), x, stable_order(x, dim, True), dim)
+        assert_takes(
+            call("sort_keys", x, dim, True) + call("argsort", x, dim, True),
+            x,
+            stable_order(x, dim, True),
+            dim,
+        )
 
 
 @pytest.mark.parametrize("type_name", ["bool", "uint8", "float16", "int32", "float32", "float64"])

@@ -41,7 +41,12 @@ def browser():
     from selenium import webdriver
 
     options = webdriver.ChromeOptions()
-    for argument in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--disable-background-networking"):
+    for argument in (
+        "--headless",
+        "--no-sandbox",
+        "--disable-dev-shm-usage",
+        "--disable-background-networking",
+    ):
         options.add_argument(argument)
     with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
         yield driver
@@ -72,7 +77,9 @@ def test_the_ranking_follows_the_selection_and_the_address_keeps_it(report, brow
     assert (tmp_path / "page.html").stat().st_size < 10e6
     page.click('.chip[name="key"][value="f32"]')
     page.click('.chip[name="variant"][value="cub_radix"]')
-    rows = [r for r in read_rows(SCOREBOARD) if r["time_us"] and r["key"] != "f32" and r["variant"] != "cub_radix"]
+    rows = [
+        r for r in read_rows(SCOREBOARD) if r["time_us"] and r["key"] != "f32" and r["variant"] != "cub_radix"
+    ]
     best = {}
     for row in rows:
         case = row["case"]
@@ -88,7 +95,8 @@ def test_the_ranking_follows_the_selection_and_the_address_keeps_it(report, brow
 
 def test_the_table_sorts_and_a_row_shows_its_samples_on_a_narrow_screen(report, browser):
     browser.execute_cdp_cmd(
-        "Emulation.setDeviceMetricsOverride", {"width": 380, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+        "Emulation.setDeviceMetricsOverride",
+        {"width": 380, "height": 800, "deviceScaleFactor": 1, "mobile": False},
     )
     page = report(SCOREBOARD)
     assert browser.execute_script("return document.documentElement.scrollWidth") <= 380
@@ -105,7 +113,9 @@ def test_the_table_sorts_and_a_row_shows_its_samples_on_a_narrow_screen(report, 
 def test_two_runs_get_the_verdicts_of_compare(report, sortlab, tmp_path):
     before = ROOT / "paper/data/merge"
     slow = [row for row in read_rows(before) if row["variant"] == "auto" and float(row["time_us"] or 0) > 50]
-    after = changed_copy(before, tmp_path / "after", lambda row: {"time_us": 2 * float(row["time_us"])} if row in slow else {})
+    after = changed_copy(
+        before, tmp_path / "after", lambda row: {"time_us": 2 * float(row["time_us"])} if row in slow else {}
+    )
     verdicts = {line["verdict"]: line for line in report(before, after).table("verdicts")}
     assert slow and verdicts["slower"] == {"verdict": "slower", "cases": str(len(slow)), "mean ratio": "2"}
     assert f"{len(slow)} slower" in sortlab("compare", before, after, status=1).stdout
@@ -122,7 +132,11 @@ def test_users_text_stays_text_and_a_replay_command_runs(report, sortlab, tmp_pa
     assert (program, command, backend) == ("sortlab", "run", "emu")
     assert read_rows(tmp_path / "again") == read_rows(tmp_path / "first")[:1]
 
-    page = report(changed_copy(tmp_path / "first", tmp_path / name[:-4], lambda row: {"variant": HOSTILE + row["variant"]}))
+    page = report(
+        changed_copy(
+            tmp_path / "first", tmp_path / name[:-4], lambda row: {"variant": HOSTILE + row["variant"]}
+        )
+    )
     assert page.texts("#trend .legendtext")[0] == HOSTILE + "warp_merge" and not page.texts("img")
     assert HOSTILE + "rank_sort" in [rank["variant"] for rank in page.table("ranking")]
 
@@ -136,11 +150,15 @@ def test_a_failure_comes_first_with_its_shrunk_input(report, tmp_path):
 def test_a_profile_shows_its_kernels(report, tmp_path):
     if not (BUILD / "sample/sortlab").exists():
         pytest.skip("needs nvcc")
-    Sortlab(BUILD / "sample", "ptx", tmp_path)("profile --variant warp_merge_skip --n 8 --no-figures --out out")
+    Sortlab(BUILD / "sample", "ptx", tmp_path)(
+        "profile --variant warp_merge_skip --n 8 --no-figures --out out"
+    )
     page = report(tmp_path / "out")
     page.click("#cases td")
     with (tmp_path / "out/kernels.csv").open() as file:
-        assert [row["kernel"] for row in page.table("details")] == [row["kernel"] for row in csv.DictReader(file)]
+        assert [row["kernel"] for row in page.table("details")] == [
+            row["kernel"] for row in csv.DictReader(file)
+        ]
 
 
 def test_an_experiment_writes_a_report_and_keeps_the_source_of_a_plugin(fast, prefix, tmp_path):
@@ -148,7 +166,10 @@ def test_an_experiment_writes_a_report_and_keeps_the_source_of_a_plugin(fast, pr
     outside(prefix, tmp_path, "mine.emu.so")
     (tmp_path / "tiny.ini").write_text("[one]\nvariant = mine\nn = 8\n")
     fast("experiment tiny.ini --load mine.emu.so --out out")
-    assert "mine" in (tmp_path / "out/figures/report.html").read_text().split('id="data"')[1].split("</script>")[0]
+    assert (
+        "mine"
+        in (tmp_path / "out/figures/report.html").read_text().split('id="data"')[1].split("</script>")[0]
+    )
     assert (tmp_path / "out/sources/mine.cu").read_text() == (tmp_path / "mine.cu").read_text()
 
 
@@ -157,7 +178,9 @@ def test_a_build_keeps_the_kernels_that_are_not_committed(tmp_path):
     for name in ("same.cu", "edited.cuh", "deleted.cu"):
         (tmp_path / "algos" / name).write_text("committed")
     git = "git -c user.name=test -c user.email=test@example.org"
-    shell("sh", "-c", f"git init -q && git add . && {git} commit -qm start && rm algos/deleted.cu", cwd=tmp_path)
+    shell(
+        "sh", "-c", f"git init -q && git add . && {git} commit -qm start && rm algos/deleted.cu", cwd=tmp_path
+    )
     for name in ("edited.cuh", "new one.cu"):
         (tmp_path / "algos" / name).write_text(name)
     shell(ROOT / "mk/keep-uncommitted.sh", "kept", cwd=tmp_path)
@@ -166,7 +189,11 @@ def test_a_build_keeps_the_kernels_that_are_not_committed(tmp_path):
 
 @pytest.mark.parametrize(
     ("words", "cause"),
-    [(f"{SCOREBOARD}", "needs --out FILE.html"), (". --out a.html", "is not a run"), (f"{SCOREBOARD} {SCOREBOARD} --out a.html", "given twice")],
+    [
+        (f"{SCOREBOARD}", "needs --out FILE.html"),
+        (". --out a.html", "is not a run"),
+        (f"{SCOREBOARD} {SCOREBOARD} --out a.html", "given twice"),
+    ],
 )
 def test_bad_requests_name_their_cause(sortlab, words, cause):
     assert cause in sortlab(f"report {words}", status=2).stderr and not list(sortlab.folder.iterdir())

@@ -3,15 +3,18 @@
 static script_problem for_script(const sortlab_problem *p) {
   const bool is_selection = sortlab_describe(p, SORTLAB_TWO_OUTPUTS, SORTLAB_SELECTED_COUNT).width > 0;
   const bool by_flags = p->select_by == SORTLAB_BY_FLAGS;
-  return (script_problem){p->op, p->key, p->value, p->rows, p->n, p->descending, p->left_n, by_flags,
-                          sortlab_is_segmented(p) ? p->segments : -1, p->k, p->config,
-                          is_selection && !by_flags && !p->unbounded ? p->threshold : NULL};
+  return (script_problem){
+      p->op,     p->key,    p->value,
+      p->rows,   p->n,      p->descending,
+      p->left_n, by_flags,  sortlab_is_segmented(p) ? p->segments : -1,
+      p->k,      p->config, is_selection && !by_flags && !p->unbounded ? p->threshold : NULL};
 }
 
 static bool script_supports(const script *peer, const sortlab_problem *p) {
   const script_problem seen = for_script(p);
   const bool converts = p->left_key || p->right_key || p->left_value || p->right_value;
-  return !p->has_bit_range && !p->comparator && !p->discard && !converts && peer->supports(peer->context, &seen);
+  return !p->has_bit_range && !p->comparator && !p->discard && !converts &&
+         peer->supports(peer->context, &seen);
 }
 
 bool call_supports(const registry_entry *entry, sortlab_problem problem) {
@@ -22,8 +25,7 @@ bool call_supports(const registry_entry *entry, sortlab_problem problem) {
       problem.value != SORTLAB_VALUE_INDEX64)
     return false;
   problem.size = sizeof problem;
-  return entry->script ? script_supports(entry->script, &problem)
-                       : variant->supports(&problem);
+  return entry->script ? script_supports(entry->script, &problem) : variant->supports(&problem);
 }
 
 size_t call_scratch_bytes(const registry_entry *entry, sortlab_problem problem) {

@@ -33,7 +33,7 @@ typedef enum figure_key {
 static const char *const KEYS[FIGURE_KEY_COUNT + 1] = {
     "title", "xlabel", "ylabel",    "kind",  "sweep",  "variant", "where", "x",    "y",      "color",
     "value", "panel",  "reference", "marks", "xscale", "yscale",  "xlim",  "ylim", "labels", "width"};
-static const char *const KINDS[] = {"lines", "heatmap", "bars", "table", NULL};
+static const char *const KINDS[] = {"lines", "heatmap", "bars", "table", "dots", NULL};
 static const char *const SCALES[] = {"log", "linear", NULL};
 static const char *const WIDTHS[] = {"column", "page", NULL};
 
@@ -172,7 +172,7 @@ static void check_limits(const figure *f, figure_key key, figure_key scale) {
 }
 
 static bool takes_list(const figure *f, figure_key key) {
-  const bool is_grid = figure_is_table(f) || says(f, KEY_KIND, "heatmap");
+  const bool is_grid = figure_is_table(f) || says(f, KEY_KIND, "heatmap") || says(f, KEY_KIND, "dots");
   switch (key) {
   case KEY_SWEEP:
   case KEY_VARIANT:
@@ -190,7 +190,8 @@ static bool takes_list(const figure *f, figure_key key) {
 }
 
 static void check_columns(const figure *f) {
-  const bool has_value = has(f, KEY_VALUE) || has(f, KEY_COLOR), is_heatmap = says(f, KEY_KIND, "heatmap");
+  const bool has_value = has(f, KEY_VALUE) || has(f, KEY_COLOR),
+             needs_both = says(f, KEY_KIND, "heatmap") || says(f, KEY_KIND, "dots");
   if (has(f, KEY_VALUE) && has(f, KEY_COLOR))
     fail_at(f->keys[KEY_VALUE].where, "'value' and 'color' mean the same, so give only one");
   if (figure_is_table(f)) {
@@ -198,8 +199,8 @@ static void check_columns(const figure *f) {
     return;
   }
   require(f, has(f, KEY_X), KEY_X);
-  require(f, has(f, KEY_Y) || (has(f, KEY_VALUE) && !is_heatmap), KEY_Y);
-  require(f, has_value || !is_heatmap, KEY_COLOR);
+  require(f, has(f, KEY_Y) || (has(f, KEY_VALUE) && !needs_both), KEY_Y);
+  require(f, has_value || !needs_both, KEY_COLOR);
 }
 
 void figure_check(const figure *f, const sweep *sweeps, int sweep_count) {

@@ -92,10 +92,12 @@ static void record_failure(runner *run, const test_case *c, const trial *t) {
   text replay = {0}, shrunk = {0}, message = {0};
   char *number = formatted("%" PRId64, c->number);
   failure_add_command(&replay, run->on, t->who, c, "verify");
-  if (t->status == TRIAL_WRONG && !failures_have(run->folder->path, t->who->label, TRIAL_STATUS_NAMES[t->status]))
+  if (t->status == TRIAL_WRONG &&
+      !failures_have(run->folder->path, t->who->label, TRIAL_STATUS_NAMES[t->status]))
     shrink_and_describe(&shrunk, run->on, t, c, &message);
-  failures_add(run->folder->path, (stored_failure){number, t->who->label, TRIAL_STATUS_NAMES[t->status],
-                                                   t->finding.chars, replay.chars, shrunk.chars ? shrunk.chars : ""});
+  failures_add(run->folder->path,
+               (stored_failure){number, t->who->label, TRIAL_STATUS_NAMES[t->status], t->finding.chars,
+                                replay.chars, shrunk.chars ? shrunk.chars : ""});
   text_free(&replay);
   text_free(&shrunk);
   text_free(&message);

@@ -12,7 +12,8 @@ bool failures_have(const char *folder, const char *variant, const char *status) 
   table t = failures_read(folder);
   bool found = false;
   for (int64_t row = 0; row < t.rows && !found; ++row)
-    found = strcmp(table_cell(&t, row, "variant"), variant) == 0 && strcmp(table_cell(&t, row, "status"), status) == 0;
+    found = strcmp(table_cell(&t, row, "variant"), variant) == 0 &&
+            strcmp(table_cell(&t, row, "status"), status) == 0;
   table_free(&t);
   return found;
 }

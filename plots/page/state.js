@@ -13,12 +13,14 @@ function change(changes) {
   dispatchEvent(new Event("hashchange"));
 }
 
-const SELECTORS = varying(allRows, ["run", "variant", "family", "sweep", ...CASE_COLUMNS, "status", "verdict"]);
+const SELECTORS =
+    varying(allRows, [ "run", "variant", "family", "sweep", ...CASE_COLUMNS, "status", "verdict" ]);
 const leftOut = (column) => new Set(state().getAll(`not.${column}`));
 
 function selectedRows() {
-  const filters = SELECTORS.map((column) => [column, leftOut(column)]).filter(([, values]) => values.size > 0);
-  return allRows.filter((row) => filters.every(([column, values]) => !values.has(cell(row, column))));
+  const filters =
+      SELECTORS.map((column) => [column, leftOut(column)]).filter(([, values ]) => values.size > 0);
+  return allRows.filter((row) => filters.every(([ column, values ]) => !values.has(cell(row, column))));
 }
 
 function chosenMeasure(name, among, usual) {
@@ -27,7 +29,8 @@ function chosenMeasure(name, among, usual) {
 }
 
 const COSTS = MEASURES.filter((measure) => measure.isCost);
-const X_AXES = [...new Set(["n", ...varying(allRows, CASE_COLUMNS)])];
+const X_AXES = [...new Set([ "n", ...varying(allRows, CASE_COLUMNS) ]) ];
 const chosenCost = () => chosenMeasure("cost", COSTS);
-const chosenY = () => chosenMeasure("y", MEASURES, varying(allRows, CASE_COLUMNS).length > 2 ? "speedup" : "time_us");
+const chosenY = () =>
+    chosenMeasure("y", MEASURES, varying(allRows, CASE_COLUMNS).length > 2 ? "speedup" : "time_us");
 const chosenX = () => X_AXES.find((column) => column === state().get("x")) ?? X_AXES[0];

@@ -61,7 +61,8 @@ struct Plan {
     const size_t at = label.find('@');
     variant = library.find<const sortlab_variant *>("sortlab_" + op + "_" + label.substr(0, at));
     if (!variant)
-      throw std::invalid_argument("no " + op + " is called '" + label + "' in this build; see `sortlab list`");
+      throw std::invalid_argument("no " + op + " is called '" + label +
+                                  "' in this build; see `sortlab list`");
     problem.size = sizeof problem;
     problem.op = variant->op;
     promises = variant->promises;
@@ -108,7 +109,8 @@ struct Plan {
     if (result.status != SORTLAB_OK)
       throw std::runtime_error(std::string("sortlab's ") + variant->name + " failed: " + reason_for(result));
     const sortlab_input_error kind = sortlab_error_kind(error);
-    return nb::make_tuple(bool(result.notes & SORTLAB_KEYS_IN_INPUT), bool(result.notes & SORTLAB_VALUES_IN_INPUT),
+    return nb::make_tuple(bool(result.notes & SORTLAB_KEYS_IN_INPUT),
+                          bool(result.notes & SORTLAB_VALUES_IN_INPUT),
                           kind == SORTLAB_BAD_OFFSET       ? "offsets"
                           : kind == SORTLAB_UNSORTED_LEFT  ? "keys_in"
                           : kind == SORTLAB_UNSORTED_RIGHT ? "right_keys"
@@ -151,14 +153,15 @@ NB_MODULE(_sortlab, module) {
       .def(nb::init<const std::string &>())
       .def("load_kernels", &Library::load_kernels, nb::call_guard<nb::gil_scoped_release>());
   const nb::class_<sortlab_problem> opaque(module, "Problem");
-  module.def("pose", pose, "key"_a, "value"_a, "rows"_a, "n"_a, "descending"_a = false, "k"_a = 0, "left_n"_a = 0,
-             "segments"_a = -1, "wide_offsets"_a = false, "begin_bit"_a = 0, "end_bit"_a = -1,
+  module.def("pose", pose, "key"_a, "value"_a, "rows"_a, "n"_a, "descending"_a = false, "k"_a = 0,
+             "left_n"_a = 0, "segments"_a = -1, "wide_offsets"_a = false, "begin_bit"_a = 0, "end_bit"_a = -1,
              "by_flags"_a = false);
   nb::class_<Plan>(module, "Plan")
       .def(nb::init<const Library &, const std::string &, const std::string &, const sortlab_problem &>())
       .def_ro("scratch_bytes", &Plan::scratch_bytes)
       .def_prop_ro("is_stable", [](const Plan &plan) { return bool(plan.promises & SORTLAB_STABLE); })
-      .def_prop_ro("overwrites_input", [](const Plan &plan) { return bool(plan.promises & SORTLAB_OVERWRITES_INPUT); })
+      .def_prop_ro("overwrites_input",
+                   [](const Plan &plan) { return bool(plan.promises & SORTLAB_OVERWRITES_INPUT); })
       .def("run", &Plan::run);
   bind_lifetimes(module);
 }

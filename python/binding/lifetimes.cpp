@@ -31,7 +31,8 @@ void call_driver(const char *function, Arguments... arguments) {
   if (const int status = try_driver(function, arguments...)) {
     const char *reason = nullptr;
     try_driver("cuGetErrorString", status, &reason);
-    throw std::runtime_error(std::string("sortlab's call of ") + function + " failed: " + (reason ? reason : "?"));
+    throw std::runtime_error(std::string("sortlab's call of ") + function +
+                             " failed: " + (reason ? reason : "?"));
   }
 }
 
@@ -65,7 +66,9 @@ struct GraphWatch {
   Flag is_gone = std::make_shared<std::atomic<bool>>(false);
 
   explicit GraphWatch(Handle graph) {
-    void (*const destructor)(void *) = [](void *flag) { **std::unique_ptr<Flag>(static_cast<Flag *>(flag)) = true; };
+    void (*const destructor)(void *) = [](void *flag) {
+      **std::unique_ptr<Flag>(static_cast<Flag *>(flag)) = true;
+    };
     Handle token = 0;
     call_driver("cuUserObjectCreate", &token, new Flag(is_gone), destructor, 1, NO_DESTRUCTOR_SYNC);
     call_driver("cuGraphRetainUserObject", graph, token, 1, MOVE_TO_GRAPH);

@@ -109,11 +109,7 @@ class Adapter:
     def supports(self, raw: Any) -> bool:
         peer, problem = self.peer, problem_of(raw.contents)
         try:
-            return bool(
-                problem.key in peer.keys
-                and problem.value in peer.values
-                and peer.supports(problem)
-            )
+            return bool(problem.key in peer.keys and problem.value in peer.values and peer.supports(problem))
         except BaseException:
             traceback.print_exc()
             os._exit(1)  # the supervisor records the crash

@@ -116,7 +116,10 @@ class CupyArrays(Arrays):
 class TorchArrays(Arrays):
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.types = {None: None, **{name: getattr(self.module, name) for name in ("uint8", "int32", "int64")}}
+        self.types = {
+            None: None,
+            **{name: getattr(self.module, name) for name in ("uint8", "int32", "int64")},
+        }
         self.streams: dict[tuple[int, int], Any] = {}
 
     def type_name(self, dtype: Any) -> str:

@@ -113,7 +113,13 @@ def bit_range(arrays: Arrays, dtype: Any, begin_bit: int, end_bit: int | None) -
 
 @lru_cache(maxsize=REMEMBERED_PLANS)
 def plan_ordering(
-    arrays: Arrays, device: int, dtype: Any, shape: Shape, how: How, value: str, offsets: tuple[int, str] | None
+    arrays: Arrays,
+    device: int,
+    dtype: Any,
+    shape: Shape,
+    how: How,
+    value: str,
+    offsets: tuple[int, str] | None,
 ) -> tuple[Any, Shape]:
     """The plan, and the shape of its outputs. `offsets` is their number and type."""
     check_rows(shape)
@@ -192,7 +198,17 @@ def merge(arrays: Arrays, left: Any, right: Any, descending: bool) -> tuple[Any,
     n, device, key = len(left) + len(right), arrays.device_number(left), key_of(arrays, left.dtype)
     with arrays.current(device):
         value = VALUES.index("index64")
-        plan = plan_for(device, "merge", "auto", key=key, value=value, rows=1, n=n, descending=descending, left_n=len(left))
+        plan = plan_for(
+            device,
+            "merge",
+            "auto",
+            key=key,
+            value=value,
+            rows=1,
+            n=n,
+            descending=descending,
+            left_n=len(left),
+        )
         keys, indices = arrays.empty(left, (n,)), arrays.empty(left, (n,), "int64")
         inputs = {"keys_in": arrays.readable(left, device), "right_keys": arrays.readable(right, device)}
         run(arrays, device, plan, dict(inputs, keys_out=keys, values_out=indices), descending)
@@ -208,6 +224,11 @@ def partition(arrays: Arrays, x: Any, mask: Any) -> tuple[Any, Any]:
         selected, rejected = arrays.empty(x, x.shape), arrays.empty(x, x.shape)
         count = arrays.empty(x, (1,), "int64")
         inputs = {"keys_in": arrays.readable(x, device), "flags": arrays.readable(mask, device)}
-        run(arrays, device, plan, dict(inputs, keys_out=selected, rejected_keys=rejected, selected_count=count))
+        run(
+            arrays,
+            device,
+            plan,
+            dict(inputs, keys_out=selected, rejected_keys=rejected, selected_count=count),
+        )
     length = int(count[0])
     return selected[:length], rejected[: len(x) - length]

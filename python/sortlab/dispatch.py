@@ -37,9 +37,7 @@ def torch_must_see(torch: Any, tensors: tuple[Any, ...]) -> bool:
         if type(x) is not torch.Tensor or x.requires_grad:
             return True
         keys |= torch._C._dispatch_keys(x).raw_repr()
-    return bool(
-        torch.autograd.forward_ad._current_level >= 0 or keys & ~plain_dispatch_keys(torch)
-    )
+    return bool(torch.autograd.forward_ad._current_level >= 0 or keys & ~plain_dispatch_keys(torch))
 
 
 @cache
@@ -104,7 +102,13 @@ def along(x: Any, values: Any, offsets: Any, dim: int, how: How, backend: Backen
     torch = sys.modules.get("torch")
     if dim == -1 and values is None and offsets is None and backend is None and torch:
         # The usual call has nothing to view or transpose, and may take only microseconds on the GPU.
-        if type(x) is torch.Tensor and not torch_must_see(torch, (x,)) and x.is_cuda and x.ndim and x.is_contiguous():
+        if (
+            type(x) is torch.Tensor
+            and not torch_must_see(torch, (x,))
+            and x.is_cuda
+            and x.ndim
+            and x.is_contiguous()
+        ):
             return calls.order(arrays_named("torch"), x, None, None, how)
 
     def operation(module: Any, arrays: Arrays, x: Any, values: Any, offsets: Any) -> tuple[Any, Any]:
@@ -125,7 +129,9 @@ def along(x: Any, values: Any, offsets: Any, dim: int, how: How, backend: Backen
                 return arrays.laid_out_like(x, as_rows(result))
             return result if is_last else arrays.contiguous(as_rows(result))
 
-        first, second = module.order(arrays, as_rows(x), None if values is None else as_rows(values), offsets, how)
+        first, second = module.order(
+            arrays, as_rows(x), None if values is None else as_rows(values), offsets, how
+        )
         return restored(first), None if second is None else restored(second)
 
     return apply(operation, backend, x, values, offsets)
@@ -143,7 +149,9 @@ def store(results: tuple[Any, ...], out: Any) -> tuple[Any, ...]:
             raise TypeError("out takes arrays of the input's library, which must be PyTorch, CuPy or NumPy")
         calls.require_one_device(arrays, result, target)
         if target.dtype != result.dtype:
-            raise TypeError(f"out is {arrays.type_name(target.dtype)}, but the result is {arrays.type_name(result.dtype)}")
+            raise TypeError(
+                f"out is {arrays.type_name(target.dtype)}, but the result is {arrays.type_name(result.dtype)}"
+            )
         arrays.fit(target, result.shape)
     for result, target in zip(results, out):
         target[...] = result

@@ -19,10 +19,14 @@ def binding() -> Any:
     """The extension module of python/binding/. A checkout builds it for whichever Python imports it."""
     name = "_sortlab" + sysconfig.get_config_var("EXT_SUFFIX")
     if CHECKOUT and not built_file("", name):
-        subprocess.run(["make", "-s", "python", f"PYTHON={sys.executable}"], cwd=CHECKOUT, stdout=2, check=True)
+        subprocess.run(
+            ["make", "-s", "python", f"PYTHON={sys.executable}"], cwd=CHECKOUT, stdout=2, check=True
+        )
     spec = importlib.util.spec_from_file_location("_sortlab", built_file(f"lib/sortlab/{name}", name))
     if not spec or not spec.loader:
-        raise RuntimeError("sortlab's functions on arrays were not built for this Python; install it with pip")
+        raise RuntimeError(
+            "sortlab's functions on arrays were not built for this Python; install it with pip"
+        )
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module

@@ -79,7 +79,9 @@ def sort(
 
     The work is enqueued on the current stream of x's GPU. `backend="emu"` takes host arrays instead.
     """
-    results = along(x, None, offsets, integer("dim", dim), How(*checked(descending, stable, variant)), backend)
+    results = along(
+        x, None, offsets, integer("dim", dim), How(*checked(descending, stable, variant)), backend
+    )
     return Ordered(*(results if out is None else store(results, out)))
 
 

@@ -124,7 +124,9 @@ def register(name: str, parameters: str, *, run: Any, shapes: Any, again: Callab
 register(
     "sort",
     'Tensor x, bool descending, Tensor? offsets, bool stable=False, str variant="auto"',
-    run=lambda x, descending, offsets, *options: calls.order(ARRAYS, x, None, offsets, How(descending, *options)),
+    run=lambda x, descending, offsets, *options: calls.order(
+        ARRAYS, x, None, offsets, How(descending, *options)
+    ),
     shapes=lambda x, descending, offsets, *options: top_k_shapes(x, None, descending, offsets),
     again=sort_again,
 )
@@ -140,7 +142,9 @@ register(
 register(
     "top_k",
     'Tensor x, SymInt k, bool descending, Tensor? offsets, str variant="auto"',
-    run=lambda x, k, descending, offsets, variant="auto": calls.order(ARRAYS, x, None, offsets, How(descending, False, variant, k)),
+    run=lambda x, k, descending, offsets, variant="auto": calls.order(
+        ARRAYS, x, None, offsets, How(descending, False, variant, k)
+    ),
     shapes=top_k_shapes,
     again=top_k_again,
 )
