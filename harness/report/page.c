@@ -85,12 +85,12 @@ static bool assemble(const text *json, const char *file) {
   const int data = memfd_create("report", 0);
   if (data < 0 || dprintf(data, "%s", json->chars) < 0)
     fail("there is no memory for the report's data");
-  char *script = formatted("%s/plots/page/write", home_folder()), *descriptor = formatted("%d", data);
+  char *writer = formatted("%s/plots/page/write", home_folder()), *descriptor = formatted("%d", data);
   fflush(stdout);
-  const bool is_written = run_program((char *[]){script, descriptor, (char *)file, NULL});
+  const bool is_written = run_program((char *[]){writer, descriptor, (char *)file, NULL});
   close(data);
   free(descriptor);
-  free(script);
+  free(writer);
   return is_written;
 }
 
