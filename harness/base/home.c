@@ -61,7 +61,11 @@ void finish_build_and_restart(const char *backend, const char *names) {
   // The lock lets commands that were started together build in turn.
   char *script =
       "MAKEFLAGS= MAKELEVEL= LACKING=$3 flock \"$0\" make -C \"$1\" -f \"$0\" -f Makefile \"$2\" >&2";
-  if (file_exists(program_folder(), "settings.mk") &&
+  // If make succeeds and the variant is still lacking, a second restart would fare no better.
+  const char *built_before = getenv("SORTLAB_JUST_BUILT");
+  const bool is_repeat = built_before && strcmp(built_before, names) == 0;
+  setenv("SORTLAB_JUST_BUILT", names, 1);
+  if (!is_repeat && file_exists(program_folder(), "settings.mk") &&
       run_program((char *[]){"sh", "-c", script, settings, (char *)home_folder(), (char *)backend,
                              (char *)names, NULL}))
     execv(program_path(), program_arguments);
