@@ -51,7 +51,10 @@ TOO_NEW_PEERS := $(call unless_cub_has,device_topk.cuh,cub_top_k.cu) $(call unle
 ABSENT_PEERS := $(if $(filter 0,$(CUB_PEERS)),$(call below,algos/peers,*.cu),$(TOO_NEW_PEERS))
 PEERS := $(filter-out $(ABSENT_PEERS),$(call below,algos/peers,*.cu))
 PYTHON_PEERS := torch_sort torch_topk
-COMPARING := $(shell grep -l SORTLAB_COMPARES $(OUR_VARIANTS) $(PEERS) /dev/null) $(SHARED_KERNELS)
+# A file gets a counting build if it promises to compare, itself or in a header of its family.
+COMPARING_HEADERS := $(shell grep -l SORTLAB_COMPARES $(call below,$(OPERATIONS:%=algos/%) algos/peers,*.cuh) /dev/null)
+COMPARING := $(shell grep -lF -e SORTLAB_COMPARES $(addprefix -e ,$(notdir $(COMPARING_HEADERS))) $(OUR_VARIANTS) $(PEERS) /dev/null) \
+             $(SHARED_KERNELS)
 # CUB's headers count as the system's, so the compiler's lists of dependencies leave them out. These objects
 # depend on their digest instead.
 USING_CUB := $(PEERS) $(shell grep -lE 'include *[<"](cub|thrust)/' $(OUR_VARIANTS) /dev/null)

@@ -5,12 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from conftest import BUILD, ROOT, Sortlab
+from conftest import BUILD, ROOT, Sortlab, shell
 
 SOURCES = "".join(
     path.read_text() for path in sorted(ROOT.glob("algos/**/*.cu")) if "peers" not in path.parts
 )
-OURS = re.findall(r"^SORTLAB_VARIANT\(\s*(\w+),\s*(\w+)\)", SOURCES, re.M)
+VARIANT = r"^SORTLAB_VARIANT\(\s*(\w+),\s*(\w+)\)"
+OURS = re.findall(VARIANT, SOURCES, re.M)
 
 
 def assert_conforms(report, fewest=30):
@@ -27,6 +28,13 @@ def test_every_variant_conforms(request, build, depth, op, name):
     assert_conforms(
         sortlab(f"verify --variant {name} --op {op} {depth}", env={"OMP_NUM_THREADS": "1"}).stdout
     )
+
+
+def test_each_variant_that_compares_gets_a_counting_build(fast):
+    files = shell("make", "--eval", "comparing: ; @echo $(COMPARING)", "comparing", cwd=ROOT).split()
+    built = re.findall(VARIANT, "".join((ROOT / file).read_text() for file in files), re.M)
+    promised = re.findall(r"^(\w+) \((\w+).*\n.*\n.*compares keys", fast("list").stdout, re.M)
+    assert len(promised) > 15 and {(op, name) for name, op in promised} <= set(built)
 
 
 def test_the_build_finds_every_variant(fast):

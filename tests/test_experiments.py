@@ -30,9 +30,10 @@ def write(sortlab, text):
 def test_an_experiment_ends_by_naming_its_results_and_figures(sortlab):
     write(sortlab, SMALL)
     report = sortlab("experiment mine.ini --out out").stdout
-    assert report.splitlines()[-2:] == [
+    assert report.splitlines()[-3:] == [
         "results: out/results.csv",
         "figure: out/figures/counts.png (and .pdf, .csv)",
+        "report: out/report.html",
     ]
     assert [row["n"] for row in read_rows(sortlab.folder / "out")][::2] == ["2", "3", "4", "8"]
     sortlab("plot out --out again")

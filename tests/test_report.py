@@ -142,7 +142,9 @@ def test_users_text_stays_text_and_a_replay_command_runs(report, sortlab, tmp_pa
 
 
 def test_a_failure_comes_first_with_its_shrunk_input(report, tmp_path):
-    Sortlab(BUILD / "wrong", "emu", tmp_path)("run --variant writes_zeros --n 50,60 --out out", status=1)
+    Sortlab(BUILD / "wrong", "emu", tmp_path)(
+        "run --variant writes_zeros --value index --n 50,60 --out out", status=1
+    )
     page = report(tmp_path / "out")
     assert page.texts("section h2")[0] == "2 failed" and page.texts("#failures")[0].count("input keys: ") == 1
 
