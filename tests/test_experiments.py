@@ -33,7 +33,7 @@ def test_an_experiment_ends_by_naming_its_results_and_figures(sortlab):
     assert report.splitlines()[-3:] == [
         "results: out/results.csv",
         "figure: out/figures/counts.png (and .pdf, .csv)",
-        "report: out/report.html",
+        "report: out/figures/report.html",
     ]
     assert [row["n"] for row in read_rows(sortlab.folder / "out")][::2] == ["2", "3", "4", "8"]
     sortlab("plot out --out again")

@@ -61,7 +61,7 @@ def test_a_tuned_table_steers_auto_and_spares_other_architectures(sortlab, fast)
     paths = [
         row["path"] for row in fast.rows("--load tuned.so --variant tuned --key i32,f32 --n 50,51,129,301")
     ]
-    assert paths == ["rank_sort", "block_radix", "bitonic_prefix", *["rank_sort"] * 5]
+    assert paths == ["rank_sort", "block_radix", "bitonic_prefix", "sample_sort", *["rank_sort"] * 4]
 
 
 def test_tuning_needs_a_gpu_run_and_its_sweeps_are_sound(fast):

@@ -241,13 +241,13 @@ def test_the_byte_sort_keeps_ties_in_order_across_tiles(either):
     assert set(column(rows, "status")) == {"ok"} and len(rows) == 24
     assert {(row["n"], row["path"], row["scratch_bytes"]) for row in rows} == {
         ("4096", "512x16", "0"),
-        ("4097", "two_launches", "1536"),
-        ("70001", "two_launches", "17920"),
+        ("4097", "radix_in_cache", "2048"),
+        ("70001", "radix_in_cache", "4608"),
     }
 
 
-def test_the_byte_sort_adds_up_more_tiles_than_it_reads_at_once(fast):
-    report = fast("verify --variant byte_radix --key u8 --value index --n 2^20+1,2^21+1").stdout
+def test_the_byte_sort_takes_a_row_as_long_as_the_sort_in_cache_does(fast):
+    report = fast("verify --variant byte_radix --key u8 --value index --n 2654208,2654209").stdout
     assert "1 verified, 0 failed, 1 unsupported" in report
 
 

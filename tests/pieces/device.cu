@@ -4,8 +4,11 @@
 #include "device/merge/merge_kernels.cuh"
 #include "device/radix/one_pass.cuh"
 #include "device/restore_floats.cuh"
+#include "device/route.cuh"
 #include "device/splitters/plan.cuh"
 #include "testing.cuh"
+
+#include <string>
 
 using namespace sortlab;
 using Words = Order<u32, Kind::EITHER>;
@@ -29,6 +32,21 @@ void test_copy_rows() {
   call.p.n = 3;
   copy_rows(call.p, call.b, test_stream());
   EXPECT(call.out.read() == call.keys && call.indices.read() == (std::vector<u32>{0, 1, 2, 0, 1, 2}));
+}
+
+struct TwoOfThreeWays {
+  template <class Add>
+  DEVICE void operator()(Add add) const {
+    add(true, "first");
+    add(false, "second");
+    add(true, "third");
+  }
+};
+
+void test_recording_a_route() {
+  OnDevice<char> route{std::vector<char>(SORTLAB_ROUTE_BYTES)};
+  record_route({.route = route.at}, TwoOfThreeWays{}, test_stream());
+  EXPECT(std::string(route.read().data()) == "first+third");
 }
 
 void test_one_round_of_merges(SplitSearch search) {
@@ -112,6 +130,7 @@ void test_splitters(Spread spread, int config) {
 
 int main() {
   test_copy_rows();
+  test_recording_a_route();
   test_one_round_of_merges(SplitSearch::OWN_KERNEL);
   test_one_round_of_merges(SplitSearch::FUSED);
   test_restoring_floats();

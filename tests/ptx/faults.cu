@@ -310,8 +310,8 @@ __global__ void __cluster_dims__(2) exchange(Call c) {
   const auto cluster = cooperative_groups::this_cluster();
   if (OMITTED > 0)
     cluster.sync();
-  *cluster.map_shared_rank(&word, blockIdx.x ^ 1) =
-      c.n; // cluster_may_not_have_started cluster_does_not_sync cluster_exits_early
+  unsigned *const partners = cluster.map_shared_rank(&word, blockIdx.x ^ 1);
+  *partners = c.n; // cluster_may_not_have_started cluster_does_not_sync cluster_exits_early
   if (OMITTED == 2)
     return;
   word = 0;

@@ -8,7 +8,7 @@
 //
 // Cost: one read of the keys, then three reads and writes of keys and positions. On any input it is at
 // most two reads more than an LSD radix sort, plus two passes if frequent keys are set aside.
-#include "core/route.cuh"
+#include "device/route.cuh"
 #include "sort/msd/msd_count.cuh"
 #include "sort/msd/msd_fallback.cuh"
 #include "sort/msd/msd_finish.cuh"

@@ -6,7 +6,7 @@
 //
 // Cost: one read and one write of each segment that fits a block, two of each that is split, and a radix sort
 // of the rest. Every kernel is launched, even if its class turns out to be empty.
-#include "core/route.cuh"
+#include "device/route.cuh"
 #include "sort/segmented/block_segments.cuh"
 #include "sort/segmented/split_segments.cuh"
 #include "sort/segmented/survey.cuh"
