@@ -193,7 +193,7 @@ def test_the_documents_tables_are_those_of_the_recorded_runs(tmp_path):
     documents = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
     copies = [shutil.copy(document, tmp_path) for document in documents]
     blank = tmp_path / "blank.md"
-    blank.write_text("<!-- table: headline -->\n<!-- end -->")
+    blank.write_text("<!-- table: application-means -->\n<!-- end -->")
     shutil.copytree(ROOT / "paper/data", tmp_path / "data")
     shutil.copy(ROOT / "paper/python_calls.csv", tmp_path)
     description = tmp_path / "data/small_sizes/run.json"
