@@ -128,7 +128,7 @@ test-ptx: ptx
 	@$(SORTLAB) verify --backend ptx --arch $(ARCH) --effort 0 $(call flag,QUICK,--quick)
 
 verify-others: $(PROGRAMS) $(BUILD)/libsortlab_emu.so $(BUILD)/libsortlab_$(if $(filter cuda,$(BACKEND)),cuda,ptx).so
-	@ARCH=$(ARCH) NVCC='$(or $(NVCC),$(abspath $(FETCHED_NVCC)))' tools/verify-others.sh $(BUILD) $(if $(filter cuda,$(BACKEND)),cuda,ptx) $(call option,EFFORT,--effort)
+	+@ARCH=$(ARCH) NVCC='$(or $(NVCC),$(abspath $(FETCHED_NVCC)))' tools/verify-others.sh $(BUILD) $(if $(filter cuda,$(BACKEND)),cuda,ptx) $(call option,EFFORT,--effort)
 
 ptx-speed: ptx
 	@tools/ptx-speed.sh $(BUILD)/sortlab $(ARCH)

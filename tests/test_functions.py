@@ -74,6 +74,23 @@ def on_a_side_stream(data):
     with torch.cuda.stream(side):
         output[...] = torch.sort(keys)[0]
     return output
+
+
+def on_an_early_stream(data):
+    keys, output = data
+    side = torch.cuda.Stream()
+    with torch.cuda.stream(side):
+        output[...] = torch.sort(keys)[0]
+    torch.cuda.current_stream().wait_stream(side)
+    return output
+
+
+def on_a_joined_stream(data):
+    side = torch.cuda.Stream()
+    side.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(side):
+        data[1][...] = torch.sort(data[0])[0]
+    torch.cuda.current_stream().wait_stream(side)
 """
 
 
@@ -172,9 +189,17 @@ def test_a_function_is_run_with_the_types_that_it_takes(torch_file):
     assert bool(row["time_us"]) == (torch_file.backend == "cuda")
 
 
-def test_work_on_a_side_stream_is_rejected(gpu):
+@pytest.mark.parametrize(
+    ("function", "status", "words"),
+    [
+        ("on_a_side_stream", 1, "another stream"),
+        ("on_an_early_stream", 1, "wrong"),
+        ("on_a_joined_stream", 0, "backend"),
+    ],
+)
+def test_work_on_a_side_stream_must_be_ordered_with_the_current_one(gpu, function, status, words):
     (gpu.folder / "mine.py").write_text(TORCH)
-    assert "wrong" in verify(gpu, "on_a_side_stream", "custom_kernel", "--quick --fail-fast", 1).stderr
+    assert words in verify(gpu, function, "custom_kernel", "--quick --fail-fast", status).stderr
 
 
 def test_a_triton_kernel_is_verified(torch_file):

@@ -41,61 +41,71 @@ DEVICE void take_census(const Order &order, Ranks &sorted, int count, TieCensus 
   }
 }
 
-// Copies one tile's keys of the given rank to `out`, and returns how many. Each warp takes a consecutive
+// Appends one tile's tied keys of each kind to `to`, and returns how many. Each warp takes a consecutive
 // piece.
 template <class Shape, class Order, class Key>
-DEVICE u32 copy_tied(const Order &order, typename Order::Rank rank, const Key *tile, int count, Key *out,
+DEVICE u32 copy_tied(const Order &order, const Key *tile, int count, Key *(&to)[TIES],
                      u32 (&warp_totals)[Shape::THREADS / WARP]) {
+  static_assert(Shape::TILE < 1 << 16, "one scan counts both kinds, in the halves of a word");
   const int first = warp_index() * WARP * Shape::ITEMS + lane_index();
   Key keys[Shape::ITEMS];
-  u32 tied = 0; // a bit for each of the thread's keys
+  u32 tied[TIES] = {}; // a bit for each of the thread's keys
   UNROLL
   for (int i = 0; i < Shape::ITEMS; ++i)
     keys[i] = tile[minimum(first + i * WARP, count - 1)];
   UNROLL
-  for (int i = 0; i < Shape::ITEMS; ++i)
-    tied |= u32(first + i * WARP < count && order.rank(keys[i]) == rank) << i;
-  const Sums<u32> sums = block_sums(u32(__popc(tied)), warp_totals);
-  out += __shfl_sync(ALL_LANES, sums.before, 0);
-  UNROLL
-  for (int i = 0; i < Shape::ITEMS; ++i) {
-    const u32 lanes = __ballot_sync(ALL_LANES, tied >> i & 1);
-    if (tied >> i & 1)
-      out[__popc(lanes & ((1U << lane_index()) - 1))] = keys[i];
-    out += __popc(lanes);
+  for (int i = 0; i < TIES * Shape::ITEMS; ++i) {
+    const int tie = i % TIES, item = i / TIES;
+    tied[tie] |= u32(first + item * WARP < count && order.rank(keys[item]) == tied_rank(order, tie)) << item;
   }
-  return sums.total;
+  const Sums<u32> sums = block_sums(u32(__popc(tied[0]) | __popc(tied[1]) << 16), warp_totals);
+  const u32 before_warp = __shfl_sync(ALL_LANES, sums.before, 0);
+  UNROLL
+  for (int tie = 0; tie < TIES; ++tie) {
+    Key *out = to[tie] + u16(before_warp >> 16 * tie);
+    to[tie] += u16(sums.total >> 16 * tie);
+    if (!__any_sync(ALL_LANES, tied[tie] != 0))
+      continue;
+    UNROLL
+    for (int i = 0; i < Shape::ITEMS; ++i) {
+      const u32 lanes = __ballot_sync(ALL_LANES, tied[tie] >> i & 1);
+      if (tied[tie] >> i & 1)
+        out[__popc(lanes & ((1U << lane_index()) - 1))] = keys[i];
+      out += __popc(lanes);
+    }
+  }
+  return u16(sums.total) + (sums.total >> 16);
 }
 
 // A block takes neighbouring slices, and reads only those that hold ties.
 template <class Shape, class Order, class Key = typename Order::Key>
 DEVICE void restore_ties(Order order, const Key *in, Key *out, u32 n, u32 slice, const TieCensus *censuses) {
-  SHARED(u32[Shape::THREADS / WARP], warp_totals);
+  SHARED(u32[TIES][Shape::THREADS / WARP], warp_totals);
   const u32 slices = ceil_div(n, slice), each = ceil_div(slices, gridDim.x);
   const u32 first = blockIdx.x * each, end = minimum(first + each, slices);
-  NO_UNROLL
-  for (int tie = 0; tie < TIES; ++tie) {
-    // Find where in the output this block's first tied key goes.
-    u32 before = 0;
-    bool has_ties = false;
-    for (u32 i = threadIdx.x; i < slices; i += Shape::THREADS) {
-      before += censuses[i].before[tie] + (i < first ? censuses[i].tied[tie] : 0);
+
+  // Find where in the output this block's first tied key of each kind goes.
+  u32 before[TIES] = {};
+  bool has_ties = false;
+  for (u32 i = threadIdx.x; i < slices; i += Shape::THREADS) {
+    UNROLL
+    for (int tie = 0; tie < TIES; ++tie) {
+      before[tie] += censuses[i].before[tie] + (i < first ? censuses[i].tied[tie] : 0);
       has_ties |= first <= i && i < end && censuses[i].tied[tie] > 0;
     }
-    if (!__syncthreads_or(has_ties))
-      continue;
-
-    // Copy the tied keys of its slices, in input order.
-    Key *to = out + block_sums(before, warp_totals).total;
-    for (u32 i = first; i < end; ++i)
-      for (u32 from = i * slice, left = censuses[i].tied[tie]; left > 0; from += Shape::TILE) {
-        __syncthreads();
-        const u32 copied = copy_tied<Shape>(order, tied_rank(order, tie), in + from,
-                                            int(minimum(n - from, Shape::TILE)), to, warp_totals);
-        to += copied;
-        left -= copied;
-      }
   }
+  if (!__syncthreads_or(has_ties))
+    return;
+
+  // Copy the tied keys of its slices, in input order.
+  Key *to[TIES] = {out + block_sums(before[0], warp_totals[0]).total,
+                   out + block_sums(before[1], warp_totals[1]).total};
+  for (u32 i = first; i < end; ++i)
+    for (u32 from = i * slice, left = censuses[i].tied[0] + censuses[i].tied[1]; left > 0;
+         from += Shape::TILE) {
+      __syncthreads();
+      left -= copy_tied<Shape>(order, in + from, int(minimum(n - from, Shape::TILE)), to, warp_totals[0]);
+    }
 }
 
 // `slice` is a multiple of the tile. Nothing is done if there is a flag, and it is zero.

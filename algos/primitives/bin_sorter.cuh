@@ -167,9 +167,8 @@ struct BinSorter : Striped<THREADS_, ITEMS_,
       __syncthreads();
     };
     Counter uncounted(nullptr);
-    merge_rounds<THREADS, RUN>(grouped(), count, WordOrder<Word>{}, uncounted, count, share,
-                               [&](int i, Word word, int) { own[i] = word; });
-    share();
+    merge_rounds<THREADS, RUN, true>(grouped(), count, WordOrder<Word>{}, uncounted, count, share,
+                                     [&](int i, Word word, int) { own[i] = word; });
   }
 
   template <class Prefetch, class Emit>

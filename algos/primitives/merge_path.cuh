@@ -87,14 +87,16 @@ DEVICE void merge_share(const Key *keys, Runs runs, int skipped, const Order &or
 
 // The rounds of a merge sort by THREADS, each of which starts with ITEMS sorted items of the first `size`. In
 // each round, share() must put all items into `keys`, between barriers, and take(i, key, index) replaces
-// them.
-template <int THREADS, int ITEMS, class Key, class Order, class Share, class Take>
+// them. With SHARES_RESULT it ends with one more share(), which costs no second copy of that code.
+template <int THREADS, int ITEMS, bool SHARES_RESULT = false, class Key, class Order, class Share, class Take>
 DEVICE void merge_rounds(const Key *keys, int size, const Order &order, Counter &count, int padding,
                          Share share, Take take) {
   const int thread = int(threadIdx.x % THREADS), first = thread * ITEMS;
   NO_UNROLL
-  for (int threads = 1; threads * ITEMS < size; threads *= 2) { // that hold one run
+  for (int threads = 1; SHARES_RESULT || threads * ITEMS < size; threads *= 2) { // that hold one run
     share();
+    if (SHARES_RESULT && threads * ITEMS >= size)
+      return;
     const int left = (thread & -(2 * threads)) * ITEMS, right = minimum(left + threads * ITEMS, size);
     if (first < size)
       merge_share<ITEMS>(keys, {left, right, right, minimum(right + threads * ITEMS, size)}, first - left,

@@ -2,13 +2,14 @@
 // zeros.
 #include "core/wrap.cuh"
 
+#include <flashinfer/math.cuh>
 #include <flashinfer/topk.cuh>
 
 SORTLAB_FLAGS("--expt-relaxed-constexpr -w")
 
 SORTLAB_WRAP(top_k, flashinfer_top_k, .keys = "f32", .values = "index", .orders = "desc", .shapes = "rows",
              .alignment = 16, .scratch_bytes = 1 << 20, .promises = SORTLAB_UNORDERED,
-             .float_order = SORTLAB_NANS_BY_BITS) {
+             .float_order = SORTLAB_NANS_UNSUPPORTED) {
   using namespace flashinfer::sampling;
   cudaMemsetAsync(call.scratch, 0, call.scratch_bytes, call.stream);
   TopKDispatch(call.keys_in, call.values_out, call.keys_out, call.rows, call.k, call.n,

@@ -10,12 +10,14 @@ import contextlib
 import importlib
 import inspect
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, Callable
 
 import numpy
 
 import sortlab
 from adapter import DEFAULT_STREAM, INDICES_ONLY, STABLE, Adapter
+from side_streams import call_on_held_stream
 
 Function = Callable[..., Any]
 NUMPY_KEYS = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64"]
@@ -42,6 +44,7 @@ class Like(Adapter):
         self.module = importlib.import_module(self.library)
         self.function, self.parameters = function, parameters_of(function)
         self.results: list[tuple[sortlab.Call, Any, Any, Any]] = []
+        self.seen: set[tuple[sortlab.Problem, int]] = set()
         # On CUDA, PyTorch's own place for a NaN with a sign depends on the length of the row.
         float_order = "nans_last" if self.orders_nans and not on_gpu else "nans_unsupported"
         version = f"{self.library} {self.module.__version__}"
@@ -99,8 +102,12 @@ class Like(Adapter):
 
     def call(self, call: sortlab.Call, config: int) -> str:
         keys = self.view(call.keys_in)
+        invoke = partial(self.invoke, call, keys, config > 0)
+        is_new = (call.problem, config) not in self.seen  # so this call is verified, and not timed
+        self.seen.add((call.problem, config))
         with self.on_default_stream(call.stream):
-            self.results.append((call, keys, *self.invoke(call, keys, config > 0)))
+            results = call_on_held_stream(invoke, keys) if self.on_gpu and is_new else invoke()
+        self.results.append((call, keys, *results))
         return "python"
 
     def store(self, what: str, result: Any, array: sortlab.Array) -> Any:

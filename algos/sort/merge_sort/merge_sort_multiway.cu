@@ -106,9 +106,9 @@ __global__ void __launch_bounds__(Plan::Tile::THREADS, 2)
         return;
       SHARED(TieCensus, census);
       take_census(pass.order, sorted, data, census);
-      // Before its first barrier, restore_ties reads only the zeros' counts, in the thread that wrote them.
-      return restore_ties<typename Plan::Tile>(pass.order, pass.in, pass.out, u32(pass.n), Plan::Tile::TILE,
-                                               &census);
+      __syncthreads();
+      // Short steps keep this kernel's registers few enough for the next one to start beside it.
+      return restore_ties<Shape<THREADS, 4>>(pass.order, pass.in, pass.out, data, Plan::Tile::TILE, &census);
     }
   take_census(pass.order, sorted, data, censuses[blockIdx.x]);
 }
