@@ -130,10 +130,8 @@ static mismatch check_spans(const span *spans, int count) {
 
 // A variant may have marked lines as persisting, and those would outlast the fill.
 static void flush_l2(void) {
-  if (has_persisting_lines) {
-    succeeded(cudaStreamSynchronize(stream));
+  if (has_persisting_lines)
     succeeded(cudaCtxResetPersistingL2Cache());
-  }
   succeeded(cudaMemsetAsync(flush_buffer, 0, flush_bytes, stream));
   succeeded(cudaStreamSynchronize(stream));
 }
