@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/copy_rows.cuh"
+#include "peers/peer.cuh"
 #include "primitives/ranges.cuh"
 
 #include <thrust/iterator/counting_iterator.h>
