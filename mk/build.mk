@@ -124,6 +124,9 @@ $(BUILD)/cuda/%.o: %.cu $(BUILD)/cuda/flags
 	@mkdir -p $(@D)
 	$(call show,NVCC) $(call compile,$(NVCC) $(CUDA_OPTIONS) $(INCLUDES))
 
+# On one thread, this file takes over twice as long as any other. Splitting it changes no kernel's length by more than 0.1%.
+$(BUILD)/cuda/algos/peers/sort/cub_segmented.o: private CUDA_OPTIONS += --split-compile=0
+
 $(BUILD)/cuda/%.counting.o: %.cu $(BUILD)/cuda/flags
 	@mkdir -p $(@D)
 	$(call show,NVCC,$< (counting)) $(call compile,$(NVCC) $(CUDA_OPTIONS) $(INCLUDES) -DSORTLAB_COUNTING)
