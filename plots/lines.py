@@ -15,7 +15,7 @@ from wording import LEAST_POWER, Wording
 
 
 def draw_line(axes: Axes, spec: Spec, rows: list[Row], style: Style, label: str, depth: float) -> None:
-    """`depth` falls from 1 for the first line. A later line is thinner, so that it cannot hide an equal one."""
+    """`depth` falls from 1 for the first line. Later lines are thinner, so that equal ones still show."""
     rows = sorted(rows, key=lambda row: number(row, spec.x[0]))
     xs = [number(row, spec.x[0]) for row in rows]
     axes.plot(

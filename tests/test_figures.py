@@ -105,7 +105,9 @@ def test_categories_are_not_joined_and_ticks_keep_one_style(composed):
 def test_a_heat_map_orders_its_numbers(composed):
     figure = composed("kind = heatmap\nx = n\ny = sweep\nvalue = speedup\nvariant = auto", "applications")
     labels = [label.get_text() for label in figure.axes[0].get_xticklabels()]
-    sizes = [2 ** int(text[4:-2]) if text.startswith("$2^") else int(text.replace(",", "")) for text in labels]
+    sizes = [
+        2 ** int(text[4:-2]) if text.startswith("$2^") else int(text.replace(",", "")) for text in labels
+    ]
     assert len(sizes) > 5 and sizes == sorted(sizes)
 
 

@@ -1,4 +1,4 @@
-"""From made-up times to a table, and from that table to the path that `auto` takes and the route that the device does."""
+"""From made-up times to a table, and from there to the path and the route that `auto` takes."""
 
 import json
 import subprocess

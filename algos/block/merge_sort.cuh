@@ -83,7 +83,7 @@ struct BlockMergeSort : BlockSort<Shape, Order> {
       if (size <= SHORT_RUN * THREADS)
         merge_sort<SHORT_RUN>(settled, size, count);
       else if (size <= USUAL_RUN * THREADS)
-        merge_sort<USUAL_RUN>(settled, size, count);
+        merge_sort<USUAL_RUN>(settled, size, count); // NOLINT(bugprone-branch-clone): it may equal ITEMS
       else
         merge_sort<ITEMS>(settled, size, count);
     });

@@ -78,7 +78,7 @@ class Like(Adapter):
         return has_order and (self.takes_rows or problem.rows <= 1)
 
     def keywords(self, **wanted: tuple[Any, Any]) -> dict[str, Any]:
-        """Of (value, the library's default) pairs, those that differ, and those that the function requires."""
+        """Of (value, the library's default) pairs, those that differ or that the function requires."""
         required = [name for name, p in (self.parameters or {}).items() if p.default is p.empty]
         return {name: value for name, (value, usual) in wanted.items() if value != usual or name in required}
 
@@ -106,8 +106,8 @@ class Like(Adapter):
         is_new = (call.problem, config) not in self.seen  # so this call is verified, and not timed
         self.seen.add((call.problem, config))
         with self.on_default_stream(call.stream):
-            results = call_on_held_stream(invoke, keys) if self.on_gpu and is_new else invoke()
-        self.results.append((call, keys, *results))
+            result, indices = call_on_held_stream(invoke, keys) if self.on_gpu and is_new else invoke()
+        self.results.append((call, keys, result, indices))
         return "python"
 
     def store(self, what: str, result: Any, array: sortlab.Array) -> Any:
@@ -129,8 +129,7 @@ class Like(Adapter):
             named = keys.gather(-1, indices.clamp(0, keys.shape[-1] - 1))
             result[...] = named.where((named == result) | (named.isnan() & result.isnan()), result)
             return
-        for is_special in (lambda x: x != x, lambda x: x == 0):
-            before, after = is_special(keys), is_special(result)
+        for before, after in ((keys != keys, result != result), (keys == 0, result == 0)):
             if (before.sum(-1) == after.sum(-1)).all():
                 result[after] = keys[before]
 

@@ -17,6 +17,7 @@ import sortlab
 )
 def torch_sort(call: sortlab.Call) -> None:
     """torch.sort, stable, into given outputs"""
+    assert call.values_out
     keys, sorted_keys, indices = (array.tensor() for array in (call.keys_in, call.keys_out, call.values_out))
     with torch.cuda.stream(torch.cuda.ExternalStream(call.stream)):
         torch.sort(keys, stable=True, descending=call.problem.descending, out=(sorted_keys, indices))

@@ -3,9 +3,9 @@
 `verify` instead checks a function of yours, and `peer` adds one to the harness, which also times it.
 """
 
+from .names import FLOAT_ORDERS, KEYS, OPS, VALUES
 from .operations import Ordered, Pairs, argsort, merge, partition, sort, sort_keys, sort_pairs, top_k
 from .peers import Array, Call, Function, Peer, Problem, check_names, peer, registered
-from .names import FLOAT_ORDERS, KEYS, OPS, VALUES
 from .verifying import Verdict, verify
 
 __all__ = [

@@ -144,8 +144,8 @@ def store(results: tuple[Any, ...], out: Any) -> tuple[Any, ...]:
     kind: type = type(results[0])
     arrays = arrays_of(kind)
     for result, target in zip(results, out):
-        kind = type(target)
-        if not arrays or arrays_of(kind) is not arrays:
+        its_kind: type = type(target)
+        if not arrays or arrays_of(its_kind) is not arrays:
             raise TypeError("out takes arrays of the input's library, which must be PyTorch, CuPy or NumPy")
         calls.require_one_device(arrays, result, target)
         if target.dtype != result.dtype:

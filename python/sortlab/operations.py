@@ -70,7 +70,7 @@ def sort(
     variant: str = "auto",
     backend: Backend = None,
 ) -> Ordered:
-    """Sorts x along `dim`, as torch.sort does. It is always stable, unless `variant` names a sort that is not.
+    """Sorts x along `dim`, as torch.sort does. It is stable, unless `variant` names a sort that is not.
 
     NaNs count as the greatest keys, and -0 ties with +0. With `offsets`, x is a vector, and each segment
     from offsets[i] up to offsets[i + 1] is sorted by itself. Indices then count from the segment's start,
@@ -114,7 +114,7 @@ def sort_keys(
     variant: str = "auto",
     backend: Backend = None,
 ) -> Any:
-    """The values that `sort` returns. It is faster, since it makes no indices. For the bits, see `sort_pairs`."""
+    """The values of `sort`, made faster without the indices. For the bits, see `sort_pairs`."""
     how = by_bits(descending, stable, variant, begin_bit, end_bit)
     keys = along(x, None, offsets, integer("dim", dim), how, backend)[0]
     return keys if out is None else store((keys,), (out,))[0]

@@ -132,7 +132,8 @@ register(
 )
 register(
     "sort_pairs",
-    "Tensor keys, Tensor values, bool descending, Tensor? offsets, int begin_bit, int? end_bit, bool stable, str variant",
+    "Tensor keys, Tensor values, bool descending, Tensor? offsets, int begin_bit, int? end_bit, "
+    "bool stable, str variant",
     run=lambda keys, values, descending, offsets, begin, end, stable, variant: calls.order(
         ARRAYS, keys, values, offsets, How(descending, stable, variant, None, begin, end)
     ),

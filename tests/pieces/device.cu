@@ -110,7 +110,7 @@ void test_restoring_floats() {
   for (u32 &key : from_ranks)
     key = order.key_of(order.rank(key));
   const OnDevice<u32> out(from_ranks), flag(1);
-  const OnDevice<TieCensus> censuses(MOST_CENSUSES);
+  const OnDevice<char> censuses(RESTORING_BYTES);
   call.b.keys_out = out.at;
   launch(raise_flag, {1, 1}, test_stream(), flag.at);
   restore_floats<u32>(call.p, call.b, flag.at, censuses.at, test_stream());

@@ -6,9 +6,9 @@
 // four-byte keys, where CUB makes 17. The network makes up to 105 comparisons a key, six times a merge
 // sort's.
 #include "core/counting.cuh"
-#include "device/restore_floats.cuh"
 #include "primitives/networks.cuh"
 #include "primitives/row_tile.cuh"
+#include "sort/merge_sort/float_ties.cuh"
 #include "sort/merge_sort/four_way_merge.cuh"
 
 namespace sortlab {
@@ -106,9 +106,8 @@ __global__ void __launch_bounds__(Plan::Tile::THREADS, 2)
         return;
       SHARED(TieCensus, census);
       take_census(pass.order, sorted, data, census);
-      __syncthreads();
-      // Short steps keep this kernel's registers few enough for the next one to start beside it.
-      return restore_ties<Shape<THREADS, 4>>(pass.order, pass.in, pass.out, data, Plan::Tile::TILE, &census);
+      // Before its first barrier, restore_ties reads only the zeros' counts, in the thread that wrote them.
+      return restore_ties<typename Plan::Tile>(pass.order, pass.in, pass.out, pass.n, &census);
     }
   take_census(pass.order, sorted, data, censuses[blockIdx.x]);
 }
@@ -155,8 +154,8 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
     if constexpr (sizeof(Key) > 1)
       if (order.has_floats() && !(Plan::FINISHES_ONE_TILE && plan.passes == 0))
         launch(restore_all_ties<Tile, std::decay_t<decltype(order)>>,
-               {minimum(plan.tiles, 2 * multiprocessors()), Tile::THREADS, 0, true}, stream, {p, b, order},
-               u32(p.n), Tile::TILE, plan.censuses, nullptr);
+               {minimum(plan.tiles, 2 * multiprocessors()), Tile::THREADS, 0, true}, stream, order, in, out,
+               p.n, plan.censuses);
     return took(plan.passes == 0 ? "one_tile" : "tiles_then_merges", SORTLAB_PADDING_UNCOUNTED);
   });
 }

@@ -36,7 +36,7 @@ struct State {
   u64 class_sizes[RADIX];
   u32 class_tickets;
   BucketMap<Rank> unlearnt_map, map;
-  TieCensus censuses[MOST_CENSUSES];
+  u32 censuses[RESTORING_BYTES / sizeof(u32)];
   u32 cell_starts[CELLS + 1];
   u32 group_cursors[MOST_GROUPS * CURSOR_STRIDE], tiles_before_group[MOST_GROUPS + 1];
 

@@ -3,7 +3,9 @@
 // keys.
 //
 // Cost: on any input, one read and one write of the keys, another read from L2, and 650 KB of scratch.
+#include "core/row_job.cuh"
 #include "device/restore_floats.cuh"
+#include "primitives/merge_path.cuh"
 #include "primitives/striped.cuh"
 
 namespace sortlab {
@@ -20,7 +22,7 @@ struct Histogram {
   u32 lost_bits, runs;
   u32 run_ends[RANKS];
   u16 run_keys[RANKS];
-  TieCensus censuses[MOST_CENSUSES];
+  u32 censuses[RESTORING_BYTES / sizeof(u32)];
 };
 
 struct Job : RowJob<Order<u16, Kind::EITHER>> {

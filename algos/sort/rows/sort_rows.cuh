@@ -6,6 +6,8 @@
 #include "core/counting.cuh"
 #include "primitives/row_tile.cuh"
 
+#include <algorithm>
+
 namespace sortlab {
 namespace {
 
@@ -34,7 +36,7 @@ struct RowSort {
 
   static bool supports(const Problem *p) {
     return p->comparator == SORTLAB_COMPARE_KEYS &&
-           ((sortlab_key_bytes(p->key) <= int(sizeof(Keys))) || ...) &&
+           size_t(sortlab_key_bytes(p->key)) <= std::max({sizeof(Keys)...}) &&
            with_kernel(*p, [](auto, Grid grid, auto...) {
              return grid.blocks <= INT32_MAX && grid.shared_bytes <= shared_memory_limit();
            });

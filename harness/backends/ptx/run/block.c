@@ -192,7 +192,7 @@ static void run_round(block *b, random_stream *order) {
 static block_state end_block(const block *b) {
   const instruction *visit = b->last_visit.code;
   require_bulk_stores_done(b);
-  if (visit && b->last_visit.barriers == b->group->barriers)
+  if (b->group && visit && b->last_visit.barriers == b->group->barriers)
     fault(b->warps, visit, 0,
           "missing cluster barrier: the block may exit before block %d of its cluster uses its shared memory",
           (int)b->last_visit.thread / LANES);

@@ -114,7 +114,7 @@ void work_begin(work fresh, bool starts_early) {
   running.transfer_count = 0;
   for (int k = work_count - 2; k >= 0 && works[k].first_serial >= unordered_from; --k)
     if ((works[k].read.end || works[k].written.end) && !is_followed(s, &works[k]))
-      APPEND(running.transfers, running.transfer_count, &works[k]);
+      APPEND(running.transfers, running.transfer_count, &works[k]); // NOLINT(bugprone-sizeof-expression)
 }
 
 void work_note_wait(bool before_trigger) {
