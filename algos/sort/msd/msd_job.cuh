@@ -1,6 +1,7 @@
 // What the kernels of radix_msd share: their arguments, and their state in scratch memory.
 #pragma once
 
+#include "core/values.cuh"
 #include "device/radix/interleaved.cuh"
 #include "device/restore_floats.cuh"
 #include "sort/msd/bucket_map.cuh"

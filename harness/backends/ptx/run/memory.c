@@ -40,7 +40,7 @@ uint64_t buffer_new_on_host(size_t bytes) {
   buffer *fresh = buffer_near(buffer_new(bytes));
   if (!fresh)
     return 0;
-  APPEND(on_host, on_host_count, fresh);
+  APPEND(on_host, on_host_count, fresh); // NOLINT(bugprone-sizeof-expression): a list of pointers
   return fresh->address = (uintptr_t)fresh->contents;
 }
 
@@ -54,7 +54,7 @@ uint64_t buffer_piece(uint64_t address, size_t bytes) {
   if (!piece)
     return 0;
   *piece = (buffer){piece->address + at.offset, bytes, at.bytes, .whole = at.in};
-  APPEND(pieces, piece_count, piece);
+  APPEND(pieces, piece_count, piece); // NOLINT(bugprone-sizeof-expression): a list of pointers
   return piece->address;
 }
 
