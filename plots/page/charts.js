@@ -25,7 +25,7 @@ const caseInWords = (row, columns) =>
 function plot(target, traces, xaxis, yaxis) {
   const layout = {
     xaxis : {automargin : true, ...xaxis},
-    yaxis : {automargin : true, ...yaxis},
+    yaxis : {automargin : true, minorloglabels : "complete", exponentformat : "none", ...yaxis},
     margin : {l : 10, r : 10, t : 10, b : 10},
     legend : {orientation : "h", yanchor : "bottom", y : 1.01, itemclick : false, itemdoubleclick : false},
     hovermode : "closest",
