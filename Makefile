@@ -40,6 +40,7 @@ include mk/ptx.mk
 include mk/check.mk
 include mk/python.mk
 include mk/install.mk
+include mk/real_data.mk
 
 all: emu $(BACKEND)
 
@@ -137,6 +138,7 @@ help:
 	@echo 'make                        build/sortlab, the emulator, and the CUDA backend if there is a GPU'
 	@echo 'make emu | cuda | ptx       build/sortlab and that one backend; for ptx [VARIANT=x] [ARCH=sm_86]'
 	@echo 'make experiment EXP=name    run and plot it [QUICK=1] [OUT=dir] [RESUME=1] [VARIANT=x] [BACKEND=emu]'
+	@echo 'make real-data              fetch and build the arrays of EXP=real_data'
 	@echo 'make submit EXP=name SHARDS=8   the same as a Slurm job array'
 	@echo 'make new-variant NAME=x OP=sort   write a working variant to start from [WRAP=1]'
 	@echo 'make verify [VARIANT=x]     the suite, the ladder and the search, on each backend [QUICK=1] [EFFORT=5] [BACKEND=emu]'
