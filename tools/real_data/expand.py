@@ -21,7 +21,7 @@ WINDOWS = 2**24
 
 def windows(symbols: Any, length: int, bits: int, count: int = WINDOWS) -> Any:
     """The `length` symbols from each position on, as an integer that orders as they do."""
-    keys = np.zeros(count, np.uint32 if length * bits <= 32 else np.uint64)
+    keys: Any = np.zeros(count, np.uint32 if length * bits <= 32 else np.uint64)
     for i in range(length):
         keys <<= bits
         keys |= symbols[i : i + count]
