@@ -183,6 +183,10 @@ def test_cub_makes_the_comparisons_that_it_made_on_an_h100(ptx):
         assert [row["comparisons"] for row in rows] == [recorded[n] for n in ("2", "40", "1000")]
 
 
+def test_interleaved_pairs_stay_within_one_piece_of_scratch(ptx):
+    assert "2 verified" in ptx("verify --variant radix_one_pass --key u32 --value index --n 107,5000").stdout
+
+
 def test_the_race_that_cub_3_0_1_has_between_its_merge_kernels_is_found(ptx):
     ptx("run --variant cub_merge_sort --key i32 --n 2 --out out")
     has_race = json.loads((ptx.folder / "out/run.json").read_text())["cub"] == "3.0.1"

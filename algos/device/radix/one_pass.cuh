@@ -31,8 +31,10 @@ struct OnePassScratch {
     zeroed_bytes = cutter.used;
     statuses.memory = cutter.take<char>(statuses.bytes(p.rows * radix_tiles_per_row(p) * RADIX));
     if (radix_passes(p) > 1) {
-      keys = cutter.take<char>(sortlab_items(&p) * sortlab_key_bytes(p.key));
-      values = cutter.take<char>(sortlab_items(&p) * sortlab_value_bytes(&p));
+      // One piece, since interleaved pairs fill both arrays.
+      const i64 key_bytes = round_up(sortlab_items(&p) * sortlab_key_bytes(p.key), SORTLAB_SCRATCH_ALIGNMENT);
+      keys = cutter.take<char>(key_bytes + sortlab_items(&p) * sortlab_value_bytes(&p));
+      values = keys ? static_cast<char *>(keys) + key_bytes : nullptr;
       spill = cutter.take<u64>(Interleaved::MOST_SPILLED);
     }
     bytes = cutter.used;
