@@ -12,11 +12,12 @@ from conftest import BUILD, ROOT, Sortlab, outside, read_rows, shell
 SAMPLE = BUILD / "sample"
 FAULTS = (ROOT / "tests/ptx/faults.cu").read_text()
 ORDINARY = re.findall(r"^PLAIN_VARIANT\((\w+)\)", (ROOT / "tests/ptx/ordinary.cu").read_text(), re.M)
-pytestmark = pytest.mark.skipif(not (SAMPLE / "faults.so").exists(), reason="needs nvcc")
 
 
 @pytest.fixture
 def ptx(tmp_path):
+    if not (SAMPLE / "faults.so").exists():
+        pytest.skip("needs nvcc")
     return Sortlab(SAMPLE, "ptx", tmp_path)
 
 
@@ -158,6 +159,7 @@ def test_a_suite_names_the_cases_that_are_too_slow_and_goes_on(ptx):
     assert "right_but_slow: timeout" in patient.stderr and "left out" not in patient.stdout
 
 
+@pytest.mark.usefixtures("ptx")
 def test_each_instruction_form_gives_the_answers_of_an_h100():
     answers = subprocess.run([SAMPLE / "forms"], capture_output=True, text=True, check=True).stdout
     assert answers.splitlines() == (ROOT / "tests/ptx/forms_h100.txt").read_text().splitlines()
@@ -262,6 +264,7 @@ def test_the_walkthroughs_bank_conflict_is_found_and_mended(ptx, prefix):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("ptx")
 def test_a_file_that_only_nvcc_compiles_leaves_the_emulator_and_is_verified_on_ptx(tmp_path):
     shell("cp", "-r", "Makefile", "mk", "algos", "ref", "harness", "templates", tmp_path, cwd=ROOT)
     for module in [*tmp_path.glob("algos/*/**/*.cu")]:

@@ -8,11 +8,12 @@ import pytest
 from conftest import BUILD, Sortlab, outside, read_rows
 
 SAMPLE = BUILD / "sample"
-pytestmark = pytest.mark.skipif(not (SAMPLE / "wrapped.so").exists(), reason="needs nvcc")
 
 
 @pytest.fixture
 def ptx(tmp_path):
+    if not (SAMPLE / "faults.so").exists():
+        pytest.skip("needs nvcc")
     return Sortlab(SAMPLE, "ptx", tmp_path)
 
 
