@@ -20,8 +20,10 @@ struct Order {
   Rank flip, mask; // a rank is XORed with `flip` for its sign and direction, and cut to the bits of `mask`
 
   static Order of(const sortlab_problem &p) {
-    const int bits = 8 * sortlab_key_bytes(p.key);
-    const auto low_bits = [](int count) { return count ? ~Rank(0) >> (8 * sizeof(Rank) - count) : 0; };
+    // A variant's `supports` may ask for the order of keys that are too wide for it, before it refuses them.
+    constexpr int WIDTH = 8 * sizeof(Rank);
+    const int bits = minimum(8 * sortlab_key_bytes(p.key), WIDTH);
+    const auto low_bits = [](int count) { return count ? ~Rank(0) >> maximum(WIDTH - count, 0) : 0; };
     constexpr int MANTISSA_BITS[] = {10, 7, 23, 52}; // of f16, bf16, f32 and f64
     const bool is_float = sortlab_key_is_float(p.key);
     Order order = {};

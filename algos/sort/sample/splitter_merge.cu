@@ -22,8 +22,7 @@ auto with_order(const Problem &p, const Buffers &b, Visit visit) {
 }
 
 bool supports(const Problem *p) {
-  return p->key != SORTLAB_I128 &&
-         with_order(*p, {}, [&](auto order) { return SplitterPlan<Sorter<decltype(order)>>::supports(*p); });
+  return with_order(*p, {}, [&](auto order) { return SplitterPlan<Sorter<decltype(order)>>::supports(*p); });
 }
 
 size_t scratch_bytes(const Problem *p) {

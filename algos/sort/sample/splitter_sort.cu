@@ -21,7 +21,7 @@ constexpr int64_t EDGES[] = {SHORTEST_SPLIT_ROW, Plan<Order<u64, Kind::EITHER>>:
                              Plan<Order<u32, Kind::EITHER>>::CAPACITY, 0};
 
 bool supports(const Problem *p) {
-  return p->comparator == SORTLAB_COMPARE_KEYS && p->key != SORTLAB_I128 &&
+  return p->comparator == SORTLAB_COMPARE_KEYS &&
          with_order_among<u32, u64>(*p, [&](auto order) { return Plan<decltype(order)>::supports(*p); });
 }
 
