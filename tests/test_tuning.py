@@ -48,6 +48,8 @@ def test_a_tuned_table_steers_auto_and_spares_other_architectures(sortlab, fast)
         sortlab("tune run --out .")
         assert (folder / "sort/choices.inc").read_text() == head + after
 
+    overwrites_input = general.replace("rank_sort", "radix_double_buffer")
+    (folder / "sort/choices.inc").write_text(overwrites_input + after)
     source = (ROOT / "algos/sort/auto.cu").read_text()
     (folder / "tuned.cu").write_text(
         source.replace("(sort, auto)", "(sort, tuned)").replace('"auto"', '"tuned"')

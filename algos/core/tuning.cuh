@@ -42,6 +42,12 @@ inline int config_named(const sortlab_variant &variant, const char *name) {
   return *name ? -1 : 0;
 }
 
+// A tuned table may name any variant, but `auto` takes only those that keep its own promises.
+inline bool can_stand_for_auto(const sortlab_variant &variant) {
+  constexpr u32 KEPT = SORTLAB_STABLE | SORTLAB_CAPTURABLE;
+  return (variant.promises & (KEPT | SORTLAB_OVERWRITES_INPUT | SORTLAB_UNORDERED)) == KEPT;
+}
+
 // If no line wins, the last one's variant, which then refuses the problem.
 template <const auto &LINES>
 Delegate choose(const Problem &p, const sortlab_variant *passed_over = nullptr) {
@@ -56,7 +62,7 @@ Delegate choose(const Problem &p, const sortlab_variant *passed_over = nullptr) 
         n <= line.most_n && line.least_digits <= digits && digits <= line.most_digits &&
         &line.variant != passed_over && (line.measured_on == ANY || line.measured_on == architecture()))
       if (const Delegate choice = {line.variant, config_named(line.variant, line.config)};
-          choice.config >= 0 && choice.supports(p))
+          choice.config >= 0 && can_stand_for_auto(line.variant) && choice.supports(p))
         return choice;
   return {LINES[std::extent_v<std::remove_reference_t<decltype(LINES)>> - 1].variant};
 }
