@@ -29,7 +29,8 @@ put 644 "$root/include/sortlab" harness/backends/emu/emu.h harness/backends/emu/
 for folder in $(cd algos && find core primitives block device -type d); do
   put 644 "$root/include/sortlab/$folder" $(find "algos/$folder" -maxdepth 1 -name '*.cuh' -o -maxdepth 1 -name '*.h')
 done
-put 644 "$share/experiments" $(find experiments -name '*.ini' ! -name real_data.ini) # whose arrays only a checkout builds
+# real_data.ini is left out, since only a checkout can build its arrays.
+put 644 "$share/experiments" $(find experiments -name '*.ini' ! -name real_data.ini)
 put 644 "$share/plots" plots/*.py
 put 755 "$share/plots" plots/draw plots/python-with
 put 644 "$share/plots/page" plots/page/*.*

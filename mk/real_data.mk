@@ -1,5 +1,5 @@
-# The corpus of experiments/real_data.ini, which names this folder. Only making sources/ needs a network, and its last
-# file marks it as whole.
+# The corpus of experiments/real_data.ini, whose paths fix this folder. Only fetching sources/ needs a network.
+# tpchgen.whl is fetched last, so it marks that folder as complete.
 .PHONY: real-data
 CORPUS := build/real-data
 

@@ -59,7 +59,7 @@ class Arrays:
         return self.module.require(x, requirements=["C", "A"])
 
     def readable(self, x: Any, device: int) -> Any:
-        """x as the kernels need it. Its allocator is told, if it can be, that the stream reads x."""
+        """x as the kernels need it. An override may also tell the allocator which stream reads x."""
         return self.contiguous(x)
 
     def fit(self, out: Any, shape: Any) -> None:
@@ -116,9 +116,8 @@ class CupyArrays(Arrays):
 class TorchArrays(Arrays):
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.types: dict[str | None, Any] = {
-            name: name and getattr(self.module, name) for name in (None, "uint8", "int32", "int64")
-        }
+        self.types: dict[str | None, Any] = {None: None}
+        self.types |= {name: getattr(self.module, name) for name in ("uint8", "int32", "int64")}
         self.streams: dict[tuple[int, int], Any] = {}
 
     def type_name(self, dtype: Any) -> str:

@@ -114,7 +114,7 @@ def sort_keys(
     variant: str = "auto",
     backend: Backend = None,
 ) -> Any:
-    """The values of `sort`, made faster without the indices. For the bits, see `sort_pairs`."""
+    """Like `sort`, but returns only the values, which is faster. For the bits, see `sort_pairs`."""
     how = by_bits(descending, stable, variant, begin_bit, end_bit)
     keys = along(x, None, offsets, integer("dim", dim), how, backend)[0]
     return keys if out is None else store((keys,), (out,))[0]

@@ -1,7 +1,7 @@
 // Makes an unstable sort of float ranks stable afterwards. Only zeros and NaNs tie without being identical,
 // so it is enough to copy those from the input, in order, over the two stretches that they fill in the
 // output. Unlike device/restore_floats.cuh, it takes its census from sorted tiles, and so needs no second
-// read. One kernel for both made bf16 keys with many NaNs 9% to 21% slower.
+// read. They stay apart because a shared kernel is 9% to 21% slower on bf16 keys with many NaNs.
 #pragma once
 
 #include "primitives/collectives.cuh"
