@@ -28,15 +28,19 @@ SORTLAB = SORTLAB_HOME="$$PWD" $(BUILD)/sortlab
 USERS_TEXT := EXP OUT RUN VARIANT LOAD NAME OP SHARDS EFFORT
 $(foreach name,$(USERS_TEXT),$(eval override $(name) := $$(value $(name))))
 export $(USERS_TEXT)
+include mk/key_variable.mk
 flag = $(if $(filter-out 0,$($1)),$2)
 option = $(if $($1),$2 "$$$1")
-CHOICES = --backend $(BACKEND) $(if $(filter ptx,$(BACKEND)),--arch $(ARCH)) $(call flag,QUICK,--quick) $(call option,VARIANT,--variant) $(call option,LOAD,--load)
+CHOICES = --backend $(BACKEND) $(if $(filter ptx,$(BACKEND)),--arch $(ARCH)) $(call flag,QUICK,--quick) $(call option,VARIANT,--variant) $(call option,LOAD,--load) $(if $(KEY),--key user)
 
 .DEFAULT_GOAL := all
 PROGRAMS := $(BUILD)/sortlab $(BUILD)/libsortlab_harness.so
 
 include mk/build.mk
 include mk/ptx.mk
+ifneq ($(KEY),)
+include mk/key_plugins.mk
+endif
 include mk/check.mk
 include mk/python.mk
 include mk/install.mk
@@ -75,7 +79,7 @@ VERIFYING := $(if $(or $(BACKEND_IS_NAMED),$(LOAD),$(if $(VARIANT),,all)),$(BACK
 VERIFYING := $(if $(NEEDS_NVCC),$(sort ptx $(filter-out emu,$(VERIFYING))),$(VERIFYING))
 verify: $(VERIFYING)
 	@SORTLAB_HOME="$$PWD" mk/verify.sh $(BUILD)/sortlab $(ARCH) '$(VERIFYING)' $(call flag,QUICK,--quick) \
-	  $(call option,VARIANT,--variant) $(call option,LOAD,--load) $(call option,EFFORT,--effort)
+	  $(call option,VARIANT,--variant) $(call option,LOAD,--load) $(call option,EFFORT,--effort) $(if $(KEY),--key user)
 	@$(if $(BACKEND_IS_NAMED)$(filter ptx,$(VERIFYING)),,echo 'the ptx backend did not run, \
 	  $(if $(NVCC),since it needs a VARIANT or BACKEND=ptx,since there is no nvcc (BACKEND=ptx fetches one)), so races, \
 	  fences and bounds went unchecked')
@@ -142,6 +146,7 @@ help:
 	@echo 'make submit EXP=name SHARDS=8   the same as a Slurm job array'
 	@echo 'make new-variant NAME=x OP=sort   write a working variant to start from [WRAP=1]'
 	@echo 'make verify [VARIANT=x]     the suite, the ladder and the search, on each backend [QUICK=1] [EFFORT=5] [BACKEND=emu]'
+	@echo 'make verify KEY=hit.cuh     the same, or an experiment, for a key type and comparator of your own'
 	@echo 'make verify-others          the same for sorts from Thrust, FlashInfer, Triton and NumPy'
 	@echo 'make races | make sanitize  the suite under the race checker, or compute-sanitizer [VARIANT=x]'
 	@echo 'make tune                   measure which variant auto should take on this GPU'

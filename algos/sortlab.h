@@ -12,6 +12,8 @@
 
 #define SORTLAB_ABI_VERSION 1
 
+enum { SORTLAB_MOST_KEY_BYTES = 64 };
+
 typedef enum sortlab_op { SORTLAB_SORT, SORTLAB_MERGE, SORTLAB_PARTITION, SORTLAB_TOP_K } sortlab_op;
 
 typedef enum sortlab_key {
@@ -28,7 +30,8 @@ typedef enum sortlab_key {
   SORTLAB_F16,
   SORTLAB_BF16,
   SORTLAB_F32,
-  SORTLAB_F64
+  SORTLAB_F64,
+  SORTLAB_USER // a record with a comparator, which only a variant that was built for it serves
 } sortlab_key;
 
 typedef enum sortlab_value {
@@ -111,6 +114,8 @@ typedef struct sortlab_problem {
   // Picks the places of a sample. It can change the time that a call takes, but never its result. Pass a
   // random number if somebody may have built the input against the sample.
   uint32_t seed;
+
+  int32_t key_bytes, key_alignment; // of a SORTLAB_USER key
 } sortlab_problem;
 
 #define SORTLAB_TALLY_SLOTS 256
@@ -214,7 +219,8 @@ enum {
   // The habits of code that was written for another caller. Results record them.
   SORTLAB_DEFAULT_STREAM = 1024, // it works on the legacy default stream, and so is timed on that
   SORTLAB_ALLOCATES = 2048,
-  SORTLAB_WAITS = 4096 // the host waits for the GPU within the call
+  SORTLAB_WAITS = 4096,  // the host waits for the GPU within the call
+  SORTLAB_ANY_KEY = 8192 // its keys meet only the order's comparator, so it can be built for a user's key
 };
 
 // In every order -0 ties with +0, and key bits come out unchanged.
@@ -277,9 +283,15 @@ int sortlab_load_kernels(void);
 }
 #endif
 
+// 0 for SORTLAB_USER, whose size only a problem gives.
 static inline int sortlab_key_bytes(sortlab_key key) {
-  static const int bytes[] = {0, 1, 1, 2, 2, 4, 4, 8, 8, 16, 2, 2, 4, 8};
+  static const int bytes[] = {0, 1, 1, 2, 2, 4, 4, 8, 8, 16, 2, 2, 4, 8, 0};
   return bytes[key];
+}
+
+// The size of a problem's keys, of any type.
+static inline int sortlab_key_width(const sortlab_problem *problem) {
+  return problem->key == SORTLAB_USER ? problem->key_bytes : sortlab_key_bytes(problem->key);
 }
 
 static inline bool sortlab_key_is_float(sortlab_key key) { return key >= SORTLAB_F16 && key <= SORTLAB_F64; }
@@ -290,8 +302,8 @@ static inline bool sortlab_key_is_unsigned(sortlab_key key) {
 
 // Whether every key of type `from` keeps its value in type `to`, so that a merge may convert it.
 static inline bool sortlab_key_widens(sortlab_key from, sortlab_key to) {
-  if (from == to)
-    return true;
+  if (from == to || from == SORTLAB_USER || to == SORTLAB_USER)
+    return from == to;
   if (sortlab_key_is_float(from) || sortlab_key_is_float(to))
     return from == SORTLAB_F32 && to == SORTLAB_F64;
   return sortlab_key_bytes(from) < sortlab_key_bytes(to) &&

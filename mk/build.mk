@@ -69,6 +69,11 @@ WANTED := none $(shell echo 'any $(subst ','\'',$(VARIANT))' | mk/variant-files.
 else ifdef LACKING
 WANTED := none $(shell echo "any $$LACKING" | mk/variant-files.sh $(KERNEL_FILES))
 endif
+# With a KEY, the wanted variants go into its plugin instead.
+WANTED_FOR_KEY := $(WANTED)
+ifneq ($(and $(KEY),$(WANTED)$(filter verify,$(MAKECMDGOALS))),)
+override WANTED := none
+endif
 # A file that has changed since is left out, so that its errors spoil no other variant.
 built_in = $(shell for file in $2; do test ! $1/$${file%.cu}.o -nt $$file || echo $$file; done)
 needed_of = $(filter $(shell CXX='$(CXX)' mk/needed-files.sh '$2' $(sort $(filter $2,$(WANTED)) $(built_in))),$2)
@@ -113,10 +118,11 @@ $(BUILD)/c/%.o: %.c $(BUILD)/c/flags
 	@mkdir -p $(@D)
 	$(call show,CC) $(CC) $(C_FLAGS) $(C_INCLUDES) $(DEFINES) -MMD -MP -c -o $@ $<
 
+emulate = mk/emulate.sh $< $@ '$(ANY_NVCC) -std=c++17 -arch=$(ARCH) $(KERNEL_INCLUDES) $(CUB_INCLUDES) $(if $(filter $(BUILD)/key/%,$@),$(KEY_FLAGS))' \
+  $(CXX) $(EMU_FLAGS) $(INSTRUMENT) $(WARNINGS) -Wno-unknown-pragmas $(EMU_INCLUDES)
 $(BUILD)/emu/%.o: %.cu $(BUILD)/emu/flags
 	@mkdir -p $(@D)
-	$(call show,EMU) mk/emulate.sh $< $@ '$(ANY_NVCC) -std=c++17 -arch=$(ARCH) $(KERNEL_INCLUDES) $(CUB_INCLUDES)' \
-	  $(CXX) $(EMU_FLAGS) $(INSTRUMENT) $(WARNINGS) -Wno-unknown-pragmas $(EMU_INCLUDES)
+	$(call show,EMU) $(emulate)
 
 # $(call compile,NVCC AND ITS OPTIONS). Only the variants' files need mk/compile.sh.
 compile = $(if $(filter $<,$(KERNEL_FILES)),mk/compile.sh $< $@ '$(CXX)' $1,$1 -MMD -MP -c -o $@ $<)

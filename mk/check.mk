@@ -15,7 +15,7 @@ $(UNIT_OBJECTS): | $(CUNIT)/ready
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter-out $(BUILD)/c/harness/cli/%,$(HARNESS_OBJECTS))
 	$(call show,LINK,$@) $(CC) $(C_FLAGS) -o $@ $^ -L$(CUNIT)/lib -Wl,-rpath,'$(abspath $(CUNIT))/lib' -lcunit -lm -ldl
 
-# The direct tests of algos/block/ and algos/device/.
+# The direct tests of algos/block/, algos/device/ and algos/sortlab/.
 PIECES := $(basename $(notdir $(wildcard tests/pieces/*.cu)))
 $(PIECES:%=$(BUILD)/pieces-emu/%): $(BUILD)/pieces-emu/%: $(BUILD)/emu/tests/pieces/%.o $(BUILD)/libsortlab_emu.so
 	@mkdir -p $(@D)
@@ -25,7 +25,8 @@ $(PIECES:%=$(BUILD)/pieces-cuda/%): $(BUILD)/pieces-cuda/%: $(BUILD)/cuda/tests/
 	$(call show,LINK,$@) $(NVCC) $(TARGETS) -o $@ $^
 
 sanitized:
-	@$(MAKE) emu $(BUILD)/sanitized/unit-tests $(addprefix $(BUILD)/sanitized/pieces-emu/,$(PIECES)) BUILD=$(BUILD)/sanitized CUNIT=$(CUNIT) SANITIZE=1
+	@$(MAKE) emu $(BUILD)/sanitized/unit-tests $(addprefix $(BUILD)/sanitized/pieces-emu/,$(PIECES)) BUILD=$(BUILD)/sanitized CUNIT=$(CUNIT) SANITIZE=1 \
+	  KEY=tests/keys/padded.cuh
 
 ONLY_WRONG_VARIANTS := OUR_VARIANTS=tests/wrong_variants.cu SHARED_KERNELS= PEERS=
 # $(call emulator_in,FOLDER) makes another emulator, beside a copy of the program.
@@ -179,7 +180,7 @@ test-quick: $(TESTED_BUILDS)
 	@$(MAKE) run-tests TESTED_BUILDS= PYTEST_ARGS="-m 'not slow and not gpu'"
 
 C_SOURCES := $(call below,ref harness tests algos examples,*.[ch])
-KERNEL_SOURCES := $(call below,algos examples harness templates tests,*.cu) $(call below,algos tests,*.cuh) $(wildcard python/binding/*.cpp plots/page/*.js)
+KERNEL_SOURCES := $(call below,algos examples harness templates tests,*.cu) $(call below,algos templates tests,*.cuh) $(wildcard python/binding/*.cpp plots/page/*.js)
 # Each release of clang-format lays code out a little differently.
 CLANG_FORMAT ?= $(firstword $(shell command -v clang-format-14) clang-format)
 CLANG_TIDY ?= $(firstword $(shell command -v clang-tidy-14) clang-tidy)
@@ -192,7 +193,7 @@ lint-format:
 
 # Kernels are read as the emulator compiles them. Code that needs CUB is left to nvcc's warnings.
 TIDIED := $(filter %.c,$(filter-out $(if $(CUDA_HEADERS),,harness/backends/cuda/% harness/backends/ptx/runtime/% examples/% tests/launches/% algos/%),$(C_SOURCES))) \
-          $(SHARED_KERNELS) $(OUR_VARIANTS) $(wildcard examples/*.cu templates/*.cu tests/pieces/*.cu tests/subtle/*.cu tests/search/*.cu tests/timing/*.cu) tests/wrong_variants.cu
+          $(SHARED_KERNELS) $(OUR_VARIANTS) $(wildcard examples/sample_sort.cu templates/*.cu tests/pieces/*.cu tests/subtle/*.cu tests/search/*.cu tests/timing/*.cu) tests/wrong_variants.cu
 lint-tidy: $(addprefix tidy/,$(TIDIED))
 tidy/%.c: $(BUILD)/version.h $(CUNIT)/ready
 	$(call show,TIDY,$*.c) $(CLANG_TIDY) --quiet $*.c -- -std=c11 -D_GNU_SOURCE -DKERNEL_FLAGS='""' -DCUB_DIGEST='""' -DPTXAS='""' -DTOOLKIT='""' $(C_INCLUDES) \

@@ -24,10 +24,12 @@ rm -f "$root/lib/sortlab/libsortlab_ptx.so" # one from an earlier install would 
 for module in "$build"/_sortlab.*.so; do [ ! -e "$module" ] || put 755 "$root/lib/sortlab" "$module"; done
 install -d "$root/bin" "$root/lib/pkgconfig"
 ln -sf ../lib/sortlab/sortlab "$root/bin/sortlab"
-put 644 "$root/include" algos/sortlab.h
+mk/install-headers.sh "$version" "$root"
 put 644 "$root/include/sortlab" harness/backends/emu/emu.h harness/backends/emu/sortlab_emu.h
-for folder in $(cd algos && find core primitives block device -type d); do
-  put 644 "$root/include/sortlab/$folder" $(find "algos/$folder" -maxdepth 1 -name '*.cuh' -o -maxdepth 1 -name '*.h')
+# The sources of our variants, which variant.mk compiles again for a user's key.
+rm -rf "$share/algos"
+for folder in $(find algos -type d); do
+  find "$folder" -maxdepth 1 -type f | xargs -r install -D -m 644 -t "$share/$folder"
 done
 # real_data.ini is left out, since only a checkout can build its arrays.
 put 644 "$share/experiments" $(find experiments -name '*.ini' ! -name real_data.ini)
@@ -38,19 +40,20 @@ put 755 "$share/plots/page" plots/page/write
 put 644 "$share/python/host" python/host/*.py
 put 644 "$share/python/peers" python/peers/*.py
 put 644 "$share/python/sortlab" python/sortlab/*.py python/sortlab/py.typed
-put 644 "$share/templates" templates/*.cu
+put 644 "$share/templates" templates/*.cu templates/*.cuh
 put 644 "$share/examples" examples/*.c examples/*.cu examples/CMakeLists.txt
 put 644 "$share/templates/wrap" templates/wrap/*.cu
 put 644 "$share/docs" docs/*.md LICENSE
 put 644 "$share/docs/measurements" docs/measurements/*.md
-put 755 "$share/mk" mk/new-variant.sh mk/variants-in.sh mk/submit.sh mk/compile.sh mk/declared.sh
-put 644 "$share/mk" mk/arch.mk
+put 755 "$share/mk" mk/new-variant.sh mk/variants-in.sh mk/submit.sh mk/compile.sh mk/declared.sh \
+  mk/name-key.sh mk/key-files.sh mk/needed-files.sh mk/variant-files.sh
+put 644 "$share/mk" mk/arch.mk mk/key.mk mk/key_variable.mk
 sed "s/@ARCH@/$arch/" mk/variant.mk >"$share/mk/variant.mk"
 
 cuda_flags='' libraries=''
 if [ -n "$cuda" ]; then
   put 755 "$root/lib/sortlab" "$build/libsortlab_cuda.so"
-  mk/install-library.sh "$build" "$version" "$root"
+  mk/install-library.sh "$build" "$root"
   cuda_flags="-I$cuda/include"
   libraries="-L\${libdir} -Wl,-rpath,\${libdir} -lsortlab -L$cuda/lib64 -Wl,-rpath,$cuda/lib64 -lcudart"
 else

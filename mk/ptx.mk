@@ -8,7 +8,7 @@ PTX_FILES := $(if $(filter verify ptx,$(MAKECMDGOALS)),$(call files_for,$(PTX),$
 
 # A variant that the emulator cannot compile is verified here, unless a backend was named.
 ifeq ($(BACKEND_IS_NAMED)$(if $(VARIANT),$(filter verify,$(MAKECMDGOALS))),verify)
-NEEDS_NVCC := $(shell for file in $(firstword $(filter $(WANTED),$(OUR_VARIANTS) $(PEERS))); do \
+NEEDS_NVCC := $(shell for file in $(firstword $(filter $(WANTED_FOR_KEY),$(OUR_VARIANTS) $(PEERS))); do \
   $(CXX) -std=c++17 -fsyntax-only -w $(EMU_INCLUDES) -x c++ $$file 2>/dev/null || echo yes; done)
 endif
 PTX_OBJECTS := $(patsubst %.cu,$(PTX)/%.o,$(PTX_FILES)) $(patsubst %.cu,$(PTX)/%.counting.o,$(filter $(COMPARING),$(PTX_FILES)))

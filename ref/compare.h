@@ -64,6 +64,8 @@ REF_INLINE unsigned __int128 bit_field(const ref_order *order, const void *key) 
 }
 
 REF_INLINE int compare_ascending(const ref_order *order, const void *a, const void *b) {
+  if (order->compare)
+    return order->compare(order->context, a, b);
   if (order->table)
     return THREE_WAY(order->table[key_bits(a, 4)], order->table[key_bits(b, 4)]);
   if (order->type >= REF_F16)
@@ -85,7 +87,7 @@ REF_INLINE int compare(const ref_order *order, const void *a, const void *b) {
 #define WITH_CONSTANT_ORDER(order, own, statement)                                                           \
   do {                                                                                                       \
     const bool is_plain = !(order)->descending && !(order)->has_bit_range && !(order)->table &&              \
-                          !(order)->nans_by_bits && !(order)->nans_always_last;                              \
+                          !(order)->compare && !(order)->nans_by_bits && !(order)->nans_always_last;         \
     IF_ORDER_IS(order, REF_SIGNED, 1, own, statement)                                                        \
     IF_ORDER_IS(order, REF_SIGNED, 4, own, statement)                                                        \
     IF_ORDER_IS(order, REF_SIGNED, 8, own, statement)                                                        \

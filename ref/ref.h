@@ -17,6 +17,9 @@ typedef struct ref_order {
   bool has_bit_range;    // integers only
   int begin_bit, end_bit;
   const uint32_t *table; // if set, u32 keys stand for its entries
+  // If set, it replaces the type: a three-way comparison for ascending order, which is given the context.
+  int (*compare)(const void *context, const void *a, const void *b);
+  const void *context;
 } ref_order;
 
 // Keys, and the values that travel with them.
@@ -35,7 +38,7 @@ bool ref_has_nan(const ref_order *order, const void *keys, int64_t count);
 int ref_compare(const ref_order *order, const void *a, const void *b);
 
 // Stable sorts of each run of n items, in place; `spare` is working memory of the same shape.
-// The plain sort is the definition. The radix sort is for large inputs, and is tested against it.
+// The plain sort is the definition. The radix sort is for large inputs of numbers, and is tested against it.
 void ref_sort_plain(const ref_order *order, ref_items items, ref_items spare, int64_t n);
 void ref_sort_radix(const ref_order *order, ref_items items, ref_items spare, int64_t n);
 

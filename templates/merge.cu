@@ -13,12 +13,13 @@ namespace { // or kernels of the same name in two variants would merge at link t
 constexpr int THREADS = 256;
 constexpr int64_t EDGES[] = {THREADS, 0}; // `sortlab verify` tries the sizes around these
 
-// A rank is an unsigned number that orders as its key does, whatever the type and direction.
+// A rank is an unsigned number that orders as its key does, whatever the type and direction. A user's
+// key is its own rank, and only `less` can compare it.
 template <class Order>
 __global__ void merge(Buffers b, i64 left_n, i64 n, Order order, ValueSource values) {
   using Key = typename Order::Key;
   Counter count(b.tally); // count(...) around a comparison costs the timed build nothing
-  const auto less = [&](Key x, Key y) { return count(order.rank(x) < order.rank(y)); };
+  const auto less = [&](Key x, Key y) { return count(order.less(order.rank(x), order.rank(y))); };
   const i64 item = i64(blockIdx.x) * THREADS + threadIdx.x; // through the left input, then the right
   if (item >= n)
     return;
@@ -65,7 +66,7 @@ SORTLAB_VARIANT(merge, new_variant) = make_variant<SORTLAB_MERGE, supports, no_s
     .name = "new_variant",
     .summary = "each item searches the other input",
     .serves = "merges of one key and value type, with both outputs",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_ANY_KEY,
     .edges = EDGES,
 });
 

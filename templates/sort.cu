@@ -12,6 +12,7 @@ constexpr int64_t LONGEST_ROW = 512;
 constexpr int64_t EDGES[] = {THREADS, LONGEST_ROW, 0}; // `sortlab verify` tries the sizes around these
 
 // A rank is an unsigned number that orders as its key does, whatever the type, direction and bit range.
+// A user's key is its own rank, and only `less` can compare it.
 template <class Order>
 __global__ void sort_rows(RowJob<Order> job) {
   SHARED(typename Order::Rank[LONGEST_ROW], ranks);
@@ -21,7 +22,7 @@ __global__ void sort_rows(RowJob<Order> job) {
     ranks[i] = job.order.rank(job.load(row_start + i));
   __syncthreads();
 
-  const auto less = [&](int a, int b) { return count(ranks[a] < ranks[b]); };
+  const auto less = [&](int a, int b) { return count(job.order.less(ranks[a], ranks[b])); };
   for (int own = thread_index(); own < job.n; own += THREADS) {
     int place = 0;
     for (int other = 0; other < job.n; ++other)
@@ -48,7 +49,7 @@ SORTLAB_VARIANT(sort, new_variant) = make_variant<SORTLAB_SORT, supports, no_scr
     .name = "new_variant",
     .summary = "each key counts the keys before it",
     .serves = "rows of up to 512, every key and value type",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_ANY_KEY,
     .edges = EDGES,
 });
 

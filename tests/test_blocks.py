@@ -24,7 +24,8 @@ def test_includes_run_downward_and_never_between_families():
 
 @pytest.mark.parametrize("step", [1, -1])
 def test_all_headers_compile_together(tmp_path, step):
-    headers = [name for name in HEADERS if name not in ("core/launch.cuh", "core/wrap.cuh")]  # only for nvcc
+    only_for_nvcc = ("core/launch.cuh", "core/wrap.cuh", "sortlab/")
+    headers = [name for name in HEADERS if not name.startswith(only_for_nvcc)]
     (tmp_path / "all.cu").write_text("".join(f'#include "{name}"\n' for name in headers[::step]))
     shell(*COMPILER, "-fsyntax-only", tmp_path / "all.cu", cwd=ROOT)
 
@@ -40,7 +41,7 @@ def test_each_header_of_the_library_compiles_alone():
     )
 
 
-@pytest.mark.parametrize("layer", ["block", "device"])
+@pytest.mark.parametrize("layer", ["block", "device", "header"])
 def test_each_piece_passes_its_direct_test(either, layer):
     program = either.program.parent / f"pieces-{either.backend}" / layer
     assert shell(program, cwd=ROOT, ASAN_OPTIONS="detect_leaks=0:detect_stack_use_after_return=0").endswith(

@@ -94,8 +94,13 @@ typedef struct sortlab_array {
   sortlab_key key; // the type of its items, unless they are values
 } sortlab_array;
 
-static inline sortlab_array sortlab_array_of_keys(int64_t count, sortlab_key key, bool present) {
-  const sortlab_array keys = {count, present ? sortlab_key_bytes(key) : 0, key};
+static inline sortlab_array sortlab_array_of_keys(const sortlab_problem *p, int64_t count, sortlab_key key,
+                                                  bool present) {
+  const sortlab_array keys = {count,
+                              !present              ? 0
+                              : key == SORTLAB_USER ? p->key_bytes
+                                                    : sortlab_key_bytes(key),
+                              key};
   return keys;
 }
 
@@ -113,25 +118,25 @@ static inline sortlab_array sortlab_describe(const sortlab_problem *p, sortlab_l
   const int64_t items = sortlab_items(p), outputs = sortlab_output_items(p);
   const sortlab_side side = sortlab_input_side(p, role == SORTLAB_RIGHT_KEYS || role == SORTLAB_RIGHT_VALUES);
   switch (role) {
-  case SORTLAB_KEYS_IN: return sortlab_array_of_keys(side.count, side.key, true);
+  case SORTLAB_KEYS_IN: return sortlab_array_of_keys(p, side.count, side.key, true);
   case SORTLAB_VALUES_IN: return sortlab_array_of_values(side.count, side.value_bytes, true);
-  case SORTLAB_RIGHT_KEYS: return sortlab_array_of_keys(side.count, side.key, merge);
+  case SORTLAB_RIGHT_KEYS: return sortlab_array_of_keys(p, side.count, side.key, merge);
   case SORTLAB_RIGHT_VALUES: return sortlab_array_of_values(side.count, side.value_bytes, merge);
   case SORTLAB_FLAGS:
-    return sortlab_array_of_keys(items, SORTLAB_U8, partition && p->select_by == SORTLAB_BY_FLAGS);
+    return sortlab_array_of_keys(p, items, SORTLAB_U8, partition && p->select_by == SORTLAB_BY_FLAGS);
   case SORTLAB_TABLE:
-    return sortlab_array_of_keys(p->table_entries, SORTLAB_U32, p->comparator == SORTLAB_COMPARE_TABLE);
+    return sortlab_array_of_keys(p, p->table_entries, SORTLAB_U32, p->comparator == SORTLAB_COMPARE_TABLE);
   case SORTLAB_OFFSETS:
-    return sortlab_array_of_keys(p->segments + 1, p->wide_offsets ? SORTLAB_I64 : SORTLAB_I32,
+    return sortlab_array_of_keys(p, p->segments + 1, p->wide_offsets ? SORTLAB_I64 : SORTLAB_I32,
                                  sortlab_is_segmented(p));
   case SORTLAB_KEYS_OUT:
-    return sortlab_array_of_keys(outputs, p->key, has_front && p->discard != SORTLAB_DISCARD_KEYS);
+    return sortlab_array_of_keys(p, outputs, p->key, has_front && p->discard != SORTLAB_DISCARD_KEYS);
   case SORTLAB_VALUES_OUT:
     return sortlab_array_of_values(outputs, sortlab_value_bytes(p),
                                    has_front && p->discard != SORTLAB_DISCARD_VALUES);
-  case SORTLAB_REJECTED_KEYS: return sortlab_array_of_keys(items, p->key, has_rejected);
+  case SORTLAB_REJECTED_KEYS: return sortlab_array_of_keys(p, items, p->key, has_rejected);
   case SORTLAB_REJECTED_VALUES: return sortlab_array_of_values(items, sortlab_value_bytes(p), has_rejected);
-  default: return sortlab_array_of_keys(1, SORTLAB_I64, partition);
+  default: return sortlab_array_of_keys(p, 1, SORTLAB_I64, partition);
   }
 }
 
@@ -144,9 +149,11 @@ static inline int64_t sortlab_rows_of(const sortlab_problem *p, sortlab_role rol
 }
 
 static inline int sortlab_alignment(const sortlab_problem *p, sortlab_role role, int width) {
-  const bool records =
-      p->value == SORTLAB_VALUE_RECORD && sortlab_about(role)->content == SORTLAB_HOLDS_VALUES;
-  return records ? (int)SORTLAB_RECORD_ALIGNMENT : width;
+  const sortlab_content content = sortlab_about(role)->content;
+  if (p->key == SORTLAB_USER && content == SORTLAB_HOLDS_KEYS)
+    return p->key_alignment;
+  return p->value == SORTLAB_VALUE_RECORD && content == SORTLAB_HOLDS_VALUES ? (int)SORTLAB_RECORD_ALIGNMENT
+                                                                             : width;
 }
 
 // Whether every array that the problem needs is there and aligned, and no written one overlaps another.
@@ -193,8 +200,12 @@ static inline bool sortlab_is_empty(const sortlab_problem *p) {
 
 // Whether the types are ones that sortlab.h defines.
 static inline bool sortlab_types_are_known(const sortlab_problem *p) {
-  return p->key >= SORTLAB_I8 && p->key <= SORTLAB_F64 && (uint32_t)p->value <= SORTLAB_VALUE_RECORD &&
-         (uint32_t)p->left_key <= SORTLAB_F64 && (uint32_t)p->right_key <= SORTLAB_F64;
+  const bool is_known_key =
+      p->key == SORTLAB_USER
+          ? 0 < p->key_alignment && p->key_alignment <= p->key_bytes && p->key_bytes <= SORTLAB_MOST_KEY_BYTES
+          : p->key >= SORTLAB_I8 && p->key <= SORTLAB_F64;
+  return is_known_key && (uint32_t)p->value <= SORTLAB_VALUE_RECORD &&
+         (uint32_t)p->left_key <= SORTLAB_USER && (uint32_t)p->right_key <= SORTLAB_USER;
 }
 
 // Whether the fields of a problem that is not empty make sense together.
@@ -209,8 +220,8 @@ static inline bool sortlab_problem_is_valid(const sortlab_problem *p) {
                           (p->value != SORTLAB_VALUE_RECORD ||
                            (p->record_bytes > 0 && p->record_bytes % SORTLAB_RECORD_ALIGNMENT == 0));
   const bool bits_fit =
-      !p->has_bit_range || (!sortlab_key_is_float(p->key) && 0 <= p->begin_bit &&
-                            p->begin_bit <= p->end_bit && p->end_bit <= 8 * sortlab_key_bytes(p->key));
+      !p->has_bit_range || (p->key <= SORTLAB_I128 && 0 <= p->begin_bit && p->begin_bit <= p->end_bit &&
+                            p->end_bit <= 8 * sortlab_key_bytes(p->key));
   const bool is_top_k = p->op == SORTLAB_TOP_K, has_rows = p->op == SORTLAB_SORT || is_top_k;
   const bool shape_fits = sortlab_is_segmented(p)
                               ? has_rows && p->rows == 1 && (p->wide_offsets || p->n <= INT32_MAX) &&

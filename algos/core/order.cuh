@@ -2,8 +2,7 @@
 // direction and bit range folded in at run time. So one instantiation serves i32 and u32, up and down.
 #pragma once
 
-#include "core/gpu.cuh"
-#include "sortlab.h"
+#include "core/keys/user.cuh"
 
 namespace sortlab {
 
@@ -87,36 +86,6 @@ struct Order {
   HOST_DEVICE bool less(Rank a, Rank b) const { return a < b; }
 };
 
-// Calls visit(order) with the first of the types that is wide enough for the keys, or else the last. Integers
-// and floats share an instantiation.
-template <class Key, class... Wider, class Visit>
-auto with_order_among(const sortlab_problem &p, Visit visit) {
-  if constexpr (sizeof...(Wider) > 0)
-    if (sortlab_key_bytes(p.key) > int(sizeof(Key)))
-      return with_order_among<Wider...>(p, visit);
-  constexpr Kind KIND = sizeof(Key) == 1 || sizeof(Key) == 16 ? Kind::INTEGER : Kind::EITHER;
-  return visit(Order<Key, KIND>::of(p));
-}
-
-// For kernels that widen narrow keys to 32 bits as they load them.
-template <class Visit>
-auto with_widened_order(const sortlab_problem &p, Visit visit) {
-  return with_order_among<u32, u64, u128>(p, visit);
-}
-
-// Calls visit(order) with Key exactly as wide as the keys are.
-template <class Visit>
-auto with_exact_order(const sortlab_problem &p, Visit visit) {
-  const bool is_float = sortlab_key_is_float(p.key);
-  switch (sortlab_key_bytes(p.key)) {
-  case 1: return visit(Order<u8, Kind::INTEGER>::of(p));
-  case 2: return is_float ? visit(Order<u16, Kind::FLOAT>::of(p)) : visit(Order<u16, Kind::INTEGER>::of(p));
-  case 4: return is_float ? visit(Order<u32, Kind::FLOAT>::of(p)) : visit(Order<u32, Kind::INTEGER>::of(p));
-  case 8: return is_float ? visit(Order<u64, Kind::FLOAT>::of(p)) : visit(Order<u64, Kind::INTEGER>::of(p));
-  default: return visit(Order<u128, Kind::INTEGER>::of(p));
-  }
-}
-
 // The costly comparator: keys index a table, and every comparison reads two entries of it. A key
 // beyond the table reads its last entry, and check_table_keys reports it.
 struct TableOrder {
@@ -139,5 +108,69 @@ struct TableOrder {
     return (table[minimum(a, last)] ^ flip) < (table[minimum(b, last)] ^ flip);
   }
 };
+
+// Whether ranks order as numbers do, so that a kernel may do arithmetic on them in place of calling `less`.
+template <class Order>
+constexpr bool HAS_NUMERIC_RANKS = IS_NUMBER<typename Order::Rank> && !std::is_same_v<Order, TableOrder>;
+
+#ifdef SORTLAB_USER_KEY // the functions below then have only the user's key to choose from
+
+template <class..., class Visit>
+auto with_order_among(const sortlab_problem &p, Visit visit) {
+  return visit(UserOrder{{p.descending}});
+}
+template <class Visit>
+auto with_exact_order(const sortlab_problem &p, Visit visit) {
+  return with_order_among(p, visit);
+}
+template <class..., class Visit>
+auto with_table_or_order(const sortlab_problem &p, const sortlab_buffers &, Visit visit) {
+  return with_order_among(p, visit);
+}
+
+#else
+
+// Calls visit(order) with the first of the types that is wide enough for the keys, or else the last. Integers
+// and floats share an instantiation.
+template <class Key, class... Wider, class Visit>
+auto with_order_among(const sortlab_problem &p, Visit visit) {
+  if constexpr (sizeof...(Wider) > 0)
+    if (sortlab_key_bytes(p.key) > int(sizeof(Key)))
+      return with_order_among<Wider...>(p, visit);
+  constexpr Kind KIND = sizeof(Key) == 1 || sizeof(Key) == 16 ? Kind::INTEGER : Kind::EITHER;
+  return visit(Order<Key, KIND>::of(p));
+}
+
+// Calls visit(order) with Key exactly as wide as the keys are.
+template <class Visit>
+auto with_exact_order(const sortlab_problem &p, Visit visit) {
+  const bool is_float = sortlab_key_is_float(p.key);
+  switch (sortlab_key_bytes(p.key)) {
+  case 1: return visit(Order<u8, Kind::INTEGER>::of(p));
+  case 2: return is_float ? visit(Order<u16, Kind::FLOAT>::of(p)) : visit(Order<u16, Kind::INTEGER>::of(p));
+  case 4: return is_float ? visit(Order<u32, Kind::FLOAT>::of(p)) : visit(Order<u32, Kind::INTEGER>::of(p));
+  case 8: return is_float ? visit(Order<u64, Kind::FLOAT>::of(p)) : visit(Order<u64, Kind::INTEGER>::of(p));
+  default: return visit(Order<u128, Kind::INTEGER>::of(p));
+  }
+}
+
+// For kernels that also take the table comparator. Without Keys, it gives the exact order.
+template <class... Keys, class Visit>
+auto with_table_or_order(const sortlab_problem &p, const sortlab_buffers &b, Visit visit) {
+  if (p.comparator == SORTLAB_COMPARE_TABLE)
+    return visit(TableOrder::of(p, b));
+  if constexpr (sizeof...(Keys) > 0)
+    return with_order_among<Keys...>(p, visit);
+  else
+    return with_exact_order(p, visit);
+}
+
+#endif
+
+// For kernels that widen narrow keys to 32 bits as they load them.
+template <class Visit>
+auto with_widened_order(const sortlab_problem &p, Visit visit) {
+  return with_order_among<u32, u64, u128>(p, visit);
+}
 
 } // namespace sortlab

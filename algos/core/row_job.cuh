@@ -21,23 +21,26 @@ struct RowJob {
 
   RowJob(const Problem &p, const Buffers &b, Order order)
       : keys_in(b.keys_in), keys_out(b.keys_out), values_out(b.values_out), values(ValueSource::of(p, b)),
-        rows(p.rows), n(int(p.n)), key_bytes(sortlab_key_bytes(p.key)), order(order), tally(b.tally) {}
+        rows(p.rows), n(int(p.n)), key_bytes(sortlab_key_width(&p)), order(order), tally(b.tally) {}
 
   // For kernels whose Key is exactly as wide as the keys.
   DEVICE const Key *in() const { return static_cast<const Key *>(keys_in); }
   DEVICE Key *out() const { return static_cast<Key *>(keys_out); }
 
-  DEVICE bool keys_are_narrow() const { return sizeof(Key) == 4 && key_bytes < 4; }
+  DEVICE bool keys_are_narrow() const { return IS_NUMBER<Key> && sizeof(Key) == 4 && key_bytes < 4; }
 
   DEVICE Key load(i64 i) const {
-    if (!keys_are_narrow())
-      return in()[i];
-    return key_bytes == 1 ? static_cast<const u8 *>(keys_in)[i] : static_cast<const u16 *>(keys_in)[i];
+    if constexpr (IS_NUMBER<Key>)
+      if (keys_are_narrow())
+        return key_bytes == 1 ? static_cast<const u8 *>(keys_in)[i] : static_cast<const u16 *>(keys_in)[i];
+    return in()[i];
   }
 
   // Writes the key that stood at `from` in a row, and its value, to `to` in the same row.
   DEVICE void store(i64 row_start, i64 to, i64 from, Key key) const {
-    if (!keys_are_narrow())
+    if constexpr (!IS_NUMBER<Key>)
+      out()[row_start + to] = key;
+    else if (!keys_are_narrow()) // NOLINT(bugprone-branch-clone): the other branches need a number
       out()[row_start + to] = key;
     else if (key_bytes == 1)
       static_cast<u8 *>(keys_out)[row_start + to] = u8(key);

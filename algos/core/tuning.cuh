@@ -9,10 +9,10 @@
 
 namespace sortlab::choices {
 
-// Three columns are sets of these. Integers are of either sign. TABLE is the table comparator, and the last
+// Three columns are sets of these. Integers are of either sign. TABLE is the table comparator. The next
 // two are bit ranges of keys of up to 32 bits, and of wider ones.
 enum Keys { I8 = 1, I16 = 2, I32 = 4, I64 = 8, I128 = 16, F16 = 32, BF16 = 64, F32 = 128, F64 = 256 };
-enum OtherKeys { TABLE = 512, NARROW_BITS = 1024, WIDE_BITS = 2048 };
+enum OtherKeys { TABLE = 512, NARROW_BITS = 1024, WIDE_BITS = 2048, USER = 4096 };
 enum Values { NONE = 1, WORDS = 2, RECORDS = 4 };
 // FULL_ROWS are several rows with 2^20 items or more in all. FEW_ITEMS leave the GPU waiting on latency.
 enum Shapes { ONE_ROW = 1, ROWS = 2, FULL_ROWS = 4, FEW_ITEMS = 8, SEGMENTS = 16 };
@@ -52,6 +52,7 @@ inline bool can_stand_for_auto(const sortlab_variant &variant) {
 template <const auto &LINES>
 Delegate choose(const Problem &p, const sortlab_variant *passed_over = nullptr) {
   const int key = p.comparator == SORTLAB_COMPARE_TABLE ? TABLE
+                  : p.key == SORTLAB_USER               ? USER
                   : p.has_bit_range             ? (sortlab_key_bytes(p.key) <= 4 ? NARROW_BITS : WIDE_BITS)
                   : sortlab_key_is_float(p.key) ? F16 << (p.key - SORTLAB_F16)
                                                 : sortlab_key_bytes(p.key);

@@ -26,6 +26,10 @@ using u128 = unsigned __int128;
 template <class T>
 using Same = typename std::enable_if<true, T>::type;
 
+// Whether a key is held as an integer. A key that has a comparator of its own is held as a struct.
+template <class Key>
+constexpr bool IS_NUMBER = !std::is_class_v<Key>;
+
 // The widest single access.
 struct alignas(16) Chunk {
   u32 words[4];

@@ -3,6 +3,7 @@
 
 #include "core/contract.h"
 #include "core/input/errors.cuh"
+#include "core/keys/user.cuh"
 
 // SORTLAB_VARIANT(sort, name) = make_variant<...>({...}) defines a variant. A file that compares is compiled
 // twice, and its counting build takes the second symbol. Otherwise that symbol is a weak alias of the first,
@@ -46,7 +47,7 @@ void check_unused_offsets(const Problem &p, const Buffers &b, Stream stream) {
 // The top-k of segments that are all empty.
 inline sortlab_result write_filler(const Problem &p, const Buffers &b, Stream stream) {
   const size_t slots = sortlab_output_items(&p);
-  fill_bytes(b.keys_out, SORTLAB_FILLER_KEY_BYTE, slots * sortlab_key_bytes(p.key), stream);
+  fill_bytes(b.keys_out, SORTLAB_FILLER_KEY_BYTE, slots * sortlab_key_width(&p), stream);
   if (p.value != SORTLAB_VALUE_NONE)
     fill_bytes(b.values_out, SORTLAB_FILLER_VALUE_BYTE, slots * sortlab_value_bytes(&p), stream);
   return took("empty");
@@ -75,10 +76,12 @@ sortlab_result run_checked(const Problem &p, const Buffers &b, sortlab_layout la
 }
 
 // The functions of a vtable. They read the caller's structs only as far as those go, and refuse another
-// operation, or a feature that the variant has not opted in to.
+// operation, a feature that the variant has not opted in to, and a key that it was not built for.
 template <sortlab_op OP, auto SUPPORTS, auto SCRATCH_BYTES, auto ENQUEUE, sortlab_layout LAYOUT, u32 FEATURES>
 struct EntryPoints {
-  static bool is_understood(const Problem &p) { return p.op == OP && (p.features & ~FEATURES) == 0; }
+  static bool is_understood(const Problem &p) {
+    return p.op == OP && (p.features & ~FEATURES) == 0 && is_key_of_this_build(p);
+  }
   static bool may_be_asked(const Problem &p) {
     return is_understood(p) &&
            (sortlab_is_empty(&p) ? sortlab_types_are_known(&p) : sortlab_problem_is_valid(&p));

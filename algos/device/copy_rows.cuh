@@ -45,7 +45,7 @@ static inline Buffers store_generated_values(const Problem &p, Buffers b, Stream
 }
 
 static inline sortlab_result copy_rows(const Problem &p, const Buffers &b, Stream stream) {
-  copy_bytes(b.keys_out, b.keys_in, sortlab_items(&p) * sortlab_key_bytes(p.key), stream);
+  copy_bytes(b.keys_out, b.keys_in, sortlab_items(&p) * sortlab_key_width(&p), stream);
   if (p.value != SORTLAB_VALUE_NONE)
     materialize_values(p, b, b.values_out, stream);
   return took("none");

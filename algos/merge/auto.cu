@@ -30,7 +30,8 @@ SORTLAB_VARIANT(merge, auto) = make_variant<SORTLAB_MERGE, supports<LINES>, scra
     .name = "auto",
     .summary = "the faster of our merges for the case",
     .serves = "every merge",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT |
+                SORTLAB_ANY_KEY,
 });
 
 } // namespace sortlab::choices

@@ -30,6 +30,12 @@ struct CountedLess {
     count();
     return a < b;
   }
+#ifdef SORTLAB_USER_KEY
+  DEVICE bool operator()(const ::Key &a, const ::Key &b) const {
+    count();
+    return ::less(a, b);
+  }
+#endif
 };
 
 inline bool has_plain_order(const Problem &p) {
@@ -88,6 +94,23 @@ struct KeyTypes {
     return status;
   }
 };
+
+// For a peer that takes any key: the user's in a build for one, and otherwise the given types.
+#ifdef SORTLAB_USER_KEY
+template <class>
+struct UserKeyOr {
+  static constexpr sortlab_key NAME = SORTLAB_USER;
+
+  static bool has(sortlab_key key) { return key == SORTLAB_USER; }
+  template <class Visit>
+  static cudaError_t with(const Problem &, const Buffers &b, Visit visit) {
+    return visit(static_cast<const ::Key *>(b.keys_in), static_cast<::Key *>(b.keys_out), UserKeyOr{});
+  }
+};
+#else
+template <class Types>
+using UserKeyOr = Types;
+#endif
 
 // Those of CCCL's own merge and partition benchmarks, and u32.
 using BenchmarkKeys = KeyTypes<SORTLAB_I8, SORTLAB_I16, SORTLAB_I32, SORTLAB_U32, SORTLAB_I64, SORTLAB_I128,

@@ -5,13 +5,19 @@
 
 namespace sortlab {
 
-// The value held by lane (this lane ^ flip), for integers of any width.
+// The value held by lane (this lane ^ flip), for an integer of any width or an Opaque.
 template <class T>
 DEVICE T shuffle_xor(T value, int flip, u32 lanes = ALL_LANES) {
-  if constexpr (sizeof(T) == 16)
+  if constexpr (!IS_NUMBER<T>) {
+    UNROLL
+    for (int i = 0; i < T::WORDS; ++i)
+      value.words[i] = typename T::Word(shuffle_xor(+value.words[i], flip, lanes));
+    return value;
+  } else if constexpr (sizeof(T) == 16) {
     return T(shuffle_xor(u64(value >> 64), flip, lanes)) << 64 | shuffle_xor(u64(value), flip, lanes);
-  else
+  } else {
     return __shfl_xor_sync(lanes, value, flip);
+  }
 }
 
 template <class T>

@@ -12,7 +12,8 @@ namespace sortlab {
 // bank conflicts. Runs that are no power of two need no gaps: wide accesses spread them over the banks.
 template <class T, int COUNT, int ITEMS>
 struct SkewedArray {
-  static constexpr unsigned PERIOD = maximum(ITEMS, int(128 / sizeof(T))), GAP = (ITEMS & (ITEMS - 1)) == 0;
+  static constexpr unsigned PERIOD = maximum(ITEMS, 128 >> log2_ceil(sizeof(T))),
+                            GAP = (ITEMS & (ITEMS - 1)) == 0;
   alignas(GAP ? alignof(T) : alignof(Chunk)) T cells[COUNT + COUNT / PERIOD * GAP];
 
   DEVICE T &operator[](unsigned i) { return cells[i + i / PERIOD * GAP]; }
@@ -99,7 +100,7 @@ struct RowTile {
   DEVICE void load_as(const Job &job) {
     const auto *all = static_cast<const Stored *>(job.keys_in);
     const Stripe<FULL> stripe(job);
-    const Key filler = FULL ? 0 : all[i64(blockIdx.x) * ROWS * job.n];
+    const Key filler = FULL ? Key{} : all[i64(blockIdx.x) * ROWS * job.n];
     Key loaded[ITEMS] = {};
     stripe.for_each(all, [&](int i, const Stored &key) { loaded[i] = key; });
     keep_order(); // or the compiler waits for the filler before it issues those loads
@@ -111,10 +112,10 @@ struct RowTile {
   // Slots without data get a copy of the tile's first key. Ends with a barrier.
   template <class Job>
   DEVICE void load(const Job &job) {
-    if (job.keys_are_narrow())
-      job.key_bytes == 1 ? load_as<false, u8>(job) : load_as<false, u16>(job);
-    else
+    if (!job.keys_are_narrow())
       is_full(job) ? load_as<true, Key>(job) : load_as<false, Key>(job);
+    else if constexpr (IS_NUMBER<Key>)
+      job.key_bytes == 1 ? load_as<false, u8>(job) : load_as<false, u16>(job);
     __syncthreads();
   }
 
@@ -130,10 +131,10 @@ struct RowTile {
       sorted[i] = keys.at(stripe.rows_on(i) * ROW_SLOTS, stripe.first_row * ROW_SLOTS + from[i]);
     }
     keep_order(); // or the compiler moves each read under the branch of its store
-    if (!FULL && job.keys_are_narrow())
-      stripe.for_each(static_cast<u8 *>(job.keys_out), [&](int i, u8 &key) { key = u8(sorted[i]); });
-    else
+    if (FULL || !job.keys_are_narrow())
       stripe.for_each(static_cast<Key *>(job.keys_out), [&](int i, Key &key) { key = sorted[i]; });
+    else if constexpr (IS_NUMBER<Key>)
+      stripe.for_each(static_cast<u8 *>(job.keys_out), [&](int i, u8 &key) { key = u8(sorted[i]); });
     if (job.values.bytes == 4)
       stripe.for_each(static_cast<u32 *>(job.values_out),
                       [&](int i, u32 &value) { value = job.values.template counted<u32>(from[i]); });

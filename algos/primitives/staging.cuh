@@ -8,6 +8,24 @@ namespace sortlab {
 // The compiler unrolls a copy loop sixteen times. A kernel that copies several short runs is faster without.
 enum class Unrolling { FULL, LIGHT };
 
+// Whether a run of these at any address can be cut into whole chunks. Other items move a word at a time.
+template <class T>
+constexpr bool FILLS_CHUNKS = alignof(T) == sizeof(T) && sizeof(T) <= sizeof(Chunk);
+
+// Starts copying a number, or an Opaque, from global to shared memory.
+template <class T>
+DEVICE void stage_item(T *to, const T *from) {
+  if constexpr (!IS_NUMBER<T>) {
+    UNROLL
+    for (int i = 0; i < T::WORDS; ++i)
+      stage_item(to->words + i, from->words + i);
+  } else if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
+    copy_item_async(to, from);
+  } else {
+    *to = *from;
+  }
+}
+
 // A run in global memory, as the items before its first 16-byte boundary, whole chunks, and the rest.
 template <class T>
 struct ChunkedRun {
@@ -29,7 +47,7 @@ struct ChunkedRun {
 // Starts copying a run to the first place from `to` on that is aligned as the run is, and returns that place.
 // It has arrived after wait_for_async_copies() and a barrier. `edge_warp` copies the unaligned ends.
 template <int THREADS, Unrolling UNROLLING = Unrolling::FULL, class T>
-DEVICE T *stage_in(T *to, const T *from, int count, int edge_warp) {
+DEVICE std::enable_if_t<FILLS_CHUNKS<T>, T *> stage_in(T *to, const T *from, int count, int edge_warp) {
   to += (uintptr_t(from) - uintptr_t(to)) % sizeof(Chunk) / sizeof(T);
   const ChunkedRun<T> run(from, count);
   if constexpr (UNROLLING == Unrolling::LIGHT) {
@@ -44,6 +62,14 @@ DEVICE T *stage_in(T *to, const T *from, int count, int edge_warp) {
   }
   if (const int item = run.edge_item(edge_warp); item >= 0)
     to[item] = from[item];
+  return to;
+}
+
+template <int THREADS, Unrolling = Unrolling::FULL, class T>
+DEVICE std::enable_if_t<!FILLS_CHUNKS<T>, T *> stage_in(T *to, const T *from, int count, int) {
+  using Word = typename T::Word;
+  for (int i = int(threadIdx.x % THREADS); i < count * T::WORDS; i += THREADS)
+    stage_item(reinterpret_cast<Word *>(to) + i, reinterpret_cast<const Word *>(from) + i);
   return to;
 }
 
@@ -68,7 +94,7 @@ DEVICE Chunk straddling(Chunk first, Chunk second, unsigned bytes) {
 
 // Writes a run from shared memory, reading the whole of each aligned chunk that it touches there.
 template <int THREADS, Unrolling UNROLLING = Unrolling::FULL, class T>
-DEVICE void stage_out(T *to, const T *from, int count) {
+DEVICE std::enable_if_t<FILLS_CHUNKS<T>> stage_out(T *to, const T *from, int count) {
   const ChunkedRun<T> run(to, count);
   const unsigned skew = unsigned(uintptr_t(from + run.head) % sizeof(Chunk));
   const auto *source =
@@ -87,6 +113,13 @@ DEVICE void stage_out(T *to, const T *from, int count) {
   }
   if (const int item = run.edge_item(0); item >= 0)
     to[item] = from[item];
+}
+
+template <int THREADS, Unrolling = Unrolling::FULL, class T>
+DEVICE std::enable_if_t<!FILLS_CHUNKS<T>> stage_out(T *to, const T *from, int count) {
+  using Word = typename T::Word;
+  for (int i = thread_index(); i < count * T::WORDS; i += THREADS)
+    reinterpret_cast<Word *>(to)[i] = reinterpret_cast<const Word *>(from)[i];
 }
 
 // By a whole block: calls visit(key, index) for a run in global memory, in any order, with enough loads in

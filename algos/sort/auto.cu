@@ -4,8 +4,14 @@
 #include "core/tuning.cuh"
 #include "device/copy_rows.cuh"
 
+#ifdef SORTLAB_USER_KEY
+#define CHOICES "sort/choices_for_any_key.inc"
+#else
+#define CHOICES "sort/choices.inc"
+#endif
+
 #define CHOICE SORTLAB_DECLARE_CHOICE
-#include "sort/choices.inc"
+#include CHOICES
 #undef CHOICE
 #define CHOICE SORTLAB_LIST_CHOICE
 
@@ -13,7 +19,7 @@ namespace sortlab::choices {
 namespace {
 
 constexpr Line LINES[] = {
-#include "sort/choices.inc"
+#include CHOICES
 };
 constexpr int64_t EDGES[] = {16, 4096, 8704, 0};
 
@@ -30,7 +36,8 @@ SORTLAB_VARIANT(sort,
     .name = "auto",
     .summary = "the fastest of our stable sorts for the case",
     .serves = "every sort, of rows or of segments",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT |
+                SORTLAB_ANY_KEY,
     .edges = EDGES,
 });
 

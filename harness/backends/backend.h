@@ -162,6 +162,9 @@ typedef struct backend {
   void (*start_profile)(bool counts_costs);
   const kernel_report *(*end_profile)(int *count);
 
+  // Null, or the variants that plugins have for a user's key. The harness sets it.
+  registry_entry *user_key_variants;
+
   // The rest is null on a backend that keeps no time.
 
   // Times a task with a cold L2. If the promises allow it, the stream is held until all of it is enqueued.

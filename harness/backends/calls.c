@@ -37,7 +37,7 @@ static sortlab_result write_filler(const device *on, const sortlab_problem *p,
                                    const sortlab_buffers *buffers) {
   const size_t slots = (size_t)sortlab_output_items(p);
   const span outputs[] = {
-      {buffers->keys_out, slots * (size_t)sortlab_key_bytes(p->key), .fill = SORTLAB_FILLER_KEY_BYTE},
+      {buffers->keys_out, slots * (size_t)sortlab_key_width(p), .fill = SORTLAB_FILLER_KEY_BYTE},
       {buffers->values_out, slots * (size_t)sortlab_value_bytes(p), .fill = SORTLAB_FILLER_VALUE_BYTE}};
   on->api->write_spans(outputs, buffers->values_out ? 2 : 1);
   return (sortlab_result){SORTLAB_OK, .path = "empty"};

@@ -9,6 +9,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 static const char *start(const char *path, bool bare, device *opened) {
   void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
@@ -114,8 +115,18 @@ void device_close(device *on) {
     if (entry->script)
       free((void *)entry->timed);
   free(on->extended_variants);
+  free(on->api->user_key_variants);
   free(on->api);
   text_free(&on->libraries);
+}
+
+bool backend_knows(const backend *api, const char *name) {
+  bool found = find_name(api->absent_variants, name) >= 0;
+  for (const registry_entry *entry = api->variants; entry->timed; ++entry)
+    found |= strcasecmp(entry->timed->name, name) == 0;
+  for (const unbuilt_variant *v = api->unbuilt_variants; v && v->name; ++v)
+    found |= strcasecmp(v->name, name) == 0;
+  return found;
 }
 
 const char *device_why_absent(const device *on) {

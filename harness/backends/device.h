@@ -31,6 +31,9 @@ void device_close(device *on);
 
 static inline bool device_keeps_time(const device *on) { return on->api->time_cold != NULL; }
 
+// Whether it has a variant of this name, built or not.
+bool backend_knows(const backend *api, const char *name);
+
 // Completes a sentence that starts with the names of absent variants.
 const char *device_why_absent(const device *on);
 

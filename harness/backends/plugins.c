@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "case/operation.h"
+#include "data/user_key.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -21,6 +22,7 @@ static struct {
   device *on;
   const char *path;
   int added;
+  bool has_user_key;
 } loading;
 
 const char *function_in(const char *path) {
@@ -64,22 +66,50 @@ static void check_vtable(const registry_entry *entry, const char *symbol) {
     fail("%s in '%s' declares an unknown op, float order or layout", symbol, loading.path);
 }
 
+static bool has_variant(const registry_entry *list, const sortlab_variant *variant) {
+  for (; list && list->timed; ++list)
+    if (list->timed->op == variant->op && strcasecmp(list->timed->name, variant->name) == 0)
+      return true;
+  return false;
+}
+
+// Frees `*own`, which is null or the list itself.
+static void extend(registry_entry **own, const registry_entry *list, registry_entry fresh) {
+  size_t count = 0;
+  while (list && list[count].timed)
+    ++count;
+  registry_entry *longer = allocate_zeroed(count + 2, sizeof(registry_entry));
+  for (size_t i = 0; i < count; ++i)
+    longer[i] = list[i];
+  longer[count] = fresh;
+  free(*own);
+  *own = longer;
+}
+
 static void add_entry(registry_entry fresh, const char *symbol) {
   check_vtable(&fresh, symbol);
   backend *api = loading.on->api;
-  size_t count = 0;
-  for (; api->variants[count].timed; ++count) {
-    const sortlab_variant *known = api->variants[count].timed;
-    if (known->op == fresh.timed->op && strcasecmp(known->name, fresh.timed->name) == 0)
-      fail("'%s' has a variant named '%s', and that is a duplicate name; rename it", loading.path,
-           known->name);
+  const bool is_known =
+      has_variant(loading.has_user_key ? api->user_key_variants : api->variants, fresh.timed);
+  // Each plugin for a user's key has a copy of sortlab's own variants.
+  if (is_known && !(loading.has_user_key && backend_knows(api, fresh.timed->name)))
+    fail("'%s' has a variant named '%s', and that is a duplicate name; rename it", loading.path,
+         fresh.timed->name);
+  if (!loading.has_user_key) {
+    extend(&loading.on->extended_variants, api->variants, fresh);
+    api->variants = loading.on->extended_variants;
+  } else if (!is_known) {
+    extend(&api->user_key_variants, api->user_key_variants, fresh);
   }
-  registry_entry *longer = allocate_zeroed(count + 2, sizeof(registry_entry));
-  memcpy(longer, api->variants, count * sizeof(registry_entry));
-  longer[count] = fresh;
-  free(loading.on->extended_variants);
-  api->variants = loading.on->extended_variants = longer;
   loading.added++;
+}
+
+static void take_user_key(const sortlab_key_description *key) {
+  if (user_key && (strcmp(key->file, user_key->file) != 0 || key->bytes != user_key->bytes))
+    fail("'%s' was built for the key of '%s', and an earlier plugin for that of '%s'; a run has one key",
+         loading.path, key->file, user_key->file);
+  user_key = key;
+  loading.has_user_key = true;
 }
 
 static void add_scripted(const script *peer) {
@@ -154,6 +184,8 @@ static void load_library(file_view file) {
   free(path);
   if (!library)
     fail("cannot load '%s': %s; if it was built for an earlier sortlab, rebuild it", file.path, dlerror());
+  if (dlsym(library, "sortlab_user_key"))
+    take_user_key(dlsym(library, "sortlab_user_key"));
   int count;
   const Elf64_Shdr *sections = sections_of(file, &count);
   for (const Elf64_Shdr *s = sections; s < sections + count; ++s)
@@ -173,6 +205,7 @@ static const char *load(device *on, const char *named) {
   loading.on = on;
   loading.path = named;
   loading.added = 0;
+  loading.has_user_key = false;
   file_view file = file_open(path, MAX_PROGRAM_BYTES);
   const char *problem = NULL;
   if (is_script(path) && on->api->runs_cuda && !on->api->is_gpu)
@@ -192,7 +225,7 @@ void device_load(device *on, const char *path) {
   const char *problem = load(on, path);
   if (problem)
     fail("cannot load '%s': %s", path, problem);
-  if (loading.added == 0)
+  if (loading.added == 0 && !loading.has_user_key)
     fail("'%s' has no variant; define one with %s", path,
          is_script(path) ? "@sortlab.peer, or give FILE.py:FUNCTION and --like"
                          : "SORTLAB_VARIANT(op, name)");

@@ -46,6 +46,11 @@ static bool has_records(const test_case *c) { return c->at[AXIS_VALUE] == SORTLA
 static bool has_segments(const test_case *c) { return c->at[AXIS_SEGMENTS] > LENGTHS_NONE; }
 static bool is_misaligned(const test_case *c) { return c->at[AXIS_MISALIGN] > 0; }
 
+static void place_key(sortlab_problem *p, int64_t key) {
+  p->key_bytes = key == SORTLAB_USER ? user_key->bytes : 0;
+  p->key_alignment = key == SORTLAB_USER ? user_key->alignment : 0;
+}
+
 static void place_bits(sortlab_problem *p, int64_t range) {
   p->has_bit_range = range != ALL_BITS;
   p->begin_bit = p->has_bit_range ? bit_range_begin(range) : 0;
@@ -73,7 +78,8 @@ static int64_t fit_bits(int64_t range, const test_case *c) {
 const axis_info AXES[AXIS_COUNT] = {
     [AXIS_OP] = {"op", "op", "the operation", .names = OPERATION_NAMES, FIELD(op)},
     [AXIS_KEY] = {"key", "key", "the key type", .fallback = SORTLAB_U32, .lowest = SORTLAB_I8,
-                  .names = KEY_NAMES, FIELD(key), .varies_freely = true},
+                  .names = KEY_NAMES, .level_count = SORTLAB_USER, FIELD(key), .place = place_key,
+                  .varies_freely = true},
     [AXIS_VALUE] = {"value", "value", "what travels with each key",
                     NAMES("none", "u32", "u64", "index", "index64", "counter", "record"), FIELD(value),
                     .varies_freely = true},
@@ -115,9 +121,11 @@ const axis_info AXES[AXIS_COUNT] = {
                       NAMES("none", "keys", "values", "selected", "rejected"), .is_optional = true,
                       FIELD(discard)},
     [AXIS_LEFT_KEY] = {"left-key", "left_key", "merge: a narrower key type on the left", .names = KEY_NAMES,
-                       .is_optional = true, .applies = is_generated, FIELD(left_key)},
+                       .level_count = SORTLAB_USER, .is_optional = true, .applies = is_generated,
+                       FIELD(left_key)},
     [AXIS_RIGHT_KEY] = {"right-key", "right_key", "merge: the same on the right", .names = KEY_NAMES,
-                        .is_optional = true, .applies = is_generated, FIELD(right_key)},
+                        .level_count = SORTLAB_USER, .is_optional = true, .applies = is_generated,
+                        FIELD(right_key)},
     [AXIS_LEFT_VALUE] = {"left-value", "left_value", "merge into u64 values: the type on the left",
                          .names = STORED_VALUES, .is_optional = true, .applies = has_wide_values,
                          FIELD(left_value)},

@@ -1,5 +1,7 @@
 #include "check/answer.h"
 
+#include "check/comparator.h"
+
 #include <string.h>
 
 static void set_value(array values, int64_t i, uint64_t value) {
@@ -59,6 +61,8 @@ answer answer_compute(const input *in, answer_form form) {
   a.order.nans_by_bits = form.float_order == SORTLAB_NANS_BY_BITS;
   a.order.nans_always_last = form.float_order == SORTLAB_NANS_ALWAYS_LAST;
   OPERATIONS[in->problem.op]->solve(in, form.layout, &a);
+  if (in->problem.key == SORTLAB_USER)
+    require_strict_weak_order(a.sorted_keys.width ? a.sorted_keys : a.arrays[SORTLAB_KEYS_OUT]);
   return a;
 }
 

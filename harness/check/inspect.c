@@ -56,6 +56,8 @@ array trial_download(const trial *t, sortlab_role role, int replica) {
   }
   const array copy = array_new(e->host.arrays[role].count, e->host.arrays[role].width);
   t->space->on->api->transfer(copy.data, region_data(result_region(t, role), replica), array_bytes(copy));
+  if (t->problem.key == SORTLAB_USER && sortlab_about(role)->content == SORTLAB_HOLDS_KEYS)
+    user_keys_clear_padding(copy);
   return copy;
 }
 
@@ -155,32 +157,33 @@ bool trial_matches(trial *t, image im) {
   return trial_wait(t) && (!found.found || fail_at_difference(t, found));
 }
 
-// Names the first item, from `i` on, that differs from the stable answer.
-static bool fail_at_run(trial *t, const expectation *e, const array *actual, int replica, int64_t i) {
-  for (;; ++i)
+// Names the first item, from `i` on, that differs from the stable answer, if any does.
+static bool matches_from(trial *t, const expectation *e, const array *actual, int replica, int64_t i) {
+  for (; i < e->host.arrays[SORTLAB_KEYS_OUT].count - e->host.unwritten_back; ++i)
     for (sortlab_role role = SORTLAB_KEYS_OUT; role <= SORTLAB_VALUES_OUT; ++role)
-      for (int byte = 0; byte < actual[role].width; ++byte)
-        if (array_at(actual[role], i)[byte] != array_at(e->host.arrays[role], i)[byte]) {
-          fail_at_item(t, e, role, replica, i);
-          return trial_fail(t, TRIAL_WRONG, "(and no %s explains it)",
-                            t->who->promises & SORTLAB_UNORDERED ? "order of the winners"
-                                                                 : "order of tied keys");
-        }
+      if (actual[role].width > 0 && memcmp(array_at(actual[role], i), array_at(e->host.arrays[role], i),
+                                           (size_t)actual[role].width) != 0)
+        return fail_at_item(t, e, role, replica, i);
+  return true;
 }
 
-// Checks an unstable output on the CPU.
-static bool ties_explain_output(trial *t, int replica) {
+// Checks an output on the CPU, if it may differ from the answer in the order of ties, or in the keys'
+// padding.
+static bool is_right_on_host(trial *t, int replica, bool is_exact) {
   const expectation *e = expectation_of(t, replica);
   array actual[] = {[SORTLAB_KEYS_OUT] = trial_download(t, SORTLAB_KEYS_OUT, replica),
                     [SORTLAB_VALUES_OUT] = trial_download(t, SORTLAB_VALUES_OUT, replica)};
-  const int64_t wrong = OPERATIONS[t->problem.op]->first_unexplained(
-      input_of(t, replica), &e->host, t->who->promises,
-      (item_arrays){actual[SORTLAB_KEYS_OUT], actual[SORTLAB_VALUES_OUT]});
-  if (wrong >= 0)
-    fail_at_run(t, e, actual, replica, wrong);
+  const int64_t suspect = is_exact ? e->host.unwritten_front
+                                   : OPERATIONS[t->problem.op]->first_unexplained(
+                                         input_of(t, replica), &e->host, t->who->promises,
+                                         (item_arrays){actual[SORTLAB_KEYS_OUT], actual[SORTLAB_VALUES_OUT]});
+  const bool is_right = suspect < 0 || (matches_from(t, e, actual, replica, suspect) && is_exact);
+  if (!is_right && !is_exact)
+    trial_fail(t, TRIAL_WRONG, "(and no %s explains it)",
+               t->who->promises & SORTLAB_UNORDERED ? "order of the winners" : "order of tied keys");
   array_free(&actual[SORTLAB_KEYS_OUT]);
   array_free(&actual[SORTLAB_VALUES_OUT]);
-  return wrong < 0;
+  return is_right;
 }
 
 static bool result_is_legal(trial *t) {
@@ -199,14 +202,15 @@ static bool result_is_legal(trial *t) {
 static bool inspect_output(trial *t) {
   if (!trial_wait(t) || !trial_check_status(t) || !result_is_legal(t))
     return false;
-  const bool is_exact = (t->who->promises & (SORTLAB_STABLE | SORTLAB_UNORDERED)) == SORTLAB_STABLE;
-  if (is_exact || !OPERATIONS[t->problem.op]->first_unexplained)
+  const bool is_exact = (t->who->promises & (SORTLAB_STABLE | SORTLAB_UNORDERED)) == SORTLAB_STABLE ||
+                        !OPERATIONS[t->problem.op]->first_unexplained;
+  if (is_exact && !(t->problem.key == SORTLAB_USER && user_key_has_padding()))
     return trial_matches(t, image_after(t, true));
   if (!image_check(image_after(t, true)).found)
     return trial_wait(t);
   bool right = trial_matches(t, image_after(t, false));
   for (int replica = 0; right && replica < t->replicas; ++replica)
-    right = ties_explain_output(t, replica);
+    right = is_right_on_host(t, replica, is_exact);
   return right && trial_wait(t);
 }
 

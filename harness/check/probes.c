@@ -30,7 +30,7 @@ static bool probe_scratch(trial *t) {
 
 static bool probe_buffers(trial *t) {
   sortlab_buffers overlapping = trial_buffers(t, 0), missing = overlapping;
-  const int width = sortlab_key_bytes(t->problem.key);
+  const int width = sortlab_key_width(&t->problem);
   if (!overlapping.keys_out || t->space->regions[SORTLAB_KEYS_IN].bytes < 2 * (size_t)width)
     return true;
   overlapping.keys_out = region_data(&t->space->regions[SORTLAB_KEYS_IN], 0) + width;

@@ -12,13 +12,14 @@ static void print_variant(const sortlab_variant *v) {
   printf("\n%s (%s%s): %s\n", v->name, axis_name(AXIS_OP, v->op), has & SORTLAB_PEER ? ", peer" : "",
          v->summary);
   printf("  serves    %s\n", v->serves);
-  printf("  declares  %s%s, %s, %s, %s, %s%s%s%s\n", has & SORTLAB_STABLE ? "stable" : "unstable",
+  printf("  declares  %s%s, %s, %s, %s, %s%s%s%s%s\n", has & SORTLAB_STABLE ? "stable" : "unstable",
          has & SORTLAB_UNORDERED ? ", unordered" : "", float_orders[v->float_order],
          has & SORTLAB_OVERWRITES_INPUT ? "overwrites its input" : "const input",
          has & SORTLAB_CAPTURABLE ? "capturable" : "not capturable",
          has & SORTLAB_COMPARES ? "compares keys" : "no comparator",
          has & SORTLAB_ORDERED_BLOCKS ? ", needs blocks to start in order" : "",
          has & SORTLAB_CHECKS_INPUT ? ", reports bad input" : "",
+         has & SORTLAB_ANY_KEY ? ", takes a user's key" : "",
          OPERATIONS[v->op]->has_layouts ? layouts[v->layout] : "");
   if (!v->configs)
     return;
@@ -50,6 +51,12 @@ int command_list(request *r) {
   device on = start_worker(&r->worker, NULL, 0, NULL, NULL);
   for (const registry_entry *entry = on.api->variants; entry->timed; ++entry)
     print_variant(entry->timed);
+  if (on.api->user_key_variants) {
+    printf("\nThose for --key user:");
+    for (const registry_entry *entry = on.api->user_key_variants; entry->timed; ++entry)
+      printf(" %s (%s)", entry->timed->name, axis_name(AXIS_OP, entry->timed->op));
+    putchar('\n');
+  }
   if (on.api->absent_variants[0]) {
     printf("\nThose that %s:", device_why_absent(&on));
     for (const char *const *name = on.api->absent_variants; *name; ++name)

@@ -52,7 +52,8 @@ void print_options(unsigned taken) {
   if (taken & TAKES(OVERRIDES)) {
     puts("  --variant       also run this variant, in every sweep of its operation");
     sweep_print_data_help();
-    puts("  --key           the type of the keys in a raw or text --input");
+    puts("  --key           the type of the keys in a raw or text --input; `user` runs every sweep on your "
+         "key");
   }
   if (taken & TAKES(AXES)) {
     puts("\nAXES take lists and ranges, such as 8,40 or 2..128 or 2^16..2^28:4. Defaults are in brackets.");

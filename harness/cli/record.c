@@ -100,13 +100,15 @@ int command_profile(request *r) {
 }
 
 int command_experiment(request *r) {
-  if (r->sweep.data.file_count == 0 && r->sweep.axes[AXIS_KEY].count > 0)
-    fail("an experiment takes --key only to state the type of an --input");
+  if (r->sweep.data.file_count == 0 && r->sweep.axes[AXIS_KEY].count > 0 && !sweep_has_user_key(&r->sweep))
+    fail("an experiment takes --key only as `user`, or to state the type of an --input");
   if (r->sweep.data.file_count == 0)
     sweep_load_data(&r->sweep); // refuses the options that need an input
   experiment e = experiment_load(r->operands.at[0]);
   if (e.sweep_count == 0)
     fail("'%s' has no sweep to run; draw its figures with: sortlab plot DIR --experiment FILE", e.path);
+  if (sweep_has_user_key(&r->sweep))
+    experiment_take_user_key(&e);
   char *out = choose_run_folder(r->out, e.name, r->resume);
   const int status = record(r, &e, out, false);
   if (r->shard.count == 0)

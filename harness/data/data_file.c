@@ -8,7 +8,7 @@
 const char *const DATA_FORMAT_NAMES[] = {"auto", "npy", "raw", "sosd", "text", "csv", NULL};
 
 static npy_array keys_from(file_view file, size_t skipped, sortlab_key type) {
-  const int width = sortlab_key_bytes(type);
+  const int width = key_bytes(type);
   const array held = {(void *)(file.at + skipped), (int64_t)(file.bytes - skipped) / width, width};
   return (npy_array){array_copy(held), npy_kind_of(type), .rows = 1, .n = held.count};
 }
@@ -16,7 +16,7 @@ static npy_array keys_from(file_view file, size_t skipped, sortlab_key type) {
 static npy_array parse_raw(file_view file, sortlab_key type) {
   if (!type)
     fail("raw binary does not say what it holds; state the type of '%s' with --key", file.path);
-  if (file.bytes % (size_t)sortlab_key_bytes(type) != 0)
+  if (file.bytes % (size_t)key_bytes(type) != 0)
     fail("'%s' has %zu bytes, which is no whole number of %s keys", file.path, file.bytes, KEY_NAMES[type]);
   return keys_from(file, 0, type);
 }
@@ -27,7 +27,7 @@ static bool is_sosd(file_view file, sortlab_key type) {
   if (file.bytes < sizeof count)
     return false;
   memcpy(&count, file.at, sizeof count);
-  return (unsigned __int128)count * (unsigned)sortlab_key_bytes(type) == file.bytes - sizeof count;
+  return (unsigned __int128)count * (unsigned)key_bytes(type) == file.bytes - sizeof count;
 }
 
 static npy_array parse_sosd(file_view file, sortlab_key stated) {
@@ -98,19 +98,28 @@ static data_format recognise(file_view file) {
        file.path, is_sosd(file, SORTLAB_U32) || is_sosd(file, SORTLAB_U64) ? " (its size fits sosd)" : "");
 }
 
-npy_array data_file_parse(file_view file, data_options options) {
+static npy_array parse(file_view file, data_options options) {
   if (!is_npy(file))
     refuse_container(file);
   const data_format format = options.format == FORMAT_AUTO ? recognise(file) : options.format;
   if ((options.column || options.header != HEADER_AUTO) && format < FORMAT_TEXT)
     fail("--%s applies to text files, and '%s' is read as %s", options.column ? "column" : "header",
          file.path, DATA_FORMAT_NAMES[format]);
+  if (options.key == SORTLAB_USER && format >= FORMAT_TEXT)
+    fail("'%s' is text, but --key user needs the keys' bytes, as .npy or raw", file.path);
   switch (format) {
   case FORMAT_NPY: return npy_parse(file);
   case FORMAT_RAW: return parse_raw(file, options.key);
   case FORMAT_SOSD: return parse_sosd(file, options.key);
   default: return text_column_parse(file, options);
   }
+}
+
+npy_array data_file_parse(file_view file, data_options options) {
+  const npy_array contents = parse(file, options);
+  if (options.key == SORTLAB_USER && contents.items.width == user_key->bytes)
+    user_keys_clear_padding(contents.items);
+  return contents;
 }
 
 npy_array data_file_read(const char *path, data_options options) {

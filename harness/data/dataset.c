@@ -32,7 +32,7 @@ void dataset_load(dataset *d) {
 // Makes the first `count` items a random draw from all, in random order.
 static void shuffle_front(array items, int64_t count, uint64_t seed) {
   random_stream random = {seed};
-  char held[16];
+  char held[SORTLAB_MOST_KEY_BYTES];
   for (int64_t i = 0; i < count; ++i) {
     char *own = array_at(items, i), *other = array_at(items, i + random_below(&random, items.count - i));
     memcpy(held, own, (size_t)items.width);

@@ -8,11 +8,13 @@
 #include <string.h>
 #include <strings.h>
 
-const char *const KEY_NAMES[] = {"same", "i8",   "u8",  "i16",  "u16", "i32", "u32", "i64",
-                                 "u64",  "i128", "f16", "bf16", "f32", "f64", NULL};
+const char *const KEY_NAMES[] = {"same", "i8",   "u8",  "i16",  "u16", "i32", "u32",  "i64",
+                                 "u64",  "i128", "f16", "bf16", "f32", "f64", "user", NULL};
 
 ref_order key_order(sortlab_key type) {
   static const ref_type floats[] = {REF_F16, REF_BF16, REF_F32, REF_F64};
+  if (type == SORTLAB_USER)
+    return user_key_order();
   const ref_type integer = sortlab_key_is_unsigned(type) ? REF_UNSIGNED : REF_SIGNED;
   return (ref_order){.type = sortlab_key_is_float(type) ? floats[type - SORTLAB_F16] : integer,
                      .width = sortlab_key_bytes(type)};
@@ -116,6 +118,10 @@ static void add_decimal(text *to, key_pattern magnitude) {
 
 void key_format(text *to, sortlab_key type, const void *key) {
   const ref_order order = key_order(type);
+  if (type == SORTLAB_USER) {
+    user_key_format(to, key);
+    return;
+  }
   if (sortlab_key_is_float(type)) {
     uint64_t bits = 0;
     memcpy(&bits, key, (size_t)order.width);

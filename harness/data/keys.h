@@ -2,16 +2,22 @@
 #ifndef DATA_KEYS_H
 #define DATA_KEYS_H
 
-#include "base/memory.h"
-#include "base/text.h"
-#include "ref.h"
-#include "sortlab.h"
+#include "data/user_key.h"
 
 // The bytes of a key, in the low end.
 typedef unsigned __int128 key_pattern;
 
 // Indexed by sortlab_key, and ended by null.
 extern const char *const KEY_NAMES[];
+
+static inline int key_bytes(sortlab_key type) {
+  return type == SORTLAB_USER ? user_key->bytes : sortlab_key_bytes(type);
+}
+
+// The type that a distribution generates for keys of this type.
+static inline sortlab_key generated_type(sortlab_key type) {
+  return type == SORTLAB_USER ? SORTLAB_U64 : type;
+}
 
 static inline void key_store(array keys, int64_t i, key_pattern key) {
   switch (keys.width) {

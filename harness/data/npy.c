@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "base/text.h"
+#include "data/user_key.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -12,12 +13,17 @@ static const char MAGIC[] = "\x93NUMPY";
 enum { MAGIC_BYTES = 6, MAX_HEADER_BYTES = 1 << 16, MAX_ITEM_BYTES = 1024 };
 
 char npy_kind_of(sortlab_key type) {
-  if (type == SORTLAB_I128 || type == SORTLAB_BF16)
+  if (type == SORTLAB_I128 || type == SORTLAB_BF16 || type == SORTLAB_USER)
     return 'V';
   return (char)(sortlab_key_is_float(type) ? 'f' : sortlab_key_is_unsigned(type) ? 'u' : 'i');
 }
 
 sortlab_key npy_key_type(const npy_array *file, const char *path, sortlab_key wanted) {
+  if (wanted == SORTLAB_USER && file->items.width != user_key->bytes)
+    fail("'%s' has items of %d bytes, but the key of '%s' has %d", path, file->items.width, user_key->file,
+         user_key->bytes);
+  if (wanted == SORTLAB_USER)
+    return wanted;
   if (wanted == SORTLAB_BF16 && file->kind == 'u' && file->items.width == 2)
     return SORTLAB_BF16;
   for (sortlab_key type = SORTLAB_I8; type <= SORTLAB_F64; ++type)
@@ -60,7 +66,8 @@ static const char *field(const char *header, const char *key, const char *path) 
 // Returns whether the bytes are big-endian.
 static bool parse_type(const char *descr, const char *path, npy_array *into) {
   if (descr[0] == '[')
-    fail("'%s' is a structured array; save one of its fields, as in numpy.save('keys.npy', array['name'])",
+    fail("'%s' is a structured array; save one of its fields, as in numpy.save('keys.npy', array['name']), "
+         "or for --key user its bytes, as array.view(f'V{array.itemsize}')",
          path);
   const bool known = descr[0] && strchr("'\"", descr[0]) && descr[1] && strchr("<>|=", descr[1]) &&
                      descr[2] && strchr("iufbV", descr[2]) && isdigit((unsigned char)descr[3]);

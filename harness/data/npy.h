@@ -18,7 +18,7 @@ typedef struct npy_array {
   int64_t rows, n;
 } npy_array;
 
-// NumPy has no i128 or bf16; those travel as raw bytes.
+// NumPy has no i128 or bf16; those and a user's keys travel as raw bytes.
 char npy_kind_of(sortlab_key type);
 
 // `wanted` is the --key that the user gave, or 0. With bf16, the bits may also come as uint16.

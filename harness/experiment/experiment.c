@@ -162,6 +162,16 @@ experiment experiment_parse(char *path, array bytes) {
   return e;
 }
 
+void experiment_take_user_key(experiment *e) {
+  for (const sweep *s = e->sweeps; s < e->sweeps + e->sweep_count; ++s)
+    if (sweep_has_user_key(s))
+      return;
+  for (sweep *s = e->sweeps; s < e->sweeps + e->sweep_count; ++s) {
+    sweep_take_user_key(s);
+    s->may_be_empty = true;
+  }
+}
+
 void experiment_save(const experiment *e, const char *folder) {
   char *own = formatted("%.*s.", (int)(basename(e->path) - e->path), e->path),
        *absolute = realpath(own, NULL);

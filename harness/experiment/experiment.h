@@ -23,6 +23,9 @@ experiment experiment_parse(char *path, array bytes);
 
 // Writes experiment.ini into a run's folder, with absolute paths so that it can be run from there.
 void experiment_save(const experiment *e, const char *folder);
+// Gives every sweep the user's key, unless the experiment itself says which have it.
+void experiment_take_user_key(experiment *e);
+
 void experiment_free(experiment *e);
 
 #endif

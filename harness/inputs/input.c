@@ -29,21 +29,26 @@ array source_values(const input_source *from, sortlab_role role, int64_t count, 
   return values;
 }
 
-// The sides of a merge share a recipe's anchors, so that they tie with each other.
-static array generated_keys(const input_source *from, const sortlab_problem *p, bool right) {
-  const int64_t dist = case_value(from->c, AXIS_DIST);
-  const sortlab_side side = sortlab_input_side(p, right);
-  key_request request = {.type = side.key,
-                         .rows = p->rows,
-                         .n = case_operation(from->c)->has_rows ? p->n : side.count,
-                         .seed = source_seed(from, keys_role(right)),
-                         .palette_seed =
-                             source_seed(&(input_source){from->c}, keys_role(right && !is_recipe(dist)))};
+array keys_of_distribution(int64_t dist, key_request request, bool right) {
   if (is_recipe(dist))
     return recipe_keys((recipe[]){recipe_of(dist)}, request, right);
   request.dist = (distribution)name_in(dist);
   request.parameter = axis_parameter(&AXES[AXIS_DIST], dist);
   return generate_keys(request);
+}
+
+// The sides of a merge share a recipe's anchors, so that they tie with each other.
+static array generated_keys(const input_source *from, const sortlab_problem *p, bool right) {
+  const int64_t dist = case_value(from->c, AXIS_DIST);
+  const sortlab_side side = sortlab_input_side(p, right);
+  key_request request = {.type = generated_type(side.key),
+                         .rows = p->rows,
+                         .n = case_operation(from->c)->has_rows ? p->n : side.count,
+                         .seed = source_seed(from, keys_role(right)),
+                         .palette_seed =
+                             source_seed(&(input_source){from->c}, keys_role(right && !is_recipe(dist)))};
+  const array keys = keys_of_distribution(dist, request, right);
+  return side.key == SORTLAB_USER ? user_keys_from(keys) : keys;
 }
 
 void input_generate_side(const input_source *from, input *in, bool right) {

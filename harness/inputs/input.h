@@ -4,6 +4,7 @@
 
 #include "case/case.h"
 #include "core/contract.h"
+#include "inputs/key_request.h"
 #include "inputs/sort_rows.h"
 
 typedef struct input {
@@ -25,6 +26,9 @@ input input_copy(const input *in);
 uint64_t source_seed(const input_source *from, sortlab_role role);
 array source_values(const input_source *from, sortlab_role role, int64_t count, int width);
 void input_generate_side(const input_source *from, input *in, bool right);
+
+// `dist` is a value of --dist, which completes the request.
+array keys_of_distribution(int64_t dist, key_request request, bool right);
 
 static inline sortlab_role keys_role(bool right) { return right ? SORTLAB_RIGHT_KEYS : SORTLAB_KEYS_IN; }
 static inline sortlab_role values_role(bool right) {

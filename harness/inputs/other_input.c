@@ -69,7 +69,7 @@ input input_other(const input *first, const test_case *c, map *seen) {
     for (int right = 0; right < 2; ++right) {
       array *keys = &other.arrays[keys_role(right)];
       const ref_order order = input_order(&other, sortlab_input_side(&other.problem, right).key);
-      if (keys->count > 0 && (attempt < SHIFTING_FROM || attempt % 2 == 0 || order.table))
+      if (keys->count > 0 && (attempt < SHIFTING_FROM || attempt % 2 == 0 || order.table || order.compare))
         drop_and_repeat(*keys, keys->count / other.problem.rows, &random);
       else if (keys->count > 0)
         shift_keys(keys, &order, &random);

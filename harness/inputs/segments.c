@@ -183,7 +183,7 @@ void sort_ranges(const input *in, const ref_order *order, array keys, array valu
       const item_range range = input_range(in, i);
       const int64_t length = range.end - range.begin;
       if (length > 1 && (length >= PARALLEL_FROM) == long_ones)
-        (length <= PLAIN_UP_TO ? ref_sort_plain : ref_sort_radix)(
+        (length <= PLAIN_UP_TO || order->compare ? ref_sort_plain : ref_sort_radix)(
             order, items_in(keys, values, range), items_in(spare_keys, spare_values, range), length);
     }
   array_free(&spare_keys);

@@ -35,21 +35,27 @@ static void spoil_number(array numbers, int64_t i, int64_t limit, random_stream 
   memcpy(array_at(numbers, i), &choices[random_below(random, COUNT_OF(choices))], (size_t)numbers.width);
 }
 
-// A key takes any bits, all ones, which is a NaN among floats, or the place of another.
+static void swap_keys(array keys, int64_t i, int64_t limit, random_stream *random) {
+  const int64_t other = random_below(random, 2) ? (i + 1) % limit : random_below(random, limit);
+  char held[SORTLAB_MOST_KEY_BYTES];
+  memcpy(held, array_at(keys, other), (size_t)keys.width);
+  memmove(array_at(keys, other), array_at(keys, i), (size_t)keys.width);
+  memcpy(array_at(keys, i), held, (size_t)keys.width);
+}
+
+// A number takes any bits, all ones, which is a NaN among floats, or the place of another. A user's
+// comparator may not be able to take any bits, so its keys are only swapped.
 static void spoil_key(array keys, int64_t i, int64_t limit, random_stream *random) {
-  const int64_t kind = random_below(random, 4),
-                other = kind == 2 ? (i + 1) % limit : random_below(random, limit);
-  key_pattern key =
-      kind == 0 ? (key_pattern)random_word(random) << 64 | random_word(random) : ~(key_pattern)0;
+  const int64_t kind = random_below(random, 4);
   if (kind > 1)
-    memcpy(&key, array_at(keys, other), (size_t)keys.width);
-  if (kind > 1)
-    memmove(array_at(keys, other), array_at(keys, i), (size_t)keys.width);
-  key_store(keys, i, key);
+    swap_keys(keys, i, limit, random);
+  else
+    key_store(keys, i,
+              kind == 0 ? (key_pattern)random_word(random) << 64 | random_word(random) : ~(key_pattern)0);
 }
 
 // A wholly reversed or rotated input passes most local checks, but sends a search the wrong way.
-static void spoil_order(array keys, random_stream *random) {
+static void spoil_order(array keys, bool are_numbers, random_stream *random) {
   const int64_t kind = random_below(random, 6), turn = keys.count > 0 ? any_place(random, keys.count) : 0;
   if (kind < 2)
     array_reverse(keys);
@@ -58,7 +64,7 @@ static void spoil_order(array keys, random_stream *random) {
     array_reverse(array_view(keys, turn, keys.count));
   }
   if (kind > 1)
-    spoil_items(keys, keys.count, random, spoil_key);
+    spoil_items(keys, keys.count, random, are_numbers ? spoil_key : swap_keys);
 }
 
 input input_spoiled(const input *valid, uint64_t seed) {
@@ -71,7 +77,7 @@ input input_spoiled(const input *valid, uint64_t seed) {
     spoil_items(in.arrays[SORTLAB_KEYS_IN], in.problem.table_entries, &random, spoil_number);
   for (int right = 0; OPERATIONS[in.problem.op]->takes_sorted && right < 2; ++right)
     if (which != !right)
-      spoil_order(in.arrays[keys_role(right)], &random);
+      spoil_order(in.arrays[keys_role(right)], in.problem.key != SORTLAB_USER, &random);
   return in;
 }
 

@@ -11,6 +11,8 @@ enum { THRESHOLD_SAMPLE = 1 << 16 };
 
 static const char *conflict(const test_case *c, const sortlab_problem *p) {
   (void)c;
+  if (p->key == SORTLAB_USER)
+    return "a partition takes no user's key";
   const bool is_own = p->discard == SORTLAB_DISCARD_NOTHING || p->discard >= SORTLAB_DISCARD_SELECTED;
   return is_own ? NULL : "a partition can discard selected or rejected, and not keys or values";
 }
@@ -167,7 +169,7 @@ static size_t written_bytes(const sortlab_problem *p, const answer *a) {
   const int64_t selected = selected_in(a->arrays), rejected = sortlab_items(p) - selected;
   const int64_t written = (p->discard == SORTLAB_DISCARD_SELECTED ? 0 : selected) +
                           (p->discard == SORTLAB_DISCARD_REJECTED ? 0 : rejected);
-  return (size_t)written * (size_t)(sortlab_key_bytes(p->key) + sortlab_value_bytes(p));
+  return (size_t)written * (size_t)(sortlab_key_width(p) + sortlab_value_bytes(p));
 }
 
 // Each key must meet the threshold, unless that may lie outside the range of the type.

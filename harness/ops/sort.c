@@ -5,7 +5,7 @@
 #include <math.h>
 
 static const char *conflict(const test_case *c, const sortlab_problem *p) {
-  if (p->has_bit_range && sortlab_key_is_float(p->key))
+  if (p->has_bit_range && p->key > SORTLAB_I128)
     return "--bits needs integer keys";
   if (p->end_bit > 8 * sortlab_key_bytes(p->key))
     return "--bits reaches past the width of the key";

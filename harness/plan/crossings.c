@@ -9,13 +9,14 @@ enum { LONGER_ROW = LONG_ROW + 1234 };
 // warps, a block and many tiles.
 static void add_orders_at_each_length(suite *s) {
   static const int64_t lengths[] = {13, 29, 37, 101, 2501, LONGER_ROW};
-  for (int64_t key = SORTLAB_I8; key <= SORTLAB_F64; ++key)
+  const level_list *keys = &s->levels[AXIS_KEY];
+  for (const int64_t *key = keys->values; key < keys->values + keys->count; ++key)
     for (int64_t order = 0; order <= suite_has_axis(s, AXIS_ORDER); ++order)
       for (int i = 0; i < COUNT_OF(lengths) && lengths[i] <= s->longest; ++i) {
         const bool is_short = lengths[i] < 128;
         test_case c;
         if (suite_find(s, &c,
-                       SETTINGS({AXIS_KEY, key}, {AXIS_N, lengths[i]}, {AXIS_ORDER, order, PREFERRED},
+                       SETTINGS({AXIS_KEY, *key}, {AXIS_N, lengths[i]}, {AXIS_ORDER, order, PREFERRED},
                                 {AXIS_DIST, DIST_EXTREMES, PREFERRED}, INDEXED,
                                 {AXIS_ROWS, lengths[i] < PAST_TILES ? 3 : 1, PREFERRED})))
           suite_keep(s, c, !is_short);

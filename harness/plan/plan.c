@@ -44,7 +44,7 @@ static const char *memory_too_small(const stage *s, const test_case *c, const de
       outputs += (double)items.count * items.width;
   }
   const double data = fmax((double)case_items(c), (double)sortlab_output_items(&p)) *
-                      (sortlab_key_bytes(p.key) + sortlab_value_bytes(&p));
+                      (sortlab_key_width(&p) + sortlab_value_bytes(&p));
   const double scratch = (double)most_scratch(&s->subjects, p);
   // Host and device both hold an input more than there are replicas, each with an answer for every layout.
   // The host also has the reference's working copy, and the device each replica's buffers, with two more for
@@ -53,7 +53,7 @@ static const char *memory_too_small(const stage *s, const test_case *c, const de
   const double drawn =
       (1 + replicas) * (inputs + (case_operation(c)->has_layouts ? SORTLAB_IN_PLACE + 1 : 1) * data);
   const double files =
-      c->data ? (double)dataset_items(c->data) * sortlab_key_bytes(p.key) * (1 + c->data->shuffle) : 0;
+      c->data ? (double)dataset_items(c->data) * sortlab_key_width(&p) * (1 + c->data->shuffle) : 0;
   const double host = files + drawn + data, buffers = inputs + outputs + scratch + (s->on_gpu ? 2 * data : 0);
   const double on_device = drawn + replicas * buffers;
   *needed = s->on_gpu ? host : host + on_device;
@@ -96,7 +96,7 @@ static void drop_unrunnable(plan *p, stage *s, const sweep *from, const device *
 
 static void note_absent(plan *p, const device *on, const char *name, const subject_list *subjects) {
   if (subjects->absent.length > 0)
-    text_add(&p->left_out, "%s: %s, which %s%s\n", name, subjects->absent.chars, device_why_absent(on),
+    text_add(&p->left_out, "%s: %s, which %s%s\n", name, subjects->absent.chars, why_absent(subjects, on),
              strstr(subjects->absent.chars, "torch") ? " (a torch peer needs a GPU and PyTorch)" : "");
 }
 

@@ -22,13 +22,18 @@ static bool sweep_has_op(const sweep *s, sortlab_op op) {
   return ops->count == 0;
 }
 
+static const registry_entry *variants_for(const sweep *s, const backend *api) {
+  static const registry_entry none;
+  return !sweep_has_user_key(s) ? api->variants : api->user_key_variants ? api->user_key_variants : &none;
+}
+
 void infer_op(sweep *s, const backend *api) {
   if (s->axes[AXIS_OP].count > 0)
     return;
   unsigned common = ~0U;
   for (int i = 0; i < s->variant_count; ++i) {
     unsigned ops = 0;
-    for (const registry_entry *entry = api->variants; entry->timed; ++entry)
+    for (const registry_entry *entry = variants_for(s, api); entry->timed; ++entry)
       if (is_named(entry->timed, s->variants[i].name))
         ops |= 1U << entry->timed->op;
     common &= ops ? ops : ~0U;
@@ -81,7 +86,7 @@ static void add_configs(subject_list *list, const registry_entry *entry, variant
 static _Noreturn void fail_unknown_variant(const sweep *s, const backend *api, variant_request request) {
   const char **names = NULL;
   int count = 0;
-  for (const registry_entry *entry = api->variants; entry->timed; ++entry) {
+  for (const registry_entry *entry = variants_for(s, api); entry->timed; ++entry) {
     const sortlab_variant *variant = entry->timed;
     if (is_named(variant, request.name))
       fail_at(request.where, "variant '%s' needs --op %s", variant->name, axis_name(AXIS_OP, variant->op));
@@ -106,22 +111,29 @@ static _Noreturn void build_named_variants(const sweep *s, const backend *api,
   finish_build_and_restart(api->name, names.chars);
 }
 
+static bool is_for_other_keys(const sweep *s, const backend *api, const char *name) {
+  for (const registry_entry *entry = api->user_key_variants; entry && entry->timed; ++entry)
+    if (is_named(entry->timed, name))
+      return !sweep_has_user_key(s) && !backend_knows(api, name);
+  return sweep_has_user_key(s) && backend_knows(api, name);
+}
+
 static void add_request(subject_list *list, const sweep *s, const backend *api, variant_request request,
                         bool every_config, bool is_baseline) {
   char *name = formatted("%.*s", (int)strcspn(request.name, "@"), request.name);
   const bool everything = !is_baseline && strcasecmp(name, "all") == 0;
   bool found = everything;
-  for (const registry_entry *entry = api->variants; entry->timed; ++entry)
+  for (const registry_entry *entry = variants_for(s, api); entry->timed; ++entry)
     if (sweep_has_op(s, entry->timed->op) && (everything || is_named(entry->timed, name))) {
       add_configs(list, entry, request, every_config, is_baseline);
       found = true;
     }
-  for (const unbuilt_variant *v = api->unbuilt_variants; v && v->name; ++v) {
+  for (const unbuilt_variant *v = api->unbuilt_variants; v && v->name && !list->has_user_key; ++v) {
     const bool is_wanted = everything || strcasecmp(v->name, name) == 0;
     if (is_wanted && (!found || sweep_has_op(s, (sortlab_op)find_name(OPERATION_NAMES, v->op))))
       build_named_variants(s, api, v);
   }
-  if (!found && find_name(api->absent_variants, name) < 0)
+  if (!found && find_name(api->absent_variants, name) < 0 && !is_for_other_keys(s, api, name))
     fail_unknown_variant(s, api, request);
   if (!found)
     text_add(&list->absent, "%s%s", list->absent.length ? ", " : "", request.name);
@@ -129,7 +141,7 @@ static void add_request(subject_list *list, const sweep *s, const backend *api, 
 }
 
 subject_list choose_subjects(const sweep *s, const backend *api, bool every_config) {
-  subject_list list = {0};
+  subject_list list = {.has_user_key = sweep_has_user_key(s)};
   if (s->variant_count == 0)
     add_request(&list, s, api, (variant_request){"all", s->where}, every_config, false);
   for (int i = 0; i < s->variant_count; ++i)
@@ -137,6 +149,14 @@ subject_list choose_subjects(const sweep *s, const backend *api, bool every_conf
   if (s->baseline.name)
     add_request(&list, s, api, s->baseline, false, true);
   return list;
+}
+
+const char *why_absent(const subject_list *list, const device *on) {
+  return list->has_user_key
+             ? "this build lacks for the user's key; `make KEY=FILE` builds each variant that promises "
+               "SORTLAB_ANY_KEY, and CUB's peers need the cuda or ptx backend"
+         : on->api->user_key_variants ? "this backend cannot run, or has only for --key user"
+                                      : device_why_absent(on);
 }
 
 void subjects_free(subject_list *list) {
@@ -147,8 +167,10 @@ void subjects_free(subject_list *list) {
 void join_variants(sweep *sweeps, int count, const sweep *joining, const backend *api) {
   for (const variant_request *request = joining->variants;
        request < joining->variants + joining->variant_count; ++request) {
-    subject_list found =
-        choose_subjects(&(sweep){.variants = (variant_request *)request, .variant_count = 1}, api, false);
+    sweep alone = {.variants = (variant_request *)request, .variant_count = 1};
+    alone.axes[AXIS_KEY] =
+        user_key ? (value_list){.values = &(int64_t){SORTLAB_USER}, .count = 1} : (value_list){0};
+    subject_list found = choose_subjects(&alone, api, false);
     bool joined = false;
     for (sweep *s = sweeps; s < sweeps + count; ++s) {
       infer_op(s, api);

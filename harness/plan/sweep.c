@@ -228,6 +228,19 @@ void sweep_replace_input(sweep *s, const sweep *from) {
   s->may_be_empty = true;
 }
 
+bool sweep_has_user_key(const sweep *s) {
+  const value_list *keys = &s->axes[AXIS_KEY];
+  for (int i = 1; i < keys->count; ++i)
+    if ((keys->values[i] == SORTLAB_USER) != (keys->values[0] == SORTLAB_USER))
+      fail_at(keys->where, "--key user needs a sweep of its own, without other key types");
+  return keys->count > 0 && keys->values[0] == SORTLAB_USER;
+}
+
+void sweep_take_user_key(sweep *s) {
+  s->axes[AXIS_KEY].count = s->axes[AXIS_LEFT_KEY].count = s->axes[AXIS_RIGHT_KEY].count = 0;
+  sweep_set(s, "key", KEY_NAMES[SORTLAB_USER], s->where);
+}
+
 // Keeps at most `most` values, evenly spread and including both ends.
 static void thin(value_list *list, int most) {
   if (list->count <= most)

@@ -55,6 +55,12 @@ void sweep_load_offsets(sweep *s);
 // Gives a sweep the files of another, in place of its own key types and inputs.
 void sweep_replace_input(sweep *s, const sweep *from);
 
+// Whether its key is `user`. Fails if it has other keys too, since their variants come from another build.
+bool sweep_has_user_key(const sweep *s);
+
+// Gives a sweep the user's key in place of its own key types.
+void sweep_take_user_key(sweep *s);
+
 // Every combination of the values. Senseless ones are left out with a note; if all are, this fails.
 case_list sweep_cases(const sweep *s);
 

@@ -84,7 +84,7 @@ int apply_to_files(const device *on, sweep *asked, user_files files, const char 
   const test_case chosen = chosen_axes(asked);
   subject_list subjects = choose_subjects(asked, on->api, false);
   if (subjects.absent.length > 0)
-    fail("apply was given %s, which %s", subjects.absent.chars, device_why_absent(on));
+    fail("apply was given %s, which %s", subjects.absent.chars, why_absent(&subjects, on));
   if (subjects.count != 1)
     fail("apply runs one variant, and --variant selects %d", subjects.count);
 

@@ -96,7 +96,7 @@ int hunt_run(hunt *state, const device *on, sweep *asked, bool seeks_slow, const
   infer_op(asked, on->api);
   subject_list subjects = choose_subjects(asked, on->api, false);
   if (subjects.absent.length > 0)
-    fail("hunt was given %s, which %s", subjects.absent.chars, device_why_absent(on));
+    fail("hunt was given %s, which %s", subjects.absent.chars, why_absent(&subjects, on));
   if (subjects.count != 1 + (asked->baseline.name != NULL))
     fail("hunt takes one variant of one operation, and perhaps another as --baseline; give --op");
   const int own = subjects.subjects[0].is_baseline;

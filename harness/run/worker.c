@@ -4,6 +4,7 @@
 #include "base/fail.h"
 #include "base/home.h"
 #include "base/text.h"
+#include "check/comparator.h"
 #include "check/watch.h"
 
 #include <errno.h>
@@ -59,7 +60,29 @@ static bool is_loaded_already(const worker_options *options, const char *path) {
   return false;
 }
 
-device start_worker(const worker_options *options, const sweep *sweeps, int count, const char *advice,
+// `--key user` without a plugin means the one that `make KEY=FILE` built. A plugin's key is the default.
+static void settle_user_key(device *on, sweep *sweeps, int count) {
+  for (sweep *s = sweeps; s < sweeps + count && !user_key; ++s)
+    if (sweep_has_user_key(s)) {
+      char *path = formatted("%s/key/%s.so", program_folder(), on->api->name);
+      if (!path_exists(path))
+        fail(
+            "--key user needs variants that were built for a key: run `make %s KEY=FILE`, or --load a plugin "
+            "that was built with KEY=FILE",
+            on->api->name);
+      device_load(on, path);
+      free(path);
+    }
+  if (!user_key)
+    return;
+  note("key: user, of %d bytes, from '%s'", user_key->bytes, user_key->file);
+  require_usable_comparator();
+  for (sweep *s = sweeps; s < sweeps + count; ++s)
+    if (s->axes[AXIS_KEY].count == 0)
+      sweep_take_user_key(s);
+}
+
+device start_worker(const worker_options *options, sweep *sweeps, int count, const char *advice,
                     const bool *quiet) {
   const bool may_have_gpu =
       options->backend <= BACKEND_CUDA && file_exists(program_folder(), "libsortlab_cuda.so");
@@ -87,5 +110,6 @@ device start_worker(const worker_options *options, const sweep *sweeps, int coun
     free((void *)scripts.at[i]);
   }
   free(scripts.at);
+  settle_user_key(&on, sweeps, count);
   return on;
 }

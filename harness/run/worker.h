@@ -18,7 +18,7 @@ typedef struct worker_options {
 // Goes on in a supervised worker, inside Python if the options or the sweeps need that, and opens the device
 // with all their variants. `advice` is for when the command is cut short; `quiet` mutes notes while it is
 // true.
-device start_worker(const worker_options *options, const sweep *sweeps, int count, const char *advice,
+device start_worker(const worker_options *options, sweep *sweeps, int count, const char *advice,
                     const bool *quiet);
 
 #endif

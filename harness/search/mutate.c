@@ -135,7 +135,8 @@ static void change_number(const mutator *m, recipe *r, step_scale at) {
 
 static void mutate_keys(const mutator *m, test_case *c) {
   recipe r = recipe_of(c->at[AXIS_DIST]);
-  const step_scale at = {&r, c->at[AXIS_N], 8 * sortlab_key_bytes((sortlab_key)c->at[AXIS_KEY])};
+  const step_scale at = {&r, c->at[AXIS_N],
+                         8 * sortlab_key_bytes(generated_type((sortlab_key)c->at[AXIS_KEY]))};
   if (r.count == 0 || one_in(m, 4)) {
     r.count = 0;
     if (!one_in(m, 4))

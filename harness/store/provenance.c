@@ -62,6 +62,8 @@ description describe_run(const device *on, const plan *p, const char *experiment
   description_set_string(&d, "cub", on->info.cub);
   description_set_string(&d, "cub_digest", on->info.cub_digest);
   description_set_string(&d, "python_peers", on->libraries.chars);
+  if (user_key)
+    description_set_string(&d, "key_file", basename(user_key->file));
   description_set_string(&d, "flags", on->info.flags);
   description_set_string(&d, "commit", SORTLAB_COMMIT);
   description_set_json(&d, "dirty", "%s", SORTLAB_DIRTY);

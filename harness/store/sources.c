@@ -4,6 +4,7 @@
 #include "base/fail.h"
 #include "base/home.h"
 #include "base/text.h"
+#include "data/user_key.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -40,6 +41,8 @@ void sources_keep(const char *folder, paths loads) {
   if (file_exists(folder, "sources"))
     return;
   keep(folder, formatted("%s/uncommitted/.", program_folder()));
+  if (user_key)
+    keep(folder, copy_string(user_key->file));
   for (int i = 0; i < loads.count; ++i) {
     const char *load = loads.at[i], *function = function_in(load);
     if (is_script(load))

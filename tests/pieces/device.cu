@@ -2,7 +2,8 @@
 #include "block/radix_sort.cuh"
 #include "device/copy_rows.cuh"
 #include "device/merge/merge_kernels.cuh"
-#include "device/radix/one_pass.cuh"
+#include "device/merge/merge_sort.cuh"
+#include "device/radix/one_pass_sort.cuh"
 #include "device/restore_floats.cuh"
 #include "device/route.cuh"
 #include "device/splitters/plan.cuh"
@@ -59,16 +60,12 @@ void test_one_round_of_merges(SplitSearch search) {
   Call call = {keys};
   call.p.value = SORTLAB_VALUE_NONE;
   const MergeInput runs = {call.in.at, call.p.key};
-  enqueue_merges(call.p, call.b, {runs, runs, false, RUN, RUN, call.out.at}, search, call.scratch.at, false,
-                 test_stream());
+  CompiledMerges::enqueue(call.p, call.b, {runs, runs, false, RUN, RUN, call.out.at}, search, call.scratch.at,
+                          false, test_stream());
   EXPECT(call.out.read() == merged);
 }
 
 using PairTile = RadixTile<Words, u32>;
-
-__global__ void count_digits(DigitCount count, RadixPass<Words> pass, OnePassScratch scratch) {
-  count.run(pass, scratch, [](u32) { return true; });
-}
 
 __global__ void __launch_bounds__(PairTile::THREADS)
     scatter(RadixPass<Words> pass, RadixRows rows, OnePassScratch scratch, int index) {
@@ -88,11 +85,21 @@ void test_two_radix_passes(Spread spread) {
   auto buffers = plan_buffers<PairTile>(call.p, call.b, scratch, Words::of(call.p));
   RadixPass<Words> passes[] = {buffers.ways[0][buffers.TO_SCRATCH], buffers.ways[1][buffers.LAST]};
   passes[1].bit = RADIX_BITS;
-  launch(count_digits, count.grid(call.p, false), test_stream(), count, passes[0], scratch);
+  launch(count_digits<Words>, count.grid(call.p, false), test_stream(), count, passes[0], scratch);
   for (int index = 0; index < 2; ++index)
     launch(scatter, {2, PairTile::THREADS, sizeof(PairTile)}, test_stream(), passes[index], {call.p.n, 3, 2},
            scratch, index);
   EXPECT(call.indices.read() == stable_order(call.keys, [](u32 a, u32 b) { return u16(a) < u16(b); }));
+}
+
+void test_whole_sorts(Spread spread) {
+  const Call by_digits = {random_keys<u32>(9000, spread)}, by_merging = {by_digits.keys};
+  const Words order = Words::of(by_digits.p);
+  sort_by_digits<PairTile>(by_digits.p, by_digits.b, order, test_stream());
+  MergeSort<Padding::SKIPPED, Shape<128, 5>, Words, true, CompiledMerges>{order, {}}.enqueue(
+      by_merging.p, by_merging.b, test_stream());
+  EXPECT(by_digits.indices.read() == stable_order(by_digits.keys) &&
+         by_merging.indices.read() == by_digits.indices.read());
 }
 
 __global__ void raise_flag(u32 *flag) { *flag = 1; }
@@ -136,6 +143,7 @@ int main() {
   test_restoring_floats();
   for (const Spread spread : SPREADS) {
     test_two_radix_passes(spread);
+    test_whole_sorts(spread);
     for (const int config : {0, int(DEEP_CONFIG), int(OVERFLOW_CONFIG)})
       test_splitters(spread, config);
   }

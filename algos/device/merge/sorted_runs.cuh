@@ -70,7 +70,14 @@ DEVICE bool own_part_is_sorted(const Key *keys, int count, const Order &order) {
   if constexpr (Order::IS_FLOAT)
     if (order.is_plain_like(keys[0], keys[0]) && order.is_plain_like(keys[count - 1], keys[0]))
       return own_keys_are_sorted<THREADS>(keys, count, order.for_keys_like(keys[0]));
-  return own_keys_are_sorted<THREADS>(keys, count, order);
+  if constexpr (IS_NUMBER<Key>) {
+    return own_keys_are_sorted<THREADS>(keys, count, order);
+  } else {
+    bool descends = false;
+    for (int i = 1 + thread_index(); i < count; i += THREADS)
+      descends |= order.less(keys[i], keys[i - 1]);
+    return !descends;
+  }
 }
 
 } // namespace sortlab

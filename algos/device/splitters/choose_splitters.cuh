@@ -5,6 +5,7 @@
 #include "core/counting.cuh"
 #include "device/splitters/levels.cuh"
 #include "primitives/splitters.cuh"
+#include "primitives/staging.cuh"
 
 namespace sortlab {
 namespace {
@@ -76,7 +77,7 @@ DEVICE void choose_from_sample(Sorter &sorter, const Level &level, u32 index, co
   // Load the sample, in the order of its positions.
   const u32 buckets = segment.buckets, each = minimum(Sorter::CAPACITY / buckets, level.samples_a_bucket);
   const RandomSample sample(each * buckets, segment.size, seed + index * Sorter::CAPACITY);
-  const auto take = [&](u32 i, u32 from) { copy_item_async(sorter.tile.keys + i, keys + from); };
+  const auto take = [&](u32 i, u32 from) { stage_item(sorter.tile.keys + i, keys + from); };
   if (segment.column.starts)
     runs.walk(sample, level.tile_items, level.bookmarks + segment.first_tile, take);
   for (u32 i = threadIdx.x; !segment.column.starts && i < sample.size; i += Sorter::THREADS)

@@ -6,6 +6,7 @@
 #include "core/counting.cuh"
 #include "device/splitters/run_table.cuh"
 #include "primitives/splitters.cuh"
+#include "primitives/staging.cuh"
 
 namespace sortlab {
 namespace {
@@ -15,8 +16,8 @@ struct Grouper {
   using Key = typename Order::Key;
   using Rank = typename Order::Rank;
   // The largest that leaves room for two blocks on a Hopper multiprocessor.
-  static constexpr int THREADS = 512, ITEMS = sizeof(Key) == 4 ? 20 : 14, CAPACITY = THREADS * ITEMS,
-                       GROUP = 4;
+  static constexpr int THREADS = 512, ITEMS = sizeof(Key) == 4 ? 20 : items_for<Key>(14),
+                       CAPACITY = THREADS * ITEMS, GROUP = sizeof(Key) <= 16 ? 4 : 2;
   using Shares = WarpShares<THREADS, ITEMS, GROUP>;
 
   BlockTile<Shape<THREADS, ITEMS>, Key> tile;
@@ -29,8 +30,8 @@ struct Grouper {
   DEVICE void load_tree(const Level &level, u32 index, u32 buckets, int depth) {
     if (const u32 k = threadIdx.x; k > 0 && k >> depth == 0) {
       const u64 at = u64(index) * level.fan_out + minimum(k, buckets - 1);
-      copy_item_async(&SplitterTree<Rank>{node_ranks, depth}.splitter(k),
-                      static_cast<const Rank *>(level.splitter_ranks) + at);
+      stage_item(&SplitterTree<Rank>{node_ranks, depth}.splitter(k),
+                 static_cast<const Rank *>(level.splitter_ranks) + at);
       copy_item_async(&SplitterTree<u32>{node_positions, depth}.splitter(k), level.splitter_positions + at);
     }
   }
@@ -40,19 +41,20 @@ struct Grouper {
   DEVICE bool needs_positions(u32 first_position, u32 count, int depth) {
     if (threadIdx.x == 0 || threadIdx.x >> depth != 0)
       return false;
-    Rank &rank = SplitterTree<Rank>{node_ranks, depth}.splitter(threadIdx.x);
     u32 &position = SplitterTree<u32>{node_positions, depth}.splitter(threadIdx.x);
-    if (!std::is_same_v<Order, TableOrder> && position >= first_position + count && rank != ~Rank(0)) {
-      ++rank;
-      position = 0;
-    }
+    if constexpr (HAS_NUMERIC_RANKS<Order>)
+      if (Rank &rank = SplitterTree<Rank>{node_ranks, depth}.splitter(threadIdx.x);
+          position >= first_position + count && rank != ~Rank(0)) {
+        ++rank;
+        position = 0;
+      }
     return position > first_position;
   }
 
   // Whether an item comes at or after a splitter, by its key and then by its position.
   DEVICE static bool reaches(const Order &order, Rank rank, u32 position, Rank splitter, u32 its_position) {
     using Pair = std::conditional_t<sizeof(Rank) == 4, u64, u128>;
-    if constexpr (!std::is_same_v<Order, TableOrder>)
+    if constexpr (HAS_NUMERIC_RANKS<Order>)
       return (Pair(splitter) << 32 | its_position) <= (Pair(rank) << 32 | position);
     const bool is_earlier = position < its_position;
     return order.less(is_earlier ? splitter : rank, is_earlier ? rank : splitter) == is_earlier;
@@ -127,7 +129,7 @@ struct Grouper {
     const auto for_each_item = [&](auto visit) { gather.for_each(begin, count, visit); };
     const auto load_with = [&](auto load_value) {
       for_each_item([&](u32 slot, u32 from) {
-        copy_item_async(tile.keys + slot, move.keys_in + from);
+        stage_item(tile.keys + slot, move.keys_in + from);
         load_value(slot, from);
       });
     };

@@ -2,6 +2,7 @@
 // launches.
 #pragma once
 
+#include "block/merge_sort.cuh"
 #include "device/splitters/choose_splitters.cuh"
 #include "device/splitters/group_tiles.cuh"
 #include "device/splitters/sort_buckets.cuh"
@@ -21,7 +22,8 @@ struct SplitterPlan {
   using Key = typename Order::Key;
   static constexpr int MOST_LEVELS = 3;
   static constexpr i64 MOST_ITEMS = i64(3) << 30; // places have 32 bits, with room to spare
-  static constexpr u32 CAPACITY = Sorter::CAPACITY, TINY_CAPACITY = 2048, TINY_BATCH = 2;
+  static constexpr u32 CAPACITY = Sorter::CAPACITY, TINY_CAPACITY = minimum(2048U, CAPACITY / 2),
+                       TINY_BATCH = 2;
   static constexpr u32 BUCKET_ITEMS = CAPACITY * 58 / 100;
   // The last level needs enough samples for each bucket, and room for segments that are larger than planned.
   static constexpr u32 MOST_LAST_FAN_OUT = CAPACITY > 8192 ? 190 : 150;
@@ -43,7 +45,8 @@ struct SplitterPlan {
   }
 
   static bool supports(const Problem &p) {
-    return sortlab_key_bytes(p.key) == sizeof(Key) && p.value != SORTLAB_VALUE_RECORD &&
+    // A tile keeps places and values in the room of its keys, which takes keys of 4 bytes or more.
+    return sortlab_key_width(&p) == sizeof(Key) && sizeof(Key) >= 4 && p.value != SORTLAB_VALUE_RECORD &&
            p.n >= SHORTEST_SPLIT_ROW && sortlab_items(&p) <= MOST_ITEMS && p.config <= OVERFLOW_CONFIG &&
            fits_shared_memory();
   }
@@ -151,6 +154,10 @@ sortlab_result sort_by_splitters(const Problem &p, const Buffers &b, typename So
          p.config == OVERFLOW_CONFIG ? plan.TINY_CAPACITY : plan.CAPACITY, b.tally);
   return took(PATHS[plan.level_count]);
 }
+
+// The block sort that makes this a sort by comparisons alone.
+template <class Order>
+using BucketMergeSort = BlockMergeSort<Shape<512, items_for<typename Order::Key>(15)>, Order>;
 
 } // namespace
 } // namespace sortlab

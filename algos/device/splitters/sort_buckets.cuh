@@ -5,6 +5,7 @@
 #include "core/counting.cuh"
 #include "device/splitters/run_table.cuh"
 #include "primitives/merge_path.cuh"
+#include "primitives/staging.cuh"
 
 namespace sortlab {
 namespace {
@@ -79,6 +80,8 @@ struct Finisher {
 
     gather.for_each(begin, count, [&](u32 slot, u32 from) {
       const u32 to = destinations[slot];
+      if (!IS_NUMBER<Key> && to - bucket.start >= bucket.size)
+        return; // a comparator that is no strict weak order has left the slot without a place
       move.keys_out[to] = move.keys_in[from];
       if (move.bytes_in == 8)
         static_cast<u64 *>(move.values_out)[to] = static_cast<const u64 *>(move.values_in)[from];
@@ -93,7 +96,7 @@ struct Finisher {
   DEVICE void sort_part(const Gather<THREADS> &gather, const Move<Key> &move, const Order &order, u32 begin,
                         int count) {
     gather.for_each(begin, count, [&](u32 slot, u32 from) {
-      copy_item_async(sorter.tile.keys + slot, move.keys_in + from);
+      stage_item(sorter.tile.keys + slot, move.keys_in + from);
       if (move.bytes_in > 0)
         prefetch_line(static_cast<const char *>(move.values_in) + u64(from) * move.bytes_in);
     });

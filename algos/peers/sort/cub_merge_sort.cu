@@ -8,13 +8,13 @@
 namespace sortlab {
 namespace {
 
-struct TableLess {
+struct [[maybe_unused]] TableLess {
   const u32 *table;
   CountedLess less;
   DEVICE bool operator()(u32 a, u32 b) const { return less(table[a], table[b]); }
 };
 
-using Keys = KeyTypes<SORTLAB_I8, SORTLAB_I32, SORTLAB_U32, SORTLAB_U64, SORTLAB_F32>;
+using Keys = UserKeyOr<KeyTypes<SORTLAB_I8, SORTLAB_I32, SORTLAB_U32, SORTLAB_U64, SORTLAB_F32>>;
 
 cudaError_t call(const Problem &p, const Buffers &b, void *temporary, size_t &bytes, Stream stream) {
   using Sort = cub::DeviceMergeSort;
@@ -49,7 +49,7 @@ SORTLAB_VARIANT(sort, cub_merge_sort) = make_variant<SORTLAB_SORT, supports, cub
     .summary = "cub::DeviceMergeSort",
     .serves = "one ascending row of fewer than 2^31 i32, u32, u64 or f32 keys, alone or with index; keys "
               "alone of i8, or by table",
-    .promises = SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_PEER,
+    .promises = SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_PEER | SORTLAB_ANY_KEY,
     .float_order = SORTLAB_NANS_UNSUPPORTED,
     .configs = SWEEPING ? COUNT_WIDTHS : nullptr,
 });

@@ -12,6 +12,15 @@ namespace {
 constexpr int THREADS = 128;
 constexpr int64_t EDGES[] = {WARP, 0};
 
+// A comparator has no greatest key, so it never sees the padding.
+template <class Rank>
+DEVICE Rank padding_rank() {
+  if constexpr (IS_NUMBER<Rank>)
+    return ~Rank(0);
+  else
+    return {};
+}
+
 template <class Order>
 __global__ void __launch_bounds__(THREADS) bitonic_rows(RowJob<Order> job, int log2_lanes) {
   using Rank = typename Order::Rank;
@@ -23,10 +32,13 @@ __global__ void __launch_bounds__(THREADS) bitonic_rows(RowJob<Order> job, int l
 
   Counter count(job.tally);
   int origin = lane;
-  Rank rank = lane < job.n ? job.order.rank(job.load(row_start + lane)) : ~Rank(0);
+  Rank rank = lane < job.n ? job.order.rank(job.load(row_start + lane)) : padding_rank<Rank>();
   // Padding loses a tie with the largest key, or it could take that key's place in the row.
   const auto less = [&](Rank a, bool a_is_padding, Rank b, bool b_is_padding) {
-    return count(a < b || (a == b && b_is_padding && !a_is_padding), a_is_padding || b_is_padding);
+    if constexpr (IS_NUMBER<Rank>)
+      return count(a < b || (a == b && b_is_padding && !a_is_padding), a_is_padding || b_is_padding);
+    else
+      return count(!a_is_padding && (b_is_padding || job.order.less(a, b)), a_is_padding || b_is_padding);
   };
 
   // Each step is a compare-exchange with the lane `flip` away.
@@ -65,7 +77,7 @@ SORTLAB_VARIANT(sort, bitonic) = make_variant<SORTLAB_SORT, supports, no_scratch
     .name = "bitonic",
     .summary = "the classic network, one key per lane",
     .serves = "rows of up to 32, every key and value type",
-    .promises = SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .promises = SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_ANY_KEY,
     .edges = EDGES,
 });
 

@@ -33,9 +33,9 @@ __global__ void __launch_bounds__(THREADS) count_places(RowJob<Order> job, unsig
   int place = 0;
   if (own < job.n) {
     for (int i = lane; i < own; i += LANES_PER_KEY)
-      place += !count(rank < ranks[i]);
+      place += !count(job.order.less(rank, ranks[i]));
     for (int i = own + 1 + lane; i < job.n; i += LANES_PER_KEY)
-      place += count(ranks[i] < rank);
+      place += count(job.order.less(ranks[i], rank));
   }
 
   // Add up the counts of the key's lanes.
@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(THREADS) count_places(RowJob<Order> job, unsig
     job.store(row_start, place, own, key);
 }
 
-size_t shared_bytes(const Problem &p) { return size_t(p.n) * maximum(sortlab_key_bytes(p.key), 4); }
+size_t shared_bytes(const Problem &p) { return size_t(p.n) * maximum(sortlab_key_width(&p), 4); }
 
 bool supports(const Problem *p) {
   return p->n <= LONGEST_ROW && p->comparator == SORTLAB_COMPARE_KEYS &&
@@ -68,7 +68,7 @@ SORTLAB_VARIANT(sort, rank_sort) = make_variant<SORTLAB_SORT, supports, no_scrat
     .name = "rank_sort",
     .summary = "each key counts the keys before it; for latency, not throughput",
     .serves = "rows of up to 5120, every key and value type",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_ANY_KEY,
     .edges = EDGES,
 });
 

@@ -1,9 +1,8 @@
 // splitter_sort as a pure comparison sort: a block sorts each sample and each bucket by merging. Keys meet
-// only the comparator, so it also serves the table comparator. A merge sort would pass over the data once for
-// each doubling of its runs; this passes over it two to four times.
+// only the comparator, so it also serves the table comparator and users' keys. A merge sort would pass over
+// the data once for each doubling of its runs; this passes over it two to four times.
 //
 // Cost: the reads, writes and bound of splitter_sort, and about log2(n) + 8 comparisons a key.
-#include "block/merge_sort.cuh"
 #include "core/input/table_keys.cuh"
 #include "device/splitters/plan.cuh"
 
@@ -11,29 +10,25 @@ namespace sortlab {
 namespace {
 
 template <class Order>
-using Sorter = BlockMergeSort<Shape<512, 15>, Order>;
+using Plan = SplitterPlan<BucketMergeSort<Order>>;
 
-constexpr int64_t EDGES[] = {SHORTEST_SPLIT_ROW, Sorter<TableOrder>::CAPACITY, 0};
-
-template <class Visit>
-auto with_order(const Problem &p, const Buffers &b, Visit visit) {
-  return p.comparator == SORTLAB_COMPARE_TABLE ? visit(TableOrder::of(p, b))
-                                               : with_order_among<u32, u64>(p, visit);
-}
+constexpr int64_t EDGES[] = {SHORTEST_SPLIT_ROW, Plan<TableOrder>::CAPACITY, 0};
 
 bool supports(const Problem *p) {
-  return with_order(*p, {}, [&](auto order) { return SplitterPlan<Sorter<decltype(order)>>::supports(*p); });
+  return with_table_or_order<u32, u64>(*p, {},
+                                       [&](auto order) { return Plan<decltype(order)>::supports(*p); });
 }
 
 size_t scratch_bytes(const Problem *p) {
-  return with_order(*p, {},
-                    [&](auto order) { return SplitterPlan<Sorter<decltype(order)>>::scratch_bytes(*p); });
+  return with_table_or_order<u32, u64>(*p, {},
+                                       [&](auto order) { return Plan<decltype(order)>::scratch_bytes(*p); });
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   check_table_keys(p, b, stream);
-  return with_order(
-      p, b, [&](auto order) { return sort_by_splitters<Sorter<decltype(order)>>(p, b, order, stream); });
+  return with_table_or_order<u32, u64>(p, b, [&](auto order) {
+    return sort_by_splitters<BucketMergeSort<decltype(order)>>(p, b, order, stream);
+  });
 }
 
 } // namespace
@@ -44,7 +39,8 @@ SORTLAB_VARIANT(sort, splitter_merge) = make_variant<SORTLAB_SORT, supports, scr
         "a stable sample sort by comparisons alone: random splitters, then a merge sort of each bucket",
     .serves =
         "rows above 4096 with up to 3 * 2^30 keys of 32 or 64 bits in all, every value type but records",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT |
+                SORTLAB_ANY_KEY,
     .configs = SPLITTER_CONFIGS,
     .edges = EDGES,
 });

@@ -62,12 +62,11 @@ size_t scratch_bytes(const Problem *p) { return 2 * sizeof(u32) * p->n; }
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   check_table_keys(p, b, stream);
   u32 *positions = static_cast<u32 *>(b.scratch);
-  const auto sort = [&](auto order) {
+  return with_table_or_order<u32, u64, u128>(p, b, [&](auto order) {
     const Grid grid = {minimum(p.segments, i64(BLOCKS_PER_SM) * multiprocessors()), THREADS};
     launch(sort_segments<decltype(order)>, grid, stream, {p, b, order}, positions, positions + p.n);
     return took("block_per_segment");
-  };
-  return p.comparator == SORTLAB_COMPARE_TABLE ? sort(TableOrder::of(p, b)) : with_widened_order(p, sort);
+  });
 }
 
 } // namespace
@@ -77,7 +76,8 @@ SORTLAB_VARIANT(sort,
     .name = "segment_per_block",
     .summary = "a block merge-sorts each segment in global memory",
     .serves = "segments of fewer than 2^32 items in all, every key and value type, and the table comparator",
-    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT,
+    .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_COMPARES | SORTLAB_CHECKS_INPUT |
+                SORTLAB_ANY_KEY,
 });
 
 } // namespace sortlab

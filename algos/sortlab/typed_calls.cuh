@@ -1,0 +1,306 @@
+// What the calls of sort.cuh run. Every choice of a type is made at compile time, so that a program compiles
+// only the kernels that it can launch.
+//
+// Cost: that of the sort or merge that is chosen. Values that are not aligned words of 4 or 8 bytes travel as
+// indices and are gathered at the end, and a sort in place first copies its input.
+#pragma once
+
+#include "block/interpolation_sort.cuh"
+#include "device/merge/merge_pass.cuh"
+#include "device/merge/merge_sort.cuh"
+#include "device/radix/one_pass_sort.cuh"
+#include "device/splitters/plan.cuh"
+#include "sortlab/typed_orders.cuh"
+
+namespace sortlab::typed {
+namespace {
+
+// Whether the kernels can carry such a value as it is.
+template <class V>
+constexpr bool IS_WORD = sizeof(V) == alignof(V) && (sizeof(V) == 4 || sizeof(V) == 8);
+template <class V>
+constexpr bool HAS_VALUES = !std::is_same_v<V, NoValue>;
+template <class V>
+constexpr bool IS_GATHERED = HAS_VALUES<V> && !IS_WORD<V>;
+
+template <class Order, class V>
+using MergesFor = Merges<Order, HAS_VALUES<V> ? Carrying::PAIRS : Carrying::KEYS>;
+
+// Each of these calls use(scratch bytes, enqueue) for its algorithm.
+
+template <class V, class Order, class Use>
+cudaError_t by_merging(const Problem &p, Order order, Use use) {
+  constexpr bool ORIGINS = HAS_VALUES<V> || IS_NUMBER<typename Order::Key>; // a rank may lack bits of its key
+  const MergeSort<Padding::SKIPPED, MergeSortShape<typename Order::Key>, Order, ORIGINS, MergesFor<Order, V>>
+      sort = {order, {order}};
+  return use(sort.scratch_bytes(p), [&](const Buffers &b, Stream stream) { sort.enqueue(p, b, stream); });
+}
+
+template <class Sorter, class Use>
+cudaError_t by_splitters(const Problem &p, typename Sorter::Order order, Use use) {
+  return use(SplitterPlan<Sorter>::scratch_bytes(p),
+             [&](const Buffers &b, Stream stream) { sort_by_splitters<Sorter>(p, b, order, stream); });
+}
+
+template <class V, class Order, class Use>
+cudaError_t by_digits(Problem p, Order order, Use use) {
+  using Carried = std::conditional_t < !HAS_VALUES<V>, NoValue,
+        std::conditional_t < IS_WORD<V> && sizeof(V) == 8, u64, u32 >>
+      ;
+  if (radix_passes(p) == 0) { // the order's mask is empty, so one pass copies the keys
+    p.begin_bit = 0;
+    p.end_bit = 1;
+  }
+  return use(OnePassScratch(p, nullptr).bytes, [&](const Buffers &b, Stream stream) {
+    sort_by_digits<RadixTile<Order, Carried>>(p, b, order, stream);
+  });
+}
+
+// The bounds are those of sort/choices.inc.
+template <class K, class V, class Use>
+cudaError_t with_sort_of_numbers(const Problem &p, Use use) {
+  constexpr i64 MERGED_UP_TO = sizeof(K) == 4 ? 8704 : 69632;
+  constexpr int MERGED_FROM_DIGITS = 3, SPLIT_FROM_DIGITS = 5;
+  const auto order = order_of_numbers<K>(p);
+  if constexpr (sizeof(K) == 4 || sizeof(K) == 8)
+    if (p.n <= MERGED_UP_TO && radix_passes(p) >= MERGED_FROM_DIGITS)
+      return by_merging<V>(p, order, use);
+  if constexpr (sizeof(K) == 8) {
+    using Sorter = LargeInterpolationSort<Order<u64, Kind::EITHER>>;
+    if (radix_passes(p) >= SPLIT_FROM_DIGITS && SplitterPlan<Sorter>::supports(p))
+      return by_splitters<Sorter>(p, Sorter::Order::of(p), use);
+  }
+  return by_digits<V>(p, order, use);
+}
+
+template <class K, class V, class Less, class Use>
+cudaError_t with_sort_by_comparator(const Problem &p, Less less, Use use) {
+  constexpr i64 SPLIT_FROM = 1 << 19;
+  const ComparatorOrder<K, Less> order = {less};
+  if constexpr (sizeof(K) >= 4) {
+    using Sorter = BucketMergeSort<ComparatorOrder<K, Less>>;
+    if (p.n >= SPLIT_FROM && SplitterPlan<Sorter>::supports(p))
+      return by_splitters<Sorter>(p, order, use);
+  }
+  return by_merging<V>(p, order, use);
+}
+
+template <class K, class V, class By>
+Problem problem_of(sortlab_op op, i64 n) {
+  static_assert(sizeof(K) <= SORTLAB_MOST_KEY_BYTES,
+                "a key may have up to 64 bytes; sort indices to larger ones");
+  static_assert(std::is_trivially_copyable_v<V> || key_type<V>() != SORTLAB_USER,
+                "values must be trivially copyable");
+  Problem p = {sizeof p, op};
+  p.key = std::is_same_v<By, Natural> || std::is_same_v<By, BitRange> ? key_type<K>() : SORTLAB_USER;
+  p.key_bytes = sizeof(K);
+  p.key_alignment = alignof(K);
+  p.value = !HAS_VALUES<V>   ? SORTLAB_VALUE_NONE
+            : IS_GATHERED<V> ? SORTLAB_VALUE_INDEX
+            : sizeof(V) == 4 ? SORTLAB_VALUE_U32
+                             : SORTLAB_VALUE_U64;
+  p.rows = 1;
+  p.n = n;
+  return p;
+}
+
+// One thread for each word of the output, so that the writes are coalesced.
+template <class Word, int WORDS>
+__global__ void gather_values(const u32 *indices, const Word *left, const Word *right, i64 left_n, Word *out,
+                              i64 n) {
+  for (i64 word = i64(blockIdx.x) * blockDim.x + threadIdx.x; word < n * WORDS;
+       word += i64(gridDim.x) * blockDim.x) {
+    const i64 from = indices[word / WORDS];
+    out[word] =
+        from < left_n ? left[from * WORDS + word % WORDS] : right[(from - left_n) * WORDS + word % WORDS];
+  }
+}
+
+// The arguments that every call has. Only a merge has a right side, and only a sort may be in place.
+template <class K, class V>
+struct Call {
+  void *scratch;
+  size_t &scratch_bytes;
+  const K *keys_in;
+  K *keys_out;
+  const V *values_in;
+  V *values_out;
+  i64 n;
+  bool is_in_place = false;
+  const K *right_keys = nullptr;
+  const V *right_values = nullptr;
+  i64 right_n = 0;
+
+  bool has_valid_counts() const {
+    return n >= 0 && right_n >= 0 && n + right_n <= (IS_GATHERED<V> ? i64(1) << 32 : i64(1) << 40);
+  }
+
+  // Answers a query for the scratch, or checks the buffers and enqueues the work.
+  template <class Enqueue>
+  cudaError_t run(const Problem &p, Stream stream, size_t own_bytes, Enqueue enqueue) const {
+    ScratchCutter cutter = {
+        reinterpret_cast<void *>(round_up(uintptr_t(scratch), SORTLAB_SCRATCH_ALIGNMENT))};
+    K *key_copy = cutter.take<K>(is_in_place ? n : 0);
+    V *value_copy = cutter.take<V>(is_in_place && HAS_VALUES<V> ? n : 0);
+    u32 *indices = cutter.take<u32>(IS_GATHERED<V> ? p.n : 0);
+    Buffers b = {sizeof b, is_in_place ? key_copy : keys_in, is_in_place ? value_copy : values_in, right_keys,
+                 right_values};
+    b.keys_out = keys_out;
+    b.values_out = IS_GATHERED<V> ? static_cast<void *>(indices) : values_out;
+    b.scratch = cutter.take<char>(i64(own_bytes));
+    b.scratch_bytes = own_bytes;
+
+    // The extra bytes allow any alignment, and keep the size from being 0, for which cudaMalloc gives null.
+    const size_t needed = cutter.used + SORTLAB_SCRATCH_ALIGNMENT;
+    if (!scratch)
+      scratch_bytes = needed;
+    if (!scratch || p.n == 0)
+      return cudaError_t(CallScope::first_refusal().code);
+    if (scratch_bytes < needed || !arrays_are_valid(p, b))
+      return cudaErrorInvalidValue;
+    if (is_in_place)
+      copy_bytes(key_copy, keys_out, n * sizeof(K), stream);
+    if (is_in_place && HAS_VALUES<V>)
+      copy_bytes(value_copy, values_out, n * sizeof(V), stream);
+    enqueue(b, stream);
+    if constexpr (IS_GATHERED<V>) {
+      using Word = typename Opaque<V>::Word;
+      constexpr int THREADS = 256, WORDS = Opaque<V>::WORDS;
+      launch(gather_values<Word, WORDS>, {minimum(ceil_div(p.n * WORDS, THREADS), INT32_MAX), THREADS},
+             stream, indices, static_cast<const Word *>(b.values_in),
+             static_cast<const Word *>(b.right_values), n, reinterpret_cast<Word *>(values_out), p.n);
+    }
+    return cudaError_t(CallScope::first_refusal().code);
+  }
+
+  // Gathered values are checked as if they were the keys of a second call.
+  bool arrays_are_valid(Problem p, Buffers b) const {
+    if (sortlab_check_buffers(&p, &b, SORTLAB_TWO_OUTPUTS, b.scratch_bytes) != SORTLAB_OK)
+      return false;
+    p.key = SORTLAB_USER;
+    p.key_bytes = sizeof(V);
+    p.key_alignment = alignof(V);
+    b.keys_in = b.values_in;
+    b.right_keys = b.right_values;
+    b.keys_out = values_out;
+    return !IS_GATHERED<V> ||
+           sortlab_check_buffers(&p, &b, SORTLAB_TWO_OUTPUTS, b.scratch_bytes) == SORTLAB_OK;
+  }
+
+  template <bool DESCENDING, class By>
+  cudaError_t sort(By by, Stream stream) const {
+    if (!has_valid_counts())
+      return cudaErrorInvalidValue;
+    const CallScope scope;
+    Problem p = problem_of<K, V, By>(SORTLAB_SORT, n);
+    p.descending = DESCENDING;
+    const auto use = [&](size_t bytes, auto enqueue) { return run(p, stream, bytes, enqueue); };
+    if constexpr (std::is_same_v<By, BitRange>) {
+      static_assert(key_type<K>() != SORTLAB_USER, "a range of bits needs keys that are numbers");
+      if (by.begin < 0 || by.begin > by.end || by.end > 8 * int(sizeof(K)))
+        return cudaErrorInvalidValue;
+      p.has_bit_range = by.end - by.begin < 8 * int(sizeof(K));
+      p.begin_bit = by.begin;
+      p.end_bit = by.end;
+    }
+    if (n == 0)
+      return use(0, [](const Buffers &, Stream) {});
+    if constexpr (std::is_same_v<By, BitRange> && IS_FLOAT<K>)
+      if (p.has_bit_range)
+        return by_digits<V>(p, FloatBitsOrder<BitsOf<K>>{Order<BitsOf<K>, Kind::INTEGER>::of(p)}, use);
+    if constexpr (std::is_same_v<By, BitRange> || std::is_same_v<By, Natural>)
+      return with_sort_of_numbers<K, V>(p, use);
+    else if constexpr (DESCENDING)
+      return with_sort_by_comparator<K, V>(p, Reversed<By>{by}, use);
+    else
+      return with_sort_by_comparator<K, V>(p, by, use);
+  }
+
+  template <class By>
+  cudaError_t merge(By by, Stream stream) const {
+    static_assert(!std::is_same_v<By, BitRange>, "a merge takes a comparator, but no range of bits");
+    if (!has_valid_counts())
+      return cudaErrorInvalidValue;
+    const CallScope scope;
+    Problem p = problem_of<K, V, By>(SORTLAB_MERGE, n + right_n);
+    p.left_n = n;
+    const auto merge_in = [&](auto order) {
+      constexpr i64 FUSED_UP_TO = HAS_VALUES<V> ? 2800000 : 4194304; // as in merge/choices.inc
+      const SplitSearch search = p.n <= FUSED_UP_TO ? SplitSearch::FUSED : SplitSearch::OWN_KERNEL;
+      const MergesFor<decltype(order), V> merges = {order};
+      return run(p, stream, merges.scratch_bytes(p, p.n, search), [&](const Buffers &b, Stream) {
+        merges.enqueue(p, b, MergeJob::of(p, b), search, b.scratch, false, stream);
+      });
+    };
+    if constexpr (std::is_same_v<By, Natural>)
+      return merge_in(order_of_numbers<K>(p));
+    else
+      return merge_in(ComparatorOrder<K, By>{by});
+  }
+};
+
+// A literal 0 for the default stream arrives as an integer.
+template <class T = Stream>
+Stream as_stream(T stream = {}) {
+  if constexpr (std::is_integral_v<T>)
+    return reinterpret_cast<Stream>(uintptr_t(stream));
+  else
+    return stream;
+}
+
+// Calls visit(order, stream) for the arguments after a call's count.
+template <class K, class Visit, class First = Stream, class... Rest>
+cudaError_t with_options(Visit visit, First first = {}, Rest... rest) {
+  const auto with_range = [&](auto begin) {
+    const auto ending = [&](int end, auto... stream) {
+      return visit(BitRange{int(begin), end}, as_stream(stream...));
+    };
+    if constexpr (sizeof...(Rest) == 0)
+      return ending(8 * sizeof(K));
+    else
+      return ending(rest...);
+  };
+  if constexpr (std::is_integral_v<First> || std::is_enum_v<First>)
+    return with_range(first);
+  else if constexpr (!std::is_convertible_v<First, Stream>)
+    return visit(first, as_stream(rest...));
+  else if constexpr (key_type<K>() == SORTLAB_USER)
+    return visit(OperatorLess{}, as_stream<Stream>(first, rest...));
+  else
+    return visit(Natural{}, as_stream<Stream>(first, rest...));
+}
+
+template <bool DESCENDING, class K, class V, class... Options>
+cudaError_t sort(Call<K, V> call, Options... options) {
+  return with_options<K>([&](auto by, Stream stream) { return call.template sort<DESCENDING>(by, stream); },
+                         options...);
+}
+
+template <class K, class V, class... Options>
+cudaError_t merge(Call<K, V> call, Options... options) {
+  return with_options<K>([&](auto by, Stream stream) { return call.merge(by, stream); }, options...);
+}
+
+// Stands for the values of a call that has only keys in a cub::DoubleBuffer.
+struct NoValueBuffers {
+  int selector = 0;
+
+  static NoValue *Current() { return nullptr; }
+  static NoValue *Alternate() { return nullptr; }
+};
+
+template <bool DESCENDING, class Keys, class Values, class... Options>
+cudaError_t sort_buffers(void *scratch, size_t &bytes, Keys &keys, Values &&values, i64 n,
+                         Options... options) {
+  using K = std::remove_pointer_t<decltype(keys.Current())>;
+  using V = std::remove_pointer_t<decltype(values.Current())>;
+  const cudaError_t status = sort<DESCENDING>(
+      Call<K, V>{scratch, bytes, keys.Current(), keys.Alternate(), values.Current(), values.Alternate(), n},
+      options...);
+  keys.selector ^= scratch && status == cudaSuccess;
+  values.selector ^= scratch && status == cudaSuccess;
+  return status;
+}
+
+} // namespace
+} // namespace sortlab::typed
