@@ -12,9 +12,15 @@
 
 #define SORTLAB_ABI_VERSION 1
 
-enum { SORTLAB_MOST_KEY_BYTES = 64 };
+enum { SORTLAB_MOST_KEY_BYTES = 64, SORTLAB_MOST_COLUMNS = 16 };
 
-typedef enum sortlab_op { SORTLAB_SORT, SORTLAB_MERGE, SORTLAB_PARTITION, SORTLAB_TOP_K } sortlab_op;
+typedef enum sortlab_op {
+  SORTLAB_SORT,
+  SORTLAB_MERGE,
+  SORTLAB_PARTITION,
+  SORTLAB_TOP_K,
+  SORTLAB_ORDER_BY
+} sortlab_op;
 
 typedef enum sortlab_key {
   SORTLAB_SAME_KEY, // only for the inputs of a merge: the type of the output
@@ -31,7 +37,8 @@ typedef enum sortlab_key {
   SORTLAB_BF16,
   SORTLAB_F32,
   SORTLAB_F64,
-  SORTLAB_USER // a record with a comparator, which only a variant that was built for it serves
+  SORTLAB_USER,  // a record with a comparator, which only a variant that was built for it serves
+  SORTLAB_STRING // only for a column: strings of any length, in the order of their unsigned bytes
 } sortlab_key;
 
 typedef enum sortlab_value {
@@ -68,6 +75,24 @@ enum {
 
 // A segment that is shorter than k fills the rest of its top-k slots with these bytes.
 enum { SORTLAB_FILLER_KEY_BYTE = 0x00, SORTLAB_FILLER_VALUE_BYTE = 0xFF };
+
+// One column of a table, in Arrow's layout. This struct and the next never grow.
+typedef struct sortlab_column {
+  sortlab_key key; // a number, or SORTLAB_STRING
+  bool descending;
+  bool nulls_first;  // in either direction; all nulls tie
+  bool has_validity; // without a bitmap, no row is null
+  bool wide_offsets; // of strings: int64_t, not int32_t
+  int64_t bytes;     // of strings: the length of `data`
+} sortlab_column;
+
+typedef struct sortlab_column_buffers {
+  const void *data;        // n numbers, or the bytes of the strings
+  const uint8_t *validity; // row i is null unless bit i % 8 of byte i / 8 is set
+  // String i has the bytes from offsets[i] up to offsets[i + 1]. They must not fall, and must lie from 0 to
+  // `bytes`.
+  const void *offsets;
+} sortlab_column_buffers;
 
 // What to compute. If rows or n is zero or negative, a run succeeds and writes nothing but a zero count.
 typedef struct sortlab_problem {
@@ -116,6 +141,12 @@ typedef struct sortlab_problem {
   uint32_t seed;
 
   int32_t key_bytes, key_alignment; // of a SORTLAB_USER key
+
+  // Order-by: values_out receives the numbers of the table's n rows, in the stable order of its columns, of
+  // which the first matters most. `value` is SORTLAB_VALUE_INDEX or INDEX64, `rows` is 1, and there are no
+  // keys.
+  int32_t column_count;
+  sortlab_column columns[SORTLAB_MOST_COLUMNS];
 } sortlab_problem;
 
 #define SORTLAB_TALLY_SLOTS 256
@@ -150,6 +181,8 @@ typedef struct sortlab_buffers {
 
   // Null, or SORTLAB_ROUTE_BYTES zeros, over which a call that chooses its way on the device writes its name.
   char *route;
+
+  sortlab_column_buffers columns[SORTLAB_MOST_COLUMNS]; // order-by
 } sortlab_buffers;
 
 enum { SORTLAB_ROUTE_BYTES = 64 };
@@ -157,14 +190,15 @@ enum { SORTLAB_ROUTE_BYTES = 64 };
 // What only the device can find wrong with a call.
 typedef enum sortlab_input_error {
   SORTLAB_INPUT_OK,
-  SORTLAB_BAD_OFFSET,     // it is negative, above n, or below the one before it
-  SORTLAB_UNSORTED_LEFT,  // a key of a merge's left input belongs before the one that it follows
-  SORTLAB_UNSORTED_RIGHT, // the same on the right
-  SORTLAB_BAD_TABLE_INDEX // a key is not below table_entries
+  SORTLAB_BAD_OFFSET,       // it is negative, above n, or below the one before it
+  SORTLAB_UNSORTED_LEFT,    // a key of a merge's left input belongs before the one that it follows
+  SORTLAB_UNSORTED_RIGHT,   // the same on the right
+  SORTLAB_BAD_TABLE_INDEX,  // a key is not below table_entries
+  SORTLAB_BAD_STRING_OFFSET // the position is the index of the offset, plus its column times 2^48
 } sortlab_input_error;
 
 // The word is inverted, so that an atomic maximum keeps the first kind of error at its first position.
-enum { SORTLAB_ERROR_POSITION_BITS = 56 };
+enum { SORTLAB_ERROR_POSITION_BITS = 56, SORTLAB_ERROR_COLUMN_SHIFT = 48 };
 
 static inline sortlab_input_error sortlab_error_kind(uint64_t word) {
   return (sortlab_input_error)(word ? ~word >> SORTLAB_ERROR_POSITION_BITS : 0);
@@ -219,8 +253,9 @@ enum {
   // The habits of code that was written for another caller. Results record them.
   SORTLAB_DEFAULT_STREAM = 1024, // it works on the legacy default stream, and so is timed on that
   SORTLAB_ALLOCATES = 2048,
-  SORTLAB_WAITS = 4096,  // the host waits for the GPU within the call
-  SORTLAB_ANY_KEY = 8192 // its keys meet only the order's comparator, so it can be built for a user's key
+  SORTLAB_WAITS = 4096,   // the host waits for the GPU within the call
+  SORTLAB_ANY_KEY = 8192, // its keys meet only the order's comparator, so it can be built for a user's key
+  SORTLAB_WAITS_FOR_STRINGS = 16384 // if a column has strings, SORTLAB_WAITS replaces SORTLAB_CAPTURABLE
 };
 
 // In every order -0 ties with +0, and key bits come out unchanged.
@@ -274,7 +309,7 @@ extern "C" {
 #endif
 // What libsortlab offers a program: stable, for every key and value type, and the fastest of ours.
 extern const sortlab_variant sortlab_sort_auto, sortlab_merge_auto, sortlab_partition_auto,
-    sortlab_top_k_auto;
+    sortlab_top_k_auto, sortlab_order_by_auto;
 
 // CUDA loads a kernel when it is first launched, and waits for the GPU to do so. This loads all of the
 // library's kernels for the current device, so that no later call waits. It returns a cudaError_t.
@@ -283,9 +318,9 @@ int sortlab_load_kernels(void);
 }
 #endif
 
-// 0 for SORTLAB_USER, whose size only a problem gives.
+// 0 for the types that have no fixed size.
 static inline int sortlab_key_bytes(sortlab_key key) {
-  static const int bytes[] = {0, 1, 1, 2, 2, 4, 4, 8, 8, 16, 2, 2, 4, 8, 0};
+  static const int bytes[] = {0, 1, 1, 2, 2, 4, 4, 8, 8, 16, 2, 2, 4, 8, 0, 0};
   return bytes[key];
 }
 
@@ -327,6 +362,13 @@ static inline int64_t sortlab_items(const sortlab_problem *problem) {
 
 static inline bool sortlab_is_segmented(const sortlab_problem *problem) {
   return (problem->features & SORTLAB_SEGMENTED) != 0;
+}
+
+static inline bool sortlab_has_strings(const sortlab_problem *problem) {
+  for (int i = 0; i < problem->column_count && i < SORTLAB_MOST_COLUMNS; ++i)
+    if (problem->columns[i].key == SORTLAB_STRING)
+      return true;
+  return false;
 }
 
 // The number of rows, or of segments.

@@ -5,7 +5,7 @@ set -eu
 name=$1 op=$2 home=$(dirname "$0")/..
 refuse() { echo "new-variant: $1" >&2; exit 2; }
 
-case $op in */*) false ;; *) [ -f "$home/templates/$op.cu" ] ;; esac || refuse "OP must be sort, merge, partition or top_k, not '$op'"
+case $op in */*) false ;; *) [ -f "$home/templates/$op.cu" ] ;; esac || refuse "OP must be sort, merge, partition, top_k or order_by, not '$op'"
 template=$home/templates/$op.cu
 [ "${WRAP:-0}" = 0 ] || template=$home/templates/wrap/$op.cu
 [ -f "$template" ] || refuse "WRAP=1 has templates for sort and top_k, and none for $op"

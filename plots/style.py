@@ -62,6 +62,8 @@ STYLES = {
     "warp_select": Style(GREEN, "^"),
     "full_sort": Style(OLIVE, "v"),
     "cub_radix_words": Style(RED, "X", "--"),
+    "cub_comparator": Style(RED, "X", "--"),
+    "cub_packed_words": Style(PINK, "h", "--"),
     "cub_top_k": Style(RED, "X", "--"),
     "cub_batched_top_k": Style(PINK, "h", "--"),
     "torch_topk": Style(WINE, "d", "--"),

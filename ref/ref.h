@@ -45,6 +45,26 @@ void ref_sort_radix(const ref_order *order, ref_items items, ref_items spare, in
 // Stable merge: on a tie the left item goes first.
 void ref_merge(const ref_order *order, ref_items left, ref_items right, ref_items out);
 
+// A column of a table. One of strings has offsets, and uses only the direction of its order.
+typedef struct ref_column {
+  ref_order order;
+  bool nulls_first;
+  const uint8_t *data, *validity; // `validity` may be null
+  const void *offsets;
+  int offset_width; // 0 for numbers
+} ref_column;
+
+typedef struct ref_table {
+  const ref_column *columns;
+  int count;
+} ref_table;
+
+bool ref_is_null(const ref_column *column, int64_t row);
+// Sets `length`, and returns the first byte.
+const uint8_t *ref_string(const ref_column *column, int64_t row, int64_t *length);
+// The order of row numbers of this width. The table must outlive it.
+ref_order ref_row_order(const ref_table *table, int width);
+
 // Converts keys to a type that holds all their values.
 void ref_widen(const ref_order *from, const void *keys, const ref_order *to, void *out, int64_t count);
 

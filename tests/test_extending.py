@@ -13,13 +13,13 @@ ANOTHER_ABI = "#include <sortlab.h>\n#undef SORTLAB_ABI_VERSION\n#define SORTLAB
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("op", ["sort", "merge", "partition", "top_k"])
+@pytest.mark.parametrize("op", ["sort", "merge", "partition", "top_k", "order_by"])
 def test_a_new_variant_conforms_counts_and_joins_an_experiment(prefix, tmp_path, op):
     outside(prefix, tmp_path, "new-variant", "NAME=mine", f"OP={op}")
     outside(prefix, tmp_path, "mine.emu.so")
     installed = Sortlab(prefix / "bin", "emu", tmp_path)
     assert " 0 failed" in installed("verify --load mine.emu.so --variant mine --effort 0.05").stdout
-    (tmp_path / "own.ini").write_text("[all]\nop = sort, merge, partition, top_k\nvariant = auto\nn = 8\n")
+    (tmp_path / "own.ini").write_text("[all]\nop = sort, merge, partition, top_k, order_by\nvariant = auto\nn = 8\n")
     installed("experiment own.ini --load mine.emu.so --variant mine --out out")
     (row,) = (row for row in read_rows(tmp_path / "out") if row["variant"] == "mine")
     assert row["op"] == op and bool(row["comparisons"]) == (op != "partition")

@@ -10,7 +10,8 @@ pytestmark = pytest.mark.slow
 SOURCES = "".join(path.read_text() for path in sorted((ROOT / "tests/subtle").glob("*.cu")))
 OPERATIONS = {name: op for op, name in re.findall(r"^SORTLAB_VARIANT\(\s*(\w+),\s*(\w+)\)", SOURCES, re.M)}
 BASELINES = [
-    f"right_{kind}" for kind in "sort merge partition segments top_k if_unordered if_unstable".split()
+    f"right_{kind}"
+    for kind in "sort merge partition segments top_k order_by if_unordered if_unstable".split()
 ]
 FAULTS = [name for name in OPERATIONS if name not in BASELINES]
 # These ask for a launch that CUDA refuses, so they have no output to be wrong.

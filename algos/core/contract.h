@@ -28,6 +28,13 @@ static inline sortlab_buffers sortlab_read_buffers(const sortlab_buffers *given)
   return buffers;
 }
 
+typedef enum sortlab_column_part {
+  SORTLAB_COLUMN_DATA,
+  SORTLAB_COLUMN_VALIDITY,
+  SORTLAB_COLUMN_OFFSETS,
+  SORTLAB_COLUMN_PARTS
+} sortlab_column_part;
+
 // The arrays of sortlab_buffers: the inputs, then the outputs.
 typedef enum sortlab_role {
   SORTLAB_KEYS_IN,
@@ -37,7 +44,8 @@ typedef enum sortlab_role {
   SORTLAB_FLAGS,
   SORTLAB_TABLE,
   SORTLAB_OFFSETS,
-  SORTLAB_KEYS_OUT,
+  SORTLAB_FIRST_COLUMN, // each column has a role for each sortlab_column_part
+  SORTLAB_KEYS_OUT = SORTLAB_FIRST_COLUMN + SORTLAB_COLUMN_PARTS * SORTLAB_MOST_COLUMNS,
   SORTLAB_VALUES_OUT,
   SORTLAB_REJECTED_KEYS,
   SORTLAB_REJECTED_VALUES,
@@ -46,9 +54,20 @@ typedef enum sortlab_role {
   SORTLAB_FIRST_OUTPUT = SORTLAB_KEYS_OUT
 } sortlab_role;
 
+static inline sortlab_role sortlab_column_role(int column, sortlab_column_part part) {
+  return (sortlab_role)(SORTLAB_FIRST_COLUMN + SORTLAB_COLUMN_PARTS * column + part);
+}
+
+// For loops over the roles. It passes over those of the columns that the problem lacks.
+static inline sortlab_role sortlab_next_role(const sortlab_problem *p, sortlab_role role) {
+  const sortlab_role next = (sortlab_role)(role + 1);
+  return next == sortlab_column_role(p->column_count, SORTLAB_COLUMN_DATA) ? SORTLAB_FIRST_OUTPUT : next;
+}
+
 typedef enum sortlab_content {
   SORTLAB_HOLDS_KEYS,
   SORTLAB_HOLDS_VALUES,
+  SORTLAB_HOLDS_COLUMN,
   SORTLAB_HOLDS_INTEGERS // flags, table entries, offsets or a count
 } sortlab_content;
 
@@ -60,6 +79,10 @@ typedef struct sortlab_role_info {
 
 static inline const sortlab_role_info *sortlab_about(sortlab_role role) {
 #define SORTLAB_FIELD(name) offsetof(sortlab_buffers, name), #name
+#define SORTLAB_PART(i, name)                                                                                \
+  { SORTLAB_FIELD(columns[i].name), "the " #name " of column " #i, SORTLAB_HOLDS_COLUMN }
+#define SORTLAB_COLUMN(i) SORTLAB_PART(i, data), SORTLAB_PART(i, validity), SORTLAB_PART(i, offsets)
+#define SORTLAB_COLUMNS(a, b, c, d) SORTLAB_COLUMN(a), SORTLAB_COLUMN(b), SORTLAB_COLUMN(c), SORTLAB_COLUMN(d)
   static const sortlab_role_info roles[SORTLAB_ROLE_COUNT] = {
       {SORTLAB_FIELD(keys_in), "the input keys", SORTLAB_HOLDS_KEYS},
       {SORTLAB_FIELD(values_in), "the input values", SORTLAB_HOLDS_VALUES},
@@ -68,11 +91,18 @@ static inline const sortlab_role_info *sortlab_about(sortlab_role role) {
       {SORTLAB_FIELD(flags), "the flags", SORTLAB_HOLDS_INTEGERS},
       {SORTLAB_FIELD(table), "the table", SORTLAB_HOLDS_INTEGERS},
       {SORTLAB_FIELD(offsets), "the offsets", SORTLAB_HOLDS_INTEGERS},
+      SORTLAB_COLUMNS(0, 1, 2, 3),
+      SORTLAB_COLUMNS(4, 5, 6, 7),
+      SORTLAB_COLUMNS(8, 9, 10, 11),
+      SORTLAB_COLUMNS(12, 13, 14, 15),
       {SORTLAB_FIELD(keys_out), "the keys", SORTLAB_HOLDS_KEYS},
       {SORTLAB_FIELD(values_out), "the values", SORTLAB_HOLDS_VALUES},
       {SORTLAB_FIELD(rejected_keys), "the rejected keys", SORTLAB_HOLDS_KEYS},
       {SORTLAB_FIELD(rejected_values), "the rejected values", SORTLAB_HOLDS_VALUES},
       {SORTLAB_FIELD(selected_count), "the selected count", SORTLAB_HOLDS_INTEGERS}};
+#undef SORTLAB_COLUMNS
+#undef SORTLAB_COLUMN
+#undef SORTLAB_PART
 #undef SORTLAB_FIELD
   return &roles[role];
 }
@@ -109,8 +139,28 @@ static inline sortlab_array sortlab_array_of_values(int64_t count, int width, bo
   return values;
 }
 
+static inline sortlab_array sortlab_describe_column(const sortlab_problem *p, sortlab_role role) {
+  const int index = (role - SORTLAB_FIRST_COLUMN) / SORTLAB_COLUMN_PARTS;
+  const sortlab_column *column = &p->columns[index];
+  const bool exists = p->op == SORTLAB_ORDER_BY && index < p->column_count,
+             has_strings = exists && column->key == SORTLAB_STRING;
+  const int64_t n = sortlab_items(p);
+  switch ((role - SORTLAB_FIRST_COLUMN) % SORTLAB_COLUMN_PARTS) {
+  case SORTLAB_COLUMN_DATA:
+    return sortlab_array_of_keys(p, has_strings ? column->bytes : n, has_strings ? SORTLAB_U8 : column->key,
+                                 exists);
+  case SORTLAB_COLUMN_VALIDITY:
+    return sortlab_array_of_keys(p, (n + 7) / 8, SORTLAB_U8, exists && column->has_validity);
+  default:
+    return sortlab_array_of_keys(p, n + 1, column->wide_offsets ? SORTLAB_I64 : SORTLAB_I32, has_strings);
+  }
+}
+
 static inline sortlab_array sortlab_describe(const sortlab_problem *p, sortlab_layout layout,
                                              sortlab_role role) {
+  if (role >= SORTLAB_FIRST_COLUMN && role < SORTLAB_FIRST_OUTPUT)
+    return sortlab_describe_column(p, role);
+  const bool has_keys = p->op != SORTLAB_ORDER_BY;
   const bool merge = p->op == SORTLAB_MERGE, partition = p->op == SORTLAB_PARTITION;
   const bool has_front = layout != SORTLAB_IN_PLACE && p->discard != SORTLAB_DISCARD_SELECTED;
   const bool has_rejected =
@@ -118,7 +168,7 @@ static inline sortlab_array sortlab_describe(const sortlab_problem *p, sortlab_l
   const int64_t items = sortlab_items(p), outputs = sortlab_output_items(p);
   const sortlab_side side = sortlab_input_side(p, role == SORTLAB_RIGHT_KEYS || role == SORTLAB_RIGHT_VALUES);
   switch (role) {
-  case SORTLAB_KEYS_IN: return sortlab_array_of_keys(p, side.count, side.key, true);
+  case SORTLAB_KEYS_IN: return sortlab_array_of_keys(p, side.count, side.key, has_keys);
   case SORTLAB_VALUES_IN: return sortlab_array_of_values(side.count, side.value_bytes, true);
   case SORTLAB_RIGHT_KEYS: return sortlab_array_of_keys(p, side.count, side.key, merge);
   case SORTLAB_RIGHT_VALUES: return sortlab_array_of_values(side.count, side.value_bytes, merge);
@@ -130,7 +180,8 @@ static inline sortlab_array sortlab_describe(const sortlab_problem *p, sortlab_l
     return sortlab_array_of_keys(p, p->segments + 1, p->wide_offsets ? SORTLAB_I64 : SORTLAB_I32,
                                  sortlab_is_segmented(p));
   case SORTLAB_KEYS_OUT:
-    return sortlab_array_of_keys(p, outputs, p->key, has_front && p->discard != SORTLAB_DISCARD_KEYS);
+    return sortlab_array_of_keys(p, outputs, p->key,
+                                 has_keys && has_front && p->discard != SORTLAB_DISCARD_KEYS);
   case SORTLAB_VALUES_OUT:
     return sortlab_array_of_values(outputs, sortlab_value_bytes(p),
                                    has_front && p->discard != SORTLAB_DISCARD_VALUES);
@@ -162,14 +213,15 @@ static inline bool sortlab_buffers_are_valid(const sortlab_problem *p, const sor
   struct {
     uintptr_t begin, end;
     bool written;
-  } used[SORTLAB_ROLE_COUNT + 1] = {
-      {(uintptr_t)buffers->scratch, (uintptr_t)buffers->scratch + scratch_bytes, true}};
+  } used[SORTLAB_ROLE_COUNT + 1];
+  used[0].begin = (uintptr_t)buffers->scratch;
+  used[0].end = used[0].begin + scratch_bytes;
+  used[0].written = true;
   int count = scratch_bytes > 0;
   if ((uintptr_t)buffers->error % sizeof(uint64_t) != 0 ||
       (p->comparator == SORTLAB_COMPARE_TABLE && p->table_entries <= 0))
     return false;
-  for (int i = 0; i < SORTLAB_ROLE_COUNT; ++i) {
-    const sortlab_role role = (sortlab_role)i;
+  for (sortlab_role role = SORTLAB_KEYS_IN; role < SORTLAB_ROLE_COUNT; role = sortlab_next_role(p, role)) {
     const sortlab_array items = sortlab_describe(p, layout, role);
     if (items.count == 0 || items.width == 0)
       continue;
@@ -198,10 +250,20 @@ static inline bool sortlab_is_empty(const sortlab_problem *p) {
   return sortlab_ranges(p) == 0 || (p->op == SORTLAB_TOP_K ? sortlab_top_k_slots(p) : p->n) == 0;
 }
 
+static inline bool sortlab_table_is_valid(const sortlab_problem *p) {
+  bool is_valid = 0 < p->column_count && p->column_count <= SORTLAB_MOST_COLUMNS &&
+                  (uint32_t)p->key <= SORTLAB_F64 && !p->descending &&
+                  (p->value == SORTLAB_VALUE_INDEX || p->value == SORTLAB_VALUE_INDEX64);
+  for (const sortlab_column *c = p->columns; is_valid && c < p->columns + p->column_count; ++c)
+    is_valid = c->key == SORTLAB_STRING ? c->bytes >= 0 : c->key >= SORTLAB_I8 && c->key <= SORTLAB_F64;
+  return is_valid;
+}
+
 // Whether the types are ones that sortlab.h defines.
 static inline bool sortlab_types_are_known(const sortlab_problem *p) {
   const bool is_known_key =
-      p->key == SORTLAB_USER
+      p->op == SORTLAB_ORDER_BY ? sortlab_table_is_valid(p)
+      : p->key == SORTLAB_USER
           ? 0 < p->key_alignment && p->key_alignment <= p->key_bytes && p->key_bytes <= SORTLAB_MOST_KEY_BYTES
           : p->key >= SORTLAB_I8 && p->key <= SORTLAB_F64;
   return is_known_key && (uint32_t)p->value <= SORTLAB_VALUE_RECORD &&

@@ -148,4 +148,11 @@ inline void copy_bytes(void *to, const void *from, size_t bytes, Stream stream) 
     accepted(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream));
 }
 
+// Waits for the stream. Returns whether `to` has been set.
+template <class T>
+bool read_back(T &to, const T *from, Stream stream) {
+  return may_enqueue() && accepted(cudaMemcpyAsync(&to, from, sizeof to, cudaMemcpyDeviceToHost, stream)) &&
+         accepted(cudaStreamSynchronize(stream));
+}
+
 } // namespace sortlab

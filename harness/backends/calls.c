@@ -13,8 +13,8 @@ static script_problem for_script(const sortlab_problem *p) {
 static bool script_supports(const script *peer, const sortlab_problem *p) {
   const script_problem seen = for_script(p);
   const bool converts = p->left_key || p->right_key || p->left_value || p->right_value;
-  return !p->has_bit_range && !p->comparator && !p->discard && !converts &&
-         peer->supports(peer->context, &seen);
+  return p->key != SORTLAB_USER && p->column_count == 0 && !p->has_bit_range && !p->comparator &&
+         !p->discard && !converts && peer->supports(peer->context, &seen);
 }
 
 bool call_supports(const registry_entry *entry, sortlab_problem problem) {

@@ -14,17 +14,25 @@ csv_reader csv_open(file_view file, char delimiter) {
                       .delimiter = delimiter,
                       .next_line = 1,
                       .where = {file.path},
-                      .cells = array_new(MAX_CELLS, sizeof(char *)).data,
+                      .cells = array_new(MAX_CELLS + 1, sizeof(char *)).data,
                       .chars = array_new(MAX_LINE_BYTES + 2, 1).data};
+}
+
+csv_reader csv_open_exact(file_view file, char delimiter) {
+  csv_reader r = csv_open(file, delimiter);
+  free(r.chars);
+  r.chars = allocate_zeroed(file.bytes + 2, 1);
+  r.is_exact = true;
+  return r;
 }
 
 // The next character, with each kind of line end as \n and a no-break space as a space.
 static char take(csv_reader *r) {
   const char c = *r->next++;
   const bool more = r->next < r->end;
-  if (c == '\0')
+  if (c == '\0' && (!r->is_exact || r->next_line == 1))
     fail_at(r->where, "this is not UTF-8 text: it holds NUL bytes, as UTF-16 and binary files do");
-  if (c == '\xC2' && more && *r->next == '\xA0') {
+  if (c == '\xC2' && !r->is_exact && more && *r->next == '\xA0') {
     ++r->next;
     return ' ';
   }
@@ -39,10 +47,10 @@ static char *end_cell(csv_reader *r, char *start, char *to) {
   if (r->count == MAX_CELLS)
     fail_at(r->where, "the line has more than the limit of %d cells", MAX_CELLS);
   *to = '\0';
-  start = trim(start);
+  start = r->is_exact ? start : trim(start);
   if (*start || r->delimiter != ' ')
     r->cells[r->count++] = start;
-  return to + 1;
+  return r->cells[r->count] = to + 1;
 }
 
 // Returns whether the record is one quoted cell, which is how a lone empty cell differs from a blank line.
@@ -53,7 +61,7 @@ static bool read_record(csv_reader *r) {
   r->count = 0;
   r->terminated = r->after_hash = r->starts_quoted = false;
   while (r->next < r->end && !r->terminated) {
-    if (to - r->chars > MAX_LINE_BYTES)
+    if (to - r->chars > MAX_LINE_BYTES && !r->is_exact)
       fail_at(r->where, "the line is longer than the limit of %d bytes%s", MAX_LINE_BYTES,
               quoted ? "; is a quote left open?" : "");
     const char c = take(r);
@@ -62,6 +70,7 @@ static bool read_record(csv_reader *r) {
       *to++ = take(r);
     } else if (c == '"' && (quoted || blank)) {
       quoted = !quoted;
+      to = quoted && r->is_exact ? start : to;
       r->starts_quoted |= r->count == 0;
       blank = false;
     } else if (c == '\n' && (!quoted || r->after_hash)) {
@@ -74,13 +83,15 @@ static bool read_record(csv_reader *r) {
       blank &= c == ' ';
     }
   }
+  if (quoted && r->is_exact)
+    fail_at(r->where, "a quote is left open");
   end_cell(r, start, to);
   return r->count == 1 && !blank && !*r->cells[0] && to == start;
 }
 
 bool csv_next(csv_reader *r) {
   while (r->next < r->end)
-    if (read_record(r) || r->count > 1 || (r->count == 1 && *r->cells[0]))
+    if (read_record(r) || r->is_exact || r->count > 1 || (r->count == 1 && *r->cells[0]))
       return true;
   return false;
 }

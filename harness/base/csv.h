@@ -11,6 +11,7 @@ typedef struct csv_reader {
   const char *next, *end;
   char delimiter;    // a space stands for any run of spaces
   bool has_comments; // a record that starts with # then ends with its line, whatever quotes it holds
+  bool is_exact;     // see csv_open_exact
   int next_line;
   // The latest record.
   origin where;
@@ -23,6 +24,14 @@ typedef struct csv_reader {
 
 // Skips a byte-order mark. The file must outlive the reader.
 csv_reader csv_open(file_view file, char delimiter);
+
+// For cells whose every byte counts. They keep their spaces, may hold zero bytes and have any length, and a
+// blank line is a record. csv_cell_length gives the length of each.
+csv_reader csv_open_exact(file_view file, char delimiter);
+
+static inline size_t csv_cell_length(const csv_reader *reader, int cell) {
+  return (size_t)(reader->cells[cell + 1] - reader->cells[cell] - 1);
+}
 
 // Reads the next record, passing over blank lines. Cells come unquoted, and without the spaces around them.
 bool csv_next(csv_reader *reader);

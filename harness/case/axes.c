@@ -36,9 +36,16 @@ static const name_parameter LENGTH_PARAMETERS[LENGTHS_COUNT] = {
     [LENGTHS_RMAT] = {"the mean degree", 1, 16, 1e6, .is_whole = true},
     [LENGTHS_ONE_LONG] = {"the greatest length of the short segments", 1, 64, 1e12, .is_whole = true},
     [LENGTHS_MOSTLY_EMPTY] = {"the per cent that are empty", 0, 90, 99.9}};
+static const name_parameter TEXT_PARAMETERS[TEXT_COUNT] = {
+    [TEXT_BYTES] = {"the greatest length", 0, 12, 1e6, .is_whole = true},
+    [TEXT_PREFIX] = {"the length of the common prefix", 0, 100, 1e6, .is_whole = true},
+    [TEXT_ONE_LONG] = {"the length of the long string", 1, 1e6, 1e12, .is_whole = true},
+    [TEXT_WORDS] = {"the greatest length", 1, 43, 1e6, .is_whole = true}};
 static const char *const STORED_VALUES[] = {"same", "u32", "u64", NULL};
 
 static bool is_generated(const test_case *c) { return !c->data; }
+static bool has_one_key_type(const test_case *c) { return !c->data || !c->data->options.order_by; }
+static bool has_strings(const test_case *c) { return c->at[AXIS_STRINGS] > STRINGS_NONE; }
 static bool has_one_source(const test_case *c) { return !c->data || c->data->file_count == 1; }
 static bool has_wide_values(const test_case *c) { return c->at[AXIS_VALUE] == SORTLAB_VALUE_U64; }
 static bool has_counter(const test_case *c) { return c->at[AXIS_VALUE] == SORTLAB_VALUE_COUNTER; }
@@ -78,8 +85,8 @@ static int64_t fit_bits(int64_t range, const test_case *c) {
 const axis_info AXES[AXIS_COUNT] = {
     [AXIS_OP] = {"op", "op", "the operation", .names = OPERATION_NAMES, FIELD(op)},
     [AXIS_KEY] = {"key", "key", "the key type", .fallback = SORTLAB_U32, .lowest = SORTLAB_I8,
-                  .names = KEY_NAMES, .level_count = SORTLAB_USER, FIELD(key), .place = place_key,
-                  .varies_freely = true},
+                  .names = KEY_NAMES, .level_count = SORTLAB_USER, .applies = has_one_key_type, FIELD(key),
+                  .place = place_key, .varies_freely = true},
     [AXIS_VALUE] = {"value", "value", "what travels with each key",
                     NAMES("none", "u32", "u64", "index", "index64", "counter", "record"), FIELD(value),
                     .varies_freely = true},
@@ -90,7 +97,7 @@ const axis_info AXES[AXIS_COUNT] = {
                    .parameters = DISTRIBUTION_PARAMETERS, .applies = is_generated,
                    .level_count = DIST_FIRST_MODEL},
     [AXIS_ORDER] = {"order", "order", "the direction", NAMES("asc", "desc"), .is_optional = true,
-                    FIELD(descending), .varies_freely = true},
+                    .applies = has_one_key_type, FIELD(descending), .varies_freely = true},
     [AXIS_BITS] = {"bits", "bits", "sort integers by bits B:E alone", SYNTAX_BITS, .is_optional = true,
                    .place = place_bits,
                    LEVELS(ALL_BITS, BIT_RANGE(0, 32), BIT_RANGE(0, 13), BIT_RANGE(8, 32), BIT_RANGE(5, 27),
@@ -148,6 +155,29 @@ const axis_info AXES[AXIS_COUNT] = {
                       NAMES("all", "keys_in", "values_in", "right_keys", "right_values", "flags", "table",
                             "offsets", "keys_out", "values_out", "rejected_keys", "rejected_values"),
                       .applies = is_misaligned, .level_count = 1},
+    [AXIS_COLUMNS] = {"columns", "columns", "order_by: how many columns the table has",
+                      COUNT(1, 3, SORTLAB_MOST_COLUMNS), .is_optional = true, .applies = is_generated,
+                      LEVELS(1, 2, 3, 6, SORTLAB_MOST_COLUMNS), .varies_freely = true},
+    [AXIS_SCHEMA] = {"schema", "schema",
+                     "order_by: whether later columns are like the first, or drawn by --seed",
+                     NAMES("same", "mixed", "lineitem"), .is_optional = true, .applies = is_generated,
+                     LEVELS(SCHEMA_SAME, SCHEMA_MIXED), .varies_freely = true},
+    [AXIS_STRINGS] = {"strings", "strings", "order_by: which columns hold strings",
+                      NAMES("none", "first", "last", "all"), .is_optional = true, .applies = is_generated,
+                      .varies_freely = true},
+    [AXIS_TEXT] = {"text", "text", "--strings: what they are like",
+                   NAMES("bytes", "prefix", "one_long", "words"), .parameters = TEXT_PARAMETERS,
+                   .applies = has_strings,
+                   LEVELS(TEXT_BYTES, WITH_PARAMETER(TEXT_BYTES, 2), WITH_PARAMETER(TEXT_PREFIX, 30),
+                          WITH_PARAMETER(TEXT_ONE_LONG, 700), WITH_PARAMETER(TEXT_WORDS, 20)),
+                   .varies_freely = true},
+    [AXIS_NULLS] = {"nulls", "nulls", "order_by: per cent of the cells that are null", SYNTAX_PERCENT,
+                    .is_optional = true, .applies = is_generated, LEVELS(0, 5 * PERCENT, WHOLE_SHARE / 2),
+                    .varies_freely = true},
+    [AXIS_TIES] = {"ties", "ties",
+                   "order_by: per cent of the rows that share their leading cells with others",
+                   SYNTAX_PERCENT, .is_optional = true, .applies = is_generated,
+                   LEVELS(0, WHOLE_SHARE / 2, WHOLE_SHARE), .varies_freely = true},
     [AXIS_MODE] = {"mode", "mode", "time one launch, or many in a graph", NAMES("cold", "graph"),
                    LEVELS(MODE_COLD)},
 };

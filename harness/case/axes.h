@@ -5,9 +5,9 @@
 #include "case/distribution.h"
 #include "case/lengths.h"
 #include "case/recipe.h"
+#include "core/contract.h"
 #include "data/dataset.h"
 #include "data/offsets_file.h"
-#include "sortlab.h"
 
 // Whether an axis applies may depend only on the axes before it.
 typedef enum axis {
@@ -38,11 +38,23 @@ typedef enum axis {
   AXIS_OVERLAP,
   AXIS_MISALIGN,
   AXIS_SHIFTED,
+  AXIS_COLUMNS,
+  AXIS_SCHEMA,
+  AXIS_STRINGS,
+  AXIS_TEXT,
+  AXIS_NULLS,
+  AXIS_TIES,
   AXIS_MODE,
   AXIS_COUNT
 } axis;
 
-enum { SHIFT_ALL }; // the other values of --shifted are 1 + a sortlab_role
+enum { SHIFT_ALL }; // the other values of --shifted each name a role
+static inline int64_t shift_of(sortlab_role role) {
+  return 1 + (role < SORTLAB_FIRST_OUTPUT ? role : role - SORTLAB_FIRST_OUTPUT + SORTLAB_FIRST_COLUMN);
+}
+enum { SCHEMA_SAME, SCHEMA_MIXED, SCHEMA_LINEITEM };
+enum { STRINGS_NONE, STRINGS_FIRST, STRINGS_LAST, STRINGS_ALL };
+enum { TEXT_BYTES, TEXT_PREFIX, TEXT_ONE_LONG, TEXT_WORDS, TEXT_COUNT };
 enum { OVERLAP_FULL, OVERLAP_LEFT_FIRST, OVERLAP_RIGHT_FIRST };
 typedef enum timing_mode { MODE_COLD, MODE_GRAPH } timing_mode;
 

@@ -15,6 +15,8 @@ int64_t case_value(const test_case *c, axis which) {
 }
 
 static const char *dataset_conflict(const test_case *c) {
+  if (case_operation(c)->takes_table != (c->data->options.order_by != NULL))
+    return "with --input, --op order_by and --order-by COLUMN,... go together";
   if (c->data->file_count > case_operation(c)->sides)
     return "only a merge takes --input twice";
   return case_items(c) > dataset_items(c->data) ? "rows times n is more than the input file holds" : NULL;
@@ -26,7 +28,7 @@ const char *case_conflict(const test_case *c) {
   const operation *op = case_operation(c);
   const sortlab_problem p = case_problem(c);
   if (!op->has_rows && p.rows != 1)
-    return "a merge or partition has exactly one row";
+    return "a merge, partition or order_by has --rows 1, and --n gives its size";
   if (p.value == SORTLAB_VALUE_INDEX && p.n > (int64_t)1 << 32)
     return "--value index is 32 bits wide; above 2^32 items use index64";
   if (p.record_bytes % 4 != 0)

@@ -24,6 +24,7 @@ typedef struct operation {
   bool has_rows;     // or else exactly one
   int sides;         // how many arrays of keys it takes
   bool takes_sorted; // each side is in order already
+  bool takes_table;  // of columns, in place of keys; its values are then the usual ones by default
   bool has_layouts;  // its variants declare a sortlab_layout
   // Null, or fills in what no axis puts into the problem by itself.
   void (*complete_problem)(const test_case *c, sortlab_problem *p);
@@ -41,6 +42,11 @@ typedef struct operation {
   // items of the keys and values that changed, or none if it cannot follow the edit.
   struct item_range (*follow_edit)(const struct input *in, struct key_edit edit, sortlab_layout layout,
                                    struct answer *a);
+  // Null if its input is keys, which key_edit.h and other_input.h can change. Otherwise it makes a small
+  // change that the seed picks, and the same change to each of so many answers.
+  void (*vary)(struct input *in, uint64_t seed, struct answer *const *answers, int count);
+  // Null if its input is keys. Otherwise it shows a small input to people.
+  void (*show_input)(text *to, const struct input *in);
   // Null if only the reference's answer is right. Otherwise it judges the output of a variant that is
   // unstable or unordered, and returns the start of the first stretch that its promises do not explain, or
   // -1.

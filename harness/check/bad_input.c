@@ -7,12 +7,21 @@
 #include <inttypes.h>
 
 static void add_report(text *to, uint64_t word) {
-  static const char *const kinds[] = {"nothing", "a bad offset", "an unsorted left key",
-                                      "an unsorted right key", "a key beyond the table"};
+  static const char *const kinds[] = {"nothing",
+                                      "a bad offset",
+                                      "an unsorted left key",
+                                      "an unsorted right key",
+                                      "a key beyond the table",
+                                      "a bad offset of a string"};
   const sortlab_input_error kind = sortlab_error_kind(word);
   text_add(to, "%s", (unsigned)kind < COUNT_OF(kinds) ? kinds[kind] : "an unknown error");
-  if (word)
-    text_add(to, " at position %" PRId64, sortlab_error_position(word));
+  const int64_t position = sortlab_error_position(word),
+                column_unit = (int64_t)1 << SORTLAB_ERROR_COLUMN_SHIFT;
+  if (kind == SORTLAB_BAD_STRING_OFFSET)
+    text_add(to, " at position %" PRId64 " of column %" PRId64, position % column_unit,
+             position / column_unit);
+  else if (word)
+    text_add(to, " at position %" PRId64, position);
 }
 
 // Returns the error word. Segments that overlap race for their outputs, which are undefined then anyway.

@@ -51,7 +51,7 @@ void conduct_collect(trial *t) {
 }
 
 static bool judge_habits(trial *t) {
-  const uint32_t promises = t->who->promises;
+  const uint32_t promises = t->promises;
   if (t->habits & SORTLAB_WAITS && promises & (SORTLAB_CAPTURABLE | SORTLAB_NEVER_WAITS))
     return trial_fail(t, TRIAL_WRONG,
                       "it waits for the GPU, against its promises; a wrapper declares SORTLAB_WAITS");

@@ -145,8 +145,25 @@ static bool edit_draw(const workspace *w, drawn_input *d) {
   return edited > 0;
 }
 
+// The same by the operation's own means. What changed is not known here, so everything is uploaded again.
+static bool vary_draw(const workspace *w, drawn_input *d) {
+  answer *answers[ANSWER_FORMS];
+  for (int i = 0; i < d->expectation_count; ++i)
+    answers[i] = &d->expectations[i].host;
+  OPERATIONS[w->problem.op]->vary(&d->in, (uint64_t)++d->edits + MOST_EDITS * (uint64_t)w->seen.count,
+                                  answers, d->expectation_count);
+  for (sortlab_role role = 0; role < SORTLAB_FIRST_OUTPUT; ++role)
+    upload_range(w->on, d->pristine[role], d->in.arrays[role], (item_range){0, d->in.arrays[role].count});
+  for (expectation *e = d->expectations; e < d->expectations + d->expectation_count; ++e)
+    for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_ROLE_COUNT; ++role)
+      upload_range(w->on, e->on_device[role], e->host.arrays[role],
+                   (item_range){0, e->host.arrays[role].count});
+  return true;
+}
+
 static bool is_edited_above(const workspace *w, int64_t items) {
-  return OPERATIONS[w->problem.op]->follow_edit && sortlab_items(&w->problem) > items &&
+  const operation *op = OPERATIONS[w->problem.op];
+  return (op->follow_edit || op->vary) && sortlab_items(&w->problem) > items &&
          !sortlab_is_empty(&w->problem);
 }
 
@@ -197,7 +214,7 @@ void workspace_start_timing(workspace *w) {
 void workspace_renew(workspace *w, int which) {
   drawn_input *d = &w->draws[which];
   if (!d->is_ready || d->edits == MOST_EDITS || !is_edited_above(w, RENEWED_BY_DRAWING_UP_TO) ||
-      !edit_draw(w, d))
+      !(OPERATIONS[w->problem.op]->vary ? vary_draw(w, d) : edit_draw(w, d)))
     draw_anew(w, which);
 }
 

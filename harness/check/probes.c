@@ -30,11 +30,14 @@ static bool probe_scratch(trial *t) {
 
 static bool probe_buffers(trial *t) {
   sortlab_buffers overlapping = trial_buffers(t, 0), missing = overlapping;
-  const int width = sortlab_key_width(&t->problem);
-  if (!overlapping.keys_out || t->space->regions[SORTLAB_KEYS_IN].bytes < 2 * (size_t)width)
+  const bool has_columns = t->problem.column_count > 0;
+  const sortlab_role output = has_columns ? SORTLAB_VALUES_OUT : SORTLAB_KEYS_OUT;
+  const region *in = &t->space->regions[has_columns ? SORTLAB_FIRST_COLUMN : SORTLAB_KEYS_IN];
+  const int width = sortlab_describe(&t->problem, SORTLAB_TWO_OUTPUTS, output).width;
+  if (!sortlab_get_buffer(&overlapping, output) || in->bytes < 2 * (size_t)width)
     return true;
-  overlapping.keys_out = region_data(&t->space->regions[SORTLAB_KEYS_IN], 0) + width;
-  missing.keys_out = NULL;
+  sortlab_set_buffer(&overlapping, output, region_data(in, 0) + width);
+  sortlab_set_buffer(&missing, output, NULL);
   return expect_nothing_written(t, "an output that overlaps its input", t->problem, overlapping,
                                 SORTLAB_BAD_BUFFERS) &&
          expect_nothing_written(t, "a null output", t->problem, missing, SORTLAB_BAD_BUFFERS);

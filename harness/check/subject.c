@@ -15,7 +15,9 @@ uint64_t subject_key(const subject *who, const sortlab_problem *p) {
                             p->begin_bit, p->end_bit,      p->left_n,        p->left_key,
                             p->right_key, p->left_value,   p->right_value,   p->select_by,
                             p->features,  p->wide_offsets, p->segments,      p->k};
-  return digest_bytes(digest_string(0, who->label), fields, sizeof fields);
+  const uint64_t of_columns =
+      digest_bytes(digest_string(0, who->label), p->columns, (size_t)p->column_count * sizeof *p->columns);
+  return digest_bytes(of_columns, fields, sizeof fields);
 }
 
 // Returns false if the question is known to be fatal.

@@ -9,6 +9,10 @@ trial trial_new(const subject *who, sortlab_problem problem, const test_case *c)
   trial t = {.who = who,
              .key = case_digest(question, c),
              .problem = subject_problem(who, problem),
+             .promises =
+                 who->promises & SORTLAB_WAITS_FOR_STRINGS && sortlab_has_strings(&problem)
+                     ? (who->promises & ~(uint32_t)(SORTLAB_CAPTURABLE | SORTLAB_NEVER_WAITS)) | SORTLAB_WAITS
+                     : who->promises,
              .scratch_bytes = subject_scratch(who, problem),
              .comparisons = NOT_COUNTED,
              .padding_comparisons = NOT_COUNTED};

@@ -15,6 +15,7 @@ typedef struct trial {
   workspace *space;
   uint64_t key; // for the watch
   sortlab_problem problem;
+  uint32_t promises; // the subject's, as they hold for this problem
   size_t scratch_bytes;
   trial_status status;
   text finding;          // why the status is not TRIAL_OK

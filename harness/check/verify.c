@@ -43,7 +43,7 @@ static bool run_once(trial *t, int which, uint8_t poison, uint64_t schedule, con
     on->api->schedule(schedule, t->who->promises & SORTLAB_ORDERED_BLOCKS);
   if (on->api->hinder && conditions)
     on->api->hinder(*conditions);
-  if (on->api->delay && !(t->who->promises & SORTLAB_CAPTURABLE))
+  if (on->api->delay && !(t->promises & SORTLAB_CAPTURABLE))
     on->api->delay();
   trial_reset(t, which, poison, 1);
   trial_enqueue(t, on->info.stream);
@@ -91,8 +91,7 @@ bool trial_verify(trial *t, const test_case *c) {
   if (on->info.bare || c->effort == EFFORT_ONE_RUN)
     return run_first(t, c, schedule);
 
-  const bool graphs =
-      on->api->capture && t->who->promises & SORTLAB_CAPTURABLE && !sortlab_is_empty(&t->problem);
+  const bool graphs = on->api->capture && t->promises & SORTLAB_CAPTURABLE && !sortlab_is_empty(&t->problem);
   if ((graphs && !verify_capture(t)) || !run_first(t, c, schedule))
     return false;
   if ((on->api->is_gpu || items <= EMULATED_REPEAT_ITEMS) &&

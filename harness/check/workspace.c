@@ -15,7 +15,7 @@ static region region_new(const workspace *w, size_t bytes, size_t shift) {
 static int shift_in_items(const test_case *c, sortlab_role role) {
   const int misalign = (int)case_value(c, AXIS_MISALIGN), shifted = (int)case_value(c, AXIS_SHIFTED);
   if (shifted != SHIFT_ALL)
-    return shifted == 1 + (int)role ? misalign : 0;
+    return shifted == shift_of(role) && sortlab_about(role)->content != SORTLAB_HOLDS_COLUMN ? misalign : 0;
   return role < SORTLAB_FIRST_OUTPUT ? misalign
                                      : misalign * (3 + 2 * (int)(role - SORTLAB_FIRST_OUTPUT)) % 16;
 }

@@ -15,7 +15,9 @@ static void print_variant(const sortlab_variant *v) {
   printf("  declares  %s%s, %s, %s, %s, %s%s%s%s%s\n", has & SORTLAB_STABLE ? "stable" : "unstable",
          has & SORTLAB_UNORDERED ? ", unordered" : "", float_orders[v->float_order],
          has & SORTLAB_OVERWRITES_INPUT ? "overwrites its input" : "const input",
-         has & SORTLAB_CAPTURABLE ? "capturable" : "not capturable",
+         !(has & SORTLAB_CAPTURABLE)       ? "not capturable"
+         : has & SORTLAB_WAITS_FOR_STRINGS ? "capturable without strings"
+                                           : "capturable",
          has & SORTLAB_COMPARES ? "compares keys" : "no comparator",
          has & SORTLAB_ORDERED_BLOCKS ? ", needs blocks to start in order" : "",
          has & SORTLAB_CHECKS_INPUT ? ", reports bad input" : "",

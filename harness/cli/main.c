@@ -131,11 +131,12 @@ static const command COMMANDS[] = {
      {0},
      "--input FILE [AXES] --out DIR",
      "run one variant on your data, verified",
-     "  sortlab apply --op sort --variant auto --input scores.npy --order desc --out sorted\n"},
+     "  sortlab apply --op sort --variant auto --input scores.npy --order desc --out sorted\n"
+     "  sortlab apply --op order_by --input t.csv --order-by city,price:desc:nulls_first --out ordered\n"},
 };
 
 static void print_overview(FILE *to) {
-  fputs("sortlab checks, counts and times GPU sort, top-k, merge and partition kernels.\n\n", to);
+  fputs("sortlab checks, counts and times GPU sort, top-k, merge, partition and order-by kernels.\n\n", to);
   for (const command *c = COMMANDS; c < COMMANDS + COUNT_OF(COMMANDS); ++c)
     fprintf(to, "  sortlab %s %-*s%s\n", c->name, 44 - (int)strlen(c->name), c->usage, c->summary);
   fputs("\nExamples:\n", to);

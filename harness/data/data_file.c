@@ -46,7 +46,7 @@ static npy_array parse_sosd(file_view file, sortlab_key stated) {
 #define CONVERT_PYTORCH "t = torch.load(FILE, map_location='cpu'); " SAVE_TENSOR
 
 // Containers hold more than keys, so no --format could read them rightly.
-static void refuse_container(file_view file) {
+void refuse_container(file_view file) {
   static const struct {
     const char *extension, *what, *conversion;
     const char *banner; // null, or how such a file starts, whatever its name

@@ -25,10 +25,14 @@ typedef struct data_options {
   sortlab_key key; // 0 leaves it to the file
   char *column;    // of a text file: a name, a number from 1, or null
   header_choice header;
+  char *order_by; // null, or the columns to read as a table
 } data_options;
 
 npy_array data_file_parse(file_view file, data_options options);
 npy_array data_file_read(const char *path, data_options options);
+
+// Fails, and says how to convert it, if the file is an archive or holds several arrays.
+void refuse_container(file_view file);
 
 // One column of delimited text.
 npy_array text_column_parse(file_view file, data_options options);

@@ -12,11 +12,18 @@ void dataset_load(dataset *d) {
   for (int i = 0; i < d->file_count; ++i) {
     char digits[SHA256_DIGITS + 1];
     file_view file = file_open(d->paths[i], MAX_DATA_BYTES);
-    d->files[i] = data_file_parse(file, d->options);
+    if (d->options.order_by)
+      d->table = table_file_parse(file, d->options);
+    else
+      d->files[i] = data_file_parse(file, d->options);
     sha256(file.at, file.bytes, digits);
     file_close(&file);
     text_add(&d->name, "%s%s", i ? " " : "", basename(d->paths[i]));
     text_add(&d->sha256, "%s%s", i ? " " : "", digits);
+    if (d->options.order_by) {
+      d->digest = digest_string(digest_string(d->options.header, digits), d->options.order_by);
+      return;
+    }
     const sortlab_key type = npy_key_type(&d->files[i], d->paths[i], d->options.key);
     if (d->options.key && type != d->options.key)
       fail("--key disagrees with '%s', which gives %s", d->paths[i], KEY_NAMES[type]);
@@ -64,6 +71,10 @@ void dataset_add_options(text *to, const dataset *d) {
     text_add(to, " --column ");
     text_add_shell(to, d->options.column);
   }
+  if (d->options.order_by) {
+    text_add(to, " --order-by ");
+    text_add_shell(to, d->options.order_by);
+  }
   if (d->options.header != HEADER_AUTO)
     text_add(to, " --header %s", d->options.header == HEADER_YES ? "yes" : "no");
   text_add(to, "%s", d->shuffle ? " --shuffle" : "");
@@ -75,6 +86,8 @@ void dataset_free(dataset *d) {
     array_free(&d->files[i].items);
   }
   free(d->options.column);
+  free(d->options.order_by);
+  table_file_free(&d->table);
   text_free(&d->name);
   text_free(&d->sha256);
 }

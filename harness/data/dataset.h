@@ -3,7 +3,7 @@
 #define DATA_DATASET_H
 
 #include "base/text.h"
-#include "data/data_file.h"
+#include "data/table_file.h"
 
 typedef struct dataset {
   // What was asked for. A second file is the right side of a merge.
@@ -14,6 +14,7 @@ typedef struct dataset {
 
   // What dataset_load found. Of two files, the names and the hashes are joined by a space.
   npy_array files[2];
+  table_file table; // in their place, with --order-by
   sortlab_key key;
   text name, sha256;
   uint64_t digest; // of the keys, which also depend on the column and the format
@@ -22,7 +23,7 @@ typedef struct dataset {
 void dataset_load(dataset *d);
 
 static inline int64_t dataset_items(const dataset *d) {
-  return d->files[0].items.count + d->files[1].items.count;
+  return d->files[0].items.count + d->files[1].items.count + d->table.rows;
 }
 
 // The keys of one side of a problem: the file's first, or with `shuffle` a seeded draw from all of it.

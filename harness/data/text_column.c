@@ -34,11 +34,6 @@ static const char *next_cell(csv_reader *r, const text_layout *l) {
   return NULL;
 }
 
-static bool is_spelled_as_integer(const char *cell) {
-  const char *digits = cell + strspn(cell, "+-");
-  return !strpbrk(digits, strncasecmp(digits, "0x", 2) == 0 ? ".pP" : ".eE");
-}
-
 // The first of i64, u64 and f64 that holds every cell exactly. Counts the cells too.
 static sortlab_key survey(csv_reader *r, const text_layout *l, sortlab_key stated, int64_t *count) {
   bool fit_signed = true, fit_unsigned = true;
@@ -49,10 +44,7 @@ static sortlab_key survey(csv_reader *r, const text_layout *l, sortlab_key state
     const bool is_integer = is_spelled_as_integer(cell);
     fit_signed = fit_signed && is_integer && key_parse(SORTLAB_I64, cell, &key, true);
     fit_unsigned = fit_unsigned && is_integer && key_parse(SORTLAB_U64, cell, &key, true);
-    if (is_integer && !beyond_doubles.file && key_parse(SORTLAB_I128, cell, &key, true)) {
-      const key_pattern magnitude = (__int128)key < 0 ? -key : key;
-      beyond_doubles = (key_pattern)(double)magnitude != magnitude ? r->where : beyond_doubles;
-    }
+    beyond_doubles = !beyond_doubles.file && is_beyond_doubles(cell) ? r->where : beyond_doubles;
   }
   if (total.file)
     fail_at(total, "the last line looks like a total, not a key; remove or rename it");

@@ -1,6 +1,7 @@
 #include "data/text_layout.h"
 
 #include "base/text.h"
+#include "data/keys.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -15,13 +16,26 @@ bool is_number(const char *cell) {
   return end != cell && !*end;
 }
 
+bool is_spelled_as_integer(const char *cell) {
+  const char *digits = cell + strspn(cell, "+-");
+  return !strpbrk(digits, strncasecmp(digits, "0x", 2) == 0 ? ".pP" : ".eE");
+}
+
+bool is_beyond_doubles(const char *cell) {
+  key_pattern key;
+  if (!is_spelled_as_integer(cell) || !key_parse(SORTLAB_I128, cell, &key, true))
+    return false;
+  const key_pattern magnitude = (__int128)key < 0 ? -key : key;
+  return (key_pattern)(double)magnitude != magnitude;
+}
+
 // In every language, a spreadsheet's error is a # and a word in capitals: #N/A, #NV, #DIV/0!, #¡VALOR!.
 static bool is_error_cell(const char *cell) {
   return cell[0] == '#' && (isupper((unsigned char)cell[1]) || !isascii((unsigned char)cell[1])) &&
          !strpbrk(cell, " :abcdefghijklmnopqrstuvwxyz");
 }
 
-static bool marks_gap(const char *cell) {
+bool marks_gap(const char *cell) {
   static const char *const marks[] = {"", "NA", "N/A", "<NA>", "null", "none", "-", "?", NULL};
   return find_name(marks, cell) >= 0 || is_error_cell(cell);
 }

@@ -22,6 +22,11 @@ bool text_is_comment(const csv_reader *record, const text_layout *layout);
 bool text_next_row(csv_reader *reader, const text_layout *layout);
 
 bool is_number(const char *cell);
+bool is_spelled_as_integer(const char *cell);
+// Whether a cell is an integer that a double would round.
+bool is_beyond_doubles(const char *cell);
+// Whether a cell is empty, or a mark such as NA for a missing number.
+bool marks_gap(const char *cell);
 // Whether a cell is a number, or a damaged or missing one, and so is not a word of a title.
 bool stands_for_number(const char *cell);
 

@@ -9,7 +9,8 @@
 static bool is_new(const input *in, map *seen) {
   uint64_t digest = 0;
   for (sortlab_role role = 0; role < SORTLAB_FIRST_OUTPUT; ++role)
-    if (sortlab_about(role)->content == SORTLAB_HOLDS_KEYS || role == SORTLAB_TABLE)
+    if (sortlab_about(role)->content == SORTLAB_HOLDS_KEYS || role == SORTLAB_TABLE ||
+        (role >= SORTLAB_FIRST_COLUMN && in->arrays[role].width > 0))
       digest = digest_bytes(digest, in->arrays[role].data, array_bytes(in->arrays[role]));
   return ++*map_at(seen, digest) == 1;
 }
@@ -65,7 +66,11 @@ input input_other(const input *first, const test_case *c, map *seen) {
   random_stream random = {draw};
   // Among a few keys, dropping one has so few outcomes that another case would meet the same ones.
   const int first_attempt = draw > 1 && sortlab_items(&first->problem) <= FEW_KEYS ? SHIFTING_FROM : 0;
-  for (int attempt = first_attempt; !is_new(&other, seen) && attempt < ATTEMPTS; ++attempt)
+  for (int attempt = first_attempt; !is_new(&other, seen) && attempt < ATTEMPTS; ++attempt) {
+    if (OPERATIONS[other.problem.op]->vary) {
+      OPERATIONS[other.problem.op]->vary(&other, random_word(&random), NULL, 0);
+      continue;
+    }
     for (int right = 0; right < 2; ++right) {
       array *keys = &other.arrays[keys_role(right)];
       const ref_order order = input_order(&other, sortlab_input_side(&other.problem, right).key);
@@ -74,5 +79,6 @@ input input_other(const input *first, const test_case *c, map *seen) {
       else if (keys->count > 0)
         shift_keys(keys, &order, &random);
     }
+  }
   return other;
 }

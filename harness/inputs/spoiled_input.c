@@ -8,7 +8,8 @@
 static bool has_table(const input *in) { return in->problem.comparator == SORTLAB_COMPARE_TABLE; }
 
 bool input_can_be_spoiled(const input *in) {
-  return sortlab_is_segmented(&in->problem) || has_table(in) || OPERATIONS[in->problem.op]->takes_sorted;
+  return sortlab_is_segmented(&in->problem) || has_table(in) || sortlab_has_strings(&in->problem) ||
+         OPERATIONS[in->problem.op]->takes_sorted;
 }
 
 // Bad places lie at the ends, or next to a multiple of a likely tile, as often as anywhere else.
@@ -78,6 +79,10 @@ input input_spoiled(const input *valid, uint64_t seed) {
   for (int right = 0; OPERATIONS[in.problem.op]->takes_sorted && right < 2; ++right)
     if (which != !right)
       spoil_order(in.arrays[keys_role(right)], in.problem.key != SORTLAB_USER, &random);
+  for (int i = 0; i < in.problem.column_count; ++i)
+    if (in.problem.columns[i].key == SORTLAB_STRING && (which == 0 || random_below(&random, 3) > 0))
+      spoil_items(in.arrays[sortlab_column_role(i, SORTLAB_COLUMN_OFFSETS)], in.problem.columns[i].bytes,
+                  &random, spoil_number);
   return in;
 }
 
@@ -85,12 +90,24 @@ static uint64_t error_word(sortlab_input_error kind, int64_t position) {
   return ~((uint64_t)kind << SORTLAB_ERROR_POSITION_BITS | (uint64_t)position);
 }
 
+// -1 if there is none.
+static int64_t first_bad_offset(array offsets, int64_t limit) {
+  for (int64_t i = 0; i < offsets.count; ++i)
+    if (offset_at(offsets, i) < (i > 0 ? offset_at(offsets, i - 1) : 0) || offset_at(offsets, i) > limit)
+      return i;
+  return -1;
+}
+
 uint64_t input_first_error(const input *in) {
   const array offsets = in->arrays[SORTLAB_OFFSETS], keys = in->arrays[SORTLAB_KEYS_IN];
-  for (int64_t i = 0; i < offsets.count; ++i)
-    if (offset_at(offsets, i) < (i > 0 ? offset_at(offsets, i - 1) : 0) ||
-        offset_at(offsets, i) > in->problem.n)
-      return error_word(SORTLAB_BAD_OFFSET, i);
+  if (first_bad_offset(offsets, in->problem.n) >= 0)
+    return error_word(SORTLAB_BAD_OFFSET, first_bad_offset(offsets, in->problem.n));
+  for (int i = 0; i < in->problem.column_count && in->problem.n > 0; ++i) {
+    const int64_t bad = first_bad_offset(in->arrays[sortlab_column_role(i, SORTLAB_COLUMN_OFFSETS)],
+                                         in->problem.columns[i].bytes);
+    if (bad >= 0)
+      return error_word(SORTLAB_BAD_STRING_OFFSET, (int64_t)i << SORTLAB_ERROR_COLUMN_SHIFT | bad);
+  }
   for (int right = 0; OPERATIONS[in->problem.op]->takes_sorted && right < 2; ++right) {
     const ref_order order = input_order(in, sortlab_input_side(&in->problem, right).key);
     const array side = in->arrays[keys_role(right)];

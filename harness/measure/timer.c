@@ -59,7 +59,7 @@ static bool is_running(const contender *c) { return !c->trial || c->trial->statu
 static void capture(const workspace *w, contender *c) {
   if (c->trial) {
     c->trial->replicas = w->replicas;
-    if (!(c->trial->who->promises & SORTLAB_CAPTURABLE))
+    if (!(c->trial->promises & SORTLAB_CAPTURABLE))
       trial_fail(c->trial, TRIAL_UNSUPPORTED, "it cannot be captured in a graph");
   }
   if (!is_running(c))
@@ -94,8 +94,7 @@ static sample take_sample(const contest *field, const contender *c, uint8_t pois
   const workspace *w = field->w;
   if (c->trial)
     give_unseen_inputs(field, c, poison);
-  const sample taken =
-      w->on->api->time_cold(c->work, c->trial ? c->trial->who->promises : SORTLAB_CAPTURABLE);
+  const sample taken = w->on->api->time_cold(c->work, c->trial ? c->trial->promises : SORTLAB_CAPTURABLE);
   if (c->trial && !trial_inspect(c->trial)) {
     trial_fail(c->trial, c->trial->status, "(in a timed run)");
     trial_contain(c->trial);

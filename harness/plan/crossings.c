@@ -83,11 +83,12 @@ static void add_narrow_shapes(suite *s) {
 
 // A kernel may choose vector accesses for one buffer by the alignment of another.
 static void add_each_buffer_misaligned(suite *s) {
-  for (sortlab_role role = 0; role < SORTLAB_SELECTED_COUNT; ++role) {
+  for (sortlab_role role = 0; role < SORTLAB_SELECTED_COUNT;
+       role = sortlab_next_role(&(sortlab_problem){0}, role)) {
     const setting by_flags = {AXIS_BY, SORTLAB_BY_FLAGS, PREFERRED};
     test_case c;
     if (!suite_find(s, &c,
-                    SETTINGS({AXIS_MISALIGN, 1}, {AXIS_SHIFTED, 1 + role}, suite_size(s, s->tile + 300),
+                    SETTINGS({AXIS_MISALIGN, 1}, {AXIS_SHIFTED, shift_of(role)}, suite_size(s, s->tile + 300),
                              {AXIS_VALUE, SORTLAB_VALUE_U32, PREFERRED}, {AXIS_KEY, SORTLAB_U32, PREFERRED},
                              by_flags)))
       continue;

@@ -34,7 +34,8 @@ static void expand(expansion *e, test_case *c, axis a) {
   const value_list *list = from_total ? &e->sweep->total : &e->sweep->axes[a];
   e->used[a] |= applies;
   if (!applies || list->count == 0) {
-    c->at[a] = applies ? AXES[a].fallback : NOT_APPLICABLE;
+    const bool is_usual_value = a == AXIS_VALUE && case_operation(c)->takes_table;
+    c->at[a] = !applies ? NOT_APPLICABLE : is_usual_value ? case_operation(c)->usual_value : AXES[a].fallback;
     expand(e, c, a + 1);
     return;
   }

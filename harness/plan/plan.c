@@ -53,7 +53,8 @@ static const char *memory_too_small(const stage *s, const test_case *c, const de
   const double drawn =
       (1 + replicas) * (inputs + (case_operation(c)->has_layouts ? SORTLAB_IN_PLACE + 1 : 1) * data);
   const double files =
-      c->data ? (double)dataset_items(c->data) * sortlab_key_width(&p) * (1 + c->data->shuffle) : 0;
+      c->data ? fmax((double)dataset_items(c->data) * sortlab_key_width(&p), inputs) * (1 + c->data->shuffle)
+              : 0;
   const double host = files + drawn + data, buffers = inputs + outputs + scratch + (s->on_gpu ? 2 * data : 0);
   const double on_device = drawn + replicas * buffers;
   *needed = s->on_gpu ? host : host + on_device;

@@ -30,7 +30,9 @@ static const registry_entry *variants_for(const sweep *s, const backend *api) {
 void infer_op(sweep *s, const backend *api) {
   if (s->axes[AXIS_OP].count > 0)
     return;
-  unsigned common = ~0U;
+  unsigned common = 0;
+  for (int op = 0; OPERATIONS[op]; ++op)
+    common |= (unsigned)(OPERATIONS[op]->takes_table || !s->data.options.order_by) << op;
   for (int i = 0; i < s->variant_count; ++i) {
     unsigned ops = 0;
     for (const registry_entry *entry = variants_for(s, api); entry->timed; ++entry)

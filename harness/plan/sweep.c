@@ -52,6 +52,10 @@ static bool set_data_option(sweep *s, const char *option, const char *value, ori
   } else if (strcasecmp(option, "header") == 0) {
     const bool yes = axis_parse_one(&(axis_info){"header", .names = answers}, value, where) % 2;
     s->data.options.header = yes ? HEADER_YES : HEADER_NO;
+  } else if (strcasecmp(option, "order-by") == 0 || strcasecmp(option, "order_by") == 0) {
+    char *earlier = s->data.options.order_by;
+    s->data.options.order_by = formatted("%s%s%s", earlier ? earlier : "", earlier ? "," : "", value);
+    free(earlier);
   } else if (strcasecmp(option, "column") == 0) {
     if (s->data.options.column)
       fail_at(where, "--column takes one column");
@@ -96,7 +100,7 @@ void sweep_set(sweep *s, const char *option, const char *value, origin where) {
 }
 
 const char *const *sweep_options(void) {
-  static const char *names[AXIS_COUNT + 12] = {[AXIS_COUNT] = "variant",
+  static const char *names[AXIS_COUNT + 13] = {[AXIS_COUNT] = "variant",
                                                "baseline",
                                                "total",
                                                "samples",
@@ -106,7 +110,8 @@ const char *const *sweep_options(void) {
                                                "header",
                                                "shuffle",
                                                "family",
-                                               "offsets"};
+                                               "offsets",
+                                               "order-by"};
   for (axis a = 0; a < AXIS_COUNT; ++a)
     names[a] = AXES[a].option;
   return names;
@@ -142,6 +147,7 @@ void sweep_print_help(void) {
   puts("  --offsets       a file of int32 or int64 in place of --segments: each segment's start, then the "
        "end");
   sweep_print_data_help();
+  puts("  --order-by      order_by: the columns of a text --input, as in city,price:desc:nulls_first");
 }
 
 void sweep_print_data_help(void) {
@@ -158,16 +164,21 @@ static void load_keys(sweep *s) {
   dataset *d = &s->data;
   value_list *keys = &s->axes[AXIS_KEY], *sizes = &s->axes[AXIS_N], *rows = &s->axes[AXIS_ROWS];
   if (d->file_count == 0) {
-    if (d->shuffle || d->options.column || d->options.header != HEADER_AUTO ||
+    if (d->shuffle || d->options.column || d->options.order_by || d->options.header != HEADER_AUTO ||
         d->options.format != FORMAT_AUTO)
-      fail_at(s->where, "--format, --column, --header and --shuffle need an --input");
+      fail_at(s->where, "--format, --column, --header, --order-by and --shuffle need an --input");
     return;
   }
+  if (d->options.order_by && (d->shuffle || d->options.column || d->file_count > 1))
+    fail_at(s->where, "--order-by takes one --input, and no --column or --shuffle");
+  for (int i = 0; i < s->axes[AXIS_OP].count && !d->options.order_by; ++i)
+    if (OPERATIONS[s->axes[AXIS_OP].values[i]]->takes_table)
+      fail_at(s->where, "name the table's columns with --order-by, as in city,price:desc:nulls_first");
   if (keys->count > 1)
     fail_at(keys->where, "a file has one key type, so --key takes one value with --input");
   d->options.key = keys->count ? (sortlab_key)keys->values[0] : SORTLAB_SAME_KEY;
   dataset_load(d);
-  if (keys->count == 0)
+  if (keys->count == 0 && !d->options.order_by)
     APPEND(keys->values, keys->count, d->key);
   if (sizes->count > 0)
     return;

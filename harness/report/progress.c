@@ -28,7 +28,7 @@ void progress_next(progress *bar, const stage *s, const test_case *c) {
   if (bar->shown && now - bar->last_drawn > 0.1) {
     bar->last_drawn = now;
     fprintf(stderr, "\r\033[K%d/%d  %.28s %s n=%" PRId64, bar->cases_done, bar->cases, s->name,
-            axis_name(AXIS_KEY, c->at[AXIS_KEY]), c->at[AXIS_N]);
+            axis_name(AXIS_KEY, case_value(c, AXIS_KEY)), c->at[AXIS_N]);
     if (bar->work_done > 0) {
       const long left = (long)((now - bar->started) * (bar->work / bar->work_done - 1));
       fprintf(stderr, "  %ld:%02ld left", left / 60, left % 60);
@@ -42,7 +42,7 @@ void progress_of_search(progress *bar, const char *name, int cases, const test_c
   if (bar->shown && now - bar->last_drawn > 0.1) {
     bar->last_drawn = now;
     fprintf(stderr, "\r\033[Ksearching %.28s: %d cases passed; %s n=%" PRId64 " rows=%" PRId64, name, cases,
-            axis_name(AXIS_KEY, c->at[AXIS_KEY]), c->at[AXIS_N], c->at[AXIS_ROWS]);
+            axis_name(AXIS_KEY, case_value(c, AXIS_KEY)), c->at[AXIS_N], c->at[AXIS_ROWS]);
   }
 }
 

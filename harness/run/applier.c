@@ -76,6 +76,17 @@ static bool verify_and_run(trial *t, const test_case *c) {
   return trial_inspect(t);
 }
 
+// A table is read as a sweep reads it.
+static user_input table_input(sweep *asked, user_files files) {
+  if (!files.keys[0] || files.values[0] || files.flags || files.threshold || asked->axes[AXIS_N].count > 0)
+    fail("an order_by takes one --input, whole, and no --values, --flags or --threshold");
+  sweep_load_data(asked);
+  const case_list only = sweep_cases(asked);
+  const user_input u = {input_generate(only.cases), only.cases[0], .value_kind = 'u'};
+  free(only.cases);
+  return u;
+}
+
 int apply_to_files(const device *on, sweep *asked, user_files files, const char *out) {
   if (asked->variant_count == 0)
     sweep_set(asked, "variant", "auto", (origin){0});
@@ -88,7 +99,8 @@ int apply_to_files(const device *on, sweep *asked, user_files files, const char 
   if (subjects.count != 1)
     fail("apply runs one variant, and --variant selects %d", subjects.count);
 
-  const user_input u = user_input_load(files, chosen);
+  const bool has_table = case_operation(&chosen)->takes_table || files.options.order_by;
+  const user_input u = has_table ? table_input(asked, files) : user_input_load(files, chosen);
   trial t = trial_new(&subjects.subjects[0], u.in.problem, &u.as_case);
   workspace w = workspace_new(on, u.in, &chosen, false, t.scratch_bytes, 1);
   t.space = &w;

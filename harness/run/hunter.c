@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 hunt *hunt_new(double seconds) {
   hunt *state = lasting_memory(sizeof *state);
@@ -17,9 +18,9 @@ hunt *hunt_new(double seconds) {
   return state;
 }
 
-// As the files that `apply` reads.
+// As the files that `apply` reads, or as a table's arrays.
 static void save_input(const char *out, const test_case *c) {
-  static const char *const names[SORTLAB_FIRST_OUTPUT] = {"keys.npy",         "values.npy", "right_keys.npy",
+  static const char *const names[SORTLAB_FIRST_COLUMN] = {"keys.npy",         "values.npy", "right_keys.npy",
                                                           "right_values.npy", "flags.npy",  "table.npy",
                                                           "offsets.npy"};
   input in = input_generate(c);
@@ -30,10 +31,15 @@ static void save_input(const char *out, const test_case *c) {
                              : in.problem.value == SORTLAB_VALUE_RECORD ? 'V'
                                                                         : 'u');
     const row_shape of_rows = {sortlab_rows_of(&in.problem, role) > 1, {in.problem.rows}};
+    const int nth = (int)role - SORTLAB_FIRST_COLUMN;
+    char *name = nth < 0 ? copy_string(names[role])
+                         : formatted("column_%d%s.npy", nth / SORTLAB_COLUMN_PARTS,
+                                     strchr(sortlab_about(role)->field, '.'));
     if (items.width > 0) {
-      npy_write(draft_open(out, names[role]), (npy_array){in.arrays[role], kind, of_rows, .n = in.problem.n});
-      printf("wrote %s/%s\n", out, names[role]);
+      npy_write(draft_open(out, name), (npy_array){in.arrays[role], kind, of_rows, .n = in.problem.n});
+      printf("wrote %s/%s\n", out, name);
     }
+    free(name);
   }
   drafts_commit();
   input_free(&in);

@@ -26,7 +26,7 @@ static result_row row_of(const stage *s, const test_case *c, const trial *t, con
                   .who = t->who,
                   .path = t->status == TRIAL_UNSUPPORTED ? NULL : t->result.path,
                   .route = t->route,
-                  .habits = t->habits | t->who->promises,
+                  .habits = t->habits | t->promises,
                   .status = t->status,
                   .comparisons = ok ? t->comparisons : NOT_COUNTED,
                   .padding_comparisons = ok ? t->padding_comparisons : NOT_COUNTED,
@@ -126,7 +126,7 @@ static bool verify_and_count(runner *run, trial *t, const test_case *c) {
     on->api->start_profile(false);
   const bool verified = trial_verify(t, c);
   const kernel_report *kernels = on->api->end_profile ? on->api->end_profile(&count) : NULL;
-  if (verified && on->api->list_kernels && t->who->promises & SORTLAB_CAPTURABLE) {
+  if (verified && on->api->list_kernels && t->promises & SORTLAB_CAPTURABLE) {
     trial_watch(t);
     kernels = on->api->list_kernels((task){trial_enqueue, t}, on->build_files, on->build_file_count, &count);
     watch_end();
@@ -140,7 +140,7 @@ static const kernel_report *report_kernels(trial *t, int draw, int *count) {
   const device *on = t->space->on;
   trial_reset(t, draw, 0, 1);
   if (on->api->trace_cold)
-    return on->api->trace_cold((task){trial_enqueue, t}, t->who->promises, count);
+    return on->api->trace_cold((task){trial_enqueue, t}, t->promises, count);
   on->api->start_profile(true);
   trial_enqueue(t, on->info.stream);
   return on->api->end_profile(count);

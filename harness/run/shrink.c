@@ -90,7 +90,9 @@ static void add_input(text *to, const test_case *c, int which) {
     input_free(&in);
     in = second;
   }
-  for (int right = 0; right < sides; ++right) {
+  if (case_operation(c)->show_input)
+    case_operation(c)->show_input(to, &in);
+  for (int right = 0; right < sides && !case_operation(c)->show_input; ++right) {
     const array keys = in.arrays[keys_role(right)];
     text_add(to, "  %s keys:", sides == 1 ? "input" : right ? "right" : "left");
     for (int64_t i = 0; i < keys.count; ++i) {

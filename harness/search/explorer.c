@@ -115,7 +115,7 @@ static double cost_of(trial *t) {
   double cost = api->time_cold ? INFINITY : 0;
   for (int i = 0; api->time_cold && i < TIMINGS && t->status == TRIAL_OK; ++i) {
     trial_reset(t, 0, 0, 1);
-    cost = fmin(cost, api->time_cold((task){trial_enqueue, t}, t->who->promises).gpu_us);
+    cost = fmin(cost, api->time_cold((task){trial_enqueue, t}, t->promises).gpu_us);
     trial_inspect(t);
   }
   if (!api->time_cold && api->start_profile) {

@@ -181,6 +181,12 @@ static void mutate_axis(const mutator *m, test_case *c, axis a) {
   const int64_t n = c->at[AXIS_N], bits = 8 * (int64_t)sortlab_key_bytes((sortlab_key)c->at[AXIS_KEY]);
   if (a == AXIS_K) {
     c->at[a] = one_in(m, 8) ? n - below(m, n < 3 ? n : 3) : any_count(m, n < 8192 || one_in(m, 4) ? n : 8192);
+  } else if (a == AXIS_COLUMNS) {
+    c->at[a] = any_count(m, SORTLAB_MOST_COLUMNS / 2) + one_in(m, 2);
+  } else if (a == AXIS_TEXT) {
+    enum { LONGEST_IN_EVERY_ROW = 256, LONGEST = 1 << 16 };
+    const int64_t kind = below(m, TEXT_COUNT);
+    c->at[a] = WITH_PARAMETER(kind, any_count(m, kind == TEXT_ONE_LONG ? LONGEST : LONGEST_IN_EVERY_ROW));
   } else if (AXES[a].syntax == SYNTAX_PERCENT) {
     const int64_t share = share_of(any_count(m, n) % (n + 1), n);
     c->at[a] = one_in(m, 3) ? below(m, WHOLE_SHARE + 1) : one_in(m, 2) ? share : WHOLE_SHARE - share;
@@ -215,12 +221,13 @@ static void resize(const mutator *m, test_case *c, int64_t weight) {
 
 void mutate(const mutator *m, test_case *c, int64_t weight) {
   enum { SEED_RANGE = 1000000 };
-  static const axis shaping[] = {AXIS_K, AXIS_K, AXIS_LEFT, AXIS_SELECT, AXIS_ORDER};
+  static const axis shaping[] = {AXIS_K,      AXIS_K,       AXIS_LEFT, AXIS_SELECT, AXIS_ORDER, AXIS_COLUMNS,
+                                 AXIS_SCHEMA, AXIS_STRINGS, AXIS_TEXT, AXIS_NULLS,  AXIS_TIES};
   c->at[AXIS_SEED] = one_in(m, 2) ? below(m, SEED_RANGE) : c->at[AXIS_SEED];
   if (!m->keeps_types && one_in(m, 3))
     mutate_axis(m, c,
                 one_in(m, 2) ? AXIS_KEY + (axis)below(m, 2)
-                             : AXIS_ORDER + (axis)below(m, AXIS_MODE - AXIS_ORDER));
+                             : AXIS_ORDER + (axis)below(m, AXIS_COLUMNS - AXIS_ORDER));
   const bool is_resized = case_weight(c) < weight || case_weight(c) >= 4 * weight || one_in(m, 4);
   if (is_resized)
     resize(m, c, weight);

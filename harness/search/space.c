@@ -30,7 +30,10 @@ int64_t case_weight(const test_case *c) {
   enum { WEIGHT_OF_A_RANGE = 16, BYTES_OF_AN_ITEM = 32 };
   const sortlab_problem p = case_problem(c);
   const int64_t outputs = sortlab_output_items(&p), items = outputs > case_items(c) ? outputs : case_items(c);
-  return 1 + items * (1 + sortlab_value_bytes(&p) / BYTES_OF_AN_ITEM) +
+  int64_t string_bytes = 0;
+  for (int i = 0; i < p.column_count; ++i)
+    string_bytes += p.columns[i].bytes;
+  return 1 + items * (1 + sortlab_value_bytes(&p) / BYTES_OF_AN_ITEM) + string_bytes / BYTES_OF_AN_ITEM +
          WEIGHT_OF_A_RANGE * sortlab_ranges(&p);
 }
 

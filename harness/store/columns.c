@@ -99,7 +99,10 @@ void columns_add_row(text *to, const result_row *r, const char *backend_name) {
                {"status", TRIAL_STATUS_NAMES[r->status]},
                {"baseline", r->baseline ? r->baseline->label : ""},
                {"sweep", r->sweep},
-               {"input_column", data && data->options.column ? data->options.column : ""},
+               {"input_column", !data                    ? ""
+                                : data->options.order_by ? data->options.order_by
+                                : data->options.column   ? data->options.column
+                                                         : ""},
                {"offsets_sha256", r->c->offsets ? r->c->offsets->sha256 : ""},
                {"family", r->family ? r->family : ""},
                {"dist", data ? "file" : ""},

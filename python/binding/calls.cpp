@@ -5,7 +5,9 @@
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <dlfcn.h>
 #include <mutex>
 #include <stdexcept>
@@ -109,13 +111,17 @@ struct Plan {
     if (result.status != SORTLAB_OK)
       throw std::runtime_error(std::string("sortlab's ") + variant->name + " failed: " + reason_for(result));
     const sortlab_input_error kind = sortlab_error_kind(error);
+    const int64_t position = sortlab_error_position(error), column_unit = int64_t(1)
+                                                                          << SORTLAB_ERROR_COLUMN_SHIFT;
+    const sortlab_role of_strings = sortlab_column_role(int(position / column_unit), SORTLAB_COLUMN_OFFSETS);
     return nb::make_tuple(bool(result.notes & SORTLAB_KEYS_IN_INPUT),
                           bool(result.notes & SORTLAB_VALUES_IN_INPUT),
-                          kind == SORTLAB_BAD_OFFSET       ? "offsets"
-                          : kind == SORTLAB_UNSORTED_LEFT  ? "keys_in"
-                          : kind == SORTLAB_UNSORTED_RIGHT ? "right_keys"
-                                                           : "",
-                          sortlab_error_position(error));
+                          kind == SORTLAB_BAD_OFFSET          ? "offsets"
+                          : kind == SORTLAB_UNSORTED_LEFT     ? "keys_in"
+                          : kind == SORTLAB_UNSORTED_RIGHT    ? "right_keys"
+                          : kind == SORTLAB_BAD_STRING_OFFSET ? sortlab_about(of_strings)->field
+                                                              : "",
+                          position % column_unit);
   }
 
   static std::string reason_for(sortlab_result result) {
@@ -144,6 +150,24 @@ sortlab_problem pose(int key, int value, int64_t rows, int64_t n, bool descendin
   return p;
 }
 
+// `offset_bytes` is 0 for numbers.
+sortlab_column column(int key, bool descending, bool nulls_first, bool has_validity, int offset_bytes,
+                      int64_t items) {
+  return {offset_bytes ? SORTLAB_STRING : sortlab_key(key),
+          descending,
+          nulls_first,
+          has_validity,
+          offset_bytes == 8,
+          offset_bytes ? items : 0};
+}
+
+sortlab_problem pose_table(int64_t n, const std::vector<sortlab_column> &columns) {
+  sortlab_problem p = {sizeof p, {}, {}, SORTLAB_VALUE_INDEX64, 1, n};
+  p.column_count = int(std::min<size_t>(columns.size(), SORTLAB_MOST_COLUMNS));
+  std::copy_n(columns.begin(), p.column_count, p.columns);
+  return p;
+}
+
 } // namespace
 
 NB_MODULE(_sortlab, module) {
@@ -156,6 +180,8 @@ NB_MODULE(_sortlab, module) {
   module.def("pose", pose, "key"_a, "value"_a, "rows"_a, "n"_a, "descending"_a = false, "k"_a = 0,
              "left_n"_a = 0, "segments"_a = -1, "wide_offsets"_a = false, "begin_bit"_a = 0, "end_bit"_a = -1,
              "by_flags"_a = false);
+  const nb::class_<sortlab_column> opaque_column(module, "Column");
+  module.def("column", column).def("pose_table", pose_table);
   nb::class_<Plan>(module, "Plan")
       .def(nb::init<const Library &, const std::string &, const std::string &, const sortlab_problem &>())
       .def_ro("scratch_bytes", &Plan::scratch_bytes)

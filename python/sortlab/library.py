@@ -57,9 +57,10 @@ def plan_for(device: int, op: str, variant: str, **problem: int) -> Any:
 
 def fail_for_input(named: dict[str, Any], name: str, place: int, descending: bool) -> NoReturn:
     bad = named[name]
-    if name == "offsets":
-        least, n = int(bad[place - 1]) if place else 0, len(named["keys_in"])
-        raise ValueError(f"offsets[{place}] is {int(bad[place])}, but must be from {least} to {n}")
+    if name.endswith("offsets"):
+        items = named["keys_in" if name == "offsets" else name.replace("offsets", "data")]
+        least, n = int(bad[place - 1]) if place else 0, len(items)
+        raise ValueError(f"{name}[{place}] is {int(bad[place])}, but must be from {least} to {n}")
     raise ValueError(
         f"{'left' if name == 'keys_in' else 'right'} must be in {'de' if descending else 'a'}scending order, "
         f"but at position {place}, {bad[place].item()} follows {bad[place - 1].item()}"
@@ -68,7 +69,7 @@ def fail_for_input(named: dict[str, Any], name: str, place: int, descending: boo
 
 def run(arrays: Any, device: int, plan: Any, named: dict[str, Any], descending: bool = False) -> None:
     """Enqueues a plan on contiguous arrays of the current device, which are named as in sortlab_buffers."""
-    keys, address = named["keys_in"], arrays.address
+    keys, address = next(iter(named.values())), arrays.address
     # It is dropped on return, and Arrays.in_use sees to it that nothing reuses it too early.
     scratch = arrays.empty(keys, (plan.scratch_bytes,), "uint8") if plan.scratch_bytes else None
     keys_stayed, values_stayed, bad_array, place = plan.run(

@@ -153,7 +153,7 @@ def peer(
     time, and the kernels that it launches become its path. `library` goes into run.json. With `segments`,
     it is offered ragged problems too. With `unordered`, a top-k may leave its winners in any order.
     """
-    check_names("op", [op], OPS)
+    check_names("op", [op], OPS[: OPS.index("order_by")])  # a Call has no columns
     check_names("key", keys, KEYS[1:])
     check_names("value", values, VALUES[:5])
     check_names("float order", [float_order], FLOAT_ORDERS)

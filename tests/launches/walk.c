@@ -112,6 +112,9 @@ static void walk_problems(const sortlab_variant *v, int config) {
     for (p.value = SORTLAB_VALUE_NONE; p.value <= SORTLAB_VALUE_RECORD; ++p.value)
       for (size_t i = 0; i < sizeof rows / sizeof *rows; ++i) {
         p.rows = rows[i];
+        p.column_count = v->op == SORTLAB_ORDER_BY ? 1 + (int)p.key % 3 : 0;
+        for (int column = 0; column < p.column_count; ++column)
+          p.columns[column] = (sortlab_column){p.key, .has_validity = p.key % 2};
         walk_sizes(v, p);
         sortlab_problem other = p;
         other.select_by = v->op == SORTLAB_PARTITION ? SORTLAB_BY_FLAGS : SORTLAB_BY_PREDICATE;

@@ -3,6 +3,7 @@
 #include "device/copy_rows.cuh"
 #include "device/merge/merge_kernels.cuh"
 #include "device/merge/merge_sort.cuh"
+#include "device/packed_rows.cuh"
 #include "device/radix/one_pass_sort.cuh"
 #include "device/restore_floats.cuh"
 #include "device/route.cuh"
@@ -135,7 +136,29 @@ void test_splitters(Spread spread, int config) {
   EXPECT(call.indices.read() == stable_order(call.keys));
 }
 
+__global__ void read_windows(const PackedRows *packed, u64 *words) {
+  words[threadIdx.x] = packed->window(threadIdx.x, 0).word;
+}
+
+// The numbers span 3 bits and have a null, and the strings share their first byte.
+void test_packing_rows() {
+  const OnDevice<int> numbers({-2, 5, 77});
+  const OnDevice<u8> validity(std::vector<u8>{0b011}), bytes({'x', 'a', 'x', 'x', 0});
+  const OnDevice<int32_t> offsets({0, 2, 3, 5});
+  const OnDevice<PackedRows> packed(1);
+  const OnDevice<u64> words(3);
+  Problem p = {.op = SORTLAB_ORDER_BY, .rows = 1, .n = 3, .column_count = 2};
+  p.columns[0] = {.key = SORTLAB_I32, .has_validity = true};
+  p.columns[1] = {.key = SORTLAB_STRING, .bytes = 5};
+  const Buffers b = {.columns = {{numbers.at, validity.at}, {bytes.at, nullptr, offsets.at}}};
+  survey_table(p, b, packed.at, nullptr, test_stream());
+  launch(read_windows, {1, 3}, test_stream(), packed.at, words.at);
+  EXPECT(words.read() ==
+         (std::vector<u64>{0b0'000'101100001ULL << 51, 0b0'111ULL << 60, 0b1'000'100000000ULL << 51}));
+}
+
 int main() {
+  test_packing_rows();
   test_copy_rows();
   test_recording_a_route();
   test_one_round_of_merges(SplitSearch::OWN_KERNEL);

@@ -18,6 +18,8 @@ struct InputErrors {
       atomicMax(word, ~(u64(kind) << SORTLAB_ERROR_POSITION_BITS | u64(position)));
     else
       fail_assertion(kind == SORTLAB_BAD_OFFSET ? "sortlab: offsets must lie from 0 to n, and must not fall"
+                     : kind == SORTLAB_BAD_STRING_OFFSET
+                         ? "sortlab: the offsets of strings must lie within their bytes, and must not fall"
                      : kind == SORTLAB_BAD_TABLE_INDEX ? "sortlab: keys must be below the length of the table"
                                                        : "sortlab: the inputs of a merge must be sorted");
   }

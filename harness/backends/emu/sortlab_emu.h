@@ -181,6 +181,12 @@ inline void copy_bytes(void *to, const void *from, size_t bytes, Stream stream) 
     memcpy(to, from, bytes);
 }
 
+template <class T>
+bool read_back(T &to, const T *from, Stream stream) {
+  copy_bytes(&to, from, sizeof to, stream);
+  return may_enqueue();
+}
+
 inline void keep_order() {}
 inline u32 opaque_one() { return 1; }
 inline void let_next_kernel_start() {}
