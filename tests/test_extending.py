@@ -19,7 +19,9 @@ def test_a_new_variant_conforms_counts_and_joins_an_experiment(prefix, tmp_path,
     outside(prefix, tmp_path, "mine.emu.so")
     installed = Sortlab(prefix / "bin", "emu", tmp_path)
     assert " 0 failed" in installed("verify --load mine.emu.so --variant mine --effort 0.05").stdout
-    (tmp_path / "own.ini").write_text("[all]\nop = sort, merge, partition, top_k, order_by\nvariant = auto\nn = 8\n")
+    (tmp_path / "own.ini").write_text(
+        "[all]\nop = sort, merge, partition, top_k, order_by\nvariant = auto\nn = 8\n"
+    )
     installed("experiment own.ini --load mine.emu.so --variant mine --out out")
     (row,) = (row for row in read_rows(tmp_path / "out") if row["variant"] == "mine")
     assert row["op"] == op and bool(row["comparisons"]) == (op != "partition")

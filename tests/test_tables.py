@@ -103,6 +103,8 @@ def test_cells_mean_what_the_manual_says(sortlab, text, terms, order):
         ("a;b\n1,5;2\n10,5;3\n", "a", "'1,5' is none"),
         ("a\n1\nNA\n", "a", "t.csv:3: column 'a' looks like numbers"),
         ("a\n0.5\n9007199254740993\n", "a", "would round"),
+        ("a\n1\n2\nabout 3\n", "a", "t.csv:4: column 'a' looks like numbers"),
+        ("a,b\nx,1\nTotal,1\n", "b", "looks like a total"),
         ("a\n300\n", "a:u8", "does not fit the type u8"),
         ('a,b\n1,"2\n3,4\n', "a", "a quote is left open"),
         ("3,1\n2,2\n", "2", "--header"),

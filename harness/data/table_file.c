@@ -19,9 +19,9 @@ typedef struct wanted_column {
   const char *name;
   sortlab_column *as;
   int place; // in a record
-  int64_t numbers, words, nulls;
+  int64_t numbers, dressed, words, nulls;
   bool misses_signed, misses_unsigned;
-  origin beyond_doubles, doubtful;
+  origin beyond_doubles, doubtful; // the second is a cell that is no number
   char doubtful_cell[64];
 } wanted_column;
 
@@ -150,7 +150,7 @@ static bool next_row(csv_reader *r, int cells) {
     const char *rest = r->next;
     while (is_blank(r) && cells == 1 && rest < r->end && (*rest == '\n' || *rest == '\r'))
       ++rest;
-    if (is_blank(r) && (cells > 1 || rest == r->end))
+    if (cells > 1 ? r->count == 1 && !*trim(r->cells[0]) : is_blank(r) && rest == r->end)
       continue;
     if (r->count != cells)
       fail_at(r->where, "the line has %d cells, but the table has %d columns", r->count, cells);
@@ -182,29 +182,32 @@ static void survey_cell(wanted_column *c, const csv_reader *r) {
   c->as->bytes += (int64_t)csv_cell_length(r, c->place);
   if (cell && !*cell) {
     ++c->nulls;
-  } else if (c->words > 0 || !cell || !(is_number(cell) || is_dressed_number(cell) || marks_gap(cell))) {
-    ++c->words;
-  } else if (is_number(cell)) {
+  } else if (cell && is_number(cell)) {
     ++c->numbers;
-    c->misses_signed |= !key_parse(SORTLAB_I64, cell, &key, true) || !is_spelled_as_integer(cell);
-    c->misses_unsigned |= !key_parse(SORTLAB_U64, cell, &key, true) || !is_spelled_as_integer(cell);
+    c->misses_signed |= !is_spelled_as_integer(cell) || !key_parse(SORTLAB_I64, cell, &key, true);
+    c->misses_unsigned |= !is_spelled_as_integer(cell) || !key_parse(SORTLAB_U64, cell, &key, true);
     c->beyond_doubles = is_beyond_doubles(cell) ? r->where : c->beyond_doubles;
-  } else if (!c->doubtful.file || (marks_gap(c->doubtful_cell) && !marks_gap(cell))) {
-    c->doubtful = r->where;
-    snprintf(c->doubtful_cell, sizeof c->doubtful_cell, "%s", cell);
+  } else {
+    const bool is_gap = cell && marks_gap(cell), is_dressed = cell && is_dressed_number(cell);
+    c->dressed += is_dressed;
+    c->words += !is_gap && !is_dressed;
+    if (!c->doubtful.file || (!is_gap && marks_gap(c->doubtful_cell))) {
+      c->doubtful = r->where;
+      snprintf(c->doubtful_cell, sizeof c->doubtful_cell, "%s", r->cells[c->place]);
+    }
   }
 }
 
 static sortlab_key type_of(const wanted_column *c) {
   if (c->as->key)
     return c->as->key;
-  if (c->words == 0 && c->doubtful.file && (c->numbers > 0 || !marks_gap(c->doubtful_cell)))
+  if (c->doubtful.file && c->numbers + c->dressed > c->words)
     fail_at(c->doubtful,
             "column '%s' looks like numbers, but '%s' is none. Write plain numbers with a decimal point, and "
             "leave "
             "a null's cell empty; or order it as text, by %s:string",
             c->name, c->doubtful_cell, c->name);
-  if (c->words > 0 || c->numbers == 0)
+  if (c->doubtful.file || c->numbers == 0)
     return SORTLAB_STRING;
   if (c->misses_signed && c->misses_unsigned && c->beyond_doubles.file)
     fail_at(c->beyond_doubles,
@@ -260,9 +263,18 @@ table_file table_file_parse(file_view file, data_options options) {
   csv_reader r = csv_open_exact(file, ',');
   const int cells = find_columns(&r, wanted, t.count, options.header);
   const csv_reader start = r;
-  for (; next_row(&r, cells); ++t.rows)
+  origin total = {0};
+  int64_t empty_rows = 0;
+  for (; next_row(&r, cells); ++t.rows) {
+    total = cells > 1 && strcasecmp(r.cells[0], "total") == 0 ? r.where : (origin){0};
+    empty_rows += csv_is_empty_row(&r);
     for (int i = 0; i < t.count; ++i)
       survey_cell(&wanted[i], &r);
+  }
+  if (total.file)
+    fail_at(total, "the last line looks like a total, not a row; remove or rename it");
+  if (empty_rows > 0)
+    note("%" PRId64 " lines have only empty cells, and count as rows of nulls", empty_rows);
 
   text types = {0};
   for (int i = 0; i < t.count; ++i) {
