@@ -73,6 +73,12 @@ static void add_configs(subject_list *list, const registry_entry *entry, variant
     APPEND(names, count, configs[i].name);
   APPEND(names, count, NULL);
   const int found = at ? find_name(names, at + 1) : 0;
+  if (found < 0 && list->has_user_key && request.where.file) { // an experiment's tiles are those for numbers
+    note("%s is not built for this key, so %s runs with its own tile", request.name, entry->timed->name);
+    add_subject(list, entry, 0, is_baseline);
+    free(names);
+    return;
+  }
   if (found < 0)
     fail_unknown(request.where, formatted("config of %s", entry->timed->name), at + 1, names);
   if (is_baseline && at && found == 0)

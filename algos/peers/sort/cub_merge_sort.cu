@@ -8,10 +8,14 @@
 namespace sortlab {
 namespace {
 
-struct [[maybe_unused]] TableLess {
+struct TableLess {
   const u32 *table;
   CountedLess less;
-  DEVICE bool operator()(u32 a, u32 b) const { return less(table[a], table[b]); }
+
+  template <class Key>
+  DEVICE bool operator()(Key a, Key b) const {
+    return less(table[a], table[b]);
+  }
 };
 
 using Keys = UserKeyOr<KeyTypes<SORTLAB_I8, SORTLAB_I32, SORTLAB_U32, SORTLAB_U64, SORTLAB_F32>>;
