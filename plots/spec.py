@@ -72,6 +72,9 @@ def holds(row: Row, column: str, relation: str, value: str) -> bool:
 
 def meets(row: Row, conditions: list[list[str]]) -> bool:
     """Equalities on one column are alternatives. Every other condition must hold."""
+    if row.get("key") == "user" and not any(value == "user" for _, _, value in conditions):
+        # A user's key stands in for whichever key types the experiment names.
+        conditions = [condition for condition in conditions if condition[0] != "key"]
     equalities = [condition for condition in conditions if condition[1] == "="]
     matched = {condition[0] for condition in equalities if holds(row, *condition)}
     return all(

@@ -127,7 +127,8 @@ def test_a_sweep_takes_the_first_rows_of_a_file_and_records_its_columns(sortlab)
 
 def test_a_long_string_or_a_common_prefix_takes_no_round_for_each_word(fast):
     rows = fast.rows(
-        "--op order_by --variant auto --strings all --columns 1 --n 900 --text one_long:1000000,prefix:3000 --seed 1..2 --timeout 20"
+        "--op order_by --variant auto --strings all --columns 1 --n 900 "
+        "--text one_long:1000000,prefix:3000 --seed 1..2 --timeout 20"
     )
     assert [row["status"] for row in rows] == ["ok"] * 4
 

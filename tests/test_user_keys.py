@@ -89,7 +89,8 @@ def test_what_a_users_key_cannot_do_is_refused(sortlab, axes, words):
 
 def test_an_experiment_takes_the_key_and_keeps_its_file(sortlab):
     (sortlab.folder / "e.ini").write_text(
-        "[a]\nvariant = merge_sort_skip@512x15, block_radix\nkey = i32, f32\nn = 40\n[b]\nvariant = auto\nn = 9\nbits = 0:4\n"
+        "[a]\nvariant = merge_sort_skip@512x15, block_radix\nkey = i32, f32\nn = 40\n"
+        "[b]\nvariant = auto\nn = 9\nbits = 0:4\n"
     )
     sortlab("experiment e.ini --key user --no-figures --out run")
     assert [(row["variant"], row["key"]) for row in read_rows(sortlab.folder / "run")] == [

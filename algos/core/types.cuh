@@ -30,6 +30,9 @@ using Same = typename std::enable_if<true, T>::type;
 template <class Key>
 constexpr bool IS_NUMBER = !std::is_class_v<Key>;
 
+template <class T>
+constexpr bool IS_ALIGNED_TO_ITS_SIZE = std::alignment_of_v<T> == sizeof(T);
+
 // The widest single access.
 struct alignas(16) Chunk {
   u32 words[4];

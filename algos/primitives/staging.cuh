@@ -10,7 +10,7 @@ enum class Unrolling { FULL, LIGHT };
 
 // Whether a run of these at any address can be cut into whole chunks. Other items move a word at a time.
 template <class T>
-constexpr bool FILLS_CHUNKS = alignof(T) == sizeof(T) && sizeof(T) <= sizeof(Chunk);
+constexpr bool FILLS_CHUNKS = IS_ALIGNED_TO_ITS_SIZE<T> && sizeof(T) <= sizeof(Chunk);
 
 // Starts copying a number, or an Opaque, from global to shared memory.
 template <class T>

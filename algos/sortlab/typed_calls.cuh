@@ -17,7 +17,7 @@ namespace {
 
 // Whether the kernels can carry such a value as it is.
 template <class V>
-constexpr bool IS_WORD = sizeof(V) == alignof(V) && (sizeof(V) == 4 || sizeof(V) == 8);
+constexpr bool IS_WORD = IS_ALIGNED_TO_ITS_SIZE<V> && (sizeof(V) == 4 || sizeof(V) == 8);
 template <class V>
 constexpr bool HAS_VALUES = !std::is_same_v<V, NoValue>;
 template <class V>
@@ -138,8 +138,7 @@ struct Call {
   // Answers a query for the scratch, or checks the buffers and enqueues the work.
   template <class Enqueue>
   cudaError_t run(const Problem &p, Stream stream, size_t own_bytes, Enqueue enqueue) const {
-    ScratchCutter cutter = {
-        reinterpret_cast<void *>(round_up(uintptr_t(scratch), SORTLAB_SCRATCH_ALIGNMENT))};
+    ScratchCutter cutter = {static_cast<char *>(scratch) + -uintptr_t(scratch) % SORTLAB_SCRATCH_ALIGNMENT};
     K *key_copy = cutter.take<K>(is_in_place ? n : 0);
     V *value_copy = cutter.take<V>(is_in_place && HAS_VALUES<V> ? n : 0);
     u32 *indices = cutter.take<u32>(IS_GATHERED<V> ? p.n : 0);
@@ -243,7 +242,7 @@ struct Call {
 template <class T = Stream>
 Stream as_stream(T stream = {}) {
   if constexpr (std::is_integral_v<T>)
-    return reinterpret_cast<Stream>(uintptr_t(stream));
+    return reinterpret_cast<Stream>(uintptr_t(stream)); // NOLINT(performance-no-int-to-ptr)
   else
     return stream;
 }

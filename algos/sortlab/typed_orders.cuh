@@ -3,8 +3,9 @@
 
 #include "core/order.cuh"
 
-struct __half;
-struct __nv_bfloat16;
+// CUDA's own types, whose headers are slow to compile.
+struct __half;        // NOLINT(bugprone-reserved-identifier)
+struct __nv_bfloat16; // NOLINT(bugprone-reserved-identifier)
 
 namespace sortlab::typed {
 

@@ -16,7 +16,7 @@ struct alignas(minimum(alignof(T), alignof(Chunk))) Opaque {
   using Word = std::conditional_t<
       alignof(T) >= 8, u64,
       std::conditional_t<alignof(T) == 4, u32, std::conditional_t<alignof(T) == 2, u16, u8>>>;
-  static constexpr int WORDS = sizeof(T) / sizeof(Word);
+  static constexpr int BYTES = sizeof(T), WORDS = BYTES / sizeof(Word);
 
   Word words[WORDS];
 
