@@ -279,3 +279,23 @@ def test_a_file_that_only_nvcc_compiles_leaves_the_emulator_and_is_verified_on_p
     assert "backend: ptx" in report and " 0 failed" in report
     mine.write_text(ordinary.replace("place += ", "plaice += "))
     assert "plaice" in shell(*make, cwd=tmp_path, status=2, BACKEND="auto")
+
+
+@pytest.mark.slow
+def test_the_header_serves_files_for_two_gpus_in_one_program(ptx):
+    nvcc = ["nvcc", "-std=c++17", "-Xfatbin=-compress=false", f"-I{ROOT}/algos", "-c"]
+    source, sample = ROOT / "tests/ptx/mixed_architectures.cu", ptx.program.parent
+    shell(*nvcc, "-arch=compute_75", "-DSORT=turing", "-o", "75.o", source, cwd=ptx.folder)
+    shell(
+        *nvcc,
+        "-arch=compute_90",
+        "-DSORT=hopper",
+        "-DOTHER_SORT=turing",
+        "-o",
+        "90.o",
+        source,
+        cwd=ptx.folder,
+    )
+    for objects in (["75.o", "90.o"], ["90.o", "75.o"]):
+        shell("g++", *objects, f"-L{sample}", "-lsortlab_ptx", f"-Wl,-rpath,{sample}", cwd=ptx.folder)
+        shell("./a.out", cwd=ptx.folder)

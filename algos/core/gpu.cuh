@@ -159,7 +159,7 @@ DEVICE void follow_previous_kernel() {
 }
 
 // For __launch_bounds__: the blocks wanted on a multiprocessor, or as many as Turing's 1024 threads allow.
-constexpr int blocks_per_sm(int threads, int wanted) {
+static constexpr int blocks_per_sm(int threads, int wanted) {
   constexpr int TURING_THREADS_PER_SM = 1024;
   return ROOMY_SHARED_MEMORY ? wanted : minimum(wanted, TURING_THREADS_PER_SM / threads);
 }

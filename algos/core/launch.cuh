@@ -14,6 +14,8 @@ namespace sortlab {
 using Stream = cudaStream_t;
 
 // Whether every chip that the code is built for has 99 KB of shared memory for a block. Turing has 64.
+// The files of one program may be built for different chips, so host functions that depend on these two must
+// have internal linkage.
 constexpr int BUILT_FOR[] = {__CUDA_ARCH_LIST__};
 constexpr bool ROOMY_SHARED_MEMORY = BUILT_FOR[0] >= 800;
 
@@ -100,7 +102,7 @@ inline size_t exclusive_shared_bytes(Grid grid) {
 
 // Whether the code that this GPU runs was built for Hopper or later. Older code has no wait for the previous
 // kernel in it, so it must not start early even on a newer chip.
-inline bool code_can_start_early() {
+static inline bool code_can_start_early() {
   constexpr int HOPPER = 900;
   for (const int built : BUILT_FOR)
     if (built >= HOPPER)
@@ -116,7 +118,7 @@ inline bool is_capturing(Stream stream) {
 }
 
 template <class... Parameters>
-void launch(void (*kernel)(Parameters...), Grid grid, Stream stream, Same<Parameters>... arguments) {
+static void launch(void (*kernel)(Parameters...), Grid grid, Stream stream, Same<Parameters>... arguments) {
   const bool starts_early = grid.overlaps && code_can_start_early() && !is_capturing(stream);
   // Early blocks go to whichever multiprocessors are free first, so a small grid piles up on a few unless its
   // blocks are too large to share one. For small blocks, the opt-in would cost the host more than that saves.

@@ -19,7 +19,7 @@ namespace {
 
 // What the survey finds of a field. Minima are inverted, so that all of it starts as zeros and only rises.
 struct FieldExtent {
-  u64 inverted_least, most; // of the ranks; of strings, the least number of bytes in common with the first
+  u64 inverted_least, most; // of the ranks; of strings, the least number of bytes in common with one of them
   u64 has_null;
 
   HOST_DEVICE u64 least() const { return ~inverted_least; }
@@ -106,6 +106,12 @@ __global__ void __launch_bounds__(THREADS) survey_fields(PackedRows *packed, i64
   const Field field = packed->table.fields[index];
   const i64 first = i64(blockIdx.x / fields) * THREADS + threadIdx.x,
             step = i64(gridDim.x / fields) * THREADS;
+  // Strings are compared with one that is not null, if there is such near the top. Any other would only skip
+  // less.
+  constexpr i64 MOST_NULLS_PASSED = 1024;
+  i64 model = 0;
+  while (field.has_strings() && model + 1 < minimum(n, MOST_NULLS_PASSED) && field.is_null(model))
+    ++model;
   u64 least = ~u64(0), most = 0;
   bool has_null = false;
   for (i64 row = first; row < n; row += step)
@@ -113,7 +119,9 @@ __global__ void __launch_bounds__(THREADS) survey_fields(PackedRows *packed, i64
       has_null = true;
     } else if (field.has_strings()) {
       const Bytes string = field.string(row);
-      least = row == 0 ? string.count : string.common_with(field.string(0), i64(minimum(least, INT64_MAX)));
+      least = minimum(least, row == model
+                                 ? string.count
+                                 : string.common_with(field.string(model), i64(minimum(least, INT64_MAX))));
     } else {
       const u64 rank = field.rank(row);
       least = minimum(least, rank);

@@ -172,18 +172,26 @@ struct Call {
     return cudaError_t(CallScope::first_refusal().code);
   }
 
-  // Gathered values are checked as if they were the keys of a second call.
-  bool arrays_are_valid(Problem p, Buffers b) const {
-    if (sortlab_check_buffers(&p, &b, SORTLAB_TWO_OUTPUTS, b.scratch_bytes) != SORTLAB_OK)
-      return false;
-    p.key = SORTLAB_USER;
-    p.key_bytes = sizeof(V);
-    p.key_alignment = alignof(V);
-    b.keys_in = b.values_in;
-    b.right_keys = b.right_values;
-    b.keys_out = values_out;
-    return !IS_GATHERED<V> ||
-           sortlab_check_buffers(&p, &b, SORTLAB_TWO_OUTPUTS, b.scratch_bytes) == SORTLAB_OK;
+  // Gathered values are no buffers of the problem. So they are checked as the keys of a second one, and
+  // against the keys.
+  bool arrays_are_valid(const Problem &p, const Buffers &b) const {
+    const auto is_valid = [&](const Problem &problem, const Buffers &buffers) {
+      return sortlab_check_buffers(&problem, &buffers, SORTLAB_TWO_OUTPUTS, b.scratch_bytes) == SORTLAB_OK;
+    };
+    Problem of_values = p;
+    of_values.key = SORTLAB_USER;
+    of_values.key_bytes = sizeof(V);
+    of_values.key_alignment = alignof(V);
+    Buffers values = b;
+    values.keys_in = b.values_in;
+    values.right_keys = b.right_values;
+    values.keys_out = values_out;
+    const auto overlaps = [&](const void *keys, i64 count) {
+      return uintptr_t(keys) < uintptr_t(values_out + p.n) &&
+             uintptr_t(values_out) < uintptr_t(keys) + count * sizeof(K) && count > 0;
+    };
+    return is_valid(p, b) && (!IS_GATHERED<V> || (is_valid(of_values, values) && !overlaps(keys_out, p.n) &&
+                                                  !overlaps(keys_in, n) && !overlaps(right_keys, right_n)));
   }
 
   template <bool DESCENDING, class By>

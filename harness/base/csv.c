@@ -56,10 +56,10 @@ static char *end_cell(csv_reader *r, char *start, char *to) {
 // Returns whether the record is one quoted cell, which is how a lone empty cell differs from a blank line.
 static bool read_record(csv_reader *r) {
   char *start = r->chars, *to = start;
-  bool quoted = false, blank = true;
+  bool quoted = false, blank = true, is_closed = false;
   r->where.line = r->next_line;
   r->count = 0;
-  r->terminated = r->after_hash = r->starts_quoted = false;
+  r->terminated = r->after_hash = r->starts_quoted = r->has_stray_quote = false;
   while (r->next < r->end && !r->terminated) {
     if (to - r->chars > MAX_LINE_BYTES && !r->is_exact)
       fail_at(r->where, "the line is longer than the limit of %d bytes%s", MAX_LINE_BYTES,
@@ -69,6 +69,7 @@ static bool read_record(csv_reader *r) {
     if (c == '"' && quoted && r->next < r->end && *r->next == '"') {
       *to++ = take(r);
     } else if (c == '"' && (quoted || blank)) {
+      is_closed = quoted;
       quoted = !quoted;
       to = quoted && r->is_exact ? start : to;
       r->starts_quoted |= r->count == 0;
@@ -78,13 +79,14 @@ static bool read_record(csv_reader *r) {
     } else if (!quoted && c == r->delimiter) {
       start = to = end_cell(r, start, to);
       blank = true;
+      is_closed = false;
     } else {
+      r->has_stray_quote |= is_closed && c != ' ';
       *to++ = c;
       blank &= c == ' ';
     }
   }
-  if (quoted && r->is_exact)
-    fail_at(r->where, "a quote is left open");
+  r->has_stray_quote |= quoted;
   end_cell(r, start, to);
   return r->count == 1 && !blank && !*r->cells[0] && to == start;
 }

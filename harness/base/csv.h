@@ -19,7 +19,8 @@ typedef struct csv_reader {
   int count;
   bool terminated; // false if the file ended first
   bool starts_quoted;
-  bool after_hash; // whether it starts with a # outside quotes, if `has_comments`
+  bool has_stray_quote; // one is left open, or text follows the one that closes a cell
+  bool after_hash;      // whether it starts with a # outside quotes, if `has_comments`
 } csv_reader;
 
 // Skips a byte-order mark. The file must outlive the reader.

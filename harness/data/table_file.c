@@ -107,7 +107,7 @@ static _Noreturn void fail_for_name(csv_reader *r, const char *name) {
 static int find_columns(csv_reader *r, wanted_column *wanted, int count, header_choice header) {
   csv_reader best = {0};
   int most_found = -1, cells_of_best = 0;
-  for (int line = 0; line < MOST_LEADING_ROWS && most_found < count; ++line) {
+  for (int line = 0; line < MOST_LEADING_ROWS && (most_found < count || cells_of_best == 1); ++line) {
     const csv_reader before = *r;
     if (!read_widest(r))
       break;
@@ -147,6 +147,9 @@ static int find_columns(csv_reader *r, wanted_column *wanted, int count, header_
 // A blank line is a null if a row has one cell, unless only such lines follow it.
 static bool next_row(csv_reader *r, int cells) {
   while (csv_next(r)) {
+    if (r->has_stray_quote)
+      fail_at(r->where,
+              "a quote is left open, or closed in the middle of a cell; within quotes, write a quote twice");
     const char *rest = r->next;
     while (is_blank(r) && cells == 1 && rest < r->end && (*rest == '\n' || *rest == '\r'))
       ++rest;
@@ -169,10 +172,14 @@ static const char *as_number(const csv_reader *r, int place, char room[LONGEST_N
 // Such as 1,5 or $1 200 or 12%: a number to people. A date is none, and as text it is in order if the year is
 // first.
 static bool is_dressed_number(const char *cell) {
-  static const char DRESSING[] =
-      "0123456789.,' %$()\xE2\x82\xAC\xC2\xA3\xA0\x88\x92"; // with the bytes of euro, pound and minus
-  cell += strspn(cell, "+-$");
-  return strpbrk(cell, "0123456789") && !cell[strspn(cell, DRESSING)];
+  // The bytes of the currency signs, of the typographic minus and of the narrow spaces.
+#define SYMBOLS "$\xC2\xA0\xA3\xA5\xE2\x80\x82\x88\x89\x92\xAC\xAF\xB9"
+  const char *body = cell + strspn(cell, "+-" SYMBOLS),
+             *end = body + strspn(body, "0123456789.,' %()" SYMBOLS);
+#undef SYMBOLS
+  const bool has_exponent = (*end == 'E' || *end == 'e') && is_number(end + 1);
+  return strcspn(body, "0123456789") < (size_t)(end - body) &&
+         (!*end || has_exponent || strcmp(end, "-") == 0);
 }
 
 static void survey_cell(wanted_column *c, const csv_reader *r) {
@@ -266,7 +273,9 @@ table_file table_file_parse(file_view file, data_options options) {
   origin total = {0};
   int64_t empty_rows = 0;
   for (; next_row(&r, cells); ++t.rows) {
-    total = cells > 1 && strcasecmp(r.cells[0], "total") == 0 ? r.where : (origin){0};
+    static const char *const TOTALS[] = {"total", "total:", "totals", "grand total", NULL};
+    if (!csv_is_empty_row(&r))
+      total = cells > 1 && find_name(TOTALS, r.cells[0]) >= 0 ? r.where : (origin){0};
     empty_rows += csv_is_empty_row(&r);
     for (int i = 0; i < t.count; ++i)
       survey_cell(&wanted[i], &r);

@@ -62,6 +62,8 @@ def bitmap_of(arrays: Arrays, name: str, validity: Any, n: int) -> Any:
         raise TypeError(f"{name}.validity must be a uint8 bitmap or bools, and not {kind}")
     if len(validity) < size if kind == "uint8" else len(validity) != n:
         raise ValueError(f"{name}.validity has {len(validity)} items of {kind}, but the column has {n} rows")
+    if kind == "uint8" and len(validity) == n > 1:
+        raise ValueError(f"{name}.validity has a byte for each row; pass bools, or a bitmap of {size} bytes")
     if kind == "uint8":
         return validity
     bitmap = arrays.empty(validity, (size,), "uint8")

@@ -130,6 +130,10 @@ void test_refusals() {
   EXPECT(TWICE(sort_keys, in.at, out.at, -1) == cudaErrorInvalidValue);
   EXPECT(TWICE(sort_keys, in.at, out.at, 100, 8, 65) == cudaErrorInvalidValue);
   EXPECT(TWICE(sort_keys, in.at, in.at + 1, 99) == cudaErrorInvalidValue);
+  const OnDevice<float> floats(100), sorted(100);
+  const OnDevice<Bytes> values(100);
+  EXPECT(TWICE(sort_pairs_descending, floats.at, sorted.at, values.at, reinterpret_cast<Bytes *>(sorted.at),
+               100) == cudaErrorInvalidValue);
   const auto sort = [&](void *scratch, size_t &bytes) {
     return sort_keys(scratch, bytes, in.at, out.at, 100);
   };

@@ -51,7 +51,7 @@ __global__ void report_bad_items(Check check, i64 count, InputErrors errors) {
 }
 
 template <class Check>
-void check_items(Check check, i64 count, const sortlab_buffers &b, Stream stream) {
+static void check_items(Check check, i64 count, const sortlab_buffers &b, Stream stream) {
   constexpr int THREADS = 256, BLOCKS_PER_SM = 8;
   const i64 blocks = minimum(ceil_div(count, THREADS), i64(BLOCKS_PER_SM) * multiprocessors());
   launch(report_bad_items<Check>, {blocks, THREADS}, stream, check, count, InputErrors::of(b));

@@ -189,7 +189,7 @@ struct RadixTile {
 
 // Calls visit(TypeOf<RadixTile<...>>, order) for the problem's types.
 template <class Visit>
-auto with_radix_tile(const Problem &p, Visit visit) {
+static auto with_radix_tile(const Problem &p, Visit visit) {
   return with_exact_order(p, [&](auto order) {
     using Order = decltype(order);
     if (p.value == SORTLAB_VALUE_NONE)
@@ -200,11 +200,11 @@ auto with_radix_tile(const Problem &p, Visit visit) {
   });
 }
 
-inline i64 radix_tiles_per_row(const Problem &p) {
+static inline i64 radix_tiles_per_row(const Problem &p) {
   return with_radix_tile(p, [&](auto tile, auto) { return ceil_div(p.n, decltype(tile)::type::TILE); });
 }
 
-inline bool is_radix_problem(const Problem &p) {
+static inline bool is_radix_problem(const Problem &p) {
   return p.config <= 1 && p.comparator == SORTLAB_COMPARE_KEYS &&
          p.rows * radix_tiles_per_row(p) <= INT32_MAX;
 }
