@@ -283,7 +283,8 @@ def test_a_file_that_only_nvcc_compiles_leaves_the_emulator_and_is_verified_on_p
 
 @pytest.mark.slow
 def test_the_header_serves_files_for_two_gpus_in_one_program(ptx):
-    nvcc = ["nvcc", "-std=c++17", "-Xfatbin=-compress=false", f"-I{ROOT}/algos", "-c"]
+    found = shell("make", "--eval", "nvcc: ; @echo $(NVCC)", "nvcc", cwd=ROOT).strip()
+    nvcc = [found, "-std=c++17", "-Xfatbin=-compress=false", f"-I{ROOT}/algos", "-c"]
     source, sample = ROOT / "tests/ptx/mixed_architectures.cu", ptx.program.parent
     shell(*nvcc, "-arch=compute_75", "-DSORT=turing", "-o", "75.o", source, cwd=ptx.folder)
     shell(
