@@ -143,6 +143,7 @@ help:
 	@echo 'make emu | cuda | ptx       build/sortlab and that one backend; for ptx [VARIANT=x] [ARCH=sm_86]'
 	@echo 'make experiment EXP=name    run and plot it [QUICK=1] [OUT=dir] [RESUME=1] [VARIANT=x] [BACKEND=emu]'
 	@echo 'make real-data              fetch and build the arrays of EXP=real_data'
+	@echo 'make real-tables            the same for the CSV files of EXP=real_tables'
 	@echo 'make submit EXP=name SHARDS=8   the same as a Slurm job array'
 	@echo 'make new-variant NAME=x OP=sort   write a working variant to start from [WRAP=1]'
 	@echo 'make verify [VARIANT=x]     the suite, the ladder and the search, on each backend [QUICK=1] [EFFORT=5] [BACKEND=emu]'
@@ -160,4 +161,4 @@ help:
 	@echo 'make lint | make test-cuda-builds   the linters; compiling for CUDA and checking launches, with no GPU'
 	@echo 'make mutants | make fuzz | make test-ptx | make false-alarms | make test-slurm | make test-install   the long checks'
 	@echo 'make format | make clean    reformat the sources; delete build/ and nothing else'
-	@echo 'Variables: ARCH=sm_80,sm_90  CCCL=dir  NVCC=path  BUILD=dir  PYTHON=path  V=1'
+	@echo 'Variables: ARCH=sm_80,sm_90  CCCL=dir  FLASHINFER=dir  NVCC=path  BUILD=dir  PYTHON=path  V=1'

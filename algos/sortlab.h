@@ -133,6 +133,7 @@ typedef struct sortlab_problem {
   // Top-k: the first k items of each row's stable sort. The output has min(k, n) slots for each row, or k for
   // each segment, even if n is 0. It takes no bit range and no table.
   int64_t k;
+  bool unordered; // the winners may come in any order, which can save their sort; filler still comes last
 
   int64_t table_entries; // SORTLAB_COMPARE_TABLE: the length of buffers.table, which every key must be below
 

@@ -37,18 +37,29 @@ endif
 CUB_INCLUDES := -I$(CUB_FOLDER) $(addprefix -I,$(if $(wildcard $(CCCL)/libcudacxx),$(CCCL)/thrust $(CCCL)/libcudacxx/include))
 endif
 
+# FLASHINFER may be its unpacked wheel, its package's folder, or a checkout.
+ifdef FLASHINFER
+FLASHINFER_FOLDER := $(patsubst %/flashinfer/topk.cuh,%,$(firstword $(wildcard \
+  $(addsuffix /flashinfer/topk.cuh,$(FLASHINFER)/flashinfer/data/include $(FLASHINFER)/data/include $(FLASHINFER)/include))))
+ifeq ($(FLASHINFER_FOLDER),)
+$(error FLASHINFER=$(FLASHINFER) holds no flashinfer/topk.cuh under flashinfer/data/include, data/include or include)
+endif
+FLASHINFER_INCLUDES := -I$(FLASHINFER_FOLDER)
+endif
+
 # $(call below,FOLDERS,PATTERN) lists the files at any depth, less the hidden ones that editors leave.
 below = $(sort $(shell find -L $(wildcard $1) /dev/null -name '.*' -prune -o -name '$2' -print))
 OPERATIONS := $(basename $(notdir $(wildcard harness/ops/*.c)))
 SHARED_KERNELS := algos/device/merge/merge_kernels.cu
 OUR_VARIANTS := $(filter-out $(SHARED_KERNELS),$(call below,$(OPERATIONS:%=algos/%),*.cu)) $(EXTRA_VARIANTS)
-# Two peers are built only if the CUB in use has their header.
+# Three peers are built only if their headers are there.
 CUB_FOLDER ?= $(addprefix $(TOOLKIT)/include,/cccl /)
 # So that a run with a patched CUB can be told from one with the stock CUB.
 CUB_DIGEST = $(shell mk/cub-facts.sh digest $(CUB_FOLDER))
 unless_cub_has = $(if $(wildcard $(addsuffix /cub/device/$1,$(CUB_FOLDER))),,$(wildcard algos/peers/top_k/$2))
-TOO_NEW_PEERS := $(call unless_cub_has,device_topk.cuh,cub_top_k.cu) $(call unless_cub_has,device_batched_topk.cuh,cub_batched_top_k.cu)
-ABSENT_PEERS := $(if $(filter 0,$(CUB_PEERS)),$(call below,algos/peers,*.cu),$(TOO_NEW_PEERS))
+HEADERLESS_PEERS := $(call unless_cub_has,device_topk.cuh,cub_top_k.cu) $(call unless_cub_has,device_batched_topk.cuh,cub_batched_top_k.cu) \
+                    $(if $(FLASHINFER),,$(wildcard algos/peers/top_k/flashinfer_topk.cu))
+ABSENT_PEERS := $(if $(filter 0,$(CUB_PEERS)),$(call below,algos/peers,*.cu),$(HEADERLESS_PEERS))
 PEERS := $(filter-out $(ABSENT_PEERS),$(call below,algos/peers,*.cu))
 PYTHON_PEERS := torch_sort torch_topk
 # A file gets a counting build if it promises to compare, itself or in a header of its family.
@@ -148,6 +159,8 @@ $(BUILD)/%/registry.o: $(BUILD)/%/registry.c $(BUILD)/c/flags harness/backends/b
 	$(call show,CC) $(CC) $(C_FLAGS) $(C_INCLUDES) -c -o $@ $<
 
 $(call objects_using_cub,$(BUILD)/cuda): INCLUDES = $(CUB_INCLUDES)
+$(BUILD)/%/flashinfer_topk.o: private KERNEL_INCLUDES += $(FLASHINFER_INCLUDES)
+$(foreach folder,cuda ptx/$(ARCH),$(BUILD)/$(folder)/algos/peers/top_k/flashinfer_topk.o): $(BUILD)/flashinfer
 $(BUILD)/cuda/harness/%.o: INCLUDES = $(CUB_INCLUDES) -Iharness
 $(BUILD)/c/harness/backends/emu/backend.o: DEFINES = -DKERNEL_FLAGS='"$(strip $(filter-out -fsanitize=%,$(EMU_FLAGS)))"'
 $(BUILD)/c/harness/store/provenance.o: $(BUILD)/version.h
@@ -157,7 +170,7 @@ $(call objects_using_cub,$(BUILD)/cuda) $(filter $(BUILD)/cuda/harness/%,$(CUDA_
 refresh = @mkdir -p $(@D); { $1; } > $@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 # The program builds a variant that it lacks with these settings.
-SETTINGS := BUILD CCCL CUB_PEERS NVCC CC CXX CFLAGS CXXFLAGS NVCCFLAGS LDFLAGS WERROR SANITIZE RACES EXTRA_VARIANTS
+SETTINGS := BUILD CCCL FLASHINFER CUB_PEERS NVCC CC CXX CFLAGS CXXFLAGS NVCCFLAGS LDFLAGS WERROR SANITIZE RACES EXTRA_VARIANTS
 $(BUILD)/settings.mk: FORCE
 	$(call refresh,printf 'override %s\n' 'ARCH = $(ALL_ARCHS)' $(foreach name,$(SETTINGS),'$(name) = $(subst ','\'',$($(name)))'))
 $(BUILD)/operations.c: FORCE
@@ -177,6 +190,8 @@ $(BUILD)/emu/flags: FORCE
 $(BUILD)/cuda/flags: FORCE
 	$(if $(NVCC),,$(error the CUDA backend needs nvcc; put it on PATH or set NVCC=path))
 	$(call refresh,echo '$(NVCC) $(CUDA_OPTIONS)')
+$(BUILD)/flashinfer: FORCE
+	$(call refresh,echo '$(FLASHINFER_INCLUDES)')
 $(BUILD)/cuda/cub: FORCE
 	$(call refresh,echo '$(CUB_INCLUDES) $(CUB_DIGEST)')
 # A tarball has no git, so `make dist` puts this file into it.

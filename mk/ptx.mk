@@ -42,7 +42,7 @@ $(PTX)/%.counting.o: %.cu $(PTX)/flags
 
 $(PTX)/registry.c: FORCE | $(HAS_NVCC)
 	$(call refresh,mk/registry.sh '$(filter-out $(SHARED_KERNELS),$(PTX_FILES))' \
-	  '$(filter-out $(PTX_FILES) $(SHARED_KERNELS),$(KERNEL_FILES)) $(TOO_NEW_PEERS)' '$(PYTHON_PEERS)' && \
+	  '$(filter-out $(PTX_FILES) $(SHARED_KERNELS),$(KERNEL_FILES)) $(HEADERLESS_PEERS)' '$(PYTHON_PEERS)' && \
 	  printf 'const char sortlab_%s[] = "%s";\n' flags '$(strip $(PTX_FLAGS))' cub_digest '$(CUB_DIGEST)' \
 	    cub "$$(mk/cub-facts.sh version $(CUB_FOLDER))")
 $(PTX)/flags: FORCE | $(HAS_NVCC)

@@ -102,7 +102,7 @@ def group(rows: list[Row], columns: list[str]) -> dict[tuple[str, ...], list[Row
 # The columns that, with the variant, tell one row from another.
 CASE_COLUMNS = (
     "gpu run op key value n dist input input_column shuffle order bits left select segments offset_type k "
-    "comparator by discard left_key right_key left_value right_value start step record_bytes overlap "
+    "winners comparator by discard left_key right_key left_value right_value start step record_bytes overlap "
     "columns schema strings text nulls ties "
     "misalign shifted mode seed rows offsets_sha256 sweep"
 ).split()

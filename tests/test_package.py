@@ -129,9 +129,15 @@ def test_a_named_variant_sorts_and_leaves_its_input(call, variant):
     assert np.array_equal(x, before)
 
 
+def test_an_unsorted_top_k_reaches_the_kernel_that_skips_the_sort(package):
+    x = np.array([3, 1, 9, 0, 9, 9])
+    best = package.top_k(x, 2, largest=False, sorted=False, variant="sample_filter", backend="emu")
+    assert (best.values.tolist(), best.indices.tolist()) == ([1, 0], [1, 3])
+
+
 def test_results_have_names_and_can_go_into_given_arrays(package):
     x, indices = np.array([3, 9, 1]), np.zeros(3, "int64")
-    least = package.top_k(x, 2, largest=False, sorted=False, backend="emu")
+    least = package.top_k(x, 2, largest=False, backend="emu")
     assert (least.values.tolist(), least.indices.tolist()) == ([1, 3], [2, 0])
     assert package.sort_pairs(x, -x, backend="emu").values.tolist() == [-1, -3, -9]
     result = package.sort(x, stable=True, out=(x, indices), backend="emu")

@@ -68,7 +68,7 @@ def ties_at_the_edge():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("variant", ANY_ROW)
+@pytest.mark.parametrize("variant", [*ANY_ROW, "sample_filter"])
 @pytest.mark.parametrize(
     ("keys", "k", "indices"),
     [
@@ -104,6 +104,39 @@ def test_top_k_takes_the_first_of_many_keys_that_tie_with_the_kth(either):
     axes = "--key f32,u64 --value index --order desc --n 131072 --k 50,2048"
     done = either(f"verify --op top_k --variant group_maxima {axes} --dist few_unique,constant,masked_logits")
     assert "12 verified, 0 failed" in done.stdout
+
+
+@pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+def test_a_large_k_is_exact_whatever_its_sample_shows(either):
+    options = "--op top_k --variant sample_filter --key u32 --value index --k 3000"
+    assert [row["route"] for row in either.rows(f"{options} --n 40001 --dist uniform,sorted")] == [
+        "lists",
+        "lists+overflow",
+    ]
+    # Only the places that seed 1 samples hold small keys, so its bound admits far fewer than k.
+    keys = np.full(40001, 9, "u4")
+    keys[sampled_places(len(keys), len(keys) // 128, seed=1)] = 1
+    np.save(either.folder / "lure.npy", keys)
+    assert [row["route"] for row in either.rows(f"{options} --input lure.npy --seed 1,1000")] == [
+        "whole_row",
+        "lists+overflow",
+    ]
+
+
+def sampled_places(count, size, seed):
+    """RandomSample of primitives/splitters.cuh."""
+    numbers, stratum = np.arange(size, dtype="u8"), (2**32 - 1) // size
+    mixed = (numbers + seed) * 0x9E3779B1 % 2**32
+    within = (mixed ^ mixed >> 15) * 0x85EBCA6B % 2**32 * stratum >> 32
+    return (numbers * stratum + within) * count >> 32
+
+
+def test_an_unordered_top_k_has_the_same_winners_and_saves_its_sort(either):
+    keys = np.random.default_rng(1).integers(0, 50, 40000).astype("i4")
+    winners = np.argsort(keys, kind="stable")[:3000]
+    assert apply(either, "--op top_k --variant auto --k 3000", keys)["values"].tolist() == winners.tolist()
+    out = apply(either, "--op top_k --variant auto --k 3000 --winners unordered", keys)
+    assert out["values"].tolist() == sorted(winners) and np.array_equal(out["keys"], keys[out["values"]])
 
 
 def test_top_k_takes_under_a_quarter_of_its_input_as_scratch(fast):

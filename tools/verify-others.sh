@@ -4,7 +4,7 @@
 set -eu
 build=$(realpath "$1") backend=$2 home=$PWD
 shift 2
-flashinfer=${FLASHINFER:-0.7.8.post1} folder=$build/others
+flashinfer=${FLASHINFER_VERSION:-0.7.8.post1} folder=$build/others
 python=$(SORTLAB_VENV=$build/venv plots/python-with numpy torch triton)
 [ -d "$folder/flashinfer-$flashinfer" ] ||
   "$python" -m pip install -q --no-deps --no-compile --target "$folder/flashinfer-$flashinfer" "flashinfer-python==$flashinfer"

@@ -15,7 +15,8 @@ enum Keys { I8 = 1, I16 = 2, I32 = 4, I64 = 8, I128 = 16, F16 = 32, BF16 = 64, F
 enum OtherKeys { TABLE = 512, NARROW_BITS = 1024, WIDE_BITS = 2048, USER = 4096 };
 enum Values { NONE = 1, WORDS = 2, RECORDS = 4 };
 // FULL_ROWS are several rows with 2^20 items or more in all. FEW_ITEMS leave the GPU waiting on latency.
-enum Shapes { ONE_ROW = 1, ROWS = 2, FULL_ROWS = 4, FEW_ITEMS = 8, SEGMENTS = 16 };
+// LARGE_K are long rows of which a top-k keeps more than one block handles well, but no more than a quarter.
+enum Shapes { ONE_ROW = 1, ROWS = 2, FULL_ROWS = 4, FEW_ITEMS = 8, SEGMENTS = 16, LARGE_K = 32 };
 constexpr int ANY = INT32_MAX; // in any column
 
 struct Line {
@@ -31,7 +32,9 @@ inline int shapes_of(const Problem &p) {
   const i64 blocks = p.rows * ceil_div(p.n, WARP); // of rank_sort, each of which reads a whole row
   const bool few = blocks <= RESIDENT_BLOCKS && (p.rows == 1 || blocks * p.n <= MOST_KEYS_READ);
   const int rows = p.rows <= 1 ? ONE_ROW : sortlab_items(&p) < FILLS_THE_GPU ? ROWS : ROWS | FULL_ROWS;
-  return sortlab_is_segmented(&p) ? SEGMENTS : rows | (few ? FEW_ITEMS : 0);
+  constexpr i64 SMALL_K = 2048, LONG_ROW = 1 << 15;
+  const bool has_large_k = p.op == SORTLAB_TOP_K && p.k > SMALL_K && p.n >= LONG_ROW && p.k <= p.n / 4;
+  return sortlab_is_segmented(&p) ? SEGMENTS : rows | (few ? FEW_ITEMS : 0) | (has_large_k ? LARGE_K : 0);
 }
 
 // From 1; 0 for the empty name; -1 if the variant has no such config any more.

@@ -5,6 +5,7 @@
 // Cost: usually two reads of the row, of which L2 may serve one. A row gets only one block, so a few long
 // rows leave most of the GPU idle.
 #include "block/select.cuh"
+#include "primitives/splitters.cuh"
 #include "top_k/radix_select.cuh"
 #include "top_k/top_k_job.cuh"
 
@@ -78,6 +79,12 @@ DEVICE void select_range(const TopKJob<Order> &job, const Levels &levels, i64 in
   });
 }
 
+// The range that this block gets in a round of dealing. Each round starts at another block, or one block
+// would get all the long segments if they came at a regular distance.
+DEVICE i64 range_dealt(i64 round) {
+  return round * gridDim.x + (blockIdx.x + times_fraction(gridDim.x, scrambled(u32(round)))) % gridDim.x;
+}
+
 // The threads of a block look at many ranges at once, so that skipping the short ones costs little.
 template <class Shape, class Order>
 __global__ void __launch_bounds__(Shape::THREADS,
@@ -88,8 +95,8 @@ __global__ void __launch_bounds__(Shape::THREADS,
   SHARED(u32[Shape::THREADS / WARP], wanted);
   wait_for_previous_kernel();
   NO_UNROLL
-  for (i64 first = blockIdx.x; first < job.ranges.count; first += i64(gridDim.x) * Shape::THREADS) {
-    const i64 own = first + i64(gridDim.x) * threadIdx.x;
+  for (i64 first = 0; first * gridDim.x < job.ranges.count; first += Shape::THREADS) {
+    const i64 own = range_dealt(first + threadIdx.x);
     const u32 of_warp =
         __ballot_sync(ALL_LANES, own < job.ranges.count && job.ranges[own].length >= shortest);
     if (lane_index() == 0)
@@ -98,7 +105,7 @@ __global__ void __launch_bounds__(Shape::THREADS,
     NO_UNROLL
     for (int warp = 0; warp < Shape::THREADS / WARP; ++warp)
       for (u32 lanes = wanted[warp]; lanes != 0; lanes &= lanes - 1) {
-        select_range<Shape>(job, levels, first + i64(gridDim.x) * (warp * WARP + __ffs(lanes) - 1));
+        select_range<Shape>(job, levels, range_dealt(first + warp * WARP + __ffs(lanes) - 1));
         __syncthreads();
       }
     __syncthreads();

@@ -3,11 +3,19 @@
 static script_problem for_script(const sortlab_problem *p) {
   const bool is_selection = sortlab_describe(p, SORTLAB_TWO_OUTPUTS, SORTLAB_SELECTED_COUNT).width > 0;
   const bool by_flags = p->select_by == SORTLAB_BY_FLAGS;
-  return (script_problem){
-      p->op,     p->key,    p->value,
-      p->rows,   p->n,      p->descending,
-      p->left_n, by_flags,  sortlab_is_segmented(p) ? p->segments : -1,
-      p->k,      p->config, is_selection && !by_flags && !p->unbounded ? p->threshold : NULL};
+  return (script_problem){p->op,
+                          p->key,
+                          p->value,
+                          p->rows,
+                          p->n,
+                          p->descending,
+                          p->left_n,
+                          by_flags,
+                          sortlab_is_segmented(p) ? p->segments : -1,
+                          p->k,
+                          p->unordered,
+                          p->config,
+                          is_selection && !by_flags && !p->unbounded ? p->threshold : NULL};
 }
 
 static bool script_supports(const script *peer, const sortlab_problem *p) {

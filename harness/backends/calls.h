@@ -9,7 +9,7 @@
 typedef struct script_problem {
   int64_t op, key, value, rows, n, descending, left_n, by_flags;
   int64_t segments; // -1 for rows
-  int64_t k, config;
+  int64_t k, unordered, config;
   const uint8_t *threshold; // null unless a partition selects the keys below it
 } script_problem;
 

@@ -130,7 +130,8 @@ bool backend_knows(const backend *api, const char *name) {
 }
 
 const char *device_why_absent(const device *on) {
-  return on->api->is_gpu      ? "only a build with a newer CUB, with CUB_PEERS=1 or with PyTorch can run"
+  return on->api->is_gpu
+             ? "only a build with a newer CUB, with CUB_PEERS=1, with FLASHINFER=dir or with PyTorch can run"
          : on->api->runs_cuda ? "`make ptx` has not built, or only the cuda backend can run"
                               : "only the cuda backend or the ptx backend can run";
 }

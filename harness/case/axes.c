@@ -117,6 +117,8 @@ const axis_info AXES[AXIS_COUNT] = {
     [AXIS_K] = {"k", "k", "top_k: how many items to keep of each row", COUNT(0, 8, MAX_ITEMS),
                 .is_optional = true, .is_needed_by_apply = true, FIELD(k), LEVELS(1, 8, 23, 50, 300, 1500),
                 .fit = fit_k, .varies_freely = true},
+    [AXIS_WINNERS] = {"winners", "winners", "top_k: whether the result may come in any order",
+                      NAMES("sorted", "unordered"), .is_optional = true, FIELD(unordered)},
     [AXIS_SEED] = {"seed", "seed", "seeds the input, a variant's sample and the emulator's schedule",
                    COUNT(0, 1, INT64_MAX), FIELD(seed)},
     [AXIS_COMPARATOR] = {"comparator", "comparator",

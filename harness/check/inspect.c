@@ -175,12 +175,12 @@ static bool is_right_on_host(trial *t, int replica, bool is_exact) {
                     [SORTLAB_VALUES_OUT] = trial_download(t, SORTLAB_VALUES_OUT, replica)};
   const int64_t suspect = is_exact ? e->host.unwritten_front
                                    : OPERATIONS[t->problem.op]->first_unexplained(
-                                         input_of(t, replica), &e->host, t->who->promises,
+                                         input_of(t, replica), &e->host, t->promises,
                                          (item_arrays){actual[SORTLAB_KEYS_OUT], actual[SORTLAB_VALUES_OUT]});
   const bool is_right = suspect < 0 || (matches_from(t, e, actual, replica, suspect) && is_exact);
   if (!is_right && !is_exact)
     trial_fail(t, TRIAL_WRONG, "(and no %s explains it)",
-               t->who->promises & SORTLAB_UNORDERED ? "order of the winners" : "order of tied keys");
+               t->promises & SORTLAB_UNORDERED ? "order of the winners" : "order of tied keys");
   array_free(&actual[SORTLAB_KEYS_OUT]);
   array_free(&actual[SORTLAB_VALUES_OUT]);
   return is_right;
@@ -202,7 +202,7 @@ static bool result_is_legal(trial *t) {
 static bool inspect_output(trial *t) {
   if (!trial_wait(t) || !trial_check_status(t) || !result_is_legal(t))
     return false;
-  const bool is_exact = (t->who->promises & (SORTLAB_STABLE | SORTLAB_UNORDERED)) == SORTLAB_STABLE ||
+  const bool is_exact = (t->promises & (SORTLAB_STABLE | SORTLAB_UNORDERED)) == SORTLAB_STABLE ||
                         !OPERATIONS[t->problem.op]->first_unexplained;
   if (is_exact && !(t->problem.key == SORTLAB_USER && user_key_has_padding()))
     return trial_matches(t, image_after(t, true));

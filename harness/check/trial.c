@@ -4,15 +4,18 @@
 
 const char *const TRIAL_STATUS_NAMES[] = {"ok", "wrong", "crashed", "timeout", "unsupported", "left out"};
 
+static uint32_t promises_for(uint32_t promises, const sortlab_problem *p) {
+  if (promises & SORTLAB_WAITS_FOR_STRINGS && sortlab_has_strings(p))
+    return (promises & ~(uint32_t)(SORTLAB_CAPTURABLE | SORTLAB_NEVER_WAITS)) | SORTLAB_WAITS;
+  return p->unordered ? promises | SORTLAB_UNORDERED : promises;
+}
+
 trial trial_new(const subject *who, sortlab_problem problem, const test_case *c) {
   const uint64_t question = subject_key(who, &problem);
   trial t = {.who = who,
              .key = case_digest(question, c),
              .problem = subject_problem(who, problem),
-             .promises =
-                 who->promises & SORTLAB_WAITS_FOR_STRINGS && sortlab_has_strings(&problem)
-                     ? (who->promises & ~(uint32_t)(SORTLAB_CAPTURABLE | SORTLAB_NEVER_WAITS)) | SORTLAB_WAITS
-                     : who->promises,
+             .promises = promises_for(who->promises, &problem),
              .scratch_bytes = subject_scratch(who, problem),
              .comparisons = NOT_COUNTED,
              .padding_comparisons = NOT_COUNTED};

@@ -158,7 +158,8 @@ static void add_cases(suite *s) {
   add_segment_cases(s);
 }
 
-const operation top_k_operation = {.axes = AXIS_BIT(AXIS_ORDER) | AXIS_BIT(AXIS_SEGMENTS) | AXIS_BIT(AXIS_K),
+const operation top_k_operation = {.axes = AXIS_BIT(AXIS_ORDER) | AXIS_BIT(AXIS_SEGMENTS) | AXIS_BIT(AXIS_K) |
+                                           AXIS_BIT(AXIS_WINNERS),
                                    .has_rows = true,
                                    .sides = 1,
                                    .complete_problem = segments_complete_problem,

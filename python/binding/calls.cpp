@@ -135,10 +135,12 @@ struct Plan {
 };
 
 sortlab_problem pose(int key, int value, int64_t rows, int64_t n, bool descending, int64_t k, int64_t left_n,
-                     int64_t segments, bool wide_offsets, int begin_bit, int end_bit, bool by_flags) {
+                     int64_t segments, bool wide_offsets, int begin_bit, int end_bit, bool by_flags,
+                     bool unordered) {
   sortlab_problem p = {sizeof p, {}, sortlab_key(key), sortlab_value(value), rows, n};
   p.descending = descending;
   p.k = k;
+  p.unordered = unordered;
   p.left_n = left_n;
   p.features = segments >= 0 ? SORTLAB_SEGMENTED : 0;
   p.segments = segments >= 0 ? segments : 0;
@@ -179,7 +181,7 @@ NB_MODULE(_sortlab, module) {
   const nb::class_<sortlab_problem> opaque(module, "Problem");
   module.def("pose", pose, "key"_a, "value"_a, "rows"_a, "n"_a, "descending"_a = false, "k"_a = 0,
              "left_n"_a = 0, "segments"_a = -1, "wide_offsets"_a = false, "begin_bit"_a = 0, "end_bit"_a = -1,
-             "by_flags"_a = false);
+             "by_flags"_a = false, "unordered"_a = false);
   const nb::class_<sortlab_column> opaque_column(module, "Column");
   module.def("column", column).def("pose_table", pose_table);
   nb::class_<Plan>(module, "Plan")

@@ -17,7 +17,7 @@ class RawProblem(Structure):
     """script_problem of harness/backends/calls.h."""
 
     _fields_ = [
-        *fields(c_int64, "op key value rows n descending left_n by_flags segments k config"),
+        *fields(c_int64, "op key value rows n descending left_n by_flags segments k unordered config"),
         *fields(c_void_p, "threshold"),
     ]
 
@@ -45,6 +45,7 @@ def problem_of(raw: RawProblem) -> Problem:
         bool(raw.by_flags),
         raw.segments if raw.segments >= 0 else None,
         raw.k,
+        bool(raw.unordered),
     )
 
 

@@ -187,7 +187,10 @@ class TorchTopk(Like):
     op, reversing, is_descending_by_default = "top_k", "largest", True
 
     def invoke(self, call: sortlab.Call, keys: Any, stable: bool) -> Any:
-        keywords = self.keywords(dim=(-1, -1), largest=(call.problem.descending, True), sorted=(True, True))
+        is_sorted = not (call.problem.unordered and self.takes("sorted"))
+        keywords = self.keywords(
+            dim=(-1, -1), largest=(call.problem.descending, True), sorted=(is_sorted, True)
+        )
         return pair(self.function(keys, min(call.problem.k, call.problem.n), **keywords))
 
 

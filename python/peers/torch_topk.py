@@ -16,8 +16,9 @@ import sortlab
     library=f"torch {torch.__version__}",
 )
 def torch_topk(call: sortlab.Call) -> None:
-    """torch.topk, sorted, into given outputs"""
+    """torch.topk, into given outputs"""
     assert call.values_out
     keys, winners, indices = (array.tensor() for array in (call.keys_in, call.keys_out, call.values_out))
     with torch.cuda.stream(torch.cuda.ExternalStream(call.stream)):
-        torch.topk(keys, winners.shape[1], largest=call.problem.descending, out=(winners, indices))
+        largest, is_sorted = call.problem.descending, not call.problem.unordered
+        torch.topk(keys, winners.shape[1], largest=largest, sorted=is_sorted, out=(winners, indices))

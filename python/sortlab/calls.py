@@ -37,6 +37,7 @@ class How(NamedTuple):
     begin_bit: int = 0
     end_bit: int | None = None
     makes_indices: bool = True
+    unordered: bool = False
 
 
 def key_of(arrays: Arrays, dtype: Any, what: str = "keys") -> int:
@@ -136,6 +137,7 @@ def plan_ordering(
         n=shape[-1],
         descending=how.descending,
         k=k or 0,
+        unordered=how.unordered,
         **bit_range(arrays, dtype, how.begin_bit, how.end_bit),
         **({"segments": offsets[0] - 1, "wide_offsets": offsets[1] == "int64"} if offsets else {}),
     )

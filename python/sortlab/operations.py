@@ -160,15 +160,14 @@ def top_k(
 ) -> Ordered:
     """Returns the first k keys and indices that `sort` would: the greatest, unless `largest` is False.
 
-    `descending` is another name for `largest`. `sorted=False` permits any order, but the order is the same.
+    `descending` is another name for `largest`. `sorted=False` returns the same items in any order.
     A row that is shorter than k is returned whole. With `offsets` the results have a row of k for each
     segment, and a short segment fills the rest of its row with the key 0 and the index -1.
     """
     if largest is not None and descending is not None:
         raise TypeError("largest and descending mean the same, so pass only one")
-    boolean("sorted", sorted)
     direction = boolean("largest", largest) if largest is not None else descending is None or descending
-    how = How(*checked(direction, False, variant), integer("k", k))
+    how = How(*checked(direction, False, variant), integer("k", k), unordered=not boolean("sorted", sorted))
     results = along(x, None, offsets, integer("dim", dim), how, backend)
     return Ordered(*(results if out is None else store(results, out)))
 

@@ -79,6 +79,7 @@ class Problem:
     by_flags: bool
     segments: int | None = None  # how many there are, if the n items are ragged
     k: int = 0
+    unordered: bool = False  # whether this top-k may leave its winners in any order
 
 
 @dataclass(frozen=True)

@@ -142,9 +142,9 @@ register(
 )
 register(
     "top_k",
-    'Tensor x, SymInt k, bool descending, Tensor? offsets, str variant="auto"',
-    run=lambda x, k, descending, offsets, variant="auto": calls.order(
-        ARRAYS, x, None, offsets, How(descending, False, variant, k)
+    'Tensor x, SymInt k, bool descending, Tensor? offsets, str variant="auto", bool unordered=False',
+    run=lambda x, k, descending, offsets, variant="auto", unordered=False: calls.order(
+        ARRAYS, x, None, offsets, How(descending, False, variant, k, unordered=unordered)
     ),
     shapes=top_k_shapes,
     again=top_k_again,
@@ -168,7 +168,7 @@ register(
 # These three stand in for the functions of `calls`.
 def order(_: object, x: Any, values: Any, offsets: Any, how: How) -> Any:
     if how.k is not None:
-        return torch.ops.sortlab.top_k(x, how.k, how.descending, offsets, how.variant)
+        return torch.ops.sortlab.top_k(x, how.k, how.descending, offsets, how.variant, how.unordered)
     if values is None and how.begin_bit == 0 and how.end_bit is None:
         return torch.ops.sortlab.sort(x, how.descending, offsets, how.stable, how.variant)
     options = how.descending, offsets, how.begin_bit, how.end_bit, how.stable, how.variant
