@@ -2,8 +2,8 @@
 //
 // Cost: n^2 comparisons of rows.
 #include "core/counting.cuh"
+#include "core/keys/table.cuh"
 #include "core/variant.cuh"
-#include "primitives/table.cuh"
 
 namespace sortlab {
 namespace { // or kernels of the same name in two variants would merge at link time

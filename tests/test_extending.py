@@ -33,7 +33,7 @@ def test_a_new_variant_conforms_counts_and_joins_an_experiment(prefix, tmp_path,
     [
         ('#include "core/', ANOTHER_ABI + '#include "core/', 2, "has ABI version 7, but this sortlab has 1"),
         ('"mine"', '"bitonic"', 2, "'bitonic', and that is a duplicate name"),
-        ("ranks[a] < ranks[b]", "ranks[a] <= ranks[b]", 1, "cmp(x, x)"),
+        ("job.order.less(ranks[a], ranks[b])", "ranks[a] <= ranks[b]", 1, "cmp(x, x)"),
     ],
 )
 def test_a_spoilt_variant_is_told_what_is_wrong(prefix, tmp_path, old, new, status, message):

@@ -92,6 +92,11 @@ def test_auto_takes_no_scratch_for_short_rows(fast):
             "auto --key u32 --segments fixed:16,fixed:2000,fixed:10000,fixed:30000 --total 60000",
             ["survey", "survey+networks", "survey+blocks", "survey+splitters"],
         ),
+        (
+            "radix_msd@wide --key u32 --value index --n 20001 --dist sorted,reversed,reversed_ties,uniform",
+            ["ordered", "ordered", "ordered", "msd"],
+        ),
+        ("auto --key u32 --value u32 --n 2^24 --dist reversed_ties", ["ordered"]),
         ("auto --key u8 --segments fixed:30000 --total 60000", ["survey+radix"]),
         ("auto --key u32 --n 9000", [""]),
     ],

@@ -10,8 +10,8 @@
 #pragma once
 
 #include "core/digits.cuh"
+#include "core/keys/table.cuh"
 #include "core/variant.cuh"
-#include "primitives/table.cuh"
 #include "primitives/wide_collectives.cuh"
 
 namespace sortlab {

@@ -1,9 +1,9 @@
 // A merge sort of row numbers through the comparator of a table.
 #pragma once
 
+#include "core/keys/table.cuh"
 #include "device/merge/merge_pass.cuh"
 #include "device/merge/merge_sort.cuh"
-#include "primitives/table.cuh"
 
 namespace sortlab {
 namespace {

@@ -29,8 +29,9 @@ static int sign_of(int number) { return (number > 0) - (number < 0); }
 
 // Adds one small number to the bits of every key, unless that changes the order of two neighbours or makes a
 // NaN.
-static void shift_keys(array *keys, const ref_order *order, random_stream *random) {
-  const key_pattern step = (key_pattern)(int16_t)random_word(random);
+static bool shift_keys(array *keys, const ref_order *order, random_stream *random) {
+  const int64_t reach = keys->width < 4 ? 1 << 15 : 1 << 23;
+  const key_pattern step = (key_pattern)(random_below(random, 2 * reach) - reach);
   array shifted = array_new(keys->count, keys->width);
   bool keeps_order = true;
   for (int64_t i = 0; keeps_order && i < keys->count; ++i) {
@@ -43,6 +44,7 @@ static void shift_keys(array *keys, const ref_order *order, random_stream *rando
   }
   array_free(keeps_order ? keys : &shifted);
   *keys = keeps_order ? shifted : *keys;
+  return keeps_order;
 }
 
 // A variant that has no order for NaNs must be able to take all of a case's inputs or none.
@@ -57,7 +59,7 @@ static input drawn_again(const input *first, const test_case *c, uint64_t draw) 
 }
 
 input input_other(const input *first, const test_case *c, map *seen) {
-  enum { ATTEMPTS = 24, ATTEMPTS_WITH_FEW_KEYS = 96, SHIFTING_FROM = 3, FEW_KEYS = 256 };
+  enum { ATTEMPTS = 24, ATTEMPTS_WITH_FEW_KEYS = 96, SHIFTING_FROM = 3, FEW_KEYS = 256, STEPS = 24 };
   if (seen->count == 0)
     is_new(first, seen);
   // Cases that differ only in their mode, say, share their first two inputs, but no others.
@@ -78,8 +80,9 @@ input input_other(const input *first, const test_case *c, map *seen) {
       const ref_order order = input_order(&other, sortlab_input_side(&other.problem, right).key);
       if (keys->count > 0 && (attempt < SHIFTING_FROM || attempt % 2 == 0 || order.table || order.compare))
         drop_and_repeat(*keys, keys->count / other.problem.rows, &random);
-      else if (keys->count > 0)
-        shift_keys(keys, &order, &random);
+      else // near an end of the type's range, every other step would wrap around
+        for (int tries = 0; keys->count > 0 && tries < STEPS && !shift_keys(keys, &order, &random);)
+          ++tries;
     }
   }
   return other;

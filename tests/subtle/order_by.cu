@@ -1,6 +1,6 @@
 // A right order-by of every table, in one thread, and others that are wrong in one situation each.
+#include "core/keys/table.cuh"
 #include "core/variant.cuh"
-#include "primitives/table.cuh"
 
 #include <algorithm>
 #include <numeric>

@@ -1,7 +1,7 @@
 // cub::DeviceMergeSort of the row numbers through a comparator of rows, which is how cuDF orders a table that
 // has several columns, strings or nulls.
+#include "core/keys/table.cuh"
 #include "peers/peer.cuh"
-#include "primitives/table.cuh"
 
 #include <cub/device/device_merge_sort.cuh>
 

@@ -138,6 +138,8 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
   for (u32 word = threadIdx.x; word < Counters::words_for(job.buckets); word += WIDE)
     Counters::words()[word] = 0;
   wait_for_previous_kernel();
+  if (job.state->was_ordered)
+    return;
 
   // Each block learns the map for itself, which is quicker than another launch.
   auto &state = *job.state;

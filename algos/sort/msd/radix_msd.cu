@@ -4,7 +4,8 @@
 // are either identical or carry their position, so they place items with plain atomics and no look-back.
 //
 // One frequent key gets buckets of its own, but other skew can overflow a bucket. A flag in device memory
-// then makes the remaining kernels return at once, and the fallback's kernels do the sorting.
+// then makes the remaining kernels return at once, and the fallback's kernels do the sorting. A large input
+// that is in order, or reversed, is only copied.
 //
 // Cost: one read of the keys, then three reads and writes of keys and positions. On any input it is at
 // most two reads more than an LSD radix sort, plus two passes if frequent keys are set aside.
@@ -13,6 +14,7 @@
 #include "sort/msd/msd_fallback.cuh"
 #include "sort/msd/msd_finish.cuh"
 #include "sort/msd/msd_scatter.cuh"
+#include "sort/msd/ordered_input.cuh"
 
 namespace sortlab::msd {
 namespace {
@@ -112,6 +114,7 @@ void enqueue_count(const Problem &p, const Buffers &b, const Job<Packing> &job, 
          {tries_msd ? maximum(minimum(sms, job.samples / SAMPLES_A_BLOCK + 1), 2) : 1, WIDE,
           sizeof(HeavyKeyFinder<typename Packing::Rank>)},
          stream, job, {radix_passes(p) % 2 == 0, fewest_passes, most_passes});
+  enqueue_copy_if_ordered(p, job, stream);
   if (!tries_msd)
     return;
   const Grid counting = {minimum(sms, ceil_div(p.n, job.tile)), WIDE, counter_bytes(buckets), true};
@@ -161,6 +164,7 @@ struct Route {
     add(state->way == NOT_BY_MSD, "lsd");
     add(state->way == NOT_BY_MSD && state->heavy.count > 0, "heavy_keys");
     add(state->way == (NOT_BY_MSD | MANY_LSD_PASSES), "splitters");
+    add(state->was_ordered, "ordered");
   }
 };
 

@@ -10,6 +10,7 @@ namespace sortlab::msd {
 // The bits of that word, which is the first of the scratch. Without any, the MSD passes sort.
 constexpr u32 NOT_BY_MSD = 1;      // alone, it calls for the LSD fallback
 constexpr u32 MANY_LSD_PASSES = 2; // both together call for splitters
+constexpr u32 BY_COPY = 4;         // with the first, the input was in order, and nothing is left to do
 
 // This config takes the way of the largest arrays, so that small ones can test it.
 constexpr int AS_IF_HUGE = 1;
