@@ -51,6 +51,14 @@ struct OrderedCopy {
   DEVICE void mirror_runs(u32 first, const u32 (&ends)[ITEMS], Extent<u32> &open,
                           u32 (&sources)[ITEMS]) const {
     const u32 lower_lanes = (1U << lane_index()) - 1, last = first + TILE - 1;
+    u32 in_all = ALL_LANES;
+    UNROLL
+    for (const u32 marks : ends)
+      in_all &= marks;
+    if (in_all == ALL_LANES && open.least == first) { // no ties
+      open.least = last + 1;
+      return;
+    }
     if (ends[ITEMS - 1] >> (WARP - 1) == 0 && open.most <= last)
       open.most = last + ties_beside(last, 1, n - 1 - last);
     const auto start_after = [&](int j, u32 marks) {
@@ -157,15 +165,20 @@ __global__ void __launch_bounds__(OrderedCopy<Order>::THREADS)
 // Below this size, one more launch would cost every other input more than 1%.
 constexpr i64 CHECKS_ORDER_FROM = 1 << 23;
 
-template <class Packing>
-void enqueue_copy_if_ordered(const Problem &p, const Job<Packing> &job, Stream stream) {
-  using Copy = OrderedCopy<decltype(job.packing.order)>;
-  if (p.n >= CHECKS_ORDER_FROM || p.config == AS_IF_HUGE)
-    launch(copy_if_ordered<decltype(job.packing.order)>,
+template <class Rank>
+void enqueue_copy_if_ordered(const Problem &p, const Buffers &b, State<Rank> *state, Stream stream) {
+  if (p.n < CHECKS_ORDER_FROM && p.config != AS_IF_HUGE)
+    return;
+  const auto enqueue = [&](auto order) {
+    using Copy = OrderedCopy<decltype(order)>;
+    launch(copy_if_ordered<decltype(order)>,
            {ceil_div(p.n, Copy::THREADS / WARP * Copy::STRETCH), Copy::THREADS, 0, true}, stream,
-           {job.packing.order, job.keys_in, job.keys_out, job.values, job.values_out, job.n,
-            job.packing.keeps_all_bits},
-           job.state);
+           {order, static_cast<const Rank *>(b.keys_in), static_cast<Rank *>(b.keys_out),
+            ValueSource::of(p, b), b.values_out, u32(p.n), !p.has_bit_range},
+           state);
+  };
+  sortlab_key_is_float(p.key) ? enqueue(Order<Rank, Kind::FLOAT>::of(p))
+                              : enqueue(Order<Rank, Kind::INTEGER>::of(p));
 }
 
 } // namespace

@@ -114,7 +114,7 @@ void enqueue_count(const Problem &p, const Buffers &b, const Job<Packing> &job, 
          {tries_msd ? maximum(minimum(sms, job.samples / SAMPLES_A_BLOCK + 1), 2) : 1, WIDE,
           sizeof(HeavyKeyFinder<typename Packing::Rank>)},
          stream, job, {radix_passes(p) % 2 == 0, fewest_passes, most_passes});
-  enqueue_copy_if_ordered(p, job, stream);
+  enqueue_copy_if_ordered(p, b, job.state, stream);
   if (!tries_msd)
     return;
   const Grid counting = {minimum(sms, ceil_div(p.n, job.tile)), WIDE, counter_bytes(buckets), true};
