@@ -39,6 +39,14 @@ def test_groups_become_segments_that_keep_their_order():
     }
 
 
+def test_lines_of_code_keep_their_quotes_and_commas_as_cells(fast, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "tools/real_data")
+    write_lines = runpy.run_path(ROOT / "tools/real_data/tables.py")["write_lines"]
+    write_lines(b'f(a, b)\n\n"""\n  x = 1\r\nf(a, "b")\n', fast.folder / "lines.csv")
+    fast("apply --op order_by --input lines.csv --order-by line:string --out out")
+    assert np.load(fast.folder / "out/values.npy").tolist() == [2, 1, 3, 0]
+
+
 def test_no_source_is_in_both_halves_of_the_experiment():
     experiment = configparser.ConfigParser()
     experiment.read(ROOT / "experiments/real_data.ini")

@@ -156,7 +156,9 @@ def test_errors_name_the_file_and_line(sortlab, text, message):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", sorted(set(EXPERIMENTS) - {"real_data"}))  # its arrays are a download
+@pytest.mark.parametrize(
+    "name", sorted(set(EXPERIMENTS) - {"real_data", "real_tables"})
+)  # these need a download
 def test_each_experiment_runs_without_a_gpu_and_says_what_it_left_out(fast, name):
     done = fast(f"experiment {name} --quick --no-figures --out out")
     assert "0 failed" in done.stdout and "left out of" in done.stderr

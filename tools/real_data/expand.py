@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -51,17 +52,22 @@ def geohashes(latitudes: Any, longitudes: Any) -> Any:
     return keys
 
 
-def lineitem(sources: Path) -> Arrays:
+def generate_lineitem(sources: Path, names: Iterable[str]) -> Any:
+    """Those columns of TPC-H's largest table, as a table of PyArrow."""
     parquet = importlib.import_module("pyarrow.parquet")
-    types = {"orderkey": "int64", "partkey": "int32", "suppkey": "int32", "shipdate": "int32"}
-    types["extendedprice"] = "float64"
     with tempfile.TemporaryDirectory(dir=sources.parent) as work:
         with zipfile.ZipFile(sources / "tpchgen.whl") as wheel:
             program = Path(wheel.extract("tpchgen_cli-4.0.0.data/scripts/tpchgen-cli", work)).resolve()
         program.chmod(0o755)
         options = ["parquet", "--scale-factor=4", "--tables=lineitem", "--quiet"]
         subprocess.run([program, *options], cwd=work, check=True)
-        table = parquet.read_table(f"{work}/lineitem.parquet", columns=[f"l_{name}" for name in types])
+        return parquet.read_table(f"{work}/lineitem.parquet", columns=[f"l_{name}" for name in names])
+
+
+def lineitem(sources: Path) -> Arrays:
+    types = {"orderkey": "int64", "partkey": "int32", "suppkey": "int32", "shipdate": "int32"}
+    types["extendedprice"] = "float64"
+    table = generate_lineitem(sources, types)
     columns = {f"tpch_{name}": table[f"l_{name}"].cast(kind).to_numpy() for name, kind in types.items()}
     return columns | grouped("tpch_parts_by_order", columns["tpch_partkey"], columns["tpch_orderkey"])
 
