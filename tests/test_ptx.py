@@ -87,6 +87,13 @@ def test_a_fault_is_reported_with_its_line(ptx, name, words):
     assert "--backend ptx --arch sm_90" in report
 
 
+def test_a_volatile_write_without_a_fence_is_seen_late(ptx):
+    name = "volatile_data_without_fence"
+    report = verify_faulty(ptx, name).stderr
+    assert f"{name}: wrong: " in report
+    assert re.search(rf"a fence may be missing after the write at \S*{marked_line(name)}\b", report)
+
+
 @pytest.mark.parametrize(
     ("name", "more", "words"),
     [
@@ -110,6 +117,7 @@ def test_a_call_that_cannot_be_served_says_why(ptx, name, more, words):
     "name",
     [
         "right_message",
+        "volatile_data_with_fence",
         "right_dependent_launch",
         "right_early_exit",
         "right_chain",

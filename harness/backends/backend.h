@@ -154,6 +154,8 @@ typedef struct backend {
   // races, once for each pair of lines and valid until the next call; and the habits, as promises.
   const race *(*take_races)(int *count);
   uint32_t (*take_habits)(void);
+  // Null, or what may explain a wrong output since the last call, though it is no fault by itself.
+  const char *(*take_lead)(void);
   // After the first, a launch of very many blocks is abandoned once it is plain that it would take minutes.
   // The second says whether the latest error was an abandoned launch. Either may be null.
   void (*abandon_slow_launches)(void);

@@ -36,6 +36,9 @@ void conduct_collect(trial *t) {
   int count = 0;
   const race *races = on->api->take_races ? on->api->take_races(&count) : NULL;
   t->habits |= on->api->take_habits ? on->api->take_habits() : 0;
+  const char *lead = on->api->take_lead ? on->api->take_lead() : NULL;
+  if (lead && !t->lead.length)
+    text_add(&t->lead, "%s", lead);
   for (int i = 0; i < count; ++i) {
     const race *r = &races[i];
     if (map_get(&reported, key_of(t, r)))
@@ -62,6 +65,9 @@ static bool judge_habits(trial *t) {
 }
 
 bool conduct_judge(trial *t) {
+  if (t->lead.length && !t->race.length && trial_has_failed(t))
+    text_add(&t->finding, " (%s)", t->lead.chars);
+  text_free(&t->lead);
   if (t->status == TRIAL_OK && !judge_habits(t))
     text_free(&t->race);
   if (t->race.length && (t->status == TRIAL_OK || trial_has_failed(t))) {

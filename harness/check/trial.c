@@ -44,6 +44,7 @@ void trial_watch(const trial *t) {
 void trial_free(trial *t) {
   text_free(&t->finding);
   text_free(&t->race);
+  text_free(&t->lead);
 }
 
 bool trial_fail(trial *t, trial_status status, const char *format, ...) {

@@ -29,6 +29,7 @@ typedef struct trial {
   char route[SORTLAB_ROUTE_BYTES]; // on the first input
   uint32_t habits;                 // those that the device has seen, as promises
   text race;                       // the first that has yet to be judged
+  text lead;                       // what may explain a wrong output of the latest call
   uint64_t race_key;
   bool has_only_raced; // it failed, but its output was right
 } trial;

@@ -25,6 +25,7 @@ enum { FIRST_POWER = 12, CPU_GOAL = 22, CPU_TOP = 24, GPU_TOP = 28 };
 typedef struct ladder {
   dimension raised;
   int64_t keys;
+  int kind;              // of the keys
   int power;             // of the next rung; 0 when it has ended
   int64_t weight;        // of the last rung
   uint64_t work, growth; // of the last rung, and how much more the next is expected to take
@@ -33,6 +34,14 @@ typedef struct ladder {
 static int64_t value_of(const char *spelled) {
   recipe r;
   recipe_parse(spelled, &r);
+  return recipe_value(&r);
+}
+
+// Every other rung of a row is one item past a power of two, where a rounded logarithm or quotient falls
+// short. That item belongs at the front, so that even a top-k cannot do without it.
+static int64_t ending_on_first_key(int64_t keys, const test_case *c) {
+  recipe r = recipe_of(keys);
+  r.steps[r.count++] = (recipe_step){{FILL_SPAN, {0, case_value(c, AXIS_ORDER)}}, {PLACE_TAIL, {1}}};
   return recipe_value(&r);
 }
 
@@ -67,7 +76,9 @@ static void shape(test_case *c, dimension raised, int64_t items) {
 static bool make_rung(explorer *e, const ladder *l, test_case *best) {
   enum { FORMS = 12, LIKELY_K = 30 };
   random_stream *random = &e->in.levels.random;
-  const int64_t power = (int64_t)1 << l->power, items = power + power / 64 + random_below(random, power / 16);
+  const bool is_edge = l->raised == ROW_LENGTH && (l->power / 2 + l->kind) % 2 == 1;
+  const int64_t power = (int64_t)1 << l->power,
+                items = power + (is_edge ? 1 : power / 64 + random_below(random, power / 16));
   int64_t furthest = 0;
   for (int form = 0; form < FORMS && furthest < power; ++form) {
     test_case c = e->parents[random_below(random, e->parent_count)].c;
@@ -76,7 +87,7 @@ static bool make_rung(explorer *e, const ladder *l, test_case *best) {
         c.at[a] = a == AXIS_VALUE && form < 3 ? SORTLAB_VALUE_INDEX
                   : a == AXIS_K               ? LIKELY_K >> form
                                               : AXES[a].fallback;
-    c.at[AXIS_DIST] = l->keys;
+    c.at[AXIS_DIST] = is_edge ? ending_on_first_key(l->keys, &c) : l->keys;
     c.effort = EFFORT_ONE_RUN;
     shape(&c, l->raised, items);
     const test_case wanted = c;
@@ -130,7 +141,7 @@ void climb_ladders(explorer *e, uint64_t work) {
                       : raised == LONG_ROWS || raised == ONE_SEGMENT ? 2
                                                                      : 1;
     for (int i = 0; i < kinds; ++i)
-      ladders[count++] = (ladder){raised, value_of(KEYS[kinds == 1 ? 1 : i]), FIRST_POWER};
+      ladders[count++] = (ladder){raised, value_of(KEYS[kinds == 1 ? 1 : i]), i, FIRST_POWER};
   }
   // One ladder goes first, so that the goal is reached if the subject can reach it at all.
   const uint64_t end = e->work + work;

@@ -105,6 +105,36 @@ AFTER_SORTING(writer_does_not_fence, 2, 1) { pass_message<false, true>(c); }
 AFTER_SORTING(reader_does_not_fence, 2, 1) { pass_message<true, false>(c); }
 AFTER_SORTING(right_message, 2, 1) { pass_message<true, true>(c); }
 
+// One block ranks each key, and passes its place to another. Both words are volatile, so there is no race.
+template <bool FENCES>
+__global__ void pass_places(Call c) {
+  volatile unsigned *flags = c.scratch, *places = c.scratch + 1;
+  for (int i = 0; i < c.n; ++i) {
+    if (blockIdx.x == 0) {
+      while (*flags != 2 * i) {
+      }
+      *places = place_of(c.in, c.n, i); // volatile_data_without_fence
+      if (FENCES)
+        __threadfence();
+      *flags = 2 * i + 1;
+    } else {
+      while (*flags != 2 * i + 1) {
+      }
+      __threadfence();
+      c.out[*places] = c.in[i];
+      __threadfence();
+      *flags = 2 * i + 2;
+    }
+  }
+}
+template <bool FENCES>
+void sort_by_passing(Call c) {
+  cudaMemsetAsync(c.scratch, 0, SCRATCH_BYTES, c.stream);
+  pass_places<FENCES><<<2, 1, 0, c.stream>>>(c);
+}
+void volatile_data_without_fence(Call c) { sort_by_passing<false>(c); }
+void volatile_data_with_fence(Call c) { sort_by_passing<true>(c); }
+
 // The fence covers only what its own thread knows to be written.
 AFTER_SORTING(flag_before_barrier, 2, 64) {
   if (blockIdx.x == 0)
@@ -397,6 +427,8 @@ PLAIN_VARIANT(copy_not_awaited);
 PLAIN_VARIANT(missing_barrier);
 PLAIN_VARIANT(missing_warp_barrier);
 PLAIN_VARIANT(blocks_share_a_counter);
+PLAIN_VARIANT(volatile_data_without_fence);
+PLAIN_VARIANT(volatile_data_with_fence);
 PLAIN_VARIANT(writer_does_not_fence);
 PLAIN_VARIANT(reader_does_not_fence);
 PLAIN_VARIANT(right_message);

@@ -4,6 +4,7 @@
 #include "backends/ptx/run/compute.h"
 #include "backends/ptx/run/faults.h"
 #include "backends/ptx/run/global_races.h"
+#include "backends/ptx/run/stale_reads.h"
 
 static inline uint64_t read_bytes(const uint8_t *from, size_t count) {
   uint64_t x = 0;
@@ -73,6 +74,7 @@ void run_load(warp *w, const instruction *i, uint32_t lanes) {
     }
   location all[LANES];
   const size_t width = locate_all(w, i, lanes, ACCESS_READ, all);
+  uint32_t stale = 0;
   FOR_EACH_LANE (lane, lanes) {
     const location *at = &all[lane];
     if (at->space <= SPACE_SHARED) {
@@ -82,12 +84,17 @@ void run_load(warp *w, const instruction *i, uint32_t lanes) {
     }
     for (int k = 0; k < i->vector; ++k) {
       const uint64_t doubt = at->doubts ? extended(read_bytes(at->doubts + k * width, width), i->type) : 0;
-      set_register(w, i->outputs[k], lane, extended(read_bytes(at->bytes + k * width, width), i->type),
-                   doubt);
+      uint64_t value = read_bytes(at->bytes + k * width, width);
+      stale |= (uint32_t)(i->flags & FLAG_STRONG && stale_replace(w, i, at, &value)) << lane;
+      set_register(w, i->outputs[k], lane, extended(value, i->type), doubt);
       if (doubt)
         w->doubt_lines[i->outputs[k]] = i->line;
     }
   }
+  FOR_EACH_LANE (lane, i->flags & FLAG_STRONG ? lanes : 0)
+    stale_note_read(w, i, &all[lane], stale >> lane & 1);
+  if (stale) // a loop that polls the word is not stuck, since it will see another value next time
+    note_change(w);
 }
 
 // Writing what is there already can harm no other thread, so it is not counted as a race.
@@ -98,6 +105,7 @@ void run_store(warp *w, const instruction *i, uint32_t lanes) {
   FOR_EACH_LANE (lane, lanes) {
     location *at = &all[lane];
     bool changes = false;
+    const uint64_t before = read_bytes(at->bytes, width);
     for (int k = 0; k < i->vector; ++k) {
       const int operand = i->inputs[1 + k];
       const uint64_t value = low_bits(values_of(w, operand)[lane], 8 * (int)width);
@@ -118,6 +126,8 @@ void run_store(warp *w, const instruction *i, uint32_t lanes) {
       continue;
     if (changes || (i->flags & FLAG_STRONG && at->space == SPACE_GLOBAL))
       record_access(w, i, lane, at, width * i->vector, ACCESS_WRITE);
+    if (i->flags & FLAG_STRONG)
+      stale_note_write(w, i, at, before, read_bytes(at->bytes, width));
     if (changes)
       note_change(w);
     publishes |= changes && i->flags & FLAG_STRONG && at->space == SPACE_GLOBAL;
@@ -160,6 +170,7 @@ void run_atomic(warp *w, const instruction *i, uint32_t lanes) {
       record_access(w, i, lane, at, width,
                     i->mode == MODE_CAS && result == old ? ACCESS_READ : ACCESS_ATOMIC);
       write_bytes(at->bytes, result, width);
+      stale_note_write(w, i, at, old, result);
       set_register(w, i->outputs[0], lane, extended(old, i->type), old_doubt);
       w->doubt_lines[i->outputs[0]] = old_doubt ? i->line : w->doubt_lines[i->outputs[0]];
       any_changed |= result != old;

@@ -3,6 +3,7 @@
 #include "backends/ptx/read/lines.h"
 #include "backends/ptx/run/faults.h"
 #include "backends/ptx/run/releases.h"
+#include "backends/ptx/run/stale_reads.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -31,7 +32,10 @@ typedef struct history_page {
 
 void races_begin_block(block *b) { b->serial = running.next_serial++; }
 void races_end_block(block *b) { forget_knowledge(b); }
-void races_end_launch(void) { forget_releases(); }
+void races_end_launch(void) {
+  forget_releases();
+  stale_end_launch();
+}
 
 static history_page *page_of(buffer *in, size_t offset, bool needs_bytes) {
   if (!in->pages) {
@@ -54,6 +58,7 @@ static void stamp_fence(warp *w, uint32_t lanes) {
   const fence_stamp now = {++w->b->time, w->sync_time, w->b->barrier_time};
   FOR_EACH_LANE (lane, lanes)
     w->fences[lane] = now;
+  stale_note_fence(w->b);
 }
 
 void record_fence(warp *w, uint32_t lanes) {

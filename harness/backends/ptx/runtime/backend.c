@@ -5,6 +5,7 @@
 #include "backends/ptx/run/coverage.h"
 #include "backends/ptx/run/faults.h"
 #include "backends/ptx/run/global_races.h"
+#include "backends/ptx/run/stale_reads.h"
 #include "backends/ptx/runtime/profile.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -94,6 +95,7 @@ const backend sortlab_backend = {.name = "ptx",
                                  .take_trace = tracer_take,
                                  .list_lines = list_interpreted_lines,
                                  .take_races = take_races,
+                                 .take_lead = stale_take_lead,
                                  .take_habits = take_habits,
                                  .abandon_slow_launches = launch_abandon_if_slow,
                                  .has_abandoned_launch = grid_was_abandoned,
