@@ -65,7 +65,7 @@ static bool judge_habits(trial *t) {
 }
 
 bool conduct_judge(trial *t) {
-  if (t->lead.length && !t->race.length && trial_has_failed(t))
+  if (t->lead.length && trial_has_failed(t))
     text_add(&t->finding, " (%s)", t->lead.chars);
   text_free(&t->lead);
   if (t->status == TRIAL_OK && !judge_habits(t))
