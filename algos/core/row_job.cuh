@@ -38,8 +38,8 @@ struct RowJob {
 
   // Writes the key that stood at `from` in a row, and its value, to `to` in the same row.
   DEVICE void store(i64 row_start, i64 to, i64 from, Key key) const {
-    if constexpr (!IS_NUMBER<Key>) // NOLINT(bugprone-branch-clone): the later branches need a number
-      out()[row_start + to] = key;
+    if constexpr (!IS_NUMBER<Key>)
+      out()[row_start + to] = key; // NOLINT(bugprone-branch-clone): the later branches need a number
     else if (!keys_are_narrow())
       out()[row_start + to] = key;
     else if (key_bytes == 1)

@@ -10,7 +10,8 @@
 // has fewer than k candidates. No block waits for another.
 //
 // Cost: usually one read of the keys, and a sort of k. At worst, two more reads and one for each 11 bits of a
-// key. With 4-byte keys the lists take 1/8 of the input, or about 4 k / n of it if that is more.
+// key. With 4-byte keys the lists take 1/8 of a long row, or 4 to 8 times its k / n if that is more. Each row
+// also has 8 KB of counters for each digit, so short rows are wasteful.
 #include "block/scan_run.cuh"
 #include "block/select.cuh"
 #include "core/delegate.cuh"
@@ -188,20 +189,16 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM) list_candidates(Select
   const auto bound = s.row().bound;
   const Candidates<Key> all = s.whole_stretch();
   const int first = s.first_position();
-  const MarkCounts listed = scan_run < THREADS,
-                   sizeof(Key) == 1
-                       ? 2
-                       : 4 > (
-                                 all.keys, all.count,
-                                 [&](Key key, int i) {
-                                   return bound.admits(s.job.order.rank(key), first + i) ? TAKEN : UNMARKED;
-                                 },
-                                 [&](int i, Mark, MarkCounts before) {
-                                   if (before.taken < u32(s.capacity)) {
-                                     s.listed_keys[s.list_start() + before.taken] = all.keys[i];
-                                     s.listed_positions[s.list_start() + before.taken] = first + i;
-                                   }
-                                 });
+  constexpr int CHUNKS = sizeof(Key) == 1 ? 2 : 4;
+  const MarkCounts listed = scan_run<THREADS, CHUNKS>(
+      all.keys, all.count,
+      [&](Key key, int i) { return bound.admits(s.job.order.rank(key), first + i) ? TAKEN : UNMARKED; },
+      [&](int i, Mark, MarkCounts before) {
+        if (before.taken < u32(s.capacity)) {
+          s.listed_keys[s.list_start() + before.taken] = all.keys[i];
+          s.listed_positions[s.list_start() + before.taken] = first + i;
+        }
+      });
   if (threadIdx.x == 0) {
     s.listed_counts[blockIdx.x] = listed.taken;
     atomicAdd(&s.row().candidates, listed.taken);

@@ -109,8 +109,8 @@ static text unchecked_of(const group *g, const device *on, bool was_searched) {
     text_add(&kinds, "races, missing fences and waits, and misaligned or stray accesses that leave the "
                      "output right; the ptx backend finds those\n");
   if (!api->is_gpu && api->runs_cuda)
-    text_add(&kinds,
-             "a fence that is missing only between a flag and a volatile or atomic read of its data\n");
+    text_add(&kinds, "a missing fence between volatile or atomic accesses, unless it is the writer's and a "
+                     "plain volatile load reads the data\n");
   if (!api->runs_cuda)
     text_add(
         &kinds,

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-
 from expand import generate_lineitem
 
 ROWS = 2**24

@@ -18,9 +18,17 @@ namespace theirs = ::flashinfer::sampling;
 using Keys = KeyTypes<SORTLAB_F32, SORTLAB_BF16>;
 constexpr i64 MOST_SORTED = 2048;
 
+// The blocks of a row hold it in shared memory, and wait for each other. If they are more than can be
+// resident, FlashInfer launches them all the same, and hangs.
+bool fits_resident_blocks(const Problem &p) {
+  constexpr i64 OTHER_SHARED_BYTES = 8 << 10;
+  return p.n * sortlab_key_bytes(p.key) <=
+         multiprocessors() * (i64(shared_memory_limit()) - OTHER_SHARED_BYTES);
+}
+
 bool supports(const Problem *p) {
   return Keys::has(p->key) && p->value == SORTLAB_VALUE_INDEX && p->descending && p->k <= p->n &&
-         sortlab_items(p) <= INT32_MAX && (p->unordered || p->k <= MOST_SORTED);
+         sortlab_items(p) <= INT32_MAX && fits_resident_blocks(*p) && (p->unordered || p->k <= MOST_SORTED);
 }
 
 size_t scratch_bytes(const Problem *p) {
@@ -47,8 +55,8 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
 SORTLAB_VARIANT(top_k, flashinfer_topk) = make_variant<SORTLAB_TOP_K, supports, scratch_bytes, enqueue>({
     .name = "flashinfer_topk",
     .summary = "flashinfer::sampling::TopKDispatch",
-    .serves =
-        "the greatest of fewer than 2^31 f32 or bf16 keys, with index values; k up to 2048 unless unordered",
+    .serves = "the greatest f32 or bf16 keys of rows that fit the whole GPU's shared memory, with index "
+              "values; k up to 2048 unless unordered",
     .promises = SORTLAB_NEVER_WAITS | SORTLAB_PEER,
     .float_order = SORTLAB_NANS_UNSUPPORTED,
     .alignment = 16,

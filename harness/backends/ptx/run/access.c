@@ -127,7 +127,7 @@ void run_store(warp *w, const instruction *i, uint32_t lanes) {
     if (changes || (i->flags & FLAG_STRONG && at->space == SPACE_GLOBAL))
       record_access(w, i, lane, at, width * i->vector, ACCESS_WRITE);
     if (i->flags & FLAG_STRONG)
-      stale_note_write(w, i, at, before, read_bytes(at->bytes, width));
+      stale_note_write(w, i, lane, at, before, read_bytes(at->bytes, width));
     if (changes)
       note_change(w);
     publishes |= changes && i->flags & FLAG_STRONG && at->space == SPACE_GLOBAL;
@@ -170,7 +170,7 @@ void run_atomic(warp *w, const instruction *i, uint32_t lanes) {
       record_access(w, i, lane, at, width,
                     i->mode == MODE_CAS && result == old ? ACCESS_READ : ACCESS_ATOMIC);
       write_bytes(at->bytes, result, width);
-      stale_note_write(w, i, at, old, result);
+      stale_note_write(w, i, lane, at, old, result);
       set_register(w, i->outputs[0], lane, extended(old, i->type), old_doubt);
       w->doubt_lines[i->outputs[0]] = old_doubt ? i->line : w->doubt_lines[i->outputs[0]];
       any_changed |= result != old;

@@ -9,7 +9,7 @@
 #include "backends/ptx/run/memory.h"
 
 // These are for every access, and pass over those that the rule does not cover.
-void stale_note_write(const warp *w, const instruction *i, const location *at, uint64_t before,
+void stale_note_write(const warp *w, const instruction *i, uint32_t lane, const location *at, uint64_t before,
                       uint64_t after);
 // Whether the load is stale, in which case it changes `value`. All lanes of a load ask, and only then are
 // they noted, so that lanes which read one word agree.
@@ -19,7 +19,8 @@ void stale_note_read(const warp *w, const instruction *i, const location *at, bo
 void stale_note_fence(const block *b);
 void stale_end_launch(void);
 
-// Describes the first stale load since the last call whose block never read that word again; or else null.
+// Describes the first stale load since the last call that may have missed a message: its block never read the
+// word again, and the writer went on to write another. Or else null.
 const char *stale_take_lead(void);
 
 #endif
