@@ -110,10 +110,11 @@ static void add_input(text *to, const test_case *c, int which) {
 
 // A comparator is inside its kernel, so it is checked by its effects: right on keys that all differ, in
 // either order, and wrong on keys that are all equal.
-static bool fails_only_on_ties(shrinker *s) {
+static bool fails_only_on_ties(shrinker *s, int64_t value) {
   static const distribution inputs[] = {DIST_SORTED, DIST_REVERSED, DIST_UNIFORM, DIST_CONSTANT};
   test_case c = s->best;
   c.data = NULL;
+  c.at[AXIS_VALUE] = value;
   c.effort = EFFORT_ONE_RUN; // the second input of a sorted row has a tie
   for (int i = 0; i < COUNT_OF(inputs); ++i) {
     // Both sides of a merge would count up from zero, and so tie.
@@ -159,8 +160,12 @@ test_case shrink_and_describe(text *to, const device *on, const trial *failed, c
     add_input(to, &s.best, s.failed_draw);
   if (s.finding.chars)
     failure_add_replay(to, on, s.who, &s.best);
+  // Without values, the order of equal keys cannot be seen.
+  const int64_t value = s.best.at[AXIS_VALUE];
   if (s.who->promises & SORTLAB_COMPARES && case_operation(c)->first_unexplained &&
-      s.items < MOST_ITEMS_TRIED && fails_only_on_ties(&s))
+      s.items < MOST_ITEMS_TRIED &&
+      (fails_only_on_ties(&s, value) ||
+       (value == SORTLAB_VALUE_NONE && fails_only_on_ties(&s, SORTLAB_VALUE_INDEX))))
     text_add(to, "  comparator check failed: it is right on distinct keys and wrong on equal ones, as if "
                  "cmp(x, x) were true\n");
   if (s.finding.chars) {
