@@ -85,9 +85,11 @@ static void walk_sizes(const sortlab_variant *v, sortlab_problem p) {
   size_t sizes = 0;
   for (p.n = 1; p.n * p.rows <= (int64_t)1 << 32; p.n = next_size(&p, is_auto), ++sizes) {
     p.k = counts[sizes % (sizeof counts / sizeof *counts)];
+    p.unordered = sizes % 3 == 0;
     p.left_n = p.op == SORTLAB_MERGE ? p.n / 3 : 0;
     if (!v->supports(&p)) {
-      if (is_auto && p.config == 0 && sortlab_problem_is_valid(&p))
+      const bool is_past_stated_limit = p.op == SORTLAB_ORDER_BY && p.n > INT32_MAX;
+      if (is_auto && p.config == 0 && !is_past_stated_limit && sortlab_problem_is_valid(&p))
         fail_on(v, &p, "it is not supported");
       continue;
     }
