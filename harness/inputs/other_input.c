@@ -59,7 +59,7 @@ static input drawn_again(const input *first, const test_case *c, uint64_t draw) 
 }
 
 input input_other(const input *first, const test_case *c, map *seen) {
-  enum { ATTEMPTS = 24, ATTEMPTS_WITH_FEW_KEYS = 96, SHIFTING_FROM = 3, FEW_KEYS = 256, STEPS = 24 };
+  enum { ATTEMPTS = 24, SHIFTING_FROM = 3, FEW_KEYS = 256, STEPS = 24 };
   if (seen->count == 0)
     is_new(first, seen);
   // Cases that differ only in their mode, say, share their first two inputs, but no others.
@@ -67,10 +67,8 @@ input input_other(const input *first, const test_case *c, map *seen) {
   input other = drawn_again(first, c, draw);
   random_stream random = {draw};
   // Among a few keys, dropping one has so few outcomes that another case would meet the same ones.
-  const bool has_few_keys = sortlab_items(&first->problem) <= FEW_KEYS;
-  const int first_attempt = draw > 1 && has_few_keys ? SHIFTING_FROM : 0,
-            attempts = has_few_keys ? ATTEMPTS_WITH_FEW_KEYS : ATTEMPTS;
-  for (int attempt = first_attempt; !is_new(&other, seen) && attempt < attempts; ++attempt) {
+  const int first_attempt = draw > 1 && sortlab_items(&first->problem) <= FEW_KEYS ? SHIFTING_FROM : 0;
+  for (int attempt = first_attempt; !is_new(&other, seen) && attempt < ATTEMPTS; ++attempt) {
     if (OPERATIONS[other.problem.op]->vary) {
       OPERATIONS[other.problem.op]->vary(&other, random_word(&random), NULL, 0);
       continue;
