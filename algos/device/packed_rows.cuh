@@ -33,17 +33,25 @@ struct FieldExtent {
   }
 };
 
-// The 64 bits of a row from some bit on. Past the row's end they are zeros.
+constexpr int WINDOW_BITS = 64;
+
+// The 64 bits of some rows from one bit on. Past a row's end they are zeros.
+template <int ROWS>
 struct BitWindow {
-  static constexpr int BITS = 64;
+  i64 at; // where the rows' next bits go, counted from the window's start
+  u64 words[ROWS] = {};
 
-  i64 at; // where the row's next bits go, counted from the window's start
-  u64 word = 0;
+  DEVICE bool sees(int count) const { return count > 0 && at + count > 0 && at < WINDOW_BITS; }
 
-  DEVICE bool sees(i64 count) const { return count > 0 && at + count > 0 && at < BITS; }
-  DEVICE void put(u64 bits, int count) {
-    if (sees(count))
-      word |= at + count <= BITS ? bits << (BITS - at - count) : bits >> (at + count - BITS);
+  // Appends bits_of(i), which has `count` bits, to each row.
+  template <class BitsOf>
+  DEVICE void put(int count, BitsOf bits_of) {
+    if (sees(count)) {
+      const int room = WINDOW_BITS - count - int(at);
+      UNROLL
+      for (int i = 0; i < ROWS; ++i)
+        words[i] |= u64(bits_of(i)) << maximum(room, 0) >> maximum(-room, 0);
+    }
     at += count;
   }
 };
@@ -71,81 +79,118 @@ struct PackedRows {
     return bits;
   }
 
-  DEVICE static void put_string(BitWindow &window, Bytes string, i64 common, bool descending) {
+  DEVICE static void put_string(BitWindow<1> &window, Bytes string, i64 common, bool descending) {
+    constexpr int AT_ONCE = WINDOW_BITS / BITS_A_BYTE;
     constexpr u32 MORE = 1 << 8, ALL = 2 * MORE - 1;
     const i64 passed = minimum(maximum(-window.at, 0) / BITS_A_BYTE, string.count - common);
     window.at += passed * BITS_A_BYTE;
-    for (i64 i = common + passed; i < string.count && window.at <= window.BITS; ++i)
-      window.put((MORE | string.at[i]) ^ (descending ? ALL : 0), BITS_A_BYTE);
-    window.put(descending, 1);
+    for (i64 i = common + passed; i < string.count && window.at <= WINDOW_BITS; i += AT_ONCE) {
+      const int taken = int(minimum(string.count - i, AT_ONCE));
+      u64 bits = 0;
+      UNROLL
+      for (int k = 0; k < AT_ONCE; ++k)
+        bits = bits << BITS_A_BYTE | ((k < taken ? string.at[i + k] : 0) ^ (descending ? ALL - MORE : MORE));
+      window.put(taken * BITS_A_BYTE, [&](int) { return bits >> (AT_ONCE - taken) * BITS_A_BYTE; });
+    }
+    window.put(1, [&](int) { return descending; });
   }
 
-  // It stops once it has passed the window, and reads no number outside it.
-  DEVICE BitWindow window(i64 row, i64 first_bit) const {
-    BitWindow window = {-first_bit};
-    for (int i = 0; i < table.count && window.at <= window.BITS; ++i) {
-      const Field &field = table.fields[i];
-      const FieldExtent extent = extents[i];
-      const int null_bits = int(extent.has_null), rank_bits = extent.rank_bits();
-      const bool is_null =
-          null_bits && (field.has_strings() || window.sees(1 + rank_bits)) && field.is_null(row);
-      window.put(is_null != field.nulls_first, null_bits);
-      if (!field.has_strings())
-        window.put(!is_null && window.sees(rank_bits) ? field.rank(row) - extent.least() : 0, rank_bits);
-      else if (!is_null)
-        put_string(window, field.string(row), i64(extent.least()), field.descending);
+  // It stops once it has passed the window, and reads no number outside it. Rows with strings differ in
+  // length, so they must come one at a time.
+  template <int ROWS>
+  DEVICE BitWindow<ROWS> window(const i64 (&rows)[ROWS], i64 first_bit) const {
+    BitWindow<ROWS> window = {-first_bit};
+    for (int index = 0; index < table.count && window.at <= WINDOW_BITS; ++index) {
+      const Field &field = table.fields[index];
+      const FieldExtent extent = extents[index];
+      const auto is_null = [&](int i) { return extent.has_null && field.is_null(rows[i]); };
+      window.put(int(extent.has_null), [&](int i) { return is_null(i) != field.nulls_first; });
+      if (!field.has_strings()) {
+        u64 ranks[ROWS] = {};
+        if (window.sees(extent.rank_bits()))
+          field.load_ranks(rows, ranks);
+        window.put(extent.rank_bits(), [&](int i) { return is_null(i) ? 0 : ranks[i] - extent.least(); });
+      } else if constexpr (ROWS == 1) {
+        if (!is_null(0))
+          put_string(window, field.string(rows[0]), i64(extent.least()), field.descending);
+      }
     }
     return window;
   }
 };
 
+// A thread's ROWS rows, from the block's `first` on. Those past the end repeat the last.
+template <int ROWS>
+struct StripedRows {
+  i64 rows[ROWS];
+
+  DEVICE StripedRows(i64 first, i64 n) {
+    UNROLL
+    for (int i = 0; i < ROWS; ++i)
+      rows[i] = minimum(first + i * PackedRows::THREADS + threadIdx.x, n - 1);
+  }
+};
+
+constexpr int SURVEYED_ROWS = 8; // by a thread at a time
+
 // Each field gets an equal share of the blocks.
 template <int THREADS>
 __global__ void __launch_bounds__(THREADS) survey_fields(PackedRows *packed, i64 n) {
+  SHARED(Extent<u64>[THREADS / WARP], of_warps);
+  follow_previous_kernel();
   const u32 fields = packed->table.count, index = blockIdx.x % fields;
   const Field field = packed->table.fields[index];
-  const i64 first = i64(blockIdx.x / fields) * THREADS + threadIdx.x,
-            step = i64(gridDim.x / fields) * THREADS;
-  // Strings are compared with one that is not null, if there is such near the top. Any other would only skip
-  // less.
-  constexpr i64 MOST_NULLS_PASSED = 1024;
-  i64 model = 0;
-  while (field.has_strings() && model + 1 < minimum(n, MOST_NULLS_PASSED) && field.is_null(model))
-    ++model;
-  u64 least = ~u64(0), most = 0;
+  const i64 share = blockIdx.x / fields, shares = gridDim.x / fields;
+  Extent<u64> own = {~u64(0), 0};
   bool has_null = false;
-  for (i64 row = first; row < n; row += step)
-    if (field.is_null(row)) {
-      has_null = true;
-    } else if (field.has_strings()) {
-      const Bytes string = field.string(row);
-      least = minimum(least, row == model
-                                 ? string.count
-                                 : string.common_with(field.string(model), i64(minimum(least, INT64_MAX))));
-    } else {
-      const u64 rank = field.rank(row);
-      least = minimum(least, rank);
-      most = maximum(most, rank);
+  if (field.has_strings()) {
+    // Strings are compared with one that is not null, if there is such near the top. Any other would only
+    // skip less.
+    constexpr i64 MOST_NULLS_PASSED = 1024;
+    i64 model = 0;
+    while (model + 1 < minimum(n, MOST_NULLS_PASSED) && field.is_null(model))
+      ++model;
+    for (i64 row = share * THREADS + threadIdx.x; row < n && (own.least > 0 || field.validity);
+         row += shares * THREADS)
+      if (field.is_null(row))
+        has_null = true;
+      else if (const Bytes string = field.string(row); row == model)
+        own.least = minimum(own.least, string.count);
+      else
+        own.least = string.common_with(field.string(model), i64(minimum(own.least, INT64_MAX)));
+  } else {
+    for (i64 first = share * SURVEYED_ROWS * THREADS; first < n; first += shares * SURVEYED_ROWS * THREADS) {
+      const StripedRows<SURVEYED_ROWS> striped(first, n);
+      u64 ranks[SURVEYED_ROWS];
+      field.load_ranks(striped.rows, ranks);
+      UNROLL
+      for (int i = 0; i < SURVEYED_ROWS; ++i)
+        if (field.is_null(striped.rows[i]))
+          has_null = true;
+        else
+          own = {minimum(own.least, ranks[i]), maximum(own.most, ranks[i])};
     }
-  const FieldExtent found = {warp_most(u64(~least)), warp_most(most), __any_sync(ALL_LANES, has_null) != 0};
-  if (FieldExtent &extent = packed->extents[index]; lane_index() == 0) {
-    atomicMax(&extent.inverted_least, found.inverted_least);
-    atomicMax(&extent.most, found.most);
-    atomicMax(&extent.has_null, found.has_null);
+  }
+  own = block_extent(own, of_warps);
+  has_null = __syncthreads_or(has_null);
+  if (FieldExtent &extent = packed->extents[index]; threadIdx.x == 0) {
+    atomicMax(&extent.inverted_least, ~own.least);
+    atomicMax(&extent.most, own.most);
+    if (has_null)
+      atomicMax(&extent.has_null, u64(1));
   }
 }
 
-// Fills in `packed`, which is in global memory, and reports bad offsets. `rows` is null, or gets the row
-// numbers.
+// Fills in `packed`, which is in global memory, and reports bad offsets.
 template <int THREADS = PackedRows::THREADS>
-void survey_table(const Problem &p, const Buffers &b, PackedRows *packed, u32 *rows, Stream stream) {
-  constexpr i64 BLOCKS_PER_SM = 8, FEWEST_ROWS_A_THREAD = 8;
+void survey_table(const Problem &p, const Buffers &b, PackedRows *packed, Stream stream) {
+  constexpr i64 BLOCKS_PER_SM = 8;
   const int fields = Table::of(p, b).count;
-  const i64 each = minimum(ceil_div(p.n, FEWEST_ROWS_A_THREAD * THREADS),
-                           ceil_div(BLOCKS_PER_SM * multiprocessors(), fields));
+  const i64 each =
+      minimum(ceil_div(p.n, SURVEYED_ROWS * THREADS), ceil_div(BLOCKS_PER_SM * multiprocessors(), fields));
   fill_bytes(packed->extents, 0, sizeof packed->extents, stream);
-  store_table(p, b, &packed->table, rows, stream);
-  launch(survey_fields<THREADS>, {each * fields, THREADS}, stream, packed, p.n);
+  store_table(p, b, &packed->table, nullptr, stream);
+  launch(survey_fields<THREADS>, {each * fields, THREADS, 0, true}, stream, packed, p.n);
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 // Order-by in rounds. The bits that the columns use are packed into words (device/packed_rows.cuh), and all
-// rows are sorted by their first word. Each later round sorts only the groups that still tie, as segments, by
-// their next word.
+// rows are sorted by their first word. Each later round sorts only the large groups that still tie, as
+// segments, by their next word.
 //
 // Without strings, the types bound the number of rounds, so all are enqueued, and those that have nothing to
 // do sort empty segments. With strings, the host waits after each round to learn how many rows still tie.
@@ -9,7 +9,10 @@
 //
 // Cost: two reads of the columns' leading bits and one sort of words with indices; then, for each further
 // word, a gather and a segmented sort of the rows that tie up to it.
+#include "block/interpolation_sort.cuh"
 #include "core/delegate.cuh"
+#include "device/radix/one_pass_sort.cuh"
+#include "device/splitters/plan.cuh"
 #include "order_by/compared_rows.cuh"
 #include "order_by/ties.cuh"
 
@@ -23,25 +26,50 @@ constexpr int THREADS = TIE_THREADS;
 // The more rounds some rows have outlasted, the more they are likely to need.
 constexpr i64 COMPARED_FOR_EACH_ROUND = 512, MOST_COMPARED = 1 << 15;
 
-template <class Word>
-__global__ void __launch_bounds__(THREADS) pack_first_words(RowWords words, Word *out, i64 n) {
-  if (const i64 row = i64(blockIdx.x) * THREADS + threadIdx.x; row < n)
-    out[row] = Word(words.of(u32(row), 0) >> (BitWindow::BITS - 8 * sizeof(Word)));
+// A row's bits often fit 32, which sort twice as fast, but only the device learns that. From this many rows
+// on, that pays for enqueueing a sort of each width.
+constexpr i64 EITHER_WIDTH_FROM = 1 << 19;
+constexpr sortlab_config CONFIGS[] = {{"either_width", 0, 0}, {}}; // lets small tables reach that
+enum Width : u32 { NARROW = 1, WIDE, EITHER };
+using NarrowTile = RadixTile<Order<u32, Kind::INTEGER>, u32>;
+using WideSorter = LargeInterpolationSort<Order<u64, Kind::EITHER>>;
+
+constexpr int PACKED_TOGETHER = 4;
+
+template <int ROWS>
+__global__ void __launch_bounds__(THREADS)
+    pack_first_words(RowWords words, Width width, u32 *chosen, u64 *out, i64 n) {
+  follow_previous_kernel();
+  const i64 first = i64(blockIdx.x) * ROWS * THREADS;
+  const StripedRows<ROWS> own(first, n);
+  BitWindow<ROWS> window = {};
+  if constexpr (ROWS == 1)
+    window.words[0] = words.of(u32(own.rows[0]), 0);
+  else
+    window = words.packed->window(own.rows, 0);
+  if (width == EITHER)
+    width = window.at <= 32 ? NARROW : WIDE;
+  if (blockIdx.x == 0 && threadIdx.x == 0)
+    *chosen = width;
+  UNROLL
+  for (int i = 0; i < ROWS; ++i)
+    if (const i64 row = first + i * THREADS + threadIdx.x; row < n && width == NARROW)
+      reinterpret_cast<u32 *>(out)[row] = u32(window.words[i] >> 32);
+    else if (row < n)
+      out[row] = window.words[i];
 }
 
-__global__ void __launch_bounds__(THREADS) write_rows(SortedRows sorted, void *out, bool is_wide) {
+__global__ void __launch_bounds__(THREADS) write_rows(SortedRows sorted, RowsOut out) {
+  follow_previous_kernel();
   for (i64 i = i64(blockIdx.x) * THREADS + threadIdx.x, size = sorted.size(); i < size;
        i += i64(gridDim.x) * THREADS)
-    if (is_wide)
-      static_cast<u64 *>(out)[sorted.place(u32(i))] = sorted.rows[i];
-    else
-      static_cast<u32 *>(out)[sorted.place(u32(i))] = sorted.rows[i];
+    out.put(sorted.place(u32(i)), sorted.rows[i]);
 }
 
 Problem sort_of_ties(i64 rows) {
   Problem p = {sizeof p, SORTLAB_SORT, SORTLAB_U64, SORTLAB_VALUE_U32, 1, rows};
   p.features = SORTLAB_SEGMENTED;
-  p.segments = rows / 2;
+  p.segments = rows / (SMALL_GROUP + 1);
   return p;
 }
 
@@ -49,27 +77,29 @@ struct Rounds {
   const Problem &p;
   bool has_strings = sortlab_has_strings(&p), is_wide = p.value == SORTLAB_VALUE_INDEX64;
   i64 most = p.n > 1 ? ceil_div(PackedRows::most_bits(p), RowWords{nullptr, has_strings}.bits()) : 1;
-  Problem first_sort = {
-      sizeof p, SORTLAB_SORT, PackedRows::most_bits(p) <= 32 ? SORTLAB_U32 : SORTLAB_U64, SORTLAB_VALUE_INDEX,
-      1,        p.n};
+  Width width = PackedRows::most_bits(p) <= 32 ? NARROW
+                : !has_strings && (p.config > 0 || p.n >= EITHER_WIDTH_FROM) &&
+                        SplitterPlan<WideSorter>::supports(first_sort(WIDE))
+                    ? EITHER
+                    : WIDE;
 
   PackedRows *packed;
   u64 *sorted_words, *of_blocks;
-  u32 *sorted_rows;
+  u32 *sorted_rows, *chosen_width;
   TiedRows tied[2] =
       {}; // the rounds take turns, since each reads the last one's list while it writes its own
   Buffers of_sorts = {sizeof of_sorts};
 
   Rounds(const Problem &problem, ScratchCutter &cutter) : p(problem) {
     const i64 may_tie = most > 1 ? p.n : 0;
-    first_sort.seed = p.seed;
     packed = cutter.take<PackedRows>(1);
+    chosen_width = cutter.take<u32>(1);
     sorted_words = cutter.take<u64>(p.n);
     sorted_rows = cutter.take<u32>(is_wide ? p.n : may_tie);
     of_blocks = cutter.take<u64>(MOST_TIE_BLOCKS);
     tied[0] = tied[1] = {.words = cutter.take<u64>(p.n),
                          .rows = cutter.take<u32>(may_tie),
-                         .offsets = cutter.take<int32_t>(may_tie / 2 + 1)};
+                         .offsets = cutter.take<int32_t>(sort_of_ties(may_tie).segments + 1)};
     for (TiedRows &list : tied) {
       list.places = cutter.take<u32>(may_tie);
       list.groups = cutter.take<u32>(may_tie);
@@ -77,30 +107,44 @@ struct Rounds {
     }
     of_sorts.keys_in = tied[0].words;
     of_sorts.keys_out = sorted_words;
-    of_sorts.scratch_bytes =
-        maximum(maximum(SORT.scratch_bytes(first_sort), SORT.scratch_bytes(sort_of_ties(may_tie))),
-                has_strings ? ComparedRows::scratch_bytes(p.n) : 0);
+    const size_t first_bytes = width == EITHER
+                                   ? maximum(OnePassScratch(first_sort(NARROW), nullptr).bytes,
+                                             SplitterPlan<WideSorter>::scratch_bytes(first_sort(WIDE)))
+                                   : SORT.scratch_bytes(first_sort(width));
+    of_sorts.scratch_bytes = maximum(maximum(first_bytes, SORT.scratch_bytes(sort_of_ties(may_tie))),
+                                     has_strings ? ComparedRows::scratch_bytes(p.n) : 0);
     of_sorts.scratch = cutter.take<char>(i64(of_sorts.scratch_bytes));
   }
 
-  Grid grid_for(i64 rows) const {
+  Problem first_sort(Width of_words) const {
+    Problem sort = {
+        sizeof sort, SORTLAB_SORT, of_words == NARROW ? SORTLAB_U32 : SORTLAB_U64, SORTLAB_VALUE_INDEX,
+        1,           p.n};
+    sort.seed = p.seed;
+    return sort;
+  }
+
+  static Grid grid_for(i64 rows) {
     constexpr i64 FEWEST_ROWS_A_THREAD = 4;
-    return {minimum(ceil_div(rows, FEWEST_ROWS_A_THREAD * THREADS), MOST_TIE_BLOCKS), THREADS};
+    return {minimum(ceil_div(rows, FEWEST_ROWS_A_THREAD * THREADS), MOST_TIE_BLOCKS), THREADS, 0, true};
   }
 
   SortedRows sort_by_first_word(const Buffers &b, Stream stream) const {
     const RowWords words = {packed, has_strings};
-    const Grid grid = {ceil_div(p.n, THREADS), THREADS};
-    if (first_sort.key == SORTLAB_U32)
-      launch(pack_first_words<u32>, grid, stream, words, reinterpret_cast<u32 *>(tied[0].words), p.n);
-    else
-      launch(pack_first_words<u64>, grid, stream, words, tied[0].words, p.n);
+    launch(has_strings ? pack_first_words<1> : pack_first_words<PACKED_TOGETHER>,
+           {ceil_div(p.n, (has_strings ? 1 : PACKED_TOGETHER) * THREADS), THREADS, 0, true}, stream, words,
+           width, chosen_width, tied[0].words, p.n);
     Buffers own = of_sorts;
     own.values_out = is_wide ? sorted_rows : b.values_out;
-    SORT.run(first_sort, own, stream);
+    if (const Problem narrow = first_sort(NARROW), wide = first_sort(WIDE); width == EITHER) {
+      sort_by_digits<NarrowTile>(narrow, own, NarrowTile::Order::of(narrow), stream, {chosen_width, NARROW});
+      sort_by_splitters<WideSorter>(wide, own, WideSorter::Order::of(wide), stream, {chosen_width, WIDE});
+    } else {
+      SORT.run(first_sort(width), own, stream);
+    }
     const SortedRows sorted = {0, p.n, sorted_words, static_cast<const u32 *>(own.values_out)};
     if (is_wide)
-      launch(write_rows, grid_for(p.n), stream, sorted, b.values_out, is_wide);
+      launch(write_rows, grid_for(p.n), stream, sorted, {b.values_out, is_wide});
     return sorted;
   }
 
@@ -115,8 +159,11 @@ struct Rounds {
     for (i64 round = 1; round < most; ++round) {
       TiedRows next = tied[round % 2];
       next.segments = sort.segments;
-      launch(count_ties<>, grid_for(sort.n), stream, sorted, words, of_blocks);
-      launch(list_ties<>, grid_for(sort.n), stream, sorted, words, of_blocks, next);
+      launch(settle_small_groups<>, grid_for(sort.n), stream, sorted, words, {b.values_out, is_wide},
+             of_blocks);
+      if (sort.segments == 0)
+        break;
+      launch(list_large_groups<>, grid_for(sort.n), stream, sorted, words, of_blocks, next);
       sorted = {round, p.n, sorted_words, sorted_rows, next.places, next.groups, next.count};
 
       u32 count = u32(p.n);
@@ -129,7 +176,7 @@ struct Rounds {
         ComparedRows::sort(&packed->table, next.rows, sorted_rows, count, own.scratch, nullptr, stream);
       else
         SORT.run(sort, own, stream);
-      launch(write_rows, grid_for(count), stream, sorted, b.values_out, is_wide);
+      launch(write_rows, grid_for(count), stream, sorted, {b.values_out, is_wide});
       if (finishes)
         return "words+comparator";
     }
@@ -137,7 +184,7 @@ struct Rounds {
   }
 };
 
-bool supports(const Problem *p) { return p->config == 0 && p->n <= INT32_MAX; }
+bool supports(const Problem *p) { return p->config <= 1 && p->n <= INT32_MAX; }
 
 size_t scratch_bytes(const Problem *p) {
   ScratchCutter cutter = {nullptr};
@@ -150,11 +197,11 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const Rounds rounds(p, cutter);
   if (rounds.has_strings && is_capturing(stream))
     return {SORTLAB_UNSUPPORTED, 0, "an order-by with strings waits for the GPU, so a graph cannot hold it"};
-  survey_table(p, b, rounds.packed, nullptr, stream);
+  survey_table(p, b, rounds.packed, stream);
   return took(rounds.break_ties(rounds.sort_by_first_word(b, stream), b, stream));
 }
 
-constexpr int64_t EDGES[] = {COMPARED_FOR_EACH_ROUND, 0};
+constexpr int64_t EDGES[] = {SMALL_GROUP, COMPARED_FOR_EACH_ROUND, SHORTEST_SPLIT_ROW, 0};
 
 } // namespace
 
@@ -164,6 +211,7 @@ SORTLAB_VARIANT(order_by, auto) = make_variant<SORTLAB_ORDER_BY, supports, scrat
         "packs the columns' used bits into words, and sorts the rows that tie by one word after another",
     .serves = "every table of fewer than 2^31 rows",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_WAITS_FOR_STRINGS | SORTLAB_CHECKS_INPUT,
+    .configs = CONFIGS,
     .edges = EDGES,
 });
 

@@ -137,7 +137,7 @@ void test_splitters(Spread spread, int config) {
 }
 
 __global__ void read_windows(const PackedRows *packed, u64 *words) {
-  words[threadIdx.x] = packed->window(threadIdx.x, 0).word;
+  words[threadIdx.x] = packed->window<1>({threadIdx.x}, 0).words[0];
 }
 
 // The numbers span 3 bits and have a null, and the strings share their first byte.
@@ -151,7 +151,7 @@ void test_packing_rows() {
   p.columns[0] = {.key = SORTLAB_I32, .has_validity = true};
   p.columns[1] = {.key = SORTLAB_STRING, .bytes = 5};
   const Buffers b = {.columns = {{numbers.at, validity.at}, {bytes.at, nullptr, offsets.at}}};
-  survey_table(p, b, packed.at, nullptr, test_stream());
+  survey_table(p, b, packed.at, test_stream());
   launch(read_windows, {1, 3}, test_stream(), packed.at, words.at);
   EXPECT(words.read() ==
          (std::vector<u64>{0b0'000'101100001ULL << 51, 0b0'111ULL << 60, 0b1'000'100000000ULL << 51}));

@@ -33,11 +33,25 @@ struct Field {
   DEVICE bool is_null(i64 row) const { return validity && (validity[row / 8] >> row % 8 & 1) == 0; }
 
   DEVICE u64 rank(i64 row) const {
-    const u8 *at = data + row * stride;
-    return order.rank(width == 4   ? *reinterpret_cast<const u32 *>(at)
-                      : width == 8 ? *reinterpret_cast<const u64 *>(at)
-                      : width == 2 ? *reinterpret_cast<const u16 *>(at)
-                                   : *at);
+    u64 ranks[1];
+    load_ranks({row}, ranks);
+    return ranks[0];
+  }
+
+  // With all the loads in flight together.
+  template <int ROWS>
+  DEVICE void load_ranks(const i64 (&rows)[ROWS], u64 (&ranks)[ROWS]) const {
+    const auto load = [&](auto key) {
+      UNROLL
+      for (int i = 0; i < ROWS; ++i)
+        ranks[i] = *reinterpret_cast<const decltype(key) *>(data + rows[i] * stride);
+    };
+    width == 4 ? load(u32()) : width == 8 ? load(u64()) : width == 2 ? load(u16()) : load(u8());
+    order.settled([&](auto settled) {
+      UNROLL
+      for (u64 &rank : ranks)
+        rank = settled.rank(rank);
+    });
   }
 
   // Bad offsets give some string that lies within the data.
@@ -119,6 +133,7 @@ namespace {
 template <int THREADS>
 __global__ void __launch_bounds__(THREADS)
     set_out_table(const __grid_constant__ Table table, Table *stored, u32 *rows, i64 n, InputErrors errors) {
+  let_next_kernel_start();
   if (blockIdx.x == 0 && threadIdx.x < Table::MOST_FIELDS)
     stored->fields[threadIdx.x] = table.fields[threadIdx.x];
   if (blockIdx.x == 0 && threadIdx.x == 0)

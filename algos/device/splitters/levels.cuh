@@ -5,6 +5,7 @@
 
 #include "core/digits.cuh"
 #include "core/variant.cuh"
+#include "device/gate.cuh"
 #include "device/splitters/move.cuh"
 
 namespace sortlab {
@@ -65,17 +66,6 @@ struct Level {
   DEVICE Column column(const Segment &segment, u32 bucket) const {
     const u16 *first = starts + u64(segment.first_tile) * (fan_out + 1) + bucket;
     return {first, fan_out + 1, segment.tiles, segment.start, tile_items, batch, 0};
-  }
-};
-
-// Each kernel starts with this. It is false if a flag in device memory says that another sort has the job.
-struct Gate {
-  const u32 *flag; // null if there is no other sort
-  u32 open;
-
-  DEVICE bool lets_in() const {
-    follow_previous_kernel();
-    return !flag || *flag == open;
   }
 };
 

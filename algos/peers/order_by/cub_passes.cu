@@ -13,7 +13,7 @@ namespace sortlab {
 namespace {
 
 const Delegate CUB = {SORTLAB_SYMBOL(sort, cub_radix)};
-constexpr int THREADS = 256;
+constexpr int THREADS = PackedRows::THREADS, ROWS = 4;
 
 // Some bits of every row.
 struct Pass {
@@ -27,11 +27,23 @@ struct Pass {
   }
 };
 
+// The first pass reads the rows in their order, and writes their numbers.
 template <class Key>
 __global__ void __launch_bounds__(THREADS)
-    gather_bits(const PackedRows *packed, Pass pass, const u32 *rows, Key *keys, i64 n) {
-  if (const i64 i = i64(blockIdx.x) * THREADS + threadIdx.x; i < n)
-    keys[i] = Key(packed->window(rows[i], pass.first_bit).word >> (BitWindow::BITS - pass.bits));
+    gather_bits(const PackedRows *packed, Pass pass, bool is_first, u32 *rows, Key *keys, i64 n) {
+  const i64 first = i64(blockIdx.x) * ROWS * THREADS;
+  StripedRows<ROWS> own(first, n);
+  UNROLL
+  for (i64 &row : own.rows)
+    row = is_first ? row : rows[row];
+  const BitWindow<ROWS> window = packed->window(own.rows, pass.first_bit);
+  UNROLL
+  for (int i = 0; i < ROWS; ++i)
+    if (const i64 place = first + i * THREADS + threadIdx.x; place < n) {
+      keys[place] = Key(window.words[i] >> (WINDOW_BITS - pass.bits));
+      if (is_first)
+        rows[place] = u32(place);
+    }
 }
 
 template <bool PACKS>
@@ -40,9 +52,9 @@ std::vector<Pass> plan_passes(const PackedRows &found) {
   for (int i = 0, first = 0, end = 0; i < found.table.count; ++i) {
     end += int(found.extents[i].has_null) + found.extents[i].rank_bits();
     for (; (!PACKS || i + 1 == found.table.count) && first < end; first += passes.back().bits)
-      passes.push_back({first, minimum(end - first, BitWindow::BITS)});
+      passes.push_back({first, minimum(end - first, WINDOW_BITS)});
   }
-  return passes;
+  return passes.empty() ? std::vector<Pass>{{0, 1}} : passes;
 }
 
 struct Scratch {
@@ -72,18 +84,21 @@ template <bool PACKS>
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   ScratchCutter cutter = {b.scratch};
   const Scratch scratch = lay_out(p, b, cutter);
-  u32 *rows = scratch.rows, *other = static_cast<u32 *>(b.values_out);
-  survey_table(p, b, scratch.packed, rows, stream);
+  survey_table(p, b, scratch.packed, stream);
   PackedRows found = {};
   read_back(found, scratch.packed, stream);
   const std::vector<Pass> passes = plan_passes<PACKS>(found);
+  u32 *rows = scratch.rows, *other = static_cast<u32 *>(b.values_out);
+  if (passes.size() % 2 == 0) // so that the last pass writes the output
+    exchange(rows, other);
   for (auto pass = passes.rbegin(); pass != passes.rend(); ++pass) {
-    const Grid grid = {ceil_div(p.n, THREADS), THREADS};
+    const Grid grid = {ceil_div(p.n, ROWS * THREADS), THREADS};
+    const bool is_first = pass == passes.rbegin();
     if (pass->bits <= 32)
-      launch(gather_bits<u32>, grid, stream, scratch.packed, *pass, rows,
+      launch(gather_bits<u32>, grid, stream, scratch.packed, *pass, is_first, rows,
              reinterpret_cast<u32 *>(scratch.keys_in), p.n);
     else
-      launch(gather_bits<u64>, grid, stream, scratch.packed, *pass, rows, scratch.keys_in, p.n);
+      launch(gather_bits<u64>, grid, stream, scratch.packed, *pass, is_first, rows, scratch.keys_in, p.n);
     CUB.run(pass->problem(p.n),
             {.size = sizeof(Buffers),
              .keys_in = scratch.keys_in,
@@ -95,8 +110,6 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
             stream);
     exchange(rows, other);
   }
-  if (rows != b.values_out)
-    copy_bytes(b.values_out, rows, p.n * sizeof(u32), stream);
   return took("DeviceRadixSort");
 }
 
