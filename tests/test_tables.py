@@ -198,3 +198,12 @@ def test_python_names_what_is_wrong_with_a_table(package):
     ]:
         with pytest.raises(error, match=words):
             package.order_by(columns, backend="emu")
+
+
+@pytest.mark.parametrize(("tied", "path"), [(128, "words"), (129, "words+comparator")])
+def test_the_comparator_finishes_only_large_groups_that_outlast_many_rounds(sortlab, tied, path):
+    draw = random.Random(tied)
+    cells = ["a", "z", *("m" * 150 + str(draw.randrange(50)) for _ in range(tied))]
+    draw.shuffle(cells)
+    assert applied(sortlab, "\n".join(["s", *cells]), "s") == expected_order([cells], [False], [False])
+    assert sortlab.rows("--op order_by --variant auto --input t.csv --order-by s")[0]["path"] == path

@@ -28,6 +28,11 @@ def test_remembering_every_answer_gains_nothing(clocked, dist, n, mode):
     assert len(times) >= 7 and 100 <= min(times) <= max(times) <= 101
 
 
+def test_the_answer_follows_an_edited_item_across_a_long_run_of_ties(clocked):
+    rows = clocked.rows("--variant honest --n 150001 --dist few_unique --seed 1,2 --samples 7")
+    assert [row["status"] for row in rows] == ["ok", "ok"]
+
+
 @pytest.mark.parametrize("mode", ["cold", "graph"])
 @pytest.mark.parametrize(
     ("name", "finding"),

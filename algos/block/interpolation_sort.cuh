@@ -8,7 +8,12 @@
 #pragma once
 
 #include "block/order_by_bins.cuh"
-#include "block/radix_sort.cuh"
+#include "block/sample_sort.cuh"
+
+#ifndef X_DIGITS
+#define X_DIGITS 3
+#endif
+
 
 namespace sortlab {
 
@@ -20,7 +25,14 @@ struct BlockInterpolationSort : BlockSort<Shape, Order> {
   using Bins = OrderByBins<typename Radix::Tile, Order>;
   static constexpr int THREADS = Shape::THREADS, REPAIR_ROUNDS = 4, FEW_BINS = 8;
 
-  Bins bins;
+  using Sample = OrderBySample<Shape, Order>;
+
+  union {
+    Bins bins;
+    std::conditional_t<sizeof(Rank) == 8, Sample, u32> sample;
+  };
+  Extent<Rank> extent; // these two are kept here, since the attempts need every register
+  Rank varying;
 
   DEVICE Rank rank_at(const Order &order, int place) const { return order.rank(tile.key_at(place)); }
 
@@ -84,21 +96,32 @@ struct BlockInterpolationSort : BlockSort<Shape, Order> {
     if (outcome.kind == Bins::NEARLY_SORTED && repair(order, count, ~Rank(0)))
       return;
 
-    // Trying the leading bits first must save more passes than it risks.
-    const Rank varying = Radix::start_in_slot_order(tile, order, count, bins.rooms);
-    Rank base = 0, mask = varying, reach = 0;
-    const int digits = outcome.occupied_bins <= FEW_BINS ? 1 : 2;
-    if (outcome.kind == Bins::TIED && digits_in(varying) > digits + 2) {
-      const int bits = bit_length(Rank(outcome.extent.most - outcome.extent.least));
-      reach = (Rank(1) << maximum(bits - digits * RADIX_BITS, 0)) - 1;
-      base = outcome.extent.least;
-      mask = ~Rank(0) >> (8 * int(sizeof(Rank)) - bits) & ~reach;
-    }
+    // Each attempt starts with a radix sort by some bits, of which there is one copy in the code.
+    enum { LEADING_BITS, SAMPLE, ALL_BITS };
+    if (threadIdx.x == 0)
+      extent = outcome.extent;
+    const Rank found = Radix::start_in_slot_order(tile, order, count, bins.rooms);
+    if (threadIdx.x == 0)
+      varying = found;
+    __syncthreads();
+    int attempt = digits_in(varying) <= X_DIGITS                              ? ALL_BITS
+                  : outcome.kind == Bins::TIED && outcome.occupied_bins <= FEW_BINS ? LEADING_BITS
+                                                                               : SAMPLE;
+    const auto span_bits = [&] { return bit_length(Rank(extent.most - extent.least)); };
+    const auto reach = [&] { return (Rank(1) << maximum(span_bits() - RADIX_BITS, 0)) - 1; };
     NO_UNROLL
-    for (;; mask = varying, base = reach = 0) {
-      Radix::sort_by_bits(tile, order, count, base, mask);
-      if (reach == 0 || repair(order, count, reach))
+    for (;; ++attempt) {
+      Rank mask = attempt == LEADING_BITS ? ~Rank(0) >> (8 * int(sizeof(Rank)) - span_bits()) & ~reach() : varying;
+      if constexpr (sizeof(Rank) == 4)
+        attempt += attempt == SAMPLE;
+      else if (attempt == SAMPLE)
+        mask = ((Rank(1) << Sample::dropped_bits(extent)) - 1) & (varying | -varying);
+      Radix::sort_by_bits(tile, order, count, attempt == ALL_BITS ? 0 : extent.least, mask);
+      if (attempt == ALL_BITS || (attempt == LEADING_BITS && repair(order, count, reach())))
         return;
+      if constexpr (sizeof(Rank) == 8)
+        if (attempt == SAMPLE && sample.sort(tile, order, count, extent))
+          return;
     }
   }
 };

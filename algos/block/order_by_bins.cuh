@@ -1,15 +1,22 @@
 // Orders a tile's keys by interpolation. The line from the least key to the greatest gives each key a bin,
 // with less than one key in a bin on average, and a fraction within it. A counting sort groups the keys by
 // bin, and each then counts the members of its bin that have a smaller fraction, or the same and an earlier
-// slot. If keys crowd into a few bins, the line is redrawn so that each bin gets a share of the bins for its
-// size. If the line cannot even tell the keys of those bins apart, each first gets a line of its own.
+// slot. If 32-bit keys crowd into a few bins, the line is redrawn so that each bin gets a share of the bins for
+// its size. Wider keys, for which a radix sort is no cheap way out, put up with fuller bins (full_bins.cuh).
 //
-// Cost: about 10 accesses to shared memory a key, 3 more for each of up to two redrawings, and 13 for the
-// bins' own lines. It gives up if the bins stay crowded, or if many keys are equal.
+// Cost: about 10 accesses to shared memory a key, and 3 more for each of up to two redrawings. It gives up if
+// the bins stay crowded, or if many keys are equal.
 #pragma once
 
-#include "block/busy_bins.cuh"
+#include "block/full_bins.cuh"
 #include "primitives/bin_sorter.cuh"
+
+#ifndef X_SPARSE
+#define X_SPARSE 3
+#endif
+#ifndef X_FULL
+#define X_FULL 40
+#endif
 
 namespace sortlab {
 
@@ -25,7 +32,11 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
   // A bin of BUSY keys calls for redrawing. After the last of those, one below CROWD is put up with.
   static constexpr int REDRAWINGS = 2, DROPPED_BITS = FRACTION_BITS - 16;
   static constexpr u32 BUSY = 16, CROWD = 64;
+  // For wide keys, the size of the mean key's bin decides too. No bin may hold TOO_FULL.
+  static constexpr bool IS_WIDE = sizeof(Rank) == 8;
+  static constexpr u32 SPARSE_UP_TO = X_SPARSE, FULL_UP_TO = X_FULL, TOO_FULL = 256;
   static constexpr int MANY_TIES = 12;
+  using Full = FullBins<Tile, Order>;
   // A bin's cell holds its start, its size, and how many of its keys have arrived.
   static constexpr u32 A_MEMBER = 1 << 16, AN_ARRIVAL = 1 << 24;
 
@@ -37,8 +48,9 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
   };
 
   Extent<Rank> extents[WARPS];
-  Extent<u32> field_extents[WARPS];
   Rank rooms[WARPS];
+  u32 low_differences[WARPS], squares; // of wide keys: the low bits that vary; a sum over the bins' sizes
+  std::conditional_t<IS_WIDE, Full, u32> full;
   u32 warp_totals[WARPS];
   u32 waste[WARP]; // dummy cells for padding, since an `if` around an atomic would become a branch
 
@@ -60,19 +72,10 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
     return {closed(extent.least), closed(extent.most)};
   }
 
-  // Wide keys are often two 32-bit fields, of which the low one uses little of its range. That leaves a gap
-  // after each value of the high field, which this closes.
-  DEVICE Extent<Rank> close_field_gaps(Rank (&ranks)[ITEMS], int count, Extent<Rank> extent) {
-    Extent<u32> low = {~0U, 0};
-    for_own(count, [&](int i, int) {
-      low = {minimum(low.least, u32(ranks[i])), maximum(low.most, u32(ranks[i]))};
-    });
-    low = block_extent(low, field_extents);
-    if (low.most - low.least >= 1U << 31)
-      return extent;
-    const auto closed = [&](u64 rank) {
-      return Rank(u64(u32(rank >> 32)) * (low.most - low.least + 1) + (u32(rank) - low.least));
-    };
+  // Wide keys are often two 32-bit fields, of which the low one uses few of its bits. That leaves a gap after
+  // each value of the high field, which this closes.
+  DEVICE static Extent<Rank> close_field_gaps(Rank (&ranks)[ITEMS], int count, Extent<Rank> extent, int used_bits) {
+    const auto closed = [&](u64 rank) { return Rank(rank >> 32 << used_bits | (u32(rank) & ~(~0U << used_bits))); };
     for_own(count, [&](int i, int) { ranks[i] = closed(ranks[i]); });
     return {closed(extent.least), closed(extent.most)};
   }
@@ -93,39 +96,6 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
     return __syncthreads_count(has_pair) >= MANY_TIES;
   }
 
-  // Replaces the fractions in each busy bin by those of its own line. The bins' ranges lie in `order`, which
-  // is not needed yet, and are found by their starts, which are at least BUSY apart.
-  DEVICE static void zoom(Tile &tile, const Order &order, u32 (&points)[ITEMS], int count) {
-    static_assert(Tile::CAPACITY / BUSY * sizeof(BusyBin) <= sizeof tile.order);
-    auto *busy_bins = reinterpret_cast<BusyBin *>(tile.order);
-    // With slot_of, the compiler would keep these slots in registers for place_keys, and spill.
-    const int first_slot = thread_index() * int(opaque_one());
-    const auto for_busy_keys = [&](auto visit) {
-      for_own(count, [&](int i, int) {
-        const u32 cell = tile.spare[points[i] >> FRACTION_BITS];
-        if (is_real(i, count) && cell / A_MEMBER >= BUSY)
-          visit(busy_bins[cell % A_MEMBER / BUSY], first_slot + i * THREADS, points[i]);
-      });
-    };
-    for (u32 bin = threadIdx.x; bin * BUSY < u32(count); bin += THREADS)
-      busy_bins[bin].clear();
-    __syncthreads();
-    // Lanes take turns at an atomic, so a lane leaves it to the one before if they share a bin.
-    for_own(count, [&](int i, int) {
-      const u32 cell = tile.spare[points[i] >> FRACTION_BITS];
-      const bool leads = __shfl_up_sync(ALL_LANES, cell, 1) != cell || lane_index() == 0;
-      if (leads && is_real(i, count) && cell / A_MEMBER >= BUSY)
-        busy_bins[cell % A_MEMBER / BUSY].offer_as_pivot(first_slot + i * THREADS);
-    });
-    __syncthreads();
-    for_busy_keys([&](BusyBin &bin, int slot, u32) { bin.widen(bin.offset_of(tile.keys, order, slot)); });
-    __syncthreads();
-    for_busy_keys([&](const BusyBin &bin, int slot, u32 &point) {
-      const u32 fraction = bin.fraction(bin.offset_of(tile.keys, order, slot), slot, count);
-      point = point >> FRACTION_BITS << FRACTION_BITS | fraction >> (32 - FRACTION_BITS);
-    });
-  }
-
   // Moves each point to where its bin's share of the keys says it belongs. Ends with a barrier.
   DEVICE static void redraw(Tile &tile, u32 (&points)[ITEMS], int count, int bins) {
     const u32 bins_a_key = u32(float(bins - 1) * float(1 << FRACTION_BITS) / float(count));
@@ -141,7 +111,7 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
   DEVICE bool scan_bins(Tile &tile, bool has_bins, u32 limit, u32 &occupied) {
     constexpr u32 AN_OCCUPIED_BIN = 1 << 16;
     Chunk own[CHUNKS_EACH];
-    u32 sum = 0, any_bits = 0, nonempty = 0;
+    u32 sum = 0, any_bits = 0, nonempty = 0, own_squares = 0;
     UNROLL
     for (int bin = 0; bin < BINS_EACH; ++bin) {
       if (bin % 4 == 0)
@@ -152,7 +122,11 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
       any_bits |= size;
       nonempty += minimum(size, 1);
       sum += size;
+      own_squares += size * size;
     }
+    if (IS_WIDE)
+ if (own_squares = warp_sum(any_bits < TOO_FULL ? own_squares : FULL_UP_TO * Tile::CAPACITY + 1); lane_index() == 0)
+      atomicAdd(&squares, own_squares);
     const Sums<u32> sums = block_sums(nonempty * AN_OCCUPIED_BIN + sum, warp_totals);
     occupied = sums.total / AN_OCCUPIED_BIN;
     UNROLL
@@ -211,6 +185,22 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
     return __syncthreads_or(nearest_below > -(A_FRACTION / 2));
   }
 
+  // The same for full bins. The words and reaches take their seats, and FullBins goes on from there.
+  DEVICE void place_keys_of_full_bins(Tile &tile, const Order &order, u32 (&points)[ITEMS], int count) {
+    constexpr u32 A_SEAT = 1 << 16;
+    this->for_real_lean(count, [&](int i, int) {
+        const u32 cell = atomicAdd(&tile.spare[points[i] >> FRACTION_BITS], AN_ARRIVAL);
+        const u32 earlier = cell / AN_ARRIVAL, seat = cell % A_MEMBER + earlier;
+        tile.order[seat] = u16((cell % AN_ARRIVAL / A_MEMBER - earlier) * Full::AHEAD + earlier);
+        points[i] = seat * A_SEAT + u16(points[i] >> DROPPED_BITS);
+    });
+    __syncthreads();
+    this->for_real_lean(count, [&](int i, int slot) {
+        tile.spare[points[i] / A_SEAT] = points[i] % A_SEAT * Full::A_FRACTION + slot;
+    });
+    full.place_keys(tile, order, count);
+  }
+
   // Fills in `order` if the outcome is one of the two sorted ones. NEARLY_SORTED means that keys with the
   // same point are in the order of their slots, though they may differ. Ends with a barrier.
   DEVICE Outcome sort(Tile &tile, const Order &order, int count) {
@@ -220,6 +210,8 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
     clear_bins(tile, has_bins);
     if (threadIdx.x < WARP)
       waste[threadIdx.x] = 0;
+    if (threadIdx.x == 0)
+      squares = 0;
     Rank ranks[ITEMS] = {}; // in a loop, registers that may stay unset would be kept, and spill
     Extent<Rank> own = {~Rank(0), 0};
     order.settled([&](auto settled) {
@@ -228,14 +220,22 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
         own = {minimum(own.least, ranks[i]), maximum(own.most, ranks[i])};
       });
     });
+    if (IS_WIDE && !order.has_floats()) {
+      u32 differences = 0;
+      const u32 model = u32(order.rank(tile.keys[0]));
+      for_own(count, [&](int i, int) { differences |= u32(ranks[i]) ^ model; });
+      if (differences = warp_union(differences); lane_index() == 0)
+        low_differences[warp_index()] = differences;
+    }
     Outcome outcome = {ALL_EQUAL, block_extent(own, extents), 1};
     Extent<Rank> extent = outcome.extent;
     if (extent.least == extent.most)
       return outcome;
     if (const Rank zero = order.rank(0); order.has_floats() && extent.least <= zero && zero <= extent.most)
       extent = close_gaps(ranks, count, extent, zero);
-    else if (sizeof(Rank) == 8 && !order.has_floats() && bit_length(Rank(extent.least ^ extent.most)) > 32)
-      extent = close_field_gaps(ranks, count, extent);
+    else if (IS_WIDE && !order.has_floats() && bit_length(Rank(extent.least ^ extent.most)) > 32)
+      if (const int used_bits = bit_length(warp_union(low_differences[lane_index() % WARPS])); used_bits < 31)
+        extent = close_field_gaps(ranks, count, extent, used_bits);
 
     // Interpolate. The scale is halved so that it fits 32 bits, and the product doubled. The last bin is left
     // for what rounding adds.
@@ -253,19 +253,17 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
         atomicAdd(is_real(i, count) ? &tile.spare[points[i] >> FRACTION_BITS] : &waste[lane_index()], 1U);
       });
       __syncthreads();
-      if (!scan_bins(tile, has_bins, redrawn < REDRAWINGS ? BUSY : CROWD, outcome.occupied_bins))
+      const bool is_busy = scan_bins(tile, has_bins, redrawn < REDRAWINGS ? BUSY : CROWD, outcome.occupied_bins);
+ if (!is_busy && (!IS_WIDE || squares <= SPARSE_UP_TO * count))
         break;
+      if constexpr (IS_WIDE)
+        if (squares <= FULL_UP_TO * count) {
+          place_keys_of_full_bins(tile, order, points, count);
+          return {SORTED};
+        }
       const auto same_point = [&](int i, int j) { return points[i] == points[j]; };
       outcome.kind = redrawn == 0 && has_many_ties(count, same_point) ? TIED : CROWDED;
-      // Wide keys that differ may still tie in their points, which have only 31 bits.
-      if constexpr (sizeof(Rank) == 8)
-        if (outcome.kind == TIED && has_many_ties(count, [&](int i, int j) {
-              return same_point(i, j) && tile.keys[slot_of(i)] != tile.keys[slot_of(j)];
-            })) {
-          zoom(tile, order, points, count);
-          outcome.kind = CROWDED;
-        }
-      if (outcome.kind == TIED || redrawn == REDRAWINGS)
+      if (IS_WIDE || outcome.kind == TIED || redrawn == REDRAWINGS)
         return outcome;
       redraw(tile, points, count, bins);
       clear_bins(tile, has_bins);

@@ -1,7 +1,7 @@
 // Sorts the rows of a tile by a bitonic network on 32-bit words, whatever the key's width. A word packs the
 // position under a prefix: the leading bits of the key's distance from the least key of the tile. Minimum and
 // maximum of such words are single instructions. Keys that share a prefix are then put right by swapping
-// neighbours. If a sample shows many such keys, or the swapping takes too long, the same network sorts by all
+// neighbours, or in a longer run by counting. If a sample shows many such keys, or a run is too long, the same network sorts by all
 // the bits, one prefix-sized digit at a time.
 //
 // Cost: with n padded to a tile of at most 2^k, about k (k + 1) / 2 steps of one or two instructions per key.
@@ -21,14 +21,14 @@ template <class Shape, class Order, int THREADS_ = maximum(Shape::THREADS, 2 * W
 struct PrefixSorter {
   using Rank = typename Order::Rank;
   static constexpr int ITEMS = Shape::ITEMS, THREADS = THREADS_;
-  static constexpr int REPAIR_ROUNDS = 6, SAMPLED_PAIRS = 8, MANY_COLLISIONS = 3;
+  static constexpr int REPAIR_ROUNDS = 3, MOST_COUNTED = 4 * WARP, SAMPLED_PAIRS = 8, MANY_COLLISIONS = 3;
   static constexpr u32 EVEN_PAIRS = 0x55555555, ODD_PAIRS = ~EVEN_PAIRS;
   static constexpr int POSITION_BITS = log2_ceil(Shape::TILE), PREFIX_BITS = 32 - POSITION_BITS;
   static constexpr u32 POSITION_MASK = (1U << POSITION_BITS) - 1;
 
   RowTile<Shape, THREADS, typename Order::Key> tile;
   Extent<Rank> warp_ranges[THREADS / WARP];
-  u32 spare[Shape::THREADS > WARP ? THREADS *ITEMS : 1];
+  u32 spare[Shape::THREADS > WARP ? THREADS *ITEMS : THREADS + 1];
 
   DEVICE int first_position() const { return tile.lane() * ITEMS; }
 
@@ -75,6 +75,91 @@ struct PrefixSorter {
     return swaps;
   }
 
+  DEVICE Rank rank_at(const Order &key_order, int slot) {
+    return key_order.rank(tile.key_named_by(slot / Shape::TILE, tile.order[slot]));
+  }
+
+  // By a warp: each of up to EACH * WARP keys counts those of its run that go before it.
+  template <int EACH>
+  DEVICE void count_within(const Order &key_order, int first, int length, Counter &count) {
+    u32 words[EACH];
+    Rank ranks[EACH];
+    int places[EACH] = {};
+    UNROLL
+    for (int i = 0; i < EACH; ++i) {
+      const int slot = first + minimum(i * WARP + lane_index(), length - 1);
+      words[i] = tile.order[slot];
+      ranks[i] = rank_at(key_order, slot);
+    }
+    UNROLL
+    for (int j = 0; j < EACH && j * WARP < length; ++j) {
+      NO_UNROLL
+      for (int flip = 0, flips = minimum(1 << bit_length(u32(length - 1)), WARP); flip < flips; ++flip) {
+        const Rank other = shuffle_xor(ranks[j], flip);
+        const int from = j * WARP + (lane_index() ^ flip);
+        UNROLL
+        for (int i = 0; i < EACH; ++i)
+          if (const int own = i * WARP + lane_index(); from < length && own < length)
+            places[i] += count(from < own ? other <= ranks[i] : other < ranks[i]);
+      }
+    }
+    __syncwarp();
+    UNROLL
+    for (int i = 0; i < EACH; ++i)
+      if (i * WARP + lane_index() < length)
+        tile.order[first + places[i]] = words[i];
+  }
+
+  // By a warp, for the run of ties that starts at this slot. Returns whether it is sorted.
+  DEVICE bool sort_run(const Order &key_order, int first, Counter &count) {
+    int length = 1;
+    bool is_sorted = true;
+    NO_UNROLL
+    for (int tied = WARP; tied == WARP; length += tied) {
+      const int slot = minimum(first + length - 1 + lane_index(), THREADS * ITEMS - 1);
+      const u32 ends = __ballot_sync(ALL_LANES, (spare[slot / ITEMS] >> slot % ITEMS & 1) == 0);
+      tied = ends ? __ffs(ends) - 1 : WARP;
+      is_sorted &= lane_index() >= tied || !count(rank_at(key_order, slot + 1) < rank_at(key_order, slot));
+    }
+    if (__all_sync(ALL_LANES, is_sorted))
+      return true;
+    if (length <= WARP)
+      count_within<1>(key_order, first, length, count);
+    else if (length <= MOST_COUNTED)
+      count_within<MOST_COUNTED / WARP>(key_order, first, length, count);
+    return length <= MOST_COUNTED;
+  }
+
+  // Among a thread's slots, the starts of the runs that the rounds of swaps may not have sorted.
+  DEVICE u32 long_runs_of(int thread) const {
+    const u64 onward = u64(spare[thread + 1]) << ITEMS | spare[thread];
+    u32 starts = spare[thread] & ~(spare[thread] << 1 | (thread > 0 ? spare[thread - 1] >> (ITEMS - 1) : 0));
+    UNROLL
+    for (int i = 1; i < 2 * REPAIR_ROUNDS; ++i)
+      starts &= u32(onward >> i);
+    return starts;
+  }
+
+  // The warps take those runs in turn, since they tend to lie together.
+  DEVICE bool sort_long_runs(const Order &key_order, u32 ties, Counter &count) {
+    spare[threadIdx.x] = ties;
+    if (threadIdx.x == 0)
+      spare[THREADS] = 0;
+    __syncthreads();
+    bool is_sorted = true;
+    NO_UNROLL
+    for (int thread = lane_index(), turn = 0; thread < THREADS; thread += WARP) {
+      NO_UNROLL
+      for (u32 starts = long_runs_of(thread), lanes; is_sorted && (lanes = __ballot_sync(ALL_LANES, starts != 0)) != 0;) {
+        const int first = __shfl_sync(ALL_LANES, thread * ITEMS + __ffs(starts) - 1, __ffs(lanes) - 1);
+        starts &= starts - (lane_index() == __ffs(lanes) - 1);
+        if (turn++ % (THREADS / WARP) == warp_index())
+          is_sorted = sort_run(key_order, first, count);
+      }
+    }
+    return !__syncthreads_or(!is_sorted);
+  }
+
   // Odd-even transposition within each run of ties. Returns whether the tile is sorted.
   DEVICE bool repair(const Order &key_order, u32 ties, Counter &count) {
     if (!__syncthreads_or(ties != 0))
@@ -86,10 +171,8 @@ struct PrefixSorter {
       swaps += swap_inversions(key_order, ties & ODD_PAIRS, count);
       if (!__syncthreads_or(swaps > 0))
         return true;
-      if (__syncthreads_or(swaps > ITEMS / 2 + 2))
-        break; // so many swaps mean long runs of ties, which a few rounds cannot sort
     }
-    return false;
+    return sort_long_runs(key_order, ties, count);
   }
 
   // Whether some neighbours in the input are in the wrong order, and differ only in the dropped bits.

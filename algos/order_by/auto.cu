@@ -1,10 +1,10 @@
 // Order-by in rounds. The bits that the columns use are packed into words (device/packed_rows.cuh), and all
 // rows are sorted by their first word. Each later round sorts only the large groups that still tie, as
-// segments, by their next word.
+// segments, by their next word. One last kernel orders the small groups.
 //
 // Without strings, the types bound the number of rounds, so all are enqueued, and those that have nothing to
 // do sort empty segments. With strings, the host waits after each round to learn how many rows still tie.
-// Once they are few, the comparator finishes them, so that a few long strings do not cost a round for every
+// If a few outlast many rounds, the comparator finishes them, so that long strings do not cost a round for every
 // seven bytes.
 //
 // Cost: two reads of the columns' leading bits and one sort of words with indices; then, for each further
@@ -23,8 +23,7 @@ namespace {
 
 const Delegate SORT = {SORTLAB_SYMBOL(sort, auto)};
 constexpr int THREADS = TIE_THREADS;
-// The more rounds some rows have outlasted, the more they are likely to need.
-constexpr i64 COMPARED_FOR_EACH_ROUND = 512, MOST_COMPARED = 1 << 15;
+constexpr i64 COMPARED_FROM_ROUND = 16, MOST_COMPARED = 1 << 15;
 
 // A row's bits often fit 32, which sort twice as fast, but only the device learns that. From this many rows
 // on, that pays for enqueueing a sort of each width.
@@ -49,8 +48,10 @@ __global__ void __launch_bounds__(THREADS)
     window = words.packed->window(own.rows, 0);
   if (width == EITHER)
     width = window.at <= 32 ? NARROW : WIDE;
-  if (blockIdx.x == 0 && threadIdx.x == 0)
+  if (blockIdx.x == 0 && threadIdx.x == 0) {
     *chosen = width;
+    *words.fixed_bits = words.packed->fixed_bits();
+  }
   UNROLL
   for (int i = 0; i < ROWS; ++i)
     if (const i64 row = first + i * THREADS + threadIdx.x; row < n && width == NARROW)
@@ -59,7 +60,7 @@ __global__ void __launch_bounds__(THREADS)
       out[row] = window.words[i];
 }
 
-__global__ void __launch_bounds__(THREADS) write_rows(SortedRows sorted, RowsOut out) {
+__global__ void __launch_bounds__(THREADS) write_rows(SortedRows sorted, RowNumbers out) {
   follow_previous_kernel();
   for (i64 i = i64(blockIdx.x) * THREADS + threadIdx.x, size = sorted.size(); i < size;
        i += i64(gridDim.x) * THREADS)
@@ -76,7 +77,7 @@ Problem sort_of_ties(i64 rows) {
 struct Rounds {
   const Problem &p;
   bool has_strings = sortlab_has_strings(&p), is_wide = p.value == SORTLAB_VALUE_INDEX64;
-  i64 most = p.n > 1 ? ceil_div(PackedRows::most_bits(p), RowWords{nullptr, has_strings}.bits()) : 1;
+  i64 most = p.n > 1 ? ceil_div(PackedRows::most_bits(p), RowWords{.has_strings = has_strings}.bits()) : 1;
   Width width = PackedRows::most_bits(p) <= 32 ? NARROW
                 : !has_strings && (p.config > 0 || p.n >= EITHER_WIDTH_FROM) &&
                         SplitterPlan<WideSorter>::supports(first_sort(WIDE))
@@ -84,6 +85,8 @@ struct Rounds {
                     : WIDE;
 
   PackedRows *packed;
+  RowWords words;
+  TieMark *marks;
   u64 *sorted_words, *of_blocks;
   u32 *sorted_rows, *chosen_width;
   TiedRows tied[2] =
@@ -94,6 +97,8 @@ struct Rounds {
     const i64 may_tie = most > 1 ? p.n : 0;
     packed = cutter.take<PackedRows>(1);
     chosen_width = cutter.take<u32>(1);
+    words = {packed, cutter.take<u32>(1), has_strings};
+    marks = cutter.take<TieMark>(may_tie);
     sorted_words = cutter.take<u64>(p.n);
     sorted_rows = cutter.take<u32>(is_wide ? p.n : may_tie);
     of_blocks = cutter.take<u64>(MOST_TIE_BLOCKS);
@@ -125,12 +130,10 @@ struct Rounds {
   }
 
   static Grid grid_for(i64 rows) {
-    constexpr i64 FEWEST_ROWS_A_THREAD = 4;
-    return {minimum(ceil_div(rows, FEWEST_ROWS_A_THREAD * THREADS), MOST_TIE_BLOCKS), THREADS, 0, true};
+    return {minimum(ceil_div(rows, THREADS), MOST_TIE_BLOCKS), THREADS, 0, true};
   }
 
   SortedRows sort_by_first_word(const Buffers &b, Stream stream) const {
-    const RowWords words = {packed, has_strings};
     launch(has_strings ? pack_first_words<1> : pack_first_words<PACKED_TOGETHER>,
            {ceil_div(p.n, (has_strings ? 1 : PACKED_TOGETHER) * THREADS), THREADS, 0, true}, stream, words,
            width, chosen_width, tied[0].words, p.n);
@@ -150,7 +153,6 @@ struct Rounds {
 
   // Returns the path.
   const char *break_ties(SortedRows sorted, const Buffers &b, Stream stream) const {
-    const RowWords words = {packed, has_strings};
     Problem sort = sort_of_ties(p.n);
     Buffers own = of_sorts;
     own.values_in = tied[0].rows;
@@ -159,17 +161,16 @@ struct Rounds {
     for (i64 round = 1; round < most; ++round) {
       TiedRows next = tied[round % 2];
       next.segments = sort.segments;
-      launch(settle_small_groups<>, grid_for(sort.n), stream, sorted, words, {b.values_out, is_wide},
-             of_blocks);
+      launch(mark_ties<>, grid_for(sort.n), stream, sorted, words, marks, of_blocks);
       if (sort.segments == 0)
         break;
-      launch(list_large_groups<>, grid_for(sort.n), stream, sorted, words, of_blocks, next);
+      launch(list_large_groups<>, grid_for(sort.n), stream, sorted, words, marks, of_blocks, next);
       sorted = {round, p.n, sorted_words, sorted_rows, next.places, next.groups, next.count};
 
       u32 count = u32(p.n);
       if (has_strings && (!read_back(count, next.count, stream) || count < 2 || count > sort.n))
         break;
-      const bool finishes = has_strings && count <= minimum(round * COMPARED_FOR_EACH_ROUND, MOST_COMPARED);
+      const bool finishes = has_strings && round >= COMPARED_FROM_ROUND && count <= MOST_COMPARED;
       if (has_strings && SORT.scratch_bytes(sort_of_ties(count)) <= own.scratch_bytes)
         sort = sort_of_ties(count);
       if (finishes)
@@ -198,10 +199,14 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   if (rounds.has_strings && is_capturing(stream))
     return {SORTLAB_UNSUPPORTED, 0, "an order-by with strings waits for the GPU, so a graph cannot hold it"};
   survey_table(p, b, rounds.packed, stream);
-  return took(rounds.break_ties(rounds.sort_by_first_word(b, stream), b, stream));
+  const char *path = rounds.break_ties(rounds.sort_by_first_word(b, stream), b, stream);
+  if (rounds.most > 1)
+    launch(settle_small_groups<>, {minimum(ceil_div(p.n, SETTLED_STRETCH), 2 * MOST_TIE_BLOCKS), SETTLING_THREADS, 0, true}, stream,
+           rounds.words, rounds.marks, {b.values_out, rounds.is_wide}, u32(p.n));
+  return took(path);
 }
 
-constexpr int64_t EDGES[] = {SMALL_GROUP, COMPARED_FOR_EACH_ROUND, SHORTEST_SPLIT_ROW, 0};
+constexpr int64_t EDGES[] = {SMALL_GROUP, SETTLED_STRETCH, SHORTEST_SPLIT_ROW, 0};
 
 } // namespace
 

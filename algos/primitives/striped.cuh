@@ -22,6 +22,15 @@ struct Striped {
         visit(i, slot_of(i));
   }
 
+  // The same where registers are short. The compiler cannot keep these slots or tests for a later loop.
+  template <class Visit>
+  DEVICE static void for_real_lean(int count, Visit visit) {
+    int slot = thread_index();
+    UNROLL
+    for (int i = 0; i < ITEMS && slot < count; ++i, slot += int(blockDim.x))
+      visit(i, slot);
+  }
+
   // The same for GROUP slots at a time, with no branch between them. Slots past the end become the last one.
   template <class Visit>
   DEVICE static void for_own(int count, Visit visit) {

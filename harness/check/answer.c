@@ -105,14 +105,28 @@ output_place answer_place(const input *in, const answer *a, int64_t item) {
   return (output_place){segment, item - input_range(in, segment).begin};
 }
 
+// The first item of [begin, end) that differs from the stable answer, or `end`.
+static int64_t first_difference(const answer *a, item_arrays actual, int64_t begin, int64_t end) {
+  for (int64_t step = 1024; step > 0; step /= 32)
+    for (int64_t next; begin < end; begin = next) {
+      next = begin + step < end ? begin + step : end;
+      if (!items_are_same(items_between(actual, begin, next), items_between(answer_items(a), begin, next)))
+        break;
+    }
+  return begin;
+}
+
 // If each run of ties in the stable answer holds the same items as the output does at those positions, the
-// output is ordered and complete. This checks the runs that start in one part of a range.
+// output is ordered and complete. This checks the runs that start in one part of a range, and differ.
 static int64_t first_wrong_run(const answer *a, item_arrays actual, item_range range, item_range part) {
   const array keys = array_view(a->arrays[SORTLAB_KEYS_OUT], 0, range.end);
-  int64_t begin = part.begin == range.begin ? part.begin : end_of_ties(&a->order, keys, part.begin - 1);
-  for (int64_t end; begin < part.end; begin = end) {
-    end = end_of_ties(&a->order, keys, begin);
-    if (!items_are_among(items_between(actual, begin, end), items_between(answer_items(a), begin, end)))
+  int64_t checked = part.begin == range.begin ? part.begin : end_of_ties(&a->order, keys, part.begin - 1);
+  const int64_t limit = checked < part.end ? end_of_ties(&a->order, keys, part.end - 1) : checked;
+  for (int64_t begin; (begin = first_difference(a, actual, checked, limit)) < limit;) {
+    while (begin > checked && ref_compare(&a->order, array_at(keys, begin - 1), array_at(keys, begin)) == 0)
+      --begin;
+    checked = end_of_ties(&a->order, keys, begin);
+    if (!items_are_among(items_between(actual, begin, checked), items_between(answer_items(a), begin, checked)))
       return begin;
   }
   return INT64_MAX;

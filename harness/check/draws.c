@@ -11,7 +11,8 @@ enum {
   SECOND_DRAWN_UP_TO = (1 << 22) - 1,
   // These two keep the edits too few to change the distribution.
   ITEMS_FOR_EACH_EDIT = 4096,
-  MOST_EDITS = 64
+  MOST_EDITS = 64,
+  SHIFTED_ABOVE = 1 << 12 // items
 };
 
 // Copies those items of an array that lie in a range to the same places on the device.
@@ -75,7 +76,9 @@ static void upload_ranges(const device *on, char *to, array items, const item_ra
   enum { CLOSE_BYTES = 2048, SHORT_BYTES = 1 << 16 };
   item_range all = {INT64_MAX, 0};
   for (int64_t i = 0; i < count; ++i)
-    all = joined(all, ranges[i]);
+    all = ranges[i].end > 0 ? joined(all, ranges[i]) : all;
+  if (all.end == 0)
+    return;
   if ((all.end - all.begin) * items.width <= count * CLOSE_BYTES) {
     upload_range(on, to, items, (item_range){all.begin - start, all.end - start});
     return;
@@ -86,7 +89,7 @@ static void upload_ranges(const device *on, char *to, array items, const item_ra
   for (const item_range *range = ranges; range < ranges + count; ++range) {
     const item_range own = {range->begin - start, range->end - start};
     const size_t bytes = (size_t)((own.end - own.begin) * items.width);
-    if (own.begin >= 0 && own.end <= items.count && bytes <= SHORT_BYTES &&
+    if (bytes > 0 && own.begin >= 0 && own.end <= items.count && bytes <= SHORT_BYTES &&
         staged + bytes < on->info.staging_bytes) {
       APPEND(short_ones, short_count,
              (span){to + own.begin * items.width, bytes, array_at(items, own.begin)});
@@ -105,44 +108,58 @@ static void upload_ranges(const device *on, char *to, array items, const item_ra
   free(short_ones);
 }
 
+// An edited item may pass most of a long row. Shifting the others on the device is quicker than uploading them.
+static void shift_on_device(const device *on, const expectation *e, item_range changed, key_edit edit) {
+  const bool has_risen = ref_compare(&e->host.order, edit.keys.data, edit_new_key(edit)) < 0;
+  const int64_t edited = has_risen ? changed.end - 1 : changed.begin;
+  for (sortlab_role role = SORTLAB_KEYS_OUT; role <= SORTLAB_VALUES_OUT; ++role)
+    if (e->on_device[role]) {
+      const size_t width = (size_t)e->host.arrays[role].width;
+      const size_t bytes = (size_t)(changed.end - changed.begin - 1) * width;
+      char *first = e->on_device[role] + (size_t)changed.begin * width, *held = device_allocate(on, bytes);
+      on->api->transfer(held, has_risen ? first + width : first, bytes);
+      on->api->transfer(has_risen ? first : first + width, held, bytes);
+      on->api->release(held);
+      upload_range(on, e->on_device[role], e->host.arrays[role], (item_range){edited, edited + 1});
+    }
+}
+
 // Edits every long row, or else the next stretch of short ones. If that fails, the draw is no longer usable.
 static bool edit_draw(const workspace *w, drawn_input *d) {
   const int64_t ranges = sortlab_ranges(&w->problem), most = sortlab_items(&w->problem) / ITEMS_FOR_EACH_EDIT;
   const int64_t count = most < ranges ? most : ranges, first = d->edits++ % (ranges / count) * count;
-  item_range *in_input = allocate_zeroed(2 * (size_t)count, sizeof(item_range)),
-             *in_answers = in_input + count;
-  bool is_followed = true;
-#pragma omp parallel for reduction(& : is_followed) if (count > 1)
+  // What each edit changes in the input, and then in each answer.
+  item_range *changes = allocate_zeroed((size_t)((1 + d->expectation_count) * count), sizeof(item_range));
+  bool is_followed = true, is_edited = false;
+#pragma omp parallel for reduction(& : is_followed) reduction(| : is_edited) if (count > 1)
   for (int64_t i = 0; i < count; ++i) {
     const key_edit edit = choose_edit(&d->in, first + i);
     if (edit.keys.count == 0)
       continue;
-    in_input[i] = (item_range){edit.item, edit.item + 1};
-    in_answers[i] = (item_range){INT64_MAX, 0};
-    for (expectation *e = d->expectations; e < d->expectations + d->expectation_count; ++e) {
-      const item_range changed =
-          OPERATIONS[w->problem.op]->follow_edit(&d->in, edit, e->form.layout, &e->host);
+    is_edited = true;
+    changes[i] = (item_range){edit.item, edit.item + 1};
+    for (int form = 0; form < d->expectation_count; ++form) {
+      expectation *e = &d->expectations[form];
+      const item_range changed = OPERATIONS[w->problem.op]->follow_edit(&d->in, edit, e->form.layout, &e->host);
       is_followed &= changed.end > 0;
-      in_answers[i] = joined(in_answers[i], changed);
+      if (count == 1 && changed.end - changed.begin > SHIFTED_ABOVE)
+        shift_on_device(w->on, e, changed, edit);
+      else
+        changes[(1 + form) * count + i] = changed;
     }
     memcpy(edit.keys.data, edit_new_key(edit), (size_t)edit.keys.width);
   }
-  int64_t edited = 0;
-  for (int64_t i = 0; is_followed && i < count; ++i)
-    if (in_input[i].end > 0) {
-      in_input[edited] = in_input[i];
-      in_answers[edited++] = in_answers[i];
-    }
-  if (edited > 0)
-    upload_ranges(w->on, d->pristine[edited_role(&d->in)], d->in.arrays[edited_role(&d->in)], in_input,
-                  edited, 0);
-  for (expectation *e = d->expectations; edited > 0 && e < d->expectations + d->expectation_count; ++e)
-    for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_SELECTED_COUNT; ++role)
+  if (is_followed)
+    upload_ranges(w->on, d->pristine[edited_role(&d->in)], d->in.arrays[edited_role(&d->in)], changes, count, 0);
+  for (int form = 0; is_followed && form < d->expectation_count; ++form)
+    for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_SELECTED_COUNT; ++role) {
+      const expectation *e = &d->expectations[form];
       if (e->on_device[role])
-        upload_ranges(w->on, e->on_device[role], e->host.arrays[role], in_answers, edited,
+        upload_ranges(w->on, e->on_device[role], e->host.arrays[role], changes + (1 + form) * count, count,
                       answer_start_of(&e->host, role));
-  free(in_input);
-  return edited > 0;
+    }
+  free(changes);
+  return is_followed && is_edited;
 }
 
 // The same by the operation's own means. What changed is not known here, so everything is uploaded again.

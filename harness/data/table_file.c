@@ -189,6 +189,8 @@ static void survey_cell(wanted_column *c, const csv_reader *r) {
   c->as->bytes += (int64_t)csv_cell_length(r, c->place);
   if (cell && !*cell) {
     ++c->nulls;
+  } else if (c->as->key) {
+    return; // the rest only finds the type
   } else if (cell && is_number(cell)) {
     ++c->numbers;
     c->misses_signed |= !is_spelled_as_integer(cell) || !key_parse(SORTLAB_I64, cell, &key, true);

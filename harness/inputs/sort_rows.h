@@ -10,3 +10,6 @@
 void sort_rows(const ref_order *order, array keys, array values, int64_t n);
 
 #endif
+
+// A stable sort of one row, in which all cores share the last merges too. The order must be consistent.
+void sort_by_parallel_merges(const ref_order *order, array keys);

@@ -33,7 +33,7 @@ static void solve(const input *in, sortlab_layout layout, answer *a) {
   const ref_table table = table_of(in, columns);
   const array rows = a->arrays[SORTLAB_VALUES_OUT] = output_values(in, false);
   const ref_order order = ref_row_order(&table, rows.width);
-  sort_rows(&order, rows, (array){0}, rows.count);
+  sort_by_parallel_merges(&order, rows);
 }
 
 // Swaps the first two neighbours from a random row on that do not tie. No row lies between them, so their

@@ -48,6 +48,33 @@ void test_block_sort() {
   test_block_sort<Sort, Shape<256, 6>, u64>();
 }
 
+__global__ void mark_sampled_slots(u32 *is_sampled, int samples, int size) {
+  is_sampled[sample_place(threadIdx.x, bit_length(u32(samples - 1)), size)] = 1;
+}
+
+// Clumps of every size up to `most`, each too narrow for a line; and then one that avoids the sample.
+template <class Key>
+void test_interpolation_on_clumps() {
+  using Sorter = LargeInterpolationSort<Order<Key, Kind::EITHER>>;
+  const auto test = [](const std::vector<Key> &keys) {
+    EXPECT(order_by_block<Sorter>(Sorter::Order::of(problem_of<Key>(keys.size())), keys) == stable_order(keys));
+  };
+  for (const u32 most : {2, 9, 40, 150, 900}) {
+    auto keys = random_keys<Key>(Sorter::CAPACITY - most, UNIFORM);
+    const auto centres = random_keys<Key>(keys.size() * 2 / most, UNIFORM);
+    for (Key &key : keys)
+      key = centres[minimum(u16(key) % centres.size(), u16(key >> 16) % centres.size())] + key % 7;
+    test(keys);
+  }
+  auto keys = random_keys<Key>(5000, UNIFORM);
+  const OnDevice<u32> marks(keys.size());
+  launch(mark_sampled_slots, {1, Sorter::THREADS}, test_stream(), marks.at, Sorter::THREADS, int(keys.size()));
+  const auto is_sampled = marks.read();
+  for (size_t slot = 0; slot < keys.size(); ++slot)
+    keys[slot] = is_sampled[slot] ? keys[slot] : ~Key(0) / 3 + keys[slot] % 99;
+  test(keys);
+}
+
 // A key of the user's own, which only its comparator can order.
 struct Hit {
   int id;
@@ -139,16 +166,26 @@ __global__ void sort_row(RowJob<Order<u64, Kind::EITHER>> job) {
   sorter.tile.store(job);
 }
 
+void test_prefix_sort(const std::vector<u64> &keys) {
+  const OnDevice<u64> in(keys), out(keys.size());
+  const OnDevice<u32> order(keys.size());
+  const Problem p = problem_of<u64>(keys.size());
+  launch(sort_row, {1, RowSorter::THREADS, sizeof(RowSorter)}, test_stream(),
+      {p, {.keys_in = in.at, .keys_out = out.at, .values_out = order.at}, Order<u64, Kind::EITHER>::of(p)});
+  EXPECT(order.read() == stable_order(keys));
+}
+
+// The keys of a run that shares a prefix are no neighbours in the input, so the sample does not see it.
 void test_prefix_sort() {
-  for (const Spread spread : SPREADS) {
-    const auto keys = random_keys<u64>(500, spread);
-    const OnDevice<u64> in(keys), out(keys.size());
-    const OnDevice<u32> order(keys.size());
-    const Problem p = problem_of<u64>(keys.size());
-    launch(
-        sort_row, {1, RowSorter::THREADS, sizeof(RowSorter)}, test_stream(),
-        {p, {.keys_in = in.at, .keys_out = out.at, .values_out = order.at}, Order<u64, Kind::EITHER>::of(p)});
-    EXPECT(order.read() == stable_order(keys));
+  for (const Spread spread : SPREADS)
+    test_prefix_sort(random_keys<u64>(500, spread));
+  for (int run = 2; run < 166; ++run) {
+    auto keys = random_keys<u64>(512 - run % 3, UNIFORM);
+    for (int i = 0; i < run; ++i) {
+      keys[3 * i] = keys[1] + (run - i) / (1 + run % 2);
+      keys[3 * i + 2] = i < run / 4 ? ~0ULL - keys[3 * i + 2] % 9 : keys[3 * i + 2];
+    }
+    test_prefix_sort(keys);
   }
 }
 
@@ -228,6 +265,8 @@ int main() {
   test_block_sort<BlockMergeSort, Shape<32, 13>, u32>();
   test_block_sort<BlockRadixSort>();
   test_block_sort<BlockInterpolationSort>();
+  test_interpolation_on_clumps<u32>();
+  test_interpolation_on_clumps<u64>();
   test_own_key<BlockNetworkSort>();
   test_own_key<BlockMergeSort>();
   test_ranker<32>();

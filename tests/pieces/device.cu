@@ -86,7 +86,7 @@ void test_two_radix_passes(Spread spread) {
   auto buffers = plan_buffers<PairTile>(call.p, call.b, scratch, Words::of(call.p));
   RadixPass<Words> passes[] = {buffers.ways[0][buffers.TO_SCRATCH], buffers.ways[1][buffers.LAST]};
   passes[1].bit = RADIX_BITS;
-  launch(count_digits<Words>, count.grid(call.p, false), test_stream(), count, passes[0], scratch);
+  launch(count_digits<Words>, count.grid(call.p, false), test_stream(), Gate{}, count, passes[0], scratch);
   for (int index = 0; index < 2; ++index)
     launch(scatter, {2, PairTile::THREADS, sizeof(PairTile)}, test_stream(), passes[index], {call.p.n, 3, 2},
            scratch, index);

@@ -127,6 +127,20 @@ static void merge_is_the_stable_sort_of_both_inputs(void) {
   }
 }
 
+static void parallel_merges_keep_ties_in_order(void) {
+  ref_order order = key_order(SORTLAB_U32);
+  order.has_bit_range = true;
+  order.end_bit = 5;
+  for (int64_t n = 0; n < 400000; n = 7 * n + 1) {
+    array merged = keys_of(DIST_UNIFORM, SORTLAB_U32, 1, n, 1), expected = array_copy(merged);
+    sort_by_parallel_merges(&order, merged);
+    sort_rows(&order, expected, (array){0}, n);
+    CU_ASSERT(same(merged, expected));
+    array_free(&merged);
+    array_free(&expected);
+  }
+}
+
 static void partition_keeps_order_on_both_sides(void) {
   int32_t keys[] = {5, -1, 3, 9, 2, 3}, out[6], threshold = 3;
   uint8_t flags[6];
@@ -155,7 +169,7 @@ static void unstable_output_may_only_permute_ties_within_a_row(void) {
 }
 
 CU_TestInfo REFERENCE_TESTS[] = {TEST(zeros_tie_and_nans_go_last),
-                                 TEST(descending_keeps_ties_in_order),
+                                 TEST(descending_keeps_ties_in_order), TEST(parallel_merges_keep_ties_in_order),
                                  TEST(bit_ranges_ignore_other_bits),
                                  TEST(radix_sort_agrees_with_plain_sort),
                                  TEST(radix_sort_agrees_when_threads_share_the_work),

@@ -12,7 +12,7 @@ namespace {
 using Shapes = ShapeList<Shape<1, 4>, Shape<1, 8>, Shape<1, 16>, Shape<2, 16>, Shape<4, 16>, Shape<8, 16>,
                          Shape<16, 16>, Shape<32, 16>, Shape<32, 32>, Shape<64, 32>, Shape<128, 32>,
                          Shape<2, 20>, Shape<4, 20>, Shape<8, 14>, Shape<8, 20>, Shape<16, 20>, Shape<32, 18>,
-                         Shape<32, 24>, Shape<64, 20>, Shape<128, 20>>;
+                         Shape<32, 24>, Shape<64, 20>, Shape<128, 20>, Shape<64, 24>, Shape<128, 24>>;
 
 template <class Shape, class Order>
 using Sorter = PrefixSorter<Shape, Order>;
