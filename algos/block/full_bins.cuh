@@ -1,8 +1,9 @@
 // The last step of order_by_bins.cuh for bins that hold several keys each, as those of real keys do. Threads
-// take the keys in the order of their bins, so the lanes of a warp read the same few words at a time. A bin in
-// which that puts two keys with the same point out of order is counted again, by whole keys.
+// take the keys in the order of their bins, so the lanes of a warp read the same few words at a time. A bin
+// in which that puts two keys with the same point out of order is counted again, by whole keys.
 //
-// Cost: about 8 accesses to shared memory a key, and one for each key of its bin; three if it is counted again.
+// Cost: about 8 accesses to shared memory a key, and one for each key of its bin; three if it is counted
+// again.
 #pragma once
 
 #include "primitives/striped.cuh"
@@ -66,7 +67,8 @@ struct FullBins : Striped<Tile::THREADS, Tile::ITEMS> {
         const u32 own = tile.spare[seat];
         const auto rank = settled.rank(tile.keys[own % A_FRACTION]);
         for_members<2>(tile, seat, reaches[i], own, [&](u32 other) {
-          place += (u128(settled.rank(tile.keys[other % A_FRACTION])) << 32 | other) < (u128(rank) << 32 | own);
+          place +=
+              (u128(settled.rank(tile.keys[other % A_FRACTION])) << 32 | other) < (u128(rank) << 32 | own);
         });
         tile.order[place] = u16(own % A_FRACTION);
       });

@@ -14,7 +14,6 @@
 #define X_DIGITS 3
 #endif
 
-
 namespace sortlab {
 
 template <class Shape, class Order>
@@ -104,14 +103,15 @@ struct BlockInterpolationSort : BlockSort<Shape, Order> {
     if (threadIdx.x == 0)
       varying = found;
     __syncthreads();
-    int attempt = digits_in(varying) <= X_DIGITS                              ? ALL_BITS
+    int attempt = digits_in(varying) <= X_DIGITS                                    ? ALL_BITS
                   : outcome.kind == Bins::TIED && outcome.occupied_bins <= FEW_BINS ? LEADING_BITS
-                                                                               : SAMPLE;
+                                                                                    : SAMPLE;
     const auto span_bits = [&] { return bit_length(Rank(extent.most - extent.least)); };
     const auto reach = [&] { return (Rank(1) << maximum(span_bits() - RADIX_BITS, 0)) - 1; };
     NO_UNROLL
     for (;; ++attempt) {
-      Rank mask = attempt == LEADING_BITS ? ~Rank(0) >> (8 * int(sizeof(Rank)) - span_bits()) & ~reach() : varying;
+      Rank mask =
+          attempt == LEADING_BITS ? ~Rank(0) >> (8 * int(sizeof(Rank)) - span_bits()) & ~reach() : varying;
       if constexpr (sizeof(Rank) == 4)
         attempt += attempt == SAMPLE;
       else if (attempt == SAMPLE)

@@ -1,8 +1,9 @@
 // Orders a tile's keys by interpolation. The line from the least key to the greatest gives each key a bin,
 // with less than one key in a bin on average, and a fraction within it. A counting sort groups the keys by
 // bin, and each then counts the members of its bin that have a smaller fraction, or the same and an earlier
-// slot. If 32-bit keys crowd into a few bins, the line is redrawn so that each bin gets a share of the bins for
-// its size. Wider keys, for which a radix sort is no cheap way out, put up with fuller bins (full_bins.cuh).
+// slot. If 32-bit keys crowd into a few bins, the line is redrawn so that each bin gets a share of the bins
+// for its size. Wider keys, for which a radix sort is no cheap way out, put up with fuller bins
+// (full_bins.cuh).
 //
 // Cost: about 10 accesses to shared memory a key, and 3 more for each of up to two redrawings. It gives up if
 // the bins stay crowded, or if many keys are equal.
@@ -74,8 +75,11 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
 
   // Wide keys are often two 32-bit fields, of which the low one uses few of its bits. That leaves a gap after
   // each value of the high field, which this closes.
-  DEVICE static Extent<Rank> close_field_gaps(Rank (&ranks)[ITEMS], int count, Extent<Rank> extent, int used_bits) {
-    const auto closed = [&](u64 rank) { return Rank(rank >> 32 << used_bits | (u32(rank) & ~(~0U << used_bits))); };
+  DEVICE static Extent<Rank> close_field_gaps(Rank (&ranks)[ITEMS], int count, Extent<Rank> extent,
+                                              int used_bits) {
+    const auto closed = [&](u64 rank) {
+      return Rank(rank >> 32 << used_bits | (u32(rank) & ~(~0U << used_bits)));
+    };
     for_own(count, [&](int i, int) { ranks[i] = closed(ranks[i]); });
     return {closed(extent.least), closed(extent.most)};
   }
@@ -125,8 +129,9 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
       own_squares += size * size;
     }
     if (IS_WIDE)
- if (own_squares = warp_sum(any_bits < TOO_FULL ? own_squares : FULL_UP_TO * Tile::CAPACITY + 1); lane_index() == 0)
-      atomicAdd(&squares, own_squares);
+      if (own_squares = warp_sum(any_bits < TOO_FULL ? own_squares : FULL_UP_TO * Tile::CAPACITY + 1);
+          lane_index() == 0)
+        atomicAdd(&squares, own_squares);
     const Sums<u32> sums = block_sums(nonempty * AN_OCCUPIED_BIN + sum, warp_totals);
     occupied = sums.total / AN_OCCUPIED_BIN;
     UNROLL
@@ -189,14 +194,14 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
   DEVICE void place_keys_of_full_bins(Tile &tile, const Order &order, u32 (&points)[ITEMS], int count) {
     constexpr u32 A_SEAT = 1 << 16;
     this->for_real_lean(count, [&](int i, int) {
-        const u32 cell = atomicAdd(&tile.spare[points[i] >> FRACTION_BITS], AN_ARRIVAL);
-        const u32 earlier = cell / AN_ARRIVAL, seat = cell % A_MEMBER + earlier;
-        tile.order[seat] = u16((cell % AN_ARRIVAL / A_MEMBER - earlier) * Full::AHEAD + earlier);
-        points[i] = seat * A_SEAT + u16(points[i] >> DROPPED_BITS);
+      const u32 cell = atomicAdd(&tile.spare[points[i] >> FRACTION_BITS], AN_ARRIVAL);
+      const u32 earlier = cell / AN_ARRIVAL, seat = cell % A_MEMBER + earlier;
+      tile.order[seat] = u16((cell % AN_ARRIVAL / A_MEMBER - earlier) * Full::AHEAD + earlier);
+      points[i] = seat * A_SEAT + u16(points[i] >> DROPPED_BITS);
     });
     __syncthreads();
     this->for_real_lean(count, [&](int i, int slot) {
-        tile.spare[points[i] / A_SEAT] = points[i] % A_SEAT * Full::A_FRACTION + slot;
+      tile.spare[points[i] / A_SEAT] = points[i] % A_SEAT * Full::A_FRACTION + slot;
     });
     full.place_keys(tile, order, count);
   }
@@ -253,8 +258,9 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
         atomicAdd(is_real(i, count) ? &tile.spare[points[i] >> FRACTION_BITS] : &waste[lane_index()], 1U);
       });
       __syncthreads();
-      const bool is_busy = scan_bins(tile, has_bins, redrawn < REDRAWINGS ? BUSY : CROWD, outcome.occupied_bins);
- if (!is_busy && (!IS_WIDE || squares <= SPARSE_UP_TO * count))
+      const bool is_busy =
+          scan_bins(tile, has_bins, redrawn < REDRAWINGS ? BUSY : CROWD, outcome.occupied_bins);
+      if (!is_busy && (!IS_WIDE || squares <= SPARSE_UP_TO * count))
         break;
       if constexpr (IS_WIDE)
         if (squares <= FULL_UP_TO * count) {

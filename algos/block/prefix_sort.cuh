@@ -1,8 +1,8 @@
 // Sorts the rows of a tile by a bitonic network on 32-bit words, whatever the key's width. A word packs the
 // position under a prefix: the leading bits of the key's distance from the least key of the tile. Minimum and
 // maximum of such words are single instructions. Keys that share a prefix are then put right by swapping
-// neighbours, or in a longer run by counting. If a sample shows many such keys, or a run is too long, the same network sorts by all
-// the bits, one prefix-sized digit at a time.
+// neighbours, or in a longer run by counting. If a sample shows many such keys, or a run is too long, the
+// same network sorts by all the bits, one prefix-sized digit at a time.
 //
 // Cost: with n padded to a tile of at most 2^k, about k (k + 1) / 2 steps of one or two instructions per key.
 // Keys in tight clusters that lie far apart take a run of the network for every 32 - k of their bits.
@@ -150,7 +150,8 @@ struct PrefixSorter {
     NO_UNROLL
     for (int thread = lane_index(), turn = 0; thread < THREADS; thread += WARP) {
       NO_UNROLL
-      for (u32 starts = long_runs_of(thread), lanes; is_sorted && (lanes = __ballot_sync(ALL_LANES, starts != 0)) != 0;) {
+      for (u32 starts = long_runs_of(thread), lanes;
+           is_sorted && (lanes = __ballot_sync(ALL_LANES, starts != 0)) != 0;) {
         const int first = __shfl_sync(ALL_LANES, thread * ITEMS + __ffs(starts) - 1, __ffs(lanes) - 1);
         starts &= starts - (lane_index() == __ffs(lanes) - 1);
         if (turn++ % (THREADS / WARP) == warp_index())

@@ -1,7 +1,7 @@
-// A block's stable sample sort of 64-bit keys, whose cost does not depend on how they spread. Each key becomes
-// a word that no other has: its distance from the least key, above its position. One word from each thread
-// cuts the tile into small buckets, and each word then counts the smaller ones in its own. If the distances
-// are too wide for a word, a radix sort by their lowest bits comes first.
+// A block's stable sample sort of 64-bit keys, whose cost does not depend on how they spread. Each key
+// becomes a word that no other has: its distance from the least key, above its position. One word from each
+// thread cuts the tile into small buckets, and each word then counts the smaller ones in its own. If the
+// distances are too wide for a word, a radix sort by their lowest bits comes first.
 //
 // Cost: about 9 + log2(THREADS) accesses to shared memory a key, and one for every two keys of its bucket;
 // up to two radix passes for keys that lie over 2^50 apart. Keys that defeat the sample take a radix sort.
@@ -27,17 +27,21 @@ struct OrderBySample : Striped<Shape::THREADS, Shape::ITEMS> {
   using OrderBySample::Striped::for_real_lean;
   using Radix = BlockRadixSort<Shape, Order>;
   using Tile = typename Radix::Tile;
-  static constexpr int THREADS = Shape::THREADS, ITEMS = Shape::ITEMS, LEVELS = log2_ceil(minimum(THREADS / X_SAMPLES, Shape::TILE / 8) + 1) - 1, BUCKETS = 1 << LEVELS, POSITION_BITS = log2_ceil(Shape::TILE);
+  static constexpr int THREADS = Shape::THREADS, ITEMS = Shape::ITEMS,
+                       LEVELS = log2_ceil(minimum(THREADS / X_SAMPLES, Shape::TILE / 8) + 1) - 1,
+                       BUCKETS = 1 << LEVELS, POSITION_BITS = log2_ceil(Shape::TILE);
   static constexpr u32 MOST_IN_BUCKET = 255, AHEAD = MOST_IN_BUCKET + 1, STEP = X_STEP;
-  
 
   // Words stay below this, so that they order as doubles too. Where those are fast, they compare on a pipe
   // that is otherwise idle.
   static constexpr u64 INFINITE = 0x7FFULL << 52;
-  DEVICE static bool less(u64 a, u64 b) { return FAST_DOUBLES ? same_bits<double>(a) < same_bits<double>(b) : a < b; }
+  DEVICE static bool less(u64 a, u64 b) {
+    return FAST_DOUBLES ? same_bits<double>(a) < same_bits<double>(b) : a < b;
+  }
 
   DEVICE static u32 one_if_less(u64 a, u64 b) {
-    return u32((FAST_DOUBLES ? same_bits<u64>(same_bits<double>(a) - same_bits<double>(b)) : a - b) >> 32) >> 31;
+    return u32((FAST_DOUBLES ? same_bits<u64>(same_bits<double>(a) - same_bits<double>(b)) : a - b) >> 32) >>
+           31;
   }
 
   // In the tile's spare words.
@@ -63,7 +67,8 @@ struct OrderBySample : Striped<Shape::THREADS, Shape::ITEMS> {
       for (int run = 2; run <= WARP; run *= 2) {
         UNROLL
         for (int half = run / 2; half > 0; half /= 2)
-          if (const u64 other = shuffle_xor(word, 2 * half == run ? run - 1 : half); less(other, word) != bool(own & half))
+          if (const u64 other = shuffle_xor(word, 2 * half == run ? run - 1 : half);
+              less(other, word) != bool(own & half))
             word = other;
       }
     }
@@ -79,7 +84,8 @@ struct OrderBySample : Striped<Shape::THREADS, Shape::ITEMS> {
         UNROLL
         for (u32 flip = 1; flip < runs; ++flip) {
           // Equal words come from one position, and the earlier run's goes first.
-          const u64 *other = room.sample[turn] + (first ^ flip * run), bound = word + ((first ^ flip * run) < first);
+          const u64 *other = room.sample[turn] + (first ^ flip * run),
+                    bound = word + ((first ^ flip * run) < first);
           u32 before = 0;
           UNROLL
           for (u32 half = run / 2; half > 0; half /= 2)
@@ -124,7 +130,8 @@ struct OrderBySample : Striped<Shape::THREADS, Shape::ITEMS> {
     __syncthreads();
   }
 
-  // Words of earlier buckets are all smaller, and those of later ones greater, so looking too far does no harm.
+  // Words of earlier buckets are all smaller, and those of later ones greater, so looking too far does no
+  // harm.
   DEVICE static void count_smaller(Tile &tile, Room &room, int count) {
     struct alignas(Chunk) Pair {
       u64 words[2];
@@ -170,7 +177,8 @@ struct OrderBySample : Striped<Shape::THREADS, Shape::ITEMS> {
       buckets[threadIdx.x] = 0;
     const u64 *tree = build_tree(room, word_of(order, tile.key_at(sampled), sampled));
     order.settled([&](auto settled) {
-      classify(room, tree, count, [&](int position) { return word_of(settled, tile.key_at(position), position); });
+      classify(room, tree, count,
+               [&](int position) { return word_of(settled, tile.key_at(position), position); });
     });
 
     // A bucket's cell holds its next seat, above that seat's reach.
@@ -180,24 +188,24 @@ struct OrderBySample : Striped<Shape::THREADS, Shape::ITEMS> {
     if (threadIdx.x < BUCKETS)
       buckets[threadIdx.x] = start * A_SEAT + size * AHEAD;
 
-    // The words take the place of the keys, which wait in registers. 
+    // The words take the place of the keys, which wait in registers.
     u64 keys[ITEMS] = {};
     for_real_lean(count, [&](int i, int position) { keys[i] = tile.key_at(position); });
     if (__syncthreads_or(size > MOST_IN_BUCKET))
       return false;
     order.settled([&](auto settled) {
-    for_real_lean(count, [&](int i, int position) {
-      const u32 cell = atomicAdd(&buckets[room.bucket_of[position]], TO_NEXT_SEAT);
-      tile.keys[cell / A_SEAT] = word_of(settled, keys[i], position);
-      room.reaches[cell / A_SEAT] = u16(cell);
-    });
+      for_real_lean(count, [&](int i, int position) {
+        const u32 cell = atomicAdd(&buckets[room.bucket_of[position]], TO_NEXT_SEAT);
+        tile.keys[cell / A_SEAT] = word_of(settled, keys[i], position);
+        room.reaches[cell / A_SEAT] = u16(cell);
+      });
     });
     if (count + threadIdx.x < round_up(u32(count), STEP))
       tile.keys[count + threadIdx.x] = INFINITE;
     __syncthreads();
     count_smaller(tile, room, count);
     for_real_lean(count, [&](int i, int position) {
- tile.keys[tile.order[position]] = keys[i];
+      tile.keys[tile.order[position]] = keys[i];
       tile.order[position] = room.order[position];
     });
     __syncthreads();

@@ -168,8 +168,8 @@ auto with_table_or_order(const sortlab_problem &p, const sortlab_buffers &b, Vis
 #endif
 
 // For kernels that widen narrow keys to 32 bits as they load them.
-template <class Visit>
-auto with_widened_order(const sortlab_problem &p, Visit visit) {
+template <class AnyProblem, class Visit>
+auto with_widened_order(const AnyProblem &p, Visit visit) {
   return with_order_among<u32, u64, u128>(p, visit);
 }
 

@@ -50,4 +50,21 @@ inline sortlab_problem with_stored_values(sortlab_problem p) {
   return p;
 }
 
+struct NoValue {};
+
+// A function that takes AnyProblem gets a Problem, or a TypedProblem of <sortlab/sort.cuh>. For the latter,
+// the with_ functions have overloads that visit only one type, so that no other kernel is compiled.
+template <class AnyProblem>
+constexpr bool HAS_ONLY_STORED_VALUES = false;
+
+// Calls visit(value) with the type in which a kernel carries the values. Records travel as their positions.
+template <class Visit>
+auto with_carried_value(const sortlab_problem &p, Visit visit) {
+  if (p.value == SORTLAB_VALUE_NONE)
+    return visit(NoValue{});
+  if (p.value == SORTLAB_VALUE_U64 || p.value == SORTLAB_VALUE_INDEX64)
+    return visit(u64{});
+  return visit(u32{});
+}
+
 } // namespace sortlab

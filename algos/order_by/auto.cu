@@ -4,8 +4,8 @@
 //
 // Without strings, the types bound the number of rounds, so all are enqueued, and those that have nothing to
 // do sort empty segments. With strings, the host waits after each round to learn how many rows still tie.
-// If a few outlast many rounds, the comparator finishes them, so that long strings do not cost a round for every
-// seven bytes.
+// If a few outlast many rounds, the comparator finishes them, so that long strings do not cost a round for
+// every seven bytes.
 //
 // Cost: two reads of the columns' leading bits and one sort of words with indices; then, for each further
 // word, a gather and a segmented sort of the rows that tie up to it.
@@ -201,7 +201,8 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   survey_table(p, b, rounds.packed, stream);
   const char *path = rounds.break_ties(rounds.sort_by_first_word(b, stream), b, stream);
   if (rounds.most > 1)
-    launch(settle_small_groups<>, {minimum(ceil_div(p.n, SETTLED_STRETCH), 2 * MOST_TIE_BLOCKS), SETTLING_THREADS, 0, true}, stream,
+    launch(settle_small_groups<>,
+           {minimum(ceil_div(p.n, SETTLED_STRETCH), 2 * MOST_TIE_BLOCKS), SETTLING_THREADS, 0, true}, stream,
            rounds.words, rounds.marks, {b.values_out, rounds.is_wide}, u32(p.n));
   return took(path);
 }

@@ -1,8 +1,9 @@
-// The last kernel of an order-by. It puts each small group of tied rows in its final order within one block, so
-// that such rows take part in no further round. A row finds its place by counting the smaller words of its
+// The last kernel of an order-by. It puts each small group of tied rows in its final order within one block,
+// so that such rows take part in no further round. A row finds its place by counting the smaller words of its
 // group, for one word after another.
 //
-// Cost: for each word up to which a row ties, one gather, and a read of shared memory for each row it ties with.
+// Cost: for each word up to which a row ties, one gather, and a read of shared memory for each row it ties
+// with.
 #pragma once
 
 #include "order_by/row_words.cuh"
@@ -21,7 +22,8 @@ struct alignas(4) TieMark {
 };
 
 template <int THREADS = SETTLING_THREADS>
-__global__ void __launch_bounds__(THREADS) settle_small_groups(RowWords words, const TieMark *marks, RowNumbers out, u32 n) {
+__global__ void __launch_bounds__(THREADS)
+    settle_small_groups(RowWords words, const TieMark *marks, RowNumbers out, u32 n) {
   SHARED(u64[THREADS], next);
   follow_previous_kernel();
   if (!words.reach(1))

@@ -1,6 +1,6 @@
-// The kernels between two rounds of an order-by. They find the groups of rows that still tie. Small groups are
-// only marked, for small_groups.cuh. Large ones are listed back to back, each with the next word of its rows,
-// as the segments of the next sort.
+// The kernels between two rounds of an order-by. They find the groups of rows that still tie. Small groups
+// are only marked, for small_groups.cuh. Large ones are listed back to back, each with the next word of its
+// rows, as the segments of the next sort.
 #pragma once
 
 #include "order_by/small_groups.cuh"
@@ -63,7 +63,8 @@ struct TieSlice {
 };
 
 template <int THREADS = TIE_THREADS>
-__global__ void __launch_bounds__(THREADS) mark_ties(SortedRows sorted, RowWords words, TieMark *marks, u64 *of_blocks) {
+__global__ void __launch_bounds__(THREADS)
+    mark_ties(SortedRows sorted, RowWords words, TieMark *marks, u64 *of_blocks) {
   SHARED(u64[THREADS / WARP], warp_totals);
   follow_previous_kernel();
   const TieSlice own(sorted, words);
@@ -80,7 +81,8 @@ __global__ void __launch_bounds__(THREADS) mark_ties(SortedRows sorted, RowWords
 
 template <int THREADS = TIE_THREADS>
 __global__ void __launch_bounds__(THREADS)
-    list_large_groups(SortedRows sorted, RowWords words, const TieMark *marks, const u64 *of_blocks, TiedRows tied) {
+    list_large_groups(SortedRows sorted, RowWords words, const TieMark *marks, const u64 *of_blocks,
+                      TiedRows tied) {
   SHARED(u64[2][THREADS / WARP], warp_totals);
   follow_previous_kernel();
   const TieSlice own(sorted, words);

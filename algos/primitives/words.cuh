@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/order.cuh"
+#include "core/values.cuh"
 
 #include <cmath>
 #include <cstring>
@@ -129,12 +130,23 @@ inline bool ties_can_differ(const sortlab_problem &p) {
   return p.value != SORTLAB_VALUE_NONE || p.has_bit_range || sortlab_key_is_float(p.key);
 }
 
-// Calls visit(packing) for keys of up to 64 bits. Those of up to 32 are widened.
-template <class Visit>
-auto with_packing(const sortlab_problem &p, bool positions, Visit visit) {
+template <bool POSITIONS, class Order>
+Packing<Order, POSITIONS> packing_of(const sortlab_problem &p, Order order) {
+  return {p, order};
+}
+
+// Calls visit(packing) for keys of up to 64 bits. Those of up to 32 are widened. Words have positions if
+// there are values, or if `positions` says so, which may be std::false_type.
+template <class AnyProblem, class Bool, class Visit>
+auto with_packing(const AnyProblem &p, Bool positions, Visit visit) {
   return with_order_among<u32, u64>(p, [&](auto order) {
-    return positions ? visit(Packing<decltype(order), true>(p, order))
-                     : visit(Packing<decltype(order), false>(p, order));
+    return with_carried_value(p, [&](auto value) {
+      constexpr bool HAS_VALUES = !std::is_same_v<decltype(value), NoValue>;
+      if constexpr (!HAS_VALUES && std::is_same_v<Bool, bool>)
+        if (positions)
+          return visit(packing_of<true>(p, order));
+      return visit(packing_of<HAS_VALUES>(p, order));
+    });
   });
 }
 

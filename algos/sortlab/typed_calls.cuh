@@ -5,12 +5,12 @@
 // indices and are gathered at the end, and a sort in place first copies its input.
 #pragma once
 
-#include "block/interpolation_sort.cuh"
 #include "device/merge/merge_pass.cuh"
 #include "device/merge/merge_sort.cuh"
 #include "device/radix/one_pass_sort.cuh"
 #include "device/splitters/plan.cuh"
 #include "sortlab/typed_orders.cuh"
+#include "sortlab/typed_sorts.cuh"
 
 namespace sortlab::typed {
 namespace {
@@ -22,6 +22,11 @@ template <class V>
 constexpr bool HAS_VALUES = !std::is_same_v<V, NoValue>;
 template <class V>
 constexpr bool IS_GATHERED = HAS_VALUES<V> && !IS_WORD<V>;
+template <class V>
+constexpr sortlab_value VALUE_OF = !HAS_VALUES<V>   ? SORTLAB_VALUE_NONE
+                                   : IS_GATHERED<V> ? SORTLAB_VALUE_INDEX
+                                   : sizeof(V) == 4 ? SORTLAB_VALUE_U32
+                                                    : SORTLAB_VALUE_U64;
 
 template <class Order, class V>
 using MergesFor = Merges<Order, HAS_VALUES<V> ? Carrying::PAIRS : Carrying::KEYS>;
@@ -34,12 +39,6 @@ cudaError_t by_merging(const Problem &p, Order order, Use use) {
   const MergeSort<Padding::SKIPPED, MergeSortShape<typename Order::Key>, Order, ORIGINS, MergesFor<Order, V>>
       sort = {order, {order}};
   return use(sort.scratch_bytes(p), [&](const Buffers &b, Stream stream) { sort.enqueue(p, b, stream); });
-}
-
-template <class Sorter, class Use>
-cudaError_t by_splitters(const Problem &p, typename Sorter::Order order, Use use) {
-  return use(SplitterPlan<Sorter>::scratch_bytes(p),
-             [&](const Buffers &b, Stream stream) { sort_by_splitters<Sorter>(p, b, order, stream); });
 }
 
 template <class V, class Order, class Use>
@@ -56,21 +55,15 @@ cudaError_t by_digits(Problem p, Order order, Use use) {
   });
 }
 
-// The bounds are those of sort/choices.inc.
+// What `auto` takes. Its last resort is the radix sort, which also serves the one type that sortlab.h lacks.
 template <class K, class V, class Use>
 cudaError_t with_sort_of_numbers(const Problem &p, Use use) {
-  constexpr i64 MERGED_UP_TO = sizeof(K) == 4 ? 8704 : 69632;
-  constexpr int MERGED_FROM_DIGITS = 3, SPLIT_FROM_DIGITS = 5;
-  const auto order = order_of_numbers<K>(p);
-  if constexpr (sizeof(K) == 4 || sizeof(K) == 8)
-    if (p.n <= MERGED_UP_TO && radix_passes(p) >= MERGED_FROM_DIGITS)
-      return by_merging<V>(p, order, use);
-  if constexpr (sizeof(K) == 8) {
-    using Sorter = LargeInterpolationSort<Order<u64, Kind::EITHER>>;
-    if (radix_passes(p) >= SPLIT_FROM_DIGITS && SplitterPlan<Sorter>::supports(p))
-      return by_splitters<Sorter>(p, Sorter::Order::of(p), use);
-  }
-  return by_digits<V>(p, order, use);
+  if constexpr (!std::is_same_v<K, u128>)
+    if (const Delegate sort =
+            choices::choose<choices::TYPED_LINES<Sorts<BitsOf<K>, IS_FLOAT<K>, VALUE_OF<V>>>>(p);
+        &sort.variant != &LEFT_OUT)
+      return use(sort.scratch_bytes(p), [&](const Buffers &b, Stream stream) { sort.run(p, b, stream); });
+  return by_digits<V>(p, order_of_numbers<K>(p), use);
 }
 
 template <class K, class V, class Less, class Use>
@@ -80,7 +73,8 @@ cudaError_t with_sort_by_comparator(const Problem &p, Less less, Use use) {
   if constexpr (sizeof(K) >= 4) {
     using Sorter = BucketMergeSort<ComparatorOrder<K, Less>>;
     if (p.n >= SPLIT_FROM && SplitterPlan<Sorter>::supports(p))
-      return by_splitters<Sorter>(p, order, use);
+      return use(SplitterPlan<Sorter>::scratch_bytes(p),
+                 [&](const Buffers &b, Stream stream) { sort_by_splitters<Sorter>(p, b, order, stream); });
   }
   return by_merging<V>(p, order, use);
 }
@@ -95,10 +89,7 @@ Problem problem_of(sortlab_op op, i64 n) {
   p.key = std::is_same_v<By, Natural> || std::is_same_v<By, BitRange> ? key_type<K>() : SORTLAB_USER;
   p.key_bytes = sizeof(K);
   p.key_alignment = alignof(K);
-  p.value = !HAS_VALUES<V>   ? SORTLAB_VALUE_NONE
-            : IS_GATHERED<V> ? SORTLAB_VALUE_INDEX
-            : sizeof(V) == 4 ? SORTLAB_VALUE_U32
-                             : SORTLAB_VALUE_U64;
+  p.value = VALUE_OF<V>;
   p.rows = 1;
   p.n = n;
   return p;

@@ -39,8 +39,8 @@ typedef struct operation {
   // Null, or makes the answer for another layout, which is cheaper than solving again.
   void (*rearrange)(const struct answer *known, sortlab_layout from, sortlab_layout to, struct answer *a);
   // Null, or changes an answer as an edit is about to change its input, which is cheaper too. It returns the
-  // items of the keys and values that changed, or none if it cannot follow the edit. The edited item must have
-  // moved from one end of them to the other, toward the end if its key rose.
+  // items of the keys and values that changed, or none if it cannot follow the edit. The edited item must
+  // have moved from one end of them to the other, toward the end if its key rose.
   struct item_range (*follow_edit)(const struct input *in, struct key_edit edit, sortlab_layout layout,
                                    struct answer *a);
   // Null if its input is keys, which key_edit.h and other_input.h can change. Otherwise it makes a small

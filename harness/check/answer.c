@@ -126,7 +126,8 @@ static int64_t first_wrong_run(const answer *a, item_arrays actual, item_range r
     while (begin > checked && ref_compare(&a->order, array_at(keys, begin - 1), array_at(keys, begin)) == 0)
       --begin;
     checked = end_of_ties(&a->order, keys, begin);
-    if (!items_are_among(items_between(actual, begin, checked), items_between(answer_items(a), begin, checked)))
+    if (!items_are_among(items_between(actual, begin, checked),
+                         items_between(answer_items(a), begin, checked)))
       return begin;
   }
   return INT64_MAX;

@@ -108,7 +108,8 @@ static void upload_ranges(const device *on, char *to, array items, const item_ra
   free(short_ones);
 }
 
-// An edited item may pass most of a long row. Shifting the others on the device is quicker than uploading them.
+// An edited item may pass most of a long row. Shifting the others on the device is quicker than uploading
+// them.
 static void shift_on_device(const device *on, const expectation *e, item_range changed, key_edit edit) {
   const bool has_risen = ref_compare(&e->host.order, edit.keys.data, edit_new_key(edit)) < 0;
   const int64_t edited = has_risen ? changed.end - 1 : changed.begin;
@@ -140,7 +141,8 @@ static bool edit_draw(const workspace *w, drawn_input *d) {
     changes[i] = (item_range){edit.item, edit.item + 1};
     for (int form = 0; form < d->expectation_count; ++form) {
       expectation *e = &d->expectations[form];
-      const item_range changed = OPERATIONS[w->problem.op]->follow_edit(&d->in, edit, e->form.layout, &e->host);
+      const item_range changed =
+          OPERATIONS[w->problem.op]->follow_edit(&d->in, edit, e->form.layout, &e->host);
       is_followed &= changed.end > 0;
       if (count == 1 && changed.end - changed.begin > SHIFTED_ABOVE)
         shift_on_device(w->on, e, changed, edit);
@@ -150,7 +152,8 @@ static bool edit_draw(const workspace *w, drawn_input *d) {
     memcpy(edit.keys.data, edit_new_key(edit), (size_t)edit.keys.width);
   }
   if (is_followed)
-    upload_ranges(w->on, d->pristine[edited_role(&d->in)], d->in.arrays[edited_role(&d->in)], changes, count, 0);
+    upload_ranges(w->on, d->pristine[edited_role(&d->in)], d->in.arrays[edited_role(&d->in)], changes, count,
+                  0);
   for (int form = 0; is_followed && form < d->expectation_count; ++form)
     for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_SELECTED_COUNT; ++role) {
       const expectation *e = &d->expectations[form];

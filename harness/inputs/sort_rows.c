@@ -24,7 +24,8 @@ void sort_by_parallel_merges(const ref_order *order, array keys) {
     ref_sort_plain(order, pieces(keys, i, i + 1), pieces(spare, i, i + 1), pieces(keys, i, i + 1).count);
   for (int width = 1; width < PIECES; width *= 2) {
     for (int i = 0; i < PIECES; i += 2 * width)
-      ref_merge(order, pieces(from, i, i + width), pieces(from, i + width, i + 2 * width), pieces(to, i, i + 2 * width));
+      ref_merge(order, pieces(from, i, i + width), pieces(from, i + width, i + 2 * width),
+                pieces(to, i, i + 2 * width));
     const array merged = to;
     to = from;
     from = merged;

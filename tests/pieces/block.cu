@@ -57,7 +57,8 @@ template <class Key>
 void test_interpolation_on_clumps() {
   using Sorter = LargeInterpolationSort<Order<Key, Kind::EITHER>>;
   const auto test = [](const std::vector<Key> &keys) {
-    EXPECT(order_by_block<Sorter>(Sorter::Order::of(problem_of<Key>(keys.size())), keys) == stable_order(keys));
+    EXPECT(order_by_block<Sorter>(Sorter::Order::of(problem_of<Key>(keys.size())), keys) ==
+           stable_order(keys));
   };
   for (const u32 most : {2, 9, 40, 150, 900}) {
     auto keys = random_keys<Key>(Sorter::CAPACITY - most, UNIFORM);
@@ -68,7 +69,8 @@ void test_interpolation_on_clumps() {
   }
   auto keys = random_keys<Key>(5000, UNIFORM);
   const OnDevice<u32> marks(keys.size());
-  launch(mark_sampled_slots, {1, Sorter::THREADS}, test_stream(), marks.at, Sorter::THREADS, int(keys.size()));
+  launch(mark_sampled_slots, {1, Sorter::THREADS}, test_stream(), marks.at, Sorter::THREADS,
+         int(keys.size()));
   const auto is_sampled = marks.read();
   for (size_t slot = 0; slot < keys.size(); ++slot)
     keys[slot] = is_sampled[slot] ? keys[slot] : ~Key(0) / 3 + keys[slot] % 99;
@@ -170,7 +172,8 @@ void test_prefix_sort(const std::vector<u64> &keys) {
   const OnDevice<u64> in(keys), out(keys.size());
   const OnDevice<u32> order(keys.size());
   const Problem p = problem_of<u64>(keys.size());
-  launch(sort_row, {1, RowSorter::THREADS, sizeof(RowSorter)}, test_stream(),
+  launch(
+      sort_row, {1, RowSorter::THREADS, sizeof(RowSorter)}, test_stream(),
       {p, {.keys_in = in.at, .keys_out = out.at, .values_out = order.at}, Order<u64, Kind::EITHER>::of(p)});
   EXPECT(order.read() == stable_order(keys));
 }

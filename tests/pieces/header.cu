@@ -124,6 +124,49 @@ void test_records_in_place_and_merged(size_t n) {
          same_bits(merged_values.read(), in_order(numbered(n), order)));
 }
 
+#ifdef __CUDACC__
+constexpr size_t MOST_SORTED = 20'000'000;
+#else
+constexpr size_t MOST_SORTED = 30'000;
+extern "C" const sortlab_variant sortlab_sort_auto;
+#endif
+
+// Sizes for each line of auto's table. Two variants hardly ever need the same scratch, so that tells which
+// ran.
+template <class K, class V>
+void test_sizes_of_every_variant() {
+  const auto sort = [](void *scratch, size_t &bytes, const K *in, K *out, const V *values, V *values_out,
+                       size_t n) {
+    if constexpr (std::is_same_v<V, NoValue>)
+      return sort_keys(scratch, bytes, in, out, n, test_stream());
+    else
+      return sort_pairs(scratch, bytes, in, out, values, values_out, n, test_stream());
+  };
+  for (size_t n = 100; n < 70'000'000; n = n * 14 / 5) {
+#ifndef __CUDACC__
+    size_t bytes = 0;
+    const Problem p = typed::problem_of<K, V, typed::Natural>(SORTLAB_SORT, i64(n));
+    EXPECT(sort(nullptr, bytes, nullptr, nullptr, nullptr, nullptr, n) == cudaSuccess);
+    EXPECT(bytes == round_up(sortlab_sort_auto.scratch_bytes(&p) + SORTLAB_SCRATCH_ALIGNMENT,
+                             SORTLAB_SCRATCH_ALIGNMENT));
+#endif
+    if (n > MOST_SORTED)
+      continue;
+    const auto keys = random_keys<K>(n, UNIFORM);
+    const auto order = stable_order(keys);
+    std::vector<V> values(n);
+    if constexpr (!std::is_same_v<V, NoValue>)
+      std::iota(values.begin(), values.end(), 7);
+    const OnDevice<K> in(keys), out(n);
+    const OnDevice<V> values_in(values), values_out(values);
+    EXPECT(with_scratch([&](void *scratch, size_t &bytes) {
+             return sort(scratch, bytes, in.at, out.at, values_in.at, values_out.at, n);
+           }) == cudaSuccess);
+    EXPECT(out.read() == in_order(keys, order) &&
+           (std::is_same_v<V, NoValue> || same_bits(values_out.read(), in_order(values, order))));
+  }
+}
+
 void test_refusals() {
   const auto keys = random_keys<i64>(100, UNIFORM);
   const OnDevice<i64> in(keys), out(keys);
@@ -149,6 +192,10 @@ int main() {
   test_wide_integers(70000, 0, 64);
   test_wide_integers(5000, 51, 64);
   test_wide_integers(5000, 7, 7);
+  test_sizes_of_every_variant<int8_t, NoValue>();
+  test_sizes_of_every_variant<u16, NoValue>();
+  test_sizes_of_every_variant<int, u32>();
+  test_sizes_of_every_variant<i64, NoValue>();
   test_refusals();
   puts("all passed");
 }

@@ -169,7 +169,8 @@ static void unstable_output_may_only_permute_ties_within_a_row(void) {
 }
 
 CU_TestInfo REFERENCE_TESTS[] = {TEST(zeros_tie_and_nans_go_last),
-                                 TEST(descending_keeps_ties_in_order), TEST(parallel_merges_keep_ties_in_order),
+                                 TEST(descending_keeps_ties_in_order),
+                                 TEST(parallel_merges_keep_ties_in_order),
                                  TEST(bit_ranges_ignore_other_bits),
                                  TEST(radix_sort_agrees_with_plain_sort),
                                  TEST(radix_sort_agrees_when_threads_share_the_work),

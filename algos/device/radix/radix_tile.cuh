@@ -12,8 +12,6 @@
 
 namespace sortlab {
 
-struct NoValue {};
-
 template <class Order>
 struct RadixPass {
   const typename Order::Key *keys_in;
@@ -188,15 +186,12 @@ struct RadixTile {
 };
 
 // Calls visit(TypeOf<RadixTile<...>>, order) for the problem's types.
-template <class Visit>
-static auto with_radix_tile(const Problem &p, Visit visit) {
+template <class AnyProblem, class Visit>
+static auto with_radix_tile(const AnyProblem &p, Visit visit) {
   return with_exact_order(p, [&](auto order) {
     using Order = decltype(order);
-    if (p.value == SORTLAB_VALUE_NONE)
-      return visit(TypeOf<RadixTile<Order, NoValue>>{}, order);
-    if (p.value == SORTLAB_VALUE_U64 || p.value == SORTLAB_VALUE_INDEX64)
-      return visit(TypeOf<RadixTile<Order, u64>>{}, order);
-    return visit(TypeOf<RadixTile<Order, u32>>{}, order);
+    return with_carried_value(
+        p, [&](auto value) { return visit(TypeOf<RadixTile<Order, decltype(value)>>{}, order); });
   });
 }
 

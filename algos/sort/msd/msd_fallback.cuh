@@ -173,7 +173,11 @@ void enqueue_fallback(const Problem &p, const Buffers &b, const OnePassScratch &
   const i64 tiles = radix_tiles_per_row(p), sms = multiprocessors();
   const Grid scattering = {minimum(tiles, Tile::BLOCKS_PER_SM * sms), Tile::THREADS, sizeof(Tile), true};
   launch(count_classes_and_digits<Order>, count.grid(p, true), stream, job, count);
-  launch(scatter_classes<ClassTile, Order>, scattering, stream, job);
+  // A kernel that starts early inherits the last one's split between shared memory and L1, which would leave
+  // these passes too little L1. In a large sort, a full wait costs little.
+  constexpr i64 WAITS_FROM = 1 << 23;
+  launch(scatter_classes<ClassTile, Order>,
+         {scattering.blocks, Tile::THREADS, sizeof(Tile), p.n < WAITS_FROM}, stream, job);
   for (int index = 0; index < radix_passes(p); ++index)
     launch(scatter_light_digit<Tile>, scattering, stream, job, index);
   launch(dovetail<Tile>, {minimum(2 * tiles, DOVETAILS_PER_SM<Tile> * sms), RADIX, 0, true}, stream, job);

@@ -2,14 +2,23 @@
 #pragma once
 
 #include "core/values.cuh"
+#include "core/variant.cuh"
 #include "device/radix/interleaved.cuh"
 #include "device/restore_floats.cuh"
 #include "sort/msd/bucket_map.cuh"
 #include "sort/msd/heavy_keys.cuh"
-#include "sort/msd/radix_msd.cuh"
 
 namespace sortlab::msd {
 namespace {
+
+// The bits of the word that says which sort does the work. It is the first of the scratch. Without any, the
+// MSD passes sort.
+constexpr u32 NOT_BY_MSD = 1;      // alone, it calls for the LSD fallback
+constexpr u32 MANY_LSD_PASSES = 2; // both together call for splitters
+constexpr u32 BY_COPY = 4;         // with the first, the input was in order, and nothing is left to do
+
+// This config takes the way of the largest arrays, so that small ones can test it.
+constexpr int AS_IF_HUGE = 1;
 
 constexpr int WIDE = 1024; // threads in a large block
 constexpr int RUN = WARP;  // the sample is made of runs of consecutive keys, so that reading it is coalesced

@@ -8,36 +8,11 @@
 // position and the sample's places follow from the problem's seed. Over the seeds, on any input a bucket
 // exceeds c times its mean size with a probability of at most exp(-a (c - 1 - ln c)), for a = 30 to 64
 // samples a bucket. A block holds c = 1.7, and takes about p^2 times as long for a bucket of p times that.
-#include "block/interpolation_sort.cuh"
-#include "device/splitters/plan.cuh"
+#include "sort/sample/splitter_sort.cuh"
 
-namespace sortlab {
-namespace {
+namespace sortlab::by_splitters {
 
-template <class Order>
-using Plan = SplitterPlan<LargeInterpolationSort<Order>>;
-
-constexpr int64_t EDGES[] = {SHORTEST_SPLIT_ROW, Plan<Order<u64, Kind::EITHER>>::CAPACITY,
-                             Plan<Order<u32, Kind::EITHER>>::CAPACITY, 0};
-
-bool supports(const Problem *p) {
-  return p->comparator == SORTLAB_COMPARE_KEYS &&
-         with_order_among<u32, u64>(*p, [&](auto order) { return Plan<decltype(order)>::supports(*p); });
-}
-
-size_t scratch_bytes(const Problem *p) {
-  return with_order_among<u32, u64>(*p, [&](auto order) { return Plan<decltype(order)>::scratch_bytes(*p); });
-}
-
-sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  return with_order_among<u32, u64>(p, [&](auto order) {
-    return sort_by_splitters<LargeInterpolationSort<decltype(order)>>(p, b, order, stream);
-  });
-}
-
-} // namespace
-
-SORTLAB_VARIANT(sort, splitter_sort) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue>({
+SORTLAB_VARIANT(sort, splitter_sort) = make_variant<SORTLAB_SORT, supports, scratch_bytes, enqueue<Problem>>({
     .name = "splitter_sort",
     .summary = "a stable sample sort: tiles grouped by random splitters, then a block for each bucket",
     .serves =
@@ -47,4 +22,4 @@ SORTLAB_VARIANT(sort, splitter_sort) = make_variant<SORTLAB_SORT, supports, scra
     .edges = EDGES,
 });
 
-} // namespace sortlab
+} // namespace sortlab::by_splitters
