@@ -1,18 +1,17 @@
-// A block's stable sort, by the cheapest of three means that works:
-//   1. interpolation, for keys that spread smoothly or in clusters (order_by_bins.cuh);
-//   2. for many ties, a radix sort by the leading bits of their range, which mostly tell them apart;
-//   3. a radix sort by all the bits in which they differ.
+// A block's stable sort, by the cheapest of four means that works:
+//   1. interpolation, for keys that spread smoothly or in small clumps (order_by_bins.cuh);
+//   2. for a few distinct keys, a radix pass by the leading bits of their range, which mostly tell them
+//   apart;
+//   3. for 64-bit keys that differ in many digits, a sample sort (order_by_sample.cuh);
+//   4. a radix sort by all the bits in which they differ.
 // The first two may leave close keys out of order, which a few swaps of neighbours then repair.
 //
-// Cost: on any keys, at most one interpolation, 2 + sizeof(Key) radix passes, and REPAIR_ROUNDS of swaps.
+// Cost: on any keys, at most one interpolation, one sample sort, 3 + sizeof(Key) radix passes, and twice
+// REPAIR_ROUNDS of swaps.
 #pragma once
 
 #include "block/order_by_bins.cuh"
-#include "block/sample_sort.cuh"
-
-#ifndef X_DIGITS
-#define X_DIGITS 3
-#endif
+#include "block/order_by_sample.cuh"
 
 namespace sortlab {
 
@@ -22,7 +21,7 @@ struct BlockInterpolationSort : BlockSort<Shape, Order> {
   using Rank = typename Order::Rank;
   using Radix = BlockRadixSort<Shape, Order>;
   using Bins = OrderByBins<typename Radix::Tile, Order>;
-  static constexpr int THREADS = Shape::THREADS, REPAIR_ROUNDS = 4, FEW_BINS = 8;
+  static constexpr int THREADS = Shape::THREADS, REPAIR_ROUNDS = 4, FEW_BINS = 8, FEW_DIGITS = 3;
 
   using Sample = OrderBySample<Shape, Order>;
 
@@ -103,7 +102,7 @@ struct BlockInterpolationSort : BlockSort<Shape, Order> {
     if (threadIdx.x == 0)
       varying = found;
     __syncthreads();
-    int attempt = digits_in(varying) <= X_DIGITS                                    ? ALL_BITS
+    int attempt = digits_in(varying) <= FEW_DIGITS                                  ? ALL_BITS
                   : outcome.kind == Bins::TIED && outcome.occupied_bins <= FEW_BINS ? LEADING_BITS
                                                                                     : SAMPLE;
     const auto span_bits = [&] { return bit_length(Rank(extent.most - extent.least)); };

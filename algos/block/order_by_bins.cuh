@@ -12,13 +12,6 @@
 #include "block/full_bins.cuh"
 #include "primitives/bin_sorter.cuh"
 
-#ifndef X_SPARSE
-#define X_SPARSE 3
-#endif
-#ifndef X_FULL
-#define X_FULL 40
-#endif
-
 namespace sortlab {
 
 template <class Tile, class Order>
@@ -35,7 +28,7 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
   static constexpr u32 BUSY = 16, CROWD = 64;
   // For wide keys, the size of the mean key's bin decides too. No bin may hold TOO_FULL.
   static constexpr bool IS_WIDE = sizeof(Rank) == 8;
-  static constexpr u32 SPARSE_UP_TO = X_SPARSE, FULL_UP_TO = X_FULL, TOO_FULL = 256;
+  static constexpr u32 SPARSE_UP_TO = 3, FULL_UP_TO = 40, TOO_FULL = 256;
   static constexpr int MANY_TIES = 12;
   using Full = FullBins<Tile, Order>;
   // A bin's cell holds its start, its size, and how many of its keys have arrived.

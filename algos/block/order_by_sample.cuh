@@ -1,36 +1,27 @@
-// A block's stable sample sort of 64-bit keys, whose cost does not depend on how they spread. Each key
+// Orders a tile of 64-bit keys by a sample sort, whose cost does not depend on how they spread. Each key
 // becomes a word that no other has: its distance from the least key, above its position. One word from each
 // thread cuts the tile into small buckets, and each word then counts the smaller ones in its own. If the
-// distances are too wide for a word, a radix sort by their lowest bits comes first.
+// distances are too wide for a word, the caller first sorts by their lowest bits.
 //
-// Cost: about 9 + log2(THREADS) accesses to shared memory a key, and one for every two keys of its bucket;
-// up to two radix passes for keys that lie over 2^50 apart. Keys that defeat the sample take a radix sort.
+// Cost: about 9 + log2(THREADS) accesses to shared memory a key, and one for every two keys of its bucket.
+// It gives up if the keys defeat the sample.
 #pragma once
 
-#include "block/radix_sort.cuh"
+#include "block/tile.cuh"
 #include "primitives/splitters.cuh"
 #include "primitives/striped.cuh"
 #include "primitives/words.cuh"
 
-#ifndef X_STEP
-#define X_STEP 4
-#endif
-#ifndef X_SAMPLES
-#define X_SAMPLES 1
-#endif
-
 namespace sortlab {
 
-// The steps, which keep all but their sums in the tile.
 template <class Shape, class Order>
 struct OrderBySample : Striped<Shape::THREADS, Shape::ITEMS> {
   using OrderBySample::Striped::for_real_lean;
-  using Radix = BlockRadixSort<Shape, Order>;
-  using Tile = typename Radix::Tile;
+  using Tile = BlockTile<Shape, typename Order::Key>;
   static constexpr int THREADS = Shape::THREADS, ITEMS = Shape::ITEMS,
-                       LEVELS = log2_ceil(minimum(THREADS / X_SAMPLES, Shape::TILE / 8) + 1) - 1,
-                       BUCKETS = 1 << LEVELS, POSITION_BITS = log2_ceil(Shape::TILE);
-  static constexpr u32 MOST_IN_BUCKET = 255, AHEAD = MOST_IN_BUCKET + 1, STEP = X_STEP;
+                       LEVELS = log2_ceil(minimum(THREADS, Shape::TILE / 8) + 1) - 1, BUCKETS = 1 << LEVELS,
+                       POSITION_BITS = log2_ceil(Shape::TILE);
+  static constexpr u32 MOST_IN_BUCKET = 255, AHEAD = MOST_IN_BUCKET + 1, STEP = 4;
 
   // Words stay below this, so that they order as doubles too. Where those are fast, they compare on a pipe
   // that is otherwise idle.
