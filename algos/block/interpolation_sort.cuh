@@ -12,6 +12,7 @@
 
 #include "block/order_by_bins.cuh"
 #include "block/order_by_sample.cuh"
+#include "block/radix_sort.cuh"
 
 namespace sortlab {
 
