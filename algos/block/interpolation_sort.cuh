@@ -1,12 +1,12 @@
 // A block's stable sort, by the cheapest of four means that works:
 //   1. interpolation, for keys that spread smoothly or in small clumps (order_by_bins.cuh);
-//   2. for a few distinct keys, a radix pass by the leading bits of their range, which mostly tell them
+//   2. for many ties, a radix sort by the leading bits of their range, which mostly tell them
 //   apart;
 //   3. for 64-bit keys that differ in many digits, a sample sort (order_by_sample.cuh);
 //   4. a radix sort by all the bits in which they differ.
 // The first two may leave close keys out of order, which a few swaps of neighbours then repair.
 //
-// Cost: on any keys, at most one interpolation, one sample sort, 3 + sizeof(Key) radix passes, and twice
+// Cost: on any keys, at most one interpolation, one sample sort, 4 + sizeof(Key) radix passes, and twice
 // REPAIR_ROUNDS of swaps.
 #pragma once
 
@@ -30,7 +30,7 @@ struct BlockInterpolationSort : BlockSort<Shape, Order> {
     Bins bins;
     std::conditional_t<sizeof(Rank) == 8, Sample, u32> sample;
   };
-  Extent<Rank> extent; // these two are kept here, since the attempts need every register
+  Extent<Rank> extent; // these two are kept here, since the radix sort needs every register
   Rank varying;
 
   DEVICE Rank rank_at(const Order &order, int place) const { return order.rank(tile.key_at(place)); }
@@ -82,6 +82,11 @@ struct BlockInterpolationSort : BlockSort<Shape, Order> {
     return digits;
   }
 
+  // Not inlined, since only keys that defeat the sample come here.
+  __device__ __attribute__((noinline)) void sort_by_all_bits(Order order, int count) {
+    Radix::sort_by_bits(tile, order, count, 0, varying);
+  }
+
   DEVICE void sort(const Order &order, int count, Counter &) {
     const auto outcome = bins.sort(tile, order, count);
     if (outcome.kind == Bins::ALL_EQUAL) {
@@ -95,34 +100,42 @@ struct BlockInterpolationSort : BlockSort<Shape, Order> {
     if (outcome.kind == Bins::NEARLY_SORTED && repair(order, count, ~Rank(0)))
       return;
 
-    // Each attempt starts with a radix sort by some bits, of which there is one copy in the code.
-    enum { LEADING_BITS, SAMPLE, ALL_BITS };
     if (threadIdx.x == 0)
       extent = outcome.extent;
     const Rank found = Radix::start_in_slot_order(tile, order, count, bins.rooms);
     if (threadIdx.x == 0)
       varying = found;
     __syncthreads();
-    int attempt = digits_in(varying) <= FEW_DIGITS                                  ? ALL_BITS
-                  : outcome.kind == Bins::TIED && outcome.occupied_bins <= FEW_BINS ? LEADING_BITS
-                                                                                    : SAMPLE;
+
+    // The last radix sort is by all bits, or by those that the sample sort has no room for.
+    const auto takes_sample = [&] { return sizeof(Rank) == 8 && digits_in(varying) > FEW_DIGITS; };
     const auto span_bits = [&] { return bit_length(Rank(extent.most - extent.least)); };
-    const auto reach = [&] { return (Rank(1) << maximum(span_bits() - RADIX_BITS, 0)) - 1; };
+    // Trying the leading bits first must save more passes than it risks.
+    int leading_digits = outcome.occupied_bins <= FEW_BINS ? 1 : 2;
+    if (outcome.kind != Bins::TIED || digits_in(varying) <= leading_digits + (takes_sample() ? 1 : 2))
+      leading_digits = 0;
     NO_UNROLL
-    for (;; ++attempt) {
-      Rank mask =
-          attempt == LEADING_BITS ? ~Rank(0) >> (8 * int(sizeof(Rank)) - span_bits()) & ~reach() : varying;
-      if constexpr (sizeof(Rank) == 4)
-        attempt += attempt == SAMPLE;
-      else if (attempt == SAMPLE)
-        mask = ((Rank(1) << Sample::dropped_bits(extent)) - 1) & (varying | -varying);
-      Radix::sort_by_bits(tile, order, count, attempt == ALL_BITS ? 0 : extent.least, mask);
-      if (attempt == ALL_BITS || (attempt == LEADING_BITS && repair(order, count, reach())))
+    for (;; leading_digits = 0) {
+      const auto reach = [&] {
+        return (Rank(1) << maximum(span_bits() - leading_digits * RADIX_BITS, 0)) - 1;
+      };
+      Rank base = 0, mask = varying;
+      if (leading_digits > 0) {
+        base = extent.least;
+        mask = ~Rank(0) >> (8 * int(sizeof(Rank)) - span_bits()) & ~reach();
+      } else if (takes_sample()) {
+        base = extent.least;
+        mask = ((Rank(1) << Sample::dropped_bits(extent.most - extent.least)) - 1) & (varying | -varying);
+      }
+      Radix::sort_by_bits(tile, order, count, base, mask);
+      if (leading_digits == 0)
+        break;
+      if (repair(order, count, reach()))
         return;
-      if constexpr (sizeof(Rank) == 8)
-        if (attempt == SAMPLE && sample.sort(tile, order, count, extent))
-          return;
     }
+    if constexpr (sizeof(Rank) == 8)
+      if (takes_sample() && !sample.sort(tile, order, count, extent))
+        sort_by_all_bits(order, count);
   }
 };
 

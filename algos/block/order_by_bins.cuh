@@ -28,7 +28,7 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
   static constexpr u32 BUSY = 16, CROWD = 64;
   // For wide keys, the size of the mean key's bin decides too. No bin may hold TOO_FULL.
   static constexpr bool IS_WIDE = sizeof(Rank) == 8;
-  static constexpr u32 SPARSE_UP_TO = 3, FULL_UP_TO = 40, TOO_FULL = 256;
+  static constexpr u32 SPARSE_UP_TO = 2, FULL_UP_TO = 40, TOO_FULL = 256;
   static constexpr int MANY_TIES = 12;
   using Full = FullBins<Tile, Order>;
   // A bin's cell holds its start, its size, and how many of its keys have arrived.
@@ -43,10 +43,15 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
 
   Extent<Rank> extents[WARPS];
   Rank rooms[WARPS];
-  u32 low_differences[WARPS], squares; // of wide keys: the low bits that vary; a sum over the bins' sizes
+  Extent<u32> low_extents[WARPS]; // of the lower halves of wide keys
+  u32 squares;                    // of the bins' sizes
   std::conditional_t<IS_WIDE, Full, u32> full;
   u32 warp_totals[WARPS];
   u32 waste[WARP]; // dummy cells for padding, since an `if` around an atomic would become a branch
+
+  DEVICE static Extent<u32> warp_extent(Extent<u32> own) {
+    return {~warp_most(~own.least), warp_most(own.most)};
+  }
 
   DEVICE static Chunk *own_cells(Tile &tile) {
     return reinterpret_cast<Chunk *>(tile.spare) + threadIdx.x * CHUNKS_EACH;
@@ -66,12 +71,14 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
     return {closed(extent.least), closed(extent.most)};
   }
 
-  // Wide keys are often two 32-bit fields, of which the low one uses few of its bits. That leaves a gap after
-  // each value of the high field, which this closes.
-  DEVICE static Extent<Rank> close_field_gaps(Rank (&ranks)[ITEMS], int count, Extent<Rank> extent,
-                                              int used_bits) {
+  // Wide keys are often two 32-bit fields, of which the low one uses little of its range. That leaves a gap
+  // after each value of the high field, which this closes.
+  DEVICE Extent<Rank> close_field_gaps(Rank (&ranks)[ITEMS], int count, Extent<Rank> extent) {
+    const Extent<u32> low = warp_extent(low_extents[lane_index() % WARPS]);
+    if (low.most - low.least >= 1U << 31)
+      return extent;
     const auto closed = [&](u64 rank) {
-      return Rank(rank >> 32 << used_bits | (u32(rank) & ~(~0U << used_bits)));
+      return Rank(u64(u32(rank >> 32)) * (low.most - low.least + 1) + (u32(rank) - low.least));
     };
     for_own(count, [&](int i, int) { ranks[i] = closed(ranks[i]); });
     return {closed(extent.least), closed(extent.most)};
@@ -84,13 +91,12 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
         own_cells(tile)[chunk] = {};
   }
 
-  // Whether a typical item ties with many others, judged by how many threads hold a pair
-  // for which tie(i, j) is true.
+  // How many threads hold a pair of items for which tie(i, j) is true.
   template <class Tie>
-  DEVICE static bool has_many_ties(int count, Tie tie) {
+  DEVICE static int threads_with_pair(int count, Tie tie) {
     bool has_pair = false;
     for_own(count, [&](int i, int) { has_pair |= i > 0 && is_real(i, count) && tie(i, maximum(i - 1, 0)); });
-    return __syncthreads_count(has_pair) >= MANY_TIES;
+    return __syncthreads_count(has_pair);
   }
 
   // Moves each point to where its bin's share of the keys says it belongs. Ends with a barrier.
@@ -219,11 +225,12 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
       });
     });
     if (IS_WIDE && !order.has_floats()) {
-      u32 differences = 0;
-      const u32 model = u32(order.rank(tile.keys[0]));
-      for_own(count, [&](int i, int) { differences |= u32(ranks[i]) ^ model; });
-      if (differences = warp_union(differences); lane_index() == 0)
-        low_differences[warp_index()] = differences;
+      Extent<u32> low = {~0U, 0};
+      for_own(count, [&](int i, int) {
+        low = {minimum(low.least, u32(ranks[i])), maximum(low.most, u32(ranks[i]))};
+      });
+      if (low = warp_extent(low); lane_index() == 0)
+        low_extents[warp_index()] = low;
     }
     Outcome outcome = {ALL_EQUAL, block_extent(own, extents), 1};
     Extent<Rank> extent = outcome.extent;
@@ -232,8 +239,7 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
     if (const Rank zero = order.rank(0); order.has_floats() && extent.least <= zero && zero <= extent.most)
       extent = close_gaps(ranks, count, extent, zero);
     else if (IS_WIDE && !order.has_floats() && bit_length(Rank(extent.least ^ extent.most)) > 32)
-      if (const int used_bits = bit_length(warp_union(low_differences[lane_index() % WARPS])); used_bits < 31)
-        extent = close_field_gaps(ranks, count, extent, used_bits);
+      extent = close_field_gaps(ranks, count, extent);
 
     // Interpolate. The scale is halved so that it fits 32 bits, and the product doubled. The last bin is left
     // for what rounding adds.
@@ -261,7 +267,15 @@ struct OrderByBins : Striped<Tile::THREADS, Tile::ITEMS, Tile::ITEMS % 3 == 0 ? 
           return {SORTED};
         }
       const auto same_point = [&](int i, int j) { return points[i] == points[j]; };
-      outcome.kind = redrawn == 0 && has_many_ties(count, same_point) ? TIED : CROWDED;
+      outcome.kind = redrawn == 0 && threads_with_pair(count, same_point) >= MANY_TIES ? TIED : CROWDED;
+      // TIED also promises that the leading 16 bits are likely to tell different keys apart.
+      const auto *own_keys = tile.keys + threadIdx.x * opaque_one(); // or the slots are kept, and spill
+      const auto are_close = [&](int i, int j) {
+        return (points[i] ^ points[j]) >> (FRACTION_BITS - 3) == 0 &&
+               own_keys[i * THREADS] != own_keys[j * THREADS];
+      };
+      if (IS_WIDE && outcome.kind == TIED && threads_with_pair(count, are_close) > 1)
+        outcome.kind = CROWDED;
       if (IS_WIDE || outcome.kind == TIED || redrawn == REDRAWINGS)
         return outcome;
       redraw(tile, points, count, bins);

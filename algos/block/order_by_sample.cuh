@@ -8,6 +8,7 @@
 #pragma once
 
 #include "block/tile.cuh"
+#include "core/digits.cuh"
 #include "primitives/splitters.cuh"
 #include "primitives/striped.cuh"
 #include "primitives/words.cuh"
@@ -147,8 +148,7 @@ struct OrderBySample : Striped<Shape::THREADS, Shape::ITEMS> {
   }
 
   // How many of the lowest bits of a distance find no room in a word.
-  DEVICE static int dropped_bits(Extent<u64> extent) {
-    const u64 span = extent.most - extent.least;
+  DEVICE static int dropped_bits(u64 span) {
     return maximum(bit_length(span / 2 + span / 2048) + 1 - (63 - POSITION_BITS), 0);
   }
 
@@ -156,7 +156,7 @@ struct OrderBySample : Striped<Shape::THREADS, Shape::ITEMS> {
   // a bucket is too large. Ends with a barrier.
   DEVICE bool sort(Tile &tile, const Order &order, int count, Extent<u64> extent) {
     const u64 least = extent.least;
-    const int shift = dropped_bits(extent);
+    const int shift = dropped_bits(extent.most - least);
     static_assert(sizeof(typename Order::Key) == 8 && BUCKETS >= WARP);
     static_assert(sizeof(Room) <= sizeof tile.spare && Shape::TILE % STEP == 0);
     auto &room = reinterpret_cast<Room &>(tile.spare);

@@ -21,14 +21,17 @@ template <class Shape, class Order, int THREADS_ = maximum(Shape::THREADS, 2 * W
 struct PrefixSorter {
   using Rank = typename Order::Rank;
   static constexpr int ITEMS = Shape::ITEMS, THREADS = THREADS_;
-  static constexpr int REPAIR_ROUNDS = 3, MOST_COUNTED = 4 * WARP, SAMPLED_PAIRS = 8, MANY_COLLISIONS = 3;
+  // Long runs of ties are rare in shorter rows, whose kernels would only lose registers to the counting.
+  static constexpr bool COUNTS_LONG_RUNS = Shape::THREADS > WARP;
+  static constexpr int REPAIR_ROUNDS = COUNTS_LONG_RUNS ? 3 : 6, MOST_COUNTED = 4 * WARP, SAMPLED_PAIRS = 8,
+                       MANY_COLLISIONS = 3;
   static constexpr u32 EVEN_PAIRS = 0x55555555, ODD_PAIRS = ~EVEN_PAIRS;
   static constexpr int POSITION_BITS = log2_ceil(Shape::TILE), PREFIX_BITS = 32 - POSITION_BITS;
   static constexpr u32 POSITION_MASK = (1U << POSITION_BITS) - 1;
 
   RowTile<Shape, THREADS, typename Order::Key> tile;
   Extent<Rank> warp_ranges[THREADS / WARP];
-  u32 spare[Shape::THREADS > WARP ? THREADS *ITEMS : THREADS + 1];
+  u32 spare[Shape::THREADS > WARP ? THREADS *ITEMS : 1];
 
   DEVICE int first_position() const { return tile.lane() * ITEMS; }
 
@@ -172,8 +175,12 @@ struct PrefixSorter {
       swaps += swap_inversions(key_order, ties & ODD_PAIRS, count);
       if (!__syncthreads_or(swaps > 0))
         return true;
+      if (!COUNTS_LONG_RUNS && __syncthreads_or(swaps > ITEMS / 2 + 2))
+        break; // so many swaps mean long runs of ties, which a few rounds cannot sort
     }
-    return sort_long_runs(key_order, ties, count);
+    if constexpr (COUNTS_LONG_RUNS)
+      return sort_long_runs(key_order, ties, count);
+    return false;
   }
 
   // Whether some neighbours in the input are in the wrong order, and differ only in the dropped bits.

@@ -32,8 +32,9 @@ inline int shapes_of(const Problem &p) {
   const i64 blocks = p.rows * ceil_div(p.n, WARP); // of rank_sort, each of which reads a whole row
   const bool few = blocks <= RESIDENT_BLOCKS && (p.rows == 1 || blocks * p.n <= MOST_KEYS_READ);
   const int rows = p.rows <= 1 ? ONE_ROW : sortlab_items(&p) < FILLS_THE_GPU ? ROWS : ROWS | FULL_ROWS;
-  constexpr i64 SMALL_K = 2048, LONG_ROW = 1 << 15;
-  const bool has_large_k = p.op == SORTLAB_TOP_K && p.k > SMALL_K && p.n >= LONG_ROW && p.k <= p.n / 4;
+  constexpr i64 LONG_ROW = 1 << 15, BOUND_BY_LATENCY = 1 << 18;
+  const i64 small_k = sortlab_items(&p) <= BOUND_BY_LATENCY ? 1024 : 2048;
+  const bool has_large_k = p.op == SORTLAB_TOP_K && p.k > small_k && p.n >= LONG_ROW && p.k <= p.n / 4;
   return sortlab_is_segmented(&p) ? SEGMENTS : rows | (few ? FEW_ITEMS : 0) | (has_large_k ? LARGE_K : 0);
 }
 

@@ -129,8 +129,9 @@ struct Rounds {
     return sort;
   }
 
-  static Grid grid_for(i64 rows) {
-    return {minimum(ceil_div(rows, THREADS), MOST_TIE_BLOCKS), THREADS, 0, true};
+  // Without strings most rounds are empty, and then few blocks end sooner.
+  Grid grid_for(i64 rows) const {
+    return {minimum(ceil_div(rows, THREADS), MOST_TIE_BLOCKS / (has_strings ? 1 : 4)), THREADS, 0, true};
   }
 
   SortedRows sort_by_first_word(const Buffers &b, Stream stream) const {
@@ -202,7 +203,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const char *path = rounds.break_ties(rounds.sort_by_first_word(b, stream), b, stream);
   if (rounds.most > 1)
     launch(settle_small_groups<>,
-           {minimum(ceil_div(p.n, SETTLED_STRETCH), 2 * MOST_TIE_BLOCKS), SETTLING_THREADS, 0, true}, stream,
+           {minimum(ceil_div(p.n, SETTLED_STRETCH), MOST_TIE_BLOCKS / 2), SETTLING_THREADS, 0, true}, stream,
            rounds.words, rounds.marks, {b.values_out, rounds.is_wide}, u32(p.n));
   return took(path);
 }

@@ -9,7 +9,7 @@
 namespace sortlab {
 namespace {
 
-constexpr int TIE_THREADS = 256, MOST_TIE_BLOCKS = 1024;
+constexpr int TIE_THREADS = 256, MOST_TIE_BLOCKS = 4096;
 
 // The rows that take part in a round, after its sort. In the first round they are all rows, in one group.
 struct SortedRows {

@@ -4,6 +4,7 @@
 //
 // Cost: the reads, writes and bound of splitter_sort, and about log2(n) + 8 comparisons a key.
 #include "core/input/table_keys.cuh"
+#include "core/prefer_l1.cuh"
 #include "device/splitters/plan.cuh"
 
 namespace sortlab {
@@ -27,6 +28,9 @@ size_t scratch_bytes(const Problem *p) {
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   check_table_keys(p, b, stream);
   return with_table_or_order<u32, u64>(p, b, [&](auto order) {
+    // A bucket's entries of the table then stay in L1, where two blocks would evict each other's.
+    if constexpr (std::is_same_v<decltype(order), TableOrder>)
+      prefer_l1(sort_buckets<BucketMergeSort<TableOrder>>);
     return sort_by_splitters<BucketMergeSort<decltype(order)>>(p, b, order, stream);
   });
 }
