@@ -99,6 +99,16 @@ def test_publishing_takes_only_a_whole_verified_gpu_run(sortlab):
     assert "H100" in replaced.read_text() and "H200" in (sortlab.folder / "data/merge/run.json").read_text()
 
 
+def test_a_run_on_files_is_published_without_the_paths_of_its_machine(sortlab):
+    run = shutil.copytree(ROOT / "paper/data/real_data", sortlab.folder / "run")
+    ours = (ROOT / "experiments/real_data.ini").read_text()
+    (run / "experiment.ini").write_text(ours.replace("= ../", "= /home/someone/experiments/../"))
+    sortlab("publish run --out data")
+    assert (sortlab.folder / "data/real_data/experiment.ini").read_text() == ours
+    (run / "experiment.ini").write_text(ours.replace("= ../", "= /home/someone/other/../"))
+    assert "not those of the file" in sortlab("publish run --out data", status=2).stderr
+
+
 def test_results_are_kept_when_matplotlib_cannot_be_had(sortlab):
     write(sortlab, SMALL)
     done = sortlab(

@@ -17,15 +17,21 @@ enum { MOST_RECORDED_BYTES = 20000000 };
 static const char *const FILES[] = {"results.csv", "samples.csv", "families.csv", "experiment.ini",
                                     "run.json"};
 
-// An experiment's lines up to its first figure, less those that are comments.
+#define FOLDER "/experiments/"
+
+// An experiment's lines up to its first figure, less those that are comments. A run's copy has made the paths
+// of inputs absolute, which this undoes.
 static text sweeps_in(char *path) {
   text sweeps = {0};
   array file = path_exists(path) ? read_file(path, MOST_RECORDED_BYTES) : (array){copy_string("")};
   char *rest = file.data;
   text_add(&sweeps, "\n");
   for (char *line; (line = strsep(&rest, "\n")) && !strstr(line, "[figure");)
-    if (*line != '#')
-      text_add(&sweeps, "%s\n", line);
+    if (*line != '#') {
+      const char *root = strstr(line, "= /"), *folder = root ? strstr(root, FOLDER "../") : NULL;
+      text_add(&sweeps, "%.*s%s\n", folder ? (int)(root + 2 - line) : 0, line,
+               folder ? folder + strlen(FOLDER) : line);
+    }
   array_free(&file);
   free(path);
   return sweeps;
@@ -33,7 +39,7 @@ static text sweeps_in(char *path) {
 
 static bool has_our_sweeps(const stored_run *run, const char *name) {
   text theirs = sweeps_in(formatted("%s/experiment.ini", run->path));
-  text ours = sweeps_in(formatted("%s/experiments/%s.ini", home_folder(), name));
+  text ours = sweeps_in(formatted("%s" FOLDER "%s.ini", home_folder(), name));
   const bool same = strcmp(theirs.chars, ours.chars) == 0;
   text_free(&theirs);
   text_free(&ours);
@@ -117,6 +123,11 @@ void publish_run(const char *folder, const char *data) {
   char *kept = formatted("results/%s.replaced-%lld", name, (long long)time(NULL));
   require_room(data, run.path, target);
   copy_run(run.path, draft);
+  char *ours = formatted("%s" FOLDER "%s.ini", home_folder(), name);
+  array without_local_paths = read_file(ours, MOST_RECORDED_BYTES);
+  write_file(draft, "experiment.ini", without_local_paths.data);
+  array_free(&without_local_paths);
+  free(ours);
   if (path_exists(target)) {
     require_unused_folder(kept);
     copy_run(target, kept);
