@@ -4,6 +4,7 @@
 #include "device/merge/merge_kernels.cuh"
 #include "device/merge/merge_sort.cuh"
 #include "device/packed_rows.cuh"
+#include "device/prefer_l1.cuh"
 #include "device/radix/one_pass_sort.cuh"
 #include "device/restore_floats.cuh"
 #include "device/route.cuh"
@@ -132,6 +133,7 @@ void test_splitters(Spread spread, int config) {
   call.p.config = config;
   EXPECT(SplitterPlan<Sorter>::supports(call.p) &&
          SplitterPlan<Sorter>::scratch_bytes(call.p) <= call.scratch.count);
+  prefer_l1(sort_buckets<Sorter>);
   sort_by_splitters<Sorter>(call.p, call.b, Words::of(call.p), test_stream());
   EXPECT(call.indices.read() == stable_order(call.keys));
 }

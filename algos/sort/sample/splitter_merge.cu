@@ -4,7 +4,7 @@
 //
 // Cost: the reads, writes and bound of splitter_sort, and about log2(n) + 8 comparisons a key.
 #include "core/input/table_keys.cuh"
-#include "core/prefer_l1.cuh"
+#include "device/prefer_l1.cuh"
 #include "device/splitters/plan.cuh"
 
 namespace sortlab {
