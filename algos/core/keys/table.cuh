@@ -46,6 +46,7 @@ struct Field {
       for (int i = 0; i < ROWS; ++i)
         ranks[i] = *reinterpret_cast<const decltype(key) *>(data + rows[i] * stride);
     };
+    // NOLINTNEXTLINE(bugprone-branch-clone): the types differ
     width == 4 ? load(u32()) : width == 8 ? load(u64()) : width == 2 ? load(u16()) : load(u8());
     order.settled([&](auto settled) {
       UNROLL
