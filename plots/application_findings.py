@@ -58,6 +58,16 @@ def mean_speedup(run: Recorded) -> str:
     return f"{geometric_mean(run.values('speedup')):.2f}×"
 
 
+def means(heading: str, families: dict[str, Recorded]) -> Table:
+    return [
+        [heading, "Cases", "Geometric mean", "Worst"],
+        *(
+            [name, str(len(of.rows)), mean_speedup(of), f"{min(of.values('speedup')):.2f}×"]
+            for name, of in families.items()
+        ),
+    ]
+
+
 def applications(run: Recorded) -> Findings:
     ours = run.where(variant="auto")
     cases = {sweep: ours.where(sweep=sweep).rows for sweep in APPLICATIONS}
@@ -67,13 +77,7 @@ def applications(run: Recorded) -> Findings:
         "both, over `torch.sort`": ours.where(baseline="torch_sort"),
     }
     return {
-        "application-means": [
-            ["Applications", "Cases", "Geometric mean", "Worst"],
-            *(
-                [name, str(len(of.rows)), mean_speedup(of), f"{min(of.values('speedup')):.2f}×"]
-                for name, of in families.items()
-            ),
-        ],
+        "application-means": means("Applications", families),
         "applications": [
             ["Application", "Keys, values", "Items", "Times a copy", "Speedup over CUB"],
             *(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from application_findings import mean_speedup, over_floor, shape, speedup, types, whole
+from application_findings import means, over_floor, shape, speedup, types, whole
 from recorded import Findings, Recorded
 from runs import Row, number
 
@@ -15,13 +15,7 @@ def real_data(run: Recorded) -> Findings:
         "all": ours,
     }
     return {
-        "real-means": [
-            ["Real arrays, over CUB", "Cases", "Geometric mean", "Worst"],
-            *(
-                [name, str(len(of.rows)), mean_speedup(of), f"{min(of.values('speedup')):.2f}×"]
-                for name, of in halves.items()
-            ),
-        ],
+        "real-means": means("Real arrays, over CUB", halves),
         "real-arrays": [
             ["Array", "Keys, values", "Items", "`auto`", "Times a copy", "Speedup over CUB"],
             *(
