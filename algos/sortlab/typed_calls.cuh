@@ -10,7 +10,12 @@
 #include "device/radix/one_pass_sort.cuh"
 #include "device/splitters/plan.cuh"
 #include "sortlab/typed_orders.cuh"
+#include "sortlab/typed_tables.cuh"
+
+#ifndef SORTLAB_USER_KEY // a variant that is built for a user's key has no numbers to sort
 #include "sortlab/typed_sorts.cuh"
+#endif
+
 
 namespace sortlab::typed {
 namespace {
@@ -68,11 +73,14 @@ cudaError_t with_sort_of_numbers(const Problem &p, Use use) {
 
 template <class K, class V, class Less, class Use>
 cudaError_t with_sort_by_comparator(const Problem &p, Less less, Use use) {
-  constexpr i64 SPLIT_FROM = 1 << 19;
-  const ComparatorOrder<K, Less> order = {less};
+    const ComparatorOrder<K, Less> order = {less};
+  const sortlab_variant *chosen = &choices::choose<choices::COMPARATOR_LINES<Marks>>(p).variant;
+  if (chosen == &RANK_SORT)
+    return use(0, [&](const Buffers &b, Stream stream) { by_ranks::enqueue_in(order, p, b, stream); });
+
   if constexpr (sizeof(K) >= 4) {
     using Sorter = BucketMergeSort<ComparatorOrder<K, Less>>;
-    if (p.n >= SPLIT_FROM && SplitterPlan<Sorter>::supports(p))
+    if (chosen == &SPLITTER_MERGE && SplitterPlan<Sorter>::supports(p))
       return use(SplitterPlan<Sorter>::scratch_bytes(p),
                  [&](const Buffers &b, Stream stream) { sort_by_splitters<Sorter>(p, b, order, stream); });
   }
@@ -223,8 +231,9 @@ struct Call {
     Problem p = problem_of<K, V, By>(SORTLAB_MERGE, n + right_n);
     p.left_n = n;
     const auto merge_in = [&](auto order) {
-      constexpr i64 FUSED_UP_TO = HAS_VALUES<V> ? 2800000 : 4194304; // as in merge/choices.inc
-      const SplitSearch search = p.n <= FUSED_UP_TO ? SplitSearch::FUSED : SplitSearch::OWN_KERNEL;
+            const bool is_fused = &choices::choose<choices::MERGE_LINES<Marks>>(p).variant == &FUSED_MERGE;
+      const SplitSearch search = is_fused ? SplitSearch::FUSED : SplitSearch::OWN_KERNEL;
+
       const MergesFor<decltype(order), V> merges = {order};
       return run(p, stream, merges.scratch_bytes(p, p.n, search), [&](const Buffers &b, Stream) {
         merges.enqueue(p, b, MergeJob::of(p, b), search, b.scratch, false, stream);

@@ -1,19 +1,15 @@
-// The variants that `auto` takes for one row of numbers, compiled for one type of key and value, and its
-// table.
+// The variants that `auto` takes for one row of numbers, compiled for one type of key and value.
 #pragma once
 
-#include "core/tuning.cuh"
 #include "sort/msd/by_sample.cuh"
 #include "sort/msd/radix_msd_stable.cuh"
 #include "sort/radix/byte_radix.cuh"
 #include "sort/radix/counting_sort.cuh"
 #include "sort/radix/counting_sort_16.cuh"
 #include "sort/radix/radix_in_cache.cuh"
-#include "sort/rows/rank_sort.cuh"
 #include "sort/sample/sample_sort.cuh"
 #include "sort/sample/splitter_sort.cuh"
-
-#include <string_view>
+#include "sortlab/typed_tables.cuh"
 
 namespace sortlab {
 
@@ -53,9 +49,6 @@ namespace {
 template <auto SUPPORTS, auto SCRATCH_BYTES, auto ENQUEUE>
 constexpr sortlab_variant SORT = make_variant<SORTLAB_SORT, SUPPORTS, SCRATCH_BYTES, ENQUEUE>(
     {.name = "typed", .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE});
-
-// The table passes it over, since it promises nothing.
-constexpr sortlab_variant LEFT_OUT = {};
 
 template <class Key, bool IS_FLOAT, sortlab_value VALUE>
 struct Sorts {
@@ -97,25 +90,10 @@ struct Sorts {
       if (name == "splitter_sort")
         return SORT<by_splitters::supports, by_splitters::scratch_bytes, by_splitters::enqueue<P>>;
     }
-    return LEFT_OUT;
+        return LEFT_OUT;
   }
 };
 
 } // namespace
 } // namespace typed
-
-namespace choices {
-namespace {
-
-#pragma push_macro("CHOICE")
-#undef CHOICE
-#define CHOICE(op, name, ...) {Sorts::named(#name), __VA_ARGS__},
-template <class Sorts>
-constexpr Line TYPED_LINES[] = {
-#include "sort/choices.inc"
-};
-#pragma pop_macro("CHOICE")
-
-} // namespace
-} // namespace choices
 } // namespace sortlab

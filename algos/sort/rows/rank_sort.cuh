@@ -52,15 +52,19 @@ inline bool supports(const Problem *p) {
          p->rows * ceil_div(p->n, KEYS_PER_BLOCK) <= INT32_MAX && shared_bytes(*p) <= shared_memory_limit();
 }
 
+template <class Order>
+sortlab_result enqueue_in(Order order, const Problem &p, const Buffers &b, Stream stream) {
+  const i64 blocks_per_row = ceil_div(p.n, KEYS_PER_BLOCK);
+  launch(count_places<Order>, {p.rows * blocks_per_row, THREADS, shared_bytes(p)}, stream, {p, b, order},
+         unsigned(blocks_per_row));
+  return took("all_pairs");
+}
+
 template <class AnyProblem>
 sortlab_result enqueue(const AnyProblem &p, const Buffers &b, Stream stream) {
-  const i64 blocks_per_row = ceil_div(p.n, KEYS_PER_BLOCK);
-  return with_widened_order(p, [&](auto order) {
-    launch(count_places<decltype(order)>, {p.rows * blocks_per_row, THREADS, shared_bytes(p)}, stream,
-           {p, b, order}, unsigned(blocks_per_row));
-    return took("all_pairs");
-  });
+  return with_widened_order(p, [&](auto order) { return enqueue_in(order, p, b, stream); });
 }
+
 
 } // namespace
 } // namespace sortlab::by_ranks
