@@ -92,17 +92,10 @@ struct Plan {
     return result;
   }
 
-  // `addresses` are named as in sortlab_buffers. Returns whether the keys and the values ended in their
-  // inputs; and for bad input, the name of the array and the position.
-  nb::tuple run(const nb::dict &addresses, uintptr_t scratch, uintptr_t stream) const {
-    sortlab_buffers buffers = {sizeof buffers};
-    for (const auto [field, address] : addresses)
-      sortlab_set_buffer(&buffers, role_named(nb::cast<const char *>(field)),
-                         reinterpret_cast<void *>(nb::cast<uintptr_t>(address)));
+    sortlab_result enqueue(sortlab_buffers &buffers, uintptr_t scratch, uintptr_t stream, uint64_t &error) const {
     const uintptr_t padding = -scratch % SORTLAB_SCRATCH_ALIGNMENT;
     buffers.scratch = reinterpret_cast<void *>(scratch + padding);
     buffers.scratch_bytes = scratch_bytes - padding;
-    uint64_t error = 0;
     const sortlab_result result = [&] {
       const nb::gil_scoped_release other_threads_may_run;
       return library.emu_stream ? emulate(buffers, &error)
@@ -110,6 +103,27 @@ struct Plan {
     }();
     if (result.status != SORTLAB_OK)
       throw std::runtime_error(std::string("sortlab's ") + variant->name + " failed: " + reason_for(result));
+    return result;
+  }
+
+  // The quick form, for a variant that leaves its input alone, and rows without stored values.
+  void launch(uintptr_t keys_in, uintptr_t keys_out, uintptr_t indices, uintptr_t scratch, uintptr_t stream) const {
+    sortlab_buffers buffers = {sizeof buffers, reinterpret_cast<void *>(keys_in)};
+    buffers.keys_out = reinterpret_cast<void *>(keys_out);
+    buffers.values_out = reinterpret_cast<void *>(indices);
+    uint64_t error = 0;
+    enqueue(buffers, scratch, stream, error);
+  }
+
+  // `addresses` are named as in sortlab_buffers. Returns whether the keys and the values ended in their
+  // inputs; and for bad input, the name of the array and the position.
+  nb::tuple run(const nb::dict &addresses, uintptr_t scratch, uintptr_t stream) const {
+    sortlab_buffers buffers = {sizeof buffers};
+    for (const auto [field, address] : addresses)
+      sortlab_set_buffer(&buffers, role_named(nb::cast<const char *>(field)),
+                         reinterpret_cast<void *>(nb::cast<uintptr_t>(address)));
+    uint64_t error = 0;
+    const sortlab_result result = enqueue(buffers, scratch, stream, error);
     const sortlab_input_error kind = sortlab_error_kind(error);
     const int64_t position = sortlab_error_position(error), column_unit = int64_t(1)
                                                                           << SORTLAB_ERROR_COLUMN_SHIFT;
@@ -190,6 +204,7 @@ NB_MODULE(_sortlab, module) {
       .def_prop_ro("is_stable", [](const Plan &plan) { return bool(plan.promises & SORTLAB_STABLE); })
       .def_prop_ro("overwrites_input",
                    [](const Plan &plan) { return bool(plan.promises & SORTLAB_OVERWRITES_INPUT); })
+      .def("launch", &Plan::launch)
       .def("run", &Plan::run);
   bind_lifetimes(module);
 }

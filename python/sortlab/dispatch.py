@@ -8,9 +8,11 @@ from functools import cache, reduce
 from typing import Any, Callable, Literal, Optional
 
 from . import calls
-from .arrays import Arrays, arrays_named, arrays_of, arrays_to_borrow
+from .arrays import Arrays, arrays_of, arrays_to_borrow
 from .calls import How
 from .library import HOST
+from .plain import prepared
+
 
 Operation = Callable[..., tuple[Any, Any]]
 Backend = Optional[Literal["cuda", "emu"]]
@@ -100,16 +102,19 @@ def apply(operation: Operation, backend: Backend, *given: Any) -> tuple[Any, Any
 def along(x: Any, values: Any, offsets: Any, dim: int, how: How, backend: Backend) -> tuple[Any, Any]:
     """As in PyTorch, a sort keeps x's order of strides, and a top-k is contiguous."""
     torch = sys.modules.get("torch")
-    if dim == -1 and values is None and offsets is None and backend is None and torch:
-        # The usual call has nothing to view or transpose, and may take only microseconds on the GPU.
-        if (
-            type(x) is torch.Tensor
-            and not torch_must_see(torch, (x,))
-            and x.is_cuda
-            and x.ndim
-            and x.is_contiguous()
-        ):
-            return calls.order(arrays_named("torch"), x, None, None, how)
+    if (
+        torch
+        and type(x) is torch.Tensor
+        and dim == -1
+        and values is offsets is backend is None
+        and not torch_must_see(torch, (x,))
+        and x.is_cuda
+        and x.ndim
+        and x.is_contiguous()
+        and (device := x.get_device()) == torch._C._cuda_getDevice()
+        and (call := prepared(device, x.dtype, x.shape, how))
+    ):
+        return call(x)
 
     def operation(module: Any, arrays: Arrays, x: Any, values: Any, offsets: Any) -> tuple[Any, Any]:
         dimensions = x.ndim or 1

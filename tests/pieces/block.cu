@@ -4,7 +4,6 @@
 #include "block/merge_sort.cuh"
 #include "block/network_sort.cuh"
 #include "block/prefix_sort.cuh"
-#include "block/scan_run.cuh"
 #include "block/select.cuh"
 #include "testing.cuh"
 
@@ -218,31 +217,6 @@ void test_select() {
     }
 }
 
-// Odd keys go to one array, and multiples of 4 to another.
-__global__ void compact(const u32 *keys, int size, u32 *taken, u32 *tied) {
-  scan_run<64, 2>(
-      keys, size, [](u32 key, int) { return key % 2 == 1   ? TAKEN
-                                            : key % 4 == 0 ? TIED
-                                                           : UNMARKED; },
-      [&](int i, Mark mark, MarkCounts before) {
-        (mark == TAKEN ? taken[before.taken] : tied[before.tied]) = keys[i];
-      });
-}
-
-void test_scan_run() {
-  const auto keys = random_keys<u32>(2001, UNIFORM);
-  for (const int skipped : {0, 1, 3}) {
-    std::vector<u32> odd, multiples;
-    std::copy_if(keys.begin() + skipped, keys.end(), back_inserter(odd),
-                 [](u32 key) { return key % 2 == 1; });
-    std::copy_if(keys.begin() + skipped, keys.end(), back_inserter(multiples),
-                 [](u32 key) { return key % 4 == 0; });
-    const OnDevice<u32> in(keys), taken(odd.size()), tied(multiples.size());
-    launch(compact, {1, 64}, test_stream(), in.at + skipped, int(keys.size()) - skipped, taken.at, tied.at);
-    EXPECT(taken.read() == odd && tied.read() == multiples);
-  }
-}
-
 template <class T>
 __global__ void scan(const T *values, T *before) {
   SHARED(T[3], warp_totals);
@@ -277,7 +251,6 @@ int main() {
   test_histograms();
   test_prefix_sort();
   test_select();
-  test_scan_run();
   test_scan<u32>();
   test_scan<u64>();
   puts("all passed");

@@ -1,7 +1,8 @@
 // A monotonic, piecewise linear map from ranks to buckets of about equal size, learnt from a sample. The
 // ranks are cut into cells of equal width, each cell gets buckets in proportion to its share of the sample,
 // and within a cell the map is a straight line. That suits smooth distributions, of floats too, but not very
-// frequent keys, of which it can make room for only one.
+// frequent keys, of which it can make room for only one. A rough distribution gets more buckets, so that the
+// map's errors still leave each small enough.
 #pragma once
 
 #include "core/digits.cuh"
@@ -16,7 +17,8 @@ template <class Rank>
 struct BucketMap {
   Extent<Rank> extent;
   Distance<Rank> distance;
-  u32 buckets;  // besides those that the frequent key adds
+    u32 buckets;  // besides those that the frequent key adds
+
   bool is_flat; // the ranks spread evenly over all that there are, so no table is needed
   FrequentKey<Rank> frequent;
 
@@ -44,6 +46,8 @@ struct BucketMap {
       visit([&](Rank rank, u32 = 0) { return bucket(rank, starts); });
   }
 
+    DEVICE u32 all_buckets() const { return buckets + frequent.added_above; }
+
   // Gives the frequent key its share of the buckets. It also splits the bucket in which it lies.
   DEVICE void make_room(float share, u32 n, int position_shift) {
     const u32 its_own = minimum(u32(share * float(buckets)) + 1, buckets - 2);
@@ -67,9 +71,11 @@ struct BucketMap {
 
   // By a whole block: fills `starts` from the cells' counts, which leave the frequent key out. Returns false
   // if the distribution is too skewed. The density may change within a cell, so a cell's weight is an upper
-  // estimate: its fuller neighbour's count, or its own extrapolated from its emptier neighbour's.
+  // estimate: its fuller neighbour's count, or its own extrapolated from its emptier neighbour's. The more
+  // the weights exceed the counts, the rougher the distribution is.
   template <int WARPS>
-  DEVICE bool learn(const u32 *counts, u32 samples, u32 *starts, u32 (&warp_totals)[WARPS]) {
+  DEVICE bool learn(const u32 *counts, u32 samples, u32 spare_buckets, u32 *starts,
+                    u32 (&warp_totals)[WARPS]) {
     constexpr int EACH = CELLS / (WARPS * WARP);
     const int first = thread_index() * EACH;
     u32 weights[EACH], sum = 0, fullest = 0;
@@ -86,6 +92,8 @@ struct BucketMap {
 
     // A scan of the weights, scaled to the number of buckets, gives each cell its start.
     const Sums<u32> sums = block_sums(sum, warp_totals);
+        const u32 excess_weight = sums.total - minimum(samples + 4 * CELLS, sums.total); // a sparse sample has some
+    buckets += excess_weight > samples / 6 ? spare_buckets : 0;
     const u64 unit = ((u64(buckets) << BUCKET_FRACTION_BITS << 32) - 1) / sums.total;
     u32 before = sums.before;
     UNROLL
@@ -100,7 +108,7 @@ struct BucketMap {
     const bool uneven = __syncthreads_or(u64(excess) * excess > MOST_VARIANCES * mean);
     frequent.first_bucket = bucket(frequent.rank, starts) + 1;
     is_flat = !uneven && !frequent.exists && extent.least == 0 && Rank(~extent.most) == 0;
-    return sums.total <= samples + samples / 2 + 4 * CELLS; // the last term allows for a sparse sample
+    return excess_weight <= samples / 2;
   }
 };
 

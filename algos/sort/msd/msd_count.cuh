@@ -44,9 +44,9 @@ __global__ void __launch_bounds__(WIDE) count_sample(Job<Packing> job, FallbackC
   for (int cell = thread_index(); cell <= CELLS; cell += WIDE)
     counts[cell] = 0;
   auto frequent = dynamic_shared<Finder>().find(own);
-  frequent.exists &= job.buckets >= 3;
+  frequent.exists &= job.usual_buckets >= 3;
   const Extent<Rank> seen = frequent.is(own) ? Extent<Rank>{~Rank(0), 0} : Extent<Rank>{own, own};
-  const auto map = BucketMap<Rank>::around(block_extent(seen, extents), job.buckets, frequent);
+  const auto map = BucketMap<Rank>::around(block_extent(seen, extents), job.usual_buckets, frequent);
 
   // Count this block's share of the sample in shared memory, then add that to the global counts.
   const int run_bits = bit_length(job.samples / RUN) - 1;
@@ -147,7 +147,7 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
   const u32 frequent_samples = state.cell_counts[CELLS];
   if (map.frequent.exists)
     map.make_room(float(frequent_samples) / float(job.samples), job.n, job.packing.position_shift);
-  const bool gives_up = !map.learn(state.cell_counts, job.samples - frequent_samples, starts, warp_totals) ||
+  const bool gives_up = !map.learn(state.cell_counts, job.samples - frequent_samples, job.buckets - job.usual_buckets, starts, warp_totals) ||
                         state.prefers_fallback;
   const u32 unsorted_bucket =
       map.frequent.exists && !Packing::HAS_POSITIONS ? map.frequent.first_bucket : NO_BUCKET;

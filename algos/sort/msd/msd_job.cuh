@@ -80,7 +80,10 @@ struct Job {
   u32 *scattered_tags;
   Interleaved pairs;
   State<typename Packing::Rank> *state;
-  u32 n, buckets, capacity, samples;
+    u32 n;
+  u32 buckets, usual_buckets; // the map may leave those beyond the usual ones empty
+  u32 capacity, samples;
+
   u32 tile;     // of the scatters
   int low_bits; // of a bucket's number, which the second pass sorts by; the high bits name its group
 

@@ -11,11 +11,23 @@
 
 namespace sortlab::msd {
 
+constexpr size_t FEW_COUNTER_BYTES = 128 << 10;
+
 struct Buckets {
+  
+
   u32 count, capacity;
   bool are_large = false;
 
-  int low_bits() const { return log2_ceil(count) / 2; }
+    int low_bits() const { return log2_ceil(count) / 2; }
+
+    // A rough distribution gets twice as many, as long as their counters leave the scatters enough L1.
+  u32 most() const {
+    const size_t room = minimum(shared_memory_limit() * 2 / 3, FEW_COUNTER_BYTES);
+    return maximum(count, minimum(2 * count, u32(room / sizeof(u32))));
+  }
+
+
 };
 
 // For any problem, the three enqueue_msd functions are compiled once, in radix_msd.cu.
@@ -36,12 +48,12 @@ constexpr float COST_IN_LSD_PASSES = 2.5F;
 constexpr int WIDE_CONFIG = AS_IF_HUGE;
 
 inline size_t counter_bytes(Buckets buckets) {
-  return sizeof(u32) * (buckets.are_large ? BucketCounters<true>::words_for(buckets.count) : buckets.count);
+  return sizeof(u32) * (buckets.are_large ? BucketCounters<true>::words_for(buckets.most()) : buckets.most());
 }
 
 // The state comes first in the scratch, and the rest is free if it hands the job over.
 inline size_t msd_state_bytes(const Problem &p) {
-  const i64 most_buckets = minimum(ceil_div(p.n, LEAST_MEAN_BUCKET), MOST_LARGE_BUCKETS);
+  const i64 most_buckets = Buckets{u32(minimum(ceil_div(p.n, LEAST_MEAN_BUCKET), MOST_LARGE_BUCKETS))}.most();
   return round_up(State<u64>::bytes(most_buckets), SORTLAB_SCRATCH_ALIGNMENT);
 }
 
@@ -125,7 +137,9 @@ Job<Packing> job_for(const Problem &p, const Buffers &b, Packing packing, Bucket
           .pairs = Interleaved::in_two_arrays(b.keys_out, b.values_out, p.n, spare.spill),
           .state = static_cast<State<typename Packing::Rank> *>(b.scratch),
           .n = u32(p.n),
-          .buckets = buckets.count,
+          .buckets = buckets.most(),
+          .usual_buckets = buckets.count,
+
           .capacity = buckets.capacity,
           .samples = maximum(1U << sample_bits, SAMPLES_A_BLOCK),
           .tile = tile,
@@ -171,7 +185,7 @@ void enqueue_passes(const Problem &p, const Buffers &b, Packing packing, bool tr
 
   // A kernel that starts early inherits the count's split between shared memory and L1. After many
   // counters, that leaves the scatters too little L1.
-  constexpr size_t FEW_COUNTER_BYTES = 128 << 10;
+  
   const bool leaves_l1 = counter_bytes(buckets) <= FEW_COUNTER_BYTES;
   const i64 blocks = minimum(WIDE / THREADS * multiprocessors(), ceil_div(p.n, Tile::TILE));
   launch(scatter<Packing, THREADS, true>, {blocks, THREADS, sizeof(Tile), leaves_l1}, stream, job);

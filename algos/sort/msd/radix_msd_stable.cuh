@@ -98,7 +98,7 @@ __global__ void __launch_bounds__(PairFinisher::Sorter::THREADS, 2)
   // In the other buckets, each value waits in shared memory, and its slot takes its place in the word.
   const bool ranks_suffice = job.state->lost_bits == 0;
   for_own_buckets<Sorter>(
-      *job.state, job.buckets, skipped, [&](u32 first, int slot) { return (pairs + first)[slot]; },
+      *job.state, skipped, [&](u32 first, int slot) { return (pairs + first)[slot]; },
       [&](auto &words, Piece bucket, auto prefetch) {
         Sorter &sorter = dynamic_shared<PairFinisher>().sorter;
         u32 *values = dynamic_shared<PairFinisher>().values;
@@ -136,7 +136,8 @@ sortlab_result enqueue(const AnyProblem &p, const Buffers &b, Stream stream) {
                          spare.histograms,
                          static_cast<State<u32> *>(b.scratch),
                          u32(p.n),
-                         buckets.count,
+                                                  buckets.most(),
+
                          buckets.low_bits()};
   const i64 tiles = radix_tiles_per_row(p), sms = multiprocessors();
   Problem bucket = p; // the finish packs slots of a bucket as if they were positions in a row

@@ -7,6 +7,7 @@
 namespace sortlab::two_launches {
 namespace {
 
+constexpr int SAMPLE_THREADS = 512, MOST_SAMPLE_BLOCKS = 128;
 constexpr int LIST_THREADS = 1024, LIST_ITEMS = 8, MOST_TILES = 160, USUAL_TILES = 128;
 constexpr int MOST_BUCKET_BITS = 8, MOST_BUCKETS = 1 << MOST_BUCKET_BITS, OVERSAMPLING_BITS = 4;
 constexpr int64_t MOST_ITEMS = i64(MOST_TILES) * LIST_THREADS * LIST_ITEMS;
@@ -19,6 +20,7 @@ constexpr sortlab_config CONFIGS[] = {{"overflow", LIST_THREADS, 0}, {}};
 
 struct Lists {
   int tile, tiles, bucket_bits;
+    void *splitters; // the nodes of a SplitterTree
   u32 *positions; // [tile][slot]
   u16 *starts;    // [bucket][tile]: where a bucket starts in a tile's list; one more row holds the ends
   size_t bytes;
@@ -28,48 +30,83 @@ struct Lists {
         tiles(int(ceil_div(p.n, tile))),
         bucket_bits(maximum(minimum(log2_ceil(p.n) / 2 - 2, MOST_BUCKET_BITS), 1)) {
     ScratchCutter cutter = {scratch};
+        splitters = cutter.take<u128>(1 << bucket_bits);
     positions = cutter.take<u32>(p.n);
     starts = cutter.take<u16>(((1 << bucket_bits) + 1) * tiles);
     bytes = cutter.used;
   }
 };
 
+// Every block holds the whole sample, and finds the places of a few of its keys by counting. Every 16th
+// place is a splitter. Unlike a sort by one block, that takes the same short time on any keys.
+template <class Packing>
+__global__ void __launch_bounds__(SAMPLE_THREADS)
+    rank_sample(RowJob<typename Packing::Order> job, Packing packing, Lists lists, u32 seed) {
+  using Own = Striped<SAMPLE_THREADS, (MOST_BUCKETS << OVERSAMPLING_BITS) / SAMPLE_THREADS>;
+  using Rank = typename Packing::Rank;
+  SHARED(Rank[WARP], ranked);
+  SHARED(u32[WARP], places);
+  let_next_kernel_start();
+  const int sample_bits = lists.bucket_bits + OVERSAMPLING_BITS, samples = 1 << sample_bits;
+  const int each = samples / int(gridDim.x), first = int(blockIdx.x) * each;
+  const auto position_of = [&](int number) { return sample_place(number, sample_bits, job.n, seed); };
+  const u32 position = position_of(first + thread_index() % each);
+  const auto key = job.load(position);
+  typename Packing::Key keys[(MOST_BUCKETS << OVERSAMPLING_BITS) / SAMPLE_THREADS] = {};
+  Own::for_real(samples, [&](int i, int number) { keys[i] = job.load(position_of(number)); });
+  if (thread_index() < each) {
+    ranked[threadIdx.x] = job.order.rank(key);
+    places[threadIdx.x] = 0;
+  }
+  Rank ranks[std::extent_v<decltype(keys)>] = {};
+  Own::for_real(samples, [&](int i, int) { ranks[i] = job.order.rank(keys[i]); });
+  __syncthreads();
+
+  u32 of_lane = 0;
+  for (int nth = 0; nth < each; ++nth) {
+    const Rank rank = ranked[nth];
+    u32 before = 0;
+    Own::for_real(samples, [&](int i, int number) {
+      before += number < first + nth ? ranks[i] <= rank : ranks[i] < rank;
+    });
+    before = warp_sum(before);
+    of_lane = lane_index() == nth ? before : of_lane;
+  }
+  if (lane_index() < each)
+    atomicAdd(&places[lane_index()], of_lane);
+  __syncthreads();
+  const SplitterTree<typename Packing::Word> tree = {static_cast<typename Packing::Word *>(lists.splitters),
+                                                     lists.bucket_bits};
+  if (const u32 place = places[thread_index() % each];
+      thread_index() < each && place > 0 && place % (1 << OVERSAMPLING_BITS) == 0)
+    tree.splitter(place >> OVERSAMPLING_BITS) = packing.pack(key, position);
+}
+
 template <class Packing>
 struct Lister {
-  using Word = typename Packing::Word;
-
-  union {
-    BinSorter<Word, LIST_THREADS, (MOST_BUCKETS << OVERSAMPLING_BITS) / LIST_THREADS> sorter;
-    u32 list[LIST_THREADS * LIST_ITEMS];
-  };
-  Word nodes[MOST_BUCKETS];
-  u32 counts[MOST_BUCKETS], warp_totals[LIST_THREADS / WARP];
+  typename Packing::Word nodes[MOST_BUCKETS];
+  u32 list[LIST_THREADS * LIST_ITEMS], counts[MOST_BUCKETS], warp_totals[LIST_THREADS / WARP];
 };
 
 template <class Packing>
 __global__ void __launch_bounds__(LIST_THREADS)
-    list_by_bucket(RowJob<typename Packing::Order> job, Packing packing, Lists lists, u32 seed) {
-  auto &shared = dynamic_shared<Lister<Packing>>();
+    list_by_bucket(RowJob<typename Packing::Order> job, Packing packing, Lists lists) {
+  SHARED(Lister<Packing>, shared);
   const int first = int(blockIdx.x) * lists.tile, count = minimum(job.n - first, lists.tile);
-  const int buckets = 1 << lists.bucket_bits, sample_bits = lists.bucket_bits + OVERSAMPLING_BITS;
+  const int buckets = 1 << lists.bucket_bits;
   const auto for_own = [&](auto visit) {
     Striped<LIST_THREADS, LIST_ITEMS>::for_real(count, [&](int i, int slot) { visit(i, first + slot); });
   };
-  let_next_kernel_start();
 
-  // Start loading the tile. Meanwhile sort the sample, and keep every 16th word as a splitter.
+  // The tile loads while the splitters are chosen.
   typename Packing::Key keys[LIST_ITEMS] = {};
-  const auto load = [&](u32 position) { return job.load(position); };
-  for_own([&](int i, int position) { keys[i] = load(position); });
+  for_own([&](int i, int position) { keys[i] = job.load(position); });
+  follow_previous_kernel();
   const SplitterTree<typename Packing::Word> tree = {shared.nodes, lists.bucket_bits};
   if (thread_index() < buckets)
     shared.counts[threadIdx.x] = 0;
-  const GatheredItems<decltype(shared.sorter), typename Packing::Key> sample(
-      1 << sample_bits, [&](int i) { return sample_place(i, sample_bits, job.n, seed); }, load);
-  sample.sort(shared.sorter, packing, [&](int place, auto word) {
-    if (place > 0 && place % (1 << OVERSAMPLING_BITS) == 0)
-      tree.splitter(place >> OVERSAMPLING_BITS) = word;
-  });
+  if (thread_index() < buckets && threadIdx.x > 0)
+    shared.nodes[threadIdx.x] = static_cast<const typename Packing::Word *>(lists.splitters)[threadIdx.x];
   __syncthreads();
 
   // Find each key's bucket in the tree of splitters, and count the buckets.
@@ -218,10 +255,7 @@ inline bool supports(const Problem *p) {
   constexpr size_t STATIC_BYTES = 4 << 10;
   return p->rows <= 1 && p->n <= MOST_ITEMS && p->config <= 1 && p->key != SORTLAB_I128 &&
          is_row_problem(*p) && with_packing(*p, ties_can_differ(*p), [](auto packing) {
-           using Packing = decltype(packing);
-           return maximum(sizeof(BucketSorter<Packing>) + STATIC_BYTES,
-                          sizeof(Lister<sortlab::Packing<typename Packing::Order, true>>)) <=
-                  shared_memory_limit();
+                      return sizeof(BucketSorter<decltype(packing)>) + STATIC_BYTES <= shared_memory_limit();
          });
 }
 
@@ -233,8 +267,10 @@ sortlab_result enqueue(const AnyProblem &p, const Buffers &b, Stream stream) {
   return with_packing(p, ties_can_differ(p), [&](auto packing) {
     using Sorter = BucketSorter<decltype(packing)>;
     using Splitting = Packing<typename decltype(packing)::Order, true>;
-    launch(list_by_bucket<Splitting>, {lists.tiles, LIST_THREADS, sizeof(Lister<Splitting>)}, stream,
+        launch(rank_sample<Splitting>, {minimum(2 << lists.bucket_bits, MOST_SAMPLE_BLOCKS), SAMPLE_THREADS}, stream,
            {p, b, packing.order}, {p, packing.order}, lists, p.seed);
+    launch(list_by_bucket<Splitting>, {lists.tiles, LIST_THREADS, 0, true}, stream, {p, b, packing.order},
+           {p, packing.order}, lists);
     launch(sort_bucket<decltype(packing)>, {1 << lists.bucket_bits, Sorter::THREADS, sizeof(Sorter), true},
            stream, {p, b, packing.order}, packing, lists, p.config ? TINY_CAPACITY : Sorter::CAPACITY);
     return took("two_launches");
