@@ -274,3 +274,12 @@ print(sortlab.sort(numpy.array([3, 1, 2]), backend="emu")[1], "torch" in sys.mod
 """
     path = str(prefix / "share/sortlab/python")
     assert shell(sys.executable, "-B", "-c", script, cwd=tmp_path, PYTHONPATH=path) == "[1 2 0] False\n"
+
+
+@pytest.mark.parametrize("stray", [-1.0, 0.0, 0.5])
+def test_a_merge_reports_a_stray_float_wherever_it_lies_in_a_full_tile(package, stray):
+    for place in range(1, 25):
+        left = np.ones(6000, "f4")
+        left[place] = stray
+        with pytest.raises(ValueError, match=f"at position {place},"):
+            package.merge(left, np.full(1, 2, "f4"), backend="emu")

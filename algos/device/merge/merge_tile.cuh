@@ -127,6 +127,10 @@ struct alignas(Chunk) MergeTile {
           UNROLL
           for (int i = 1; i < ITEMS; ++i)
             found.descends |= cheapest.less(cheapest.rank(own[i]), cheapest.rank(own[i - 1]));
+          // The order of the bits is that of floats only between two plain ones.
+          if constexpr (Order::IS_FLOAT)
+            found.descends |= !order.is_plain_like(own[0], own[0]) | !order.is_plain_like(own[ITEMS - 1], own[0]);
+
         }
       });
     __syncthreads();
