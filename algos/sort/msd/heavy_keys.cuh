@@ -131,9 +131,10 @@ struct HeavyKeyFinder {
     }
 
     // Setting the heavy keys aside costs about 2.5 passes over all keys, and saves one pass over the heavy
-    // keys for each digit that varies.
-    const float plain = float(__popc(varying)),
-                aside = 2.5F + plain * (1 - float(sums.total % A_KEY) / SAMPLES);
+    // keys for each digit that varies. In a short array, the light keys are too few to fill the GPU.
+    constexpr float TWICE_AS_SLOW_AT = 1 << 22;
+    const float plain = float(__popc(varying)), light = 1 - float(sums.total % A_KEY) / SAMPLES,
+                aside = 2.5F + plain * light * (1 + minimum(TWICE_AS_SLOW_AT / float(n), 1));
     if (!may_set_aside || aside >= plain)
       return {plain, several_crowd};
     if (threadIdx.x == 0)
