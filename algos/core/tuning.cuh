@@ -16,7 +16,16 @@ enum OtherKeys { TABLE = 512, NARROW_BITS = 1024, WIDE_BITS = 2048, USER = 4096 
 enum Values { NONE = 1, WORDS = 2, RECORDS = 4 };
 // FULL_ROWS are several rows with 2^20 items or more in all. FEW_ITEMS leave the GPU waiting on latency.
 // LARGE_K are long rows of which a top-k keeps more than one block handles well, but no more than a quarter.
-enum Shapes { ONE_ROW = 1, ROWS = 2, FULL_ROWS = 4, FEW_ITEMS = 8, SEGMENTS = 16, LARGE_K = 32 };
+// FEW_SEGMENTS have a mean length of 256 or more.
+enum Shapes {
+  ONE_ROW = 1,
+  ROWS = 2,
+  FULL_ROWS = 4,
+  FEW_ITEMS = 8,
+  SEGMENTS = 16,
+  LARGE_K = 32,
+  FEW_SEGMENTS = 64
+};
 constexpr int ANY = INT32_MAX; // in any column
 
 struct Line {
@@ -32,10 +41,14 @@ inline int shapes_of(const Problem &p) {
   const i64 blocks = p.rows * ceil_div(p.n, WARP); // of rank_sort, each of which reads a whole row
   const bool few = blocks <= RESIDENT_BLOCKS && (p.rows == 1 || blocks * p.n <= MOST_KEYS_READ);
   const int rows = p.rows <= 1 ? ONE_ROW : sortlab_items(&p) < FILLS_THE_GPU ? ROWS : ROWS | FULL_ROWS;
-  constexpr i64 LONG_ROW = 1 << 15, BOUND_BY_LATENCY = 1 << 18;
-  const i64 small_k = sortlab_items(&p) <= BOUND_BY_LATENCY ? 1024 : 2048;
+  // The winners of many rows take longer to sort apart than within the blocks that select them.
+  constexpr i64 LONG_ROW = 1 << 15, LONG_SEGMENT = 256;
+  const bool selects_cheaply = p.rows <= 2 || (p.unordered && (p.rows <= 32 || p.n >= 4 * LONG_ROW));
+  const i64 small_k = selects_cheaply ? 511 : 2048;
+
   const bool has_large_k = p.op == SORTLAB_TOP_K && p.k > small_k && p.n >= LONG_ROW && p.k <= p.n / 4;
-  return sortlab_is_segmented(&p) ? SEGMENTS : rows | (few ? FEW_ITEMS : 0) | (has_large_k ? LARGE_K : 0);
+  return sortlab_is_segmented(&p) ? SEGMENTS | (p.segments <= p.n / LONG_SEGMENT ? FEW_SEGMENTS : 0)
+                                  : rows | (few ? FEW_ITEMS : 0) | (has_large_k ? LARGE_K : 0);
 }
 
 // From 1; 0 for the empty name; -1 if the variant has no such config any more.

@@ -102,7 +102,7 @@ struct BinSorter : Striped<THREADS_, ITEMS_,
     return __syncthreads_or(any_bits >= CROWD);
   }
 
-    // After count_bins. It contains a barrier.
+  // After count_bins. It contains a barrier.
   DEVICE bool merging_is_cheaper(int count, int bin_count) {
     u32 squares = 0;
     NO_UNROLL
@@ -226,7 +226,8 @@ struct BinSorter : Striped<THREADS_, ITEMS_,
     const int distinct_bits = 8 * int(sizeof(Word)) - distance.spare_bits;
     const bool bins_are_exact = distinct_bits < 32 && scale >> distinct_bits != 0;
     const auto bin_of = [&](Word word) { return 1 + times_fraction(distance(word), scale); };
-    if (count_bins(words, count, bin_count, bin_of) && !bins_are_exact && merging_is_cheaper(count, bin_count))
+    if (count_bins(words, count, bin_count, bin_of) && !bins_are_exact &&
+        merging_is_cheaper(count, bin_count))
       sort_by_merging(words, count, prefetch, emit);
     else
       finish(words, count, bin_of, bins_are_exact, prefetch, emit);

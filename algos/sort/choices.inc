@@ -39,6 +39,7 @@ CHOICE(sort, radix_in_cache, "", I32, WORDS, ONE_ROW, 400001, 2400000, 0, ANY, 9
 CHOICE(sort, radix_in_cache, "", F32, WORDS, ONE_ROW, 800001, 2400000, 0, ANY, 90)
 CHOICE(sort, radix_one_pass, "", I8, WORDS, ONE_ROW, 1200001, 50000000, 0, ANY, 90)
 CHOICE(sort, radix_msd, "", I32 | F32, WORDS, ONE_ROW, 2400001, 50000000, 0, ANY, 90)
+CHOICE(sort, segments_as_words, "", ANY, ANY, FEW_SEGMENTS, 16384, 400000, 0, ANY, ANY)
 CHOICE(sort, segmented_classes, "", ANY, ANY, SEGMENTS, 0, ANY, 0, ANY, ANY)
 CHOICE(sort, segment_per_block, "", ANY, ANY, SEGMENTS, 0, ANY, 0, ANY, ANY)
 // Short rows. One radix pass beats a long sorting network.

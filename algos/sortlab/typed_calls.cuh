@@ -16,7 +16,6 @@
 #include "sortlab/typed_sorts.cuh"
 #endif
 
-
 namespace sortlab::typed {
 namespace {
 
@@ -73,7 +72,7 @@ cudaError_t with_sort_of_numbers(const Problem &p, Use use) {
 
 template <class K, class V, class Less, class Use>
 cudaError_t with_sort_by_comparator(const Problem &p, Less less, Use use) {
-    const ComparatorOrder<K, Less> order = {less};
+  const ComparatorOrder<K, Less> order = {less};
   const sortlab_variant *chosen = &choices::choose<choices::COMPARATOR_LINES<Marks>>(p).variant;
   if (chosen == &RANK_SORT)
     return use(0, [&](const Buffers &b, Stream stream) { by_ranks::enqueue_in(order, p, b, stream); });
@@ -231,7 +230,7 @@ struct Call {
     Problem p = problem_of<K, V, By>(SORTLAB_MERGE, n + right_n);
     p.left_n = n;
     const auto merge_in = [&](auto order) {
-            const bool is_fused = &choices::choose<choices::MERGE_LINES<Marks>>(p).variant == &FUSED_MERGE;
+      const bool is_fused = &choices::choose<choices::MERGE_LINES<Marks>>(p).variant == &FUSED_MERGE;
       const SplitSearch search = is_fused ? SplitSearch::FUSED : SplitSearch::OWN_KERNEL;
 
       const MergesFor<decltype(order), V> merges = {order};

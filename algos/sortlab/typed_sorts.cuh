@@ -90,7 +90,7 @@ struct Sorts {
       if (name == "splitter_sort")
         return SORT<by_splitters::supports, by_splitters::scratch_bytes, by_splitters::enqueue<P>>;
     }
-        return LEFT_OUT;
+    return LEFT_OUT;
   }
 };
 

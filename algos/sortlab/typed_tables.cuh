@@ -27,15 +27,13 @@ constexpr auto &FUSED_MERGE = MARK<any_problem, 1>, &SPLITTER_MERGE = MARK<any_p
 
 struct Marks {
   static constexpr const sortlab_variant &named(std::string_view name) {
-    return name == "merge_path_fused" ? FUSED_MERGE
-           : name == "splitter_merge" ? SPLITTER_MERGE
-           : name == "rank_sort"      ? RANK_SORT
+    return name == "merge_path_fused"  ? FUSED_MERGE
+           : name == "splitter_merge"  ? SPLITTER_MERGE
+           : name == "rank_sort"       ? RANK_SORT
            : name == "warp_merge_skip" ? LEFT_OUT
-                                      : ANOTHER;
+                                       : ANOTHER;
   }
 };
-
-
 
 } // namespace
 } // namespace typed

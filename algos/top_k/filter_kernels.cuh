@@ -105,13 +105,45 @@ struct Candidates {
         visit(own_keys[i], own_positions[i], i * WARP < count - own);
     }
   }
+
+  // By a warp, for a whole stretch: numbers the keys that admits(key, position), and calls visit(number,
+  // index) for each. A lane reads neighbouring chunks, so that the lanes confer only once for many keys.
+  template <class Admits, class Visit>
+  DEVICE void for_each_admitted(Admits admits, u32 &so_far, Visit visit) const {
+    constexpr int PER_CHUNK = KeyChunk<Key>::COUNT, CHUNKS = sizeof(Key) == 1 ? 2 : 4,
+                  ITEMS = CHUNKS * PER_CHUNK;
+    NO_UNROLL
+    for (int tile = -int(uintptr_t(keys) % sizeof(Chunk) / sizeof(Key)); tile < count; tile += ITEMS * WARP) {
+      prefetch_from(tile + PREFETCHED_BYTES / int(sizeof(Key)), ITEMS * WARP);
+      const int first = tile + lane_index() * ITEMS;
+      u32 admitted = 0;
+      if (first >= 0 && first + ITEMS <= count) {
+        KeyChunk<Key> chunks[CHUNKS];
+        UNROLL
+        for (int c = 0; c < CHUNKS; ++c)
+          chunks[c].load(keys + first + c * PER_CHUNK);
+        UNROLL
+        for (int i = 0; i < ITEMS; ++i)
+          if (admits(chunks[i / PER_CHUNK].keys[i % PER_CHUNK], first_position + first + i))
+            admitted |= 1U << i;
+      } else {
+        for (int i = maximum(-first, 0); i < minimum(ITEMS, count - first); ++i)
+          admitted |= u32(admits(keys[first + i], first_position + first + i)) << i;
+      }
+      const u32 through_lane = so_far + warp_inclusive_sum(u32(__popc(admitted)));
+      so_far = __shfl_sync(ALL_LANES, through_lane, WARP - 1);
+      NO_UNROLL
+      for (; admitted != 0; admitted &= admitted - 1)
+        visit(through_lane - __popc(admitted), first + __ffs(admitted) - 1);
+    }
+  }
 };
 
 template <class Order>
 struct Selection {
   using Key = typename Order::Key;
   using Rank = typename Order::Rank;
-  static constexpr int IN_FLIGHT = minimum(64 / int(sizeof(Key)), 16);
+  static constexpr int IN_FLIGHT = sizeof(Key) <= 4 ? 8 : 4;
 
   TopKJob<Order> job;
   int sample_size, sample_wanted, blocks_per_row, stretch_length, capacity;
@@ -171,7 +203,7 @@ struct Selection {
     for (int bin = thread_index(); bin < BINS; bin += THREADS)
       counts[bin] = 0;
     __syncthreads();
-    own.template for_each<IN_FLIGHT / 2>([&](Key key, u32, bool is_real) {
+    own.template for_each<IN_FLIGHT>([&](Key key, u32, bool is_real) {
       if (const Rank rank = job.order.rank(key); is_real && known.holds(rank))
         atomicAdd(&counts[known.bin_of(rank, round)], 1U);
     });
@@ -250,16 +282,14 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM) list_candidates(Select
   const auto bound = s.row().bound;
   Key *keys = s.listed_keys + s.stretch() * s.capacity;
   u32 *positions = s.listed_positions + s.stretch() * s.capacity, count = 0;
-  all.template for_each<s.IN_FLIGHT>([&](Key key, u32 position, bool is_real) {
-    const bool is_admitted = is_real && bound.admits(s.job.order.rank(key), position);
-    if (const u32 lanes = __ballot_sync(ALL_LANES, is_admitted); lanes != 0) {
-      if (const u32 slot = count + earlier_lanes_in(lanes); is_admitted && slot < u32(s.capacity)) {
-        keys[slot] = key;
-        positions[slot] = position;
-      }
-      count += __popc(lanes);
-    }
-  });
+  all.for_each_admitted([&](Key key, u32 position) { return bound.admits(s.job.order.rank(key), position); },
+                        count,
+                        [&](u32 slot, int i) {
+                          if (slot < u32(s.capacity)) {
+                            keys[slot] = all.keys[i];
+                            positions[slot] = all.first_position + i;
+                          }
+                        });
   if (lane_index() == 0)
     s.listed_counts[s.stretch()] = count;
   if (const u32 total = block_sums(lane_index() == 0 ? count : 0, warp_totals).total; threadIdx.x == 0)
@@ -286,7 +316,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM) narrow_down(Selection<
     return s.count_bins(own, known, round + 1);
 
   WinnerCounts counts = {};
-  own.template for_each<s.IN_FLIGHT / 2>([&](Key key, u32, bool is_real) {
+  own.template for_each<s.IN_FLIGHT>([&](Key key, u32, bool is_real) {
     const auto rank = s.job.order.rank(key);
     counts.add(is_real && rank < known.least, is_real && known.holds(rank));
   });
@@ -311,7 +341,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM) write_winners(Selectio
   before.both += block_sums(of_earlier_blocks, warp_totals).total;
 
   const i64 row_start = s.row_index() * s.job.n, first_slot = s.row_index() * s.job.slots;
-  own.template for_each<4>([&](Key key, u32 position, bool is_real) {
+  own.template for_each<s.IN_FLIGHT>([&](Key key, u32 position, bool is_real) {
     const auto rank = s.job.order.rank(key);
     const bool is_sure = is_real && rank < kth.least, is_tied = is_real && kth.holds(rank);
     const u32 sure = __ballot_sync(ALL_LANES, is_sure), tied = __ballot_sync(ALL_LANES, is_tied);

@@ -9,9 +9,9 @@
 // The sample only saves time. Steps 3 and 4 read a stretch itself if its list has overflowed, or if the row
 // has fewer than k candidates. No block waits for another.
 //
-// Cost: usually one read of the keys, and a sort of k. At worst, three more reads and one for each 11 bits of a
-// key. With 4-byte keys the lists take 1/8 of a long row, or 4 to 8 times its k / n if that is more. Each row
-// also has 8 KB of counters for each histogram, so short rows are wasteful.
+// Cost: usually one read of the keys, and a sort of k. At worst, three more reads and one for each 11 bits of
+// a key. With 4-byte keys the lists take 1/8 of a long row, or 4 to 8 times its k / n if that is more. Each
+// row also has 8 KB of counters for each histogram, so short rows are wasteful.
 #include "core/delegate.cuh"
 #include "device/route.cuh"
 #include "top_k/filter_kernels.cuh"
@@ -31,7 +31,7 @@ struct Route {
   template <class Add>
   DEVICE void operator()(Add add) const {
     bool has_lists = false, has_overflowed = false, has_missed = false;
-        for (i64 stretch = 0; stretch < s.stretches(); ++stretch) {
+    for (i64 stretch = 0; stretch < s.stretches(); ++stretch) {
       if (s.rows[stretch / WARPS / s.blocks_per_row].candidates < s.job.slots)
         has_missed = true;
       else
@@ -89,7 +89,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
     launch(list_candidates<Order>, stretches, stream, s);
     for (int round = 0; round < ROUNDS<typename Order::Key>; ++round)
       launch(narrow_down<Order>, stretches, stream, s, round);
-    
+
     launch(write_winners<Order>, stretches, stream, s);
     return record_route(b, Route<Order>{s}, stream);
   });
@@ -99,7 +99,7 @@ sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   return sorted.status == SORTLAB_OK ? took("sorted", notes) : sorted;
 }
 
-constexpr int64_t EDGES[] = {LEAST_SAMPLE, SHORTEST_STRETCH * WARPS, 0};
+constexpr int64_t EDGES[] = {LEAST_SAMPLE, SHORTEST_STRETCH *WARPS, 0};
 
 } // namespace
 

@@ -92,7 +92,8 @@ struct Plan {
     return result;
   }
 
-    sortlab_result enqueue(sortlab_buffers &buffers, uintptr_t scratch, uintptr_t stream, uint64_t &error) const {
+  sortlab_result enqueue(sortlab_buffers &buffers, uintptr_t scratch, uintptr_t stream,
+                         uint64_t &error) const {
     const uintptr_t padding = -scratch % SORTLAB_SCRATCH_ALIGNMENT;
     buffers.scratch = reinterpret_cast<void *>(scratch + padding);
     buffers.scratch_bytes = scratch_bytes - padding;
@@ -107,7 +108,8 @@ struct Plan {
   }
 
   // The quick form, for a variant that leaves its input alone, and rows without stored values.
-  void launch(uintptr_t keys_in, uintptr_t keys_out, uintptr_t indices, uintptr_t scratch, uintptr_t stream) const {
+  void launch(uintptr_t keys_in, uintptr_t keys_out, uintptr_t indices, uintptr_t scratch,
+              uintptr_t stream) const {
     sortlab_buffers buffers = {sizeof buffers, reinterpret_cast<void *>(keys_in)};
     buffers.keys_out = reinterpret_cast<void *>(keys_out);
     buffers.values_out = reinterpret_cast<void *>(indices);

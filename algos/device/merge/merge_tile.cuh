@@ -129,8 +129,8 @@ struct alignas(Chunk) MergeTile {
             found.descends |= cheapest.less(cheapest.rank(own[i]), cheapest.rank(own[i - 1]));
           // The order of the bits is that of floats only between two plain ones.
           if constexpr (Order::IS_FLOAT)
-            found.descends |= !order.is_plain_like(own[0], own[0]) | !order.is_plain_like(own[ITEMS - 1], own[0]);
-
+            found.descends |=
+                !order.is_plain_like(own[0], own[0]) | !order.is_plain_like(own[ITEMS - 1], own[0]);
         }
       });
     __syncthreads();

@@ -1,4 +1,5 @@
-// The merges of <sortlab/sort.cuh>, called as a user would, so that they can be verified and timed beside `auto`.
+// The merges of <sortlab/sort.cuh>, called as a user would, so that they can be verified and timed beside
+// `auto`.
 #include "peers/peer.cuh"
 
 #include <sortlab/sort.cuh>
@@ -28,8 +29,8 @@ cudaError_t call(const Problem &p, const Buffers &b, void *scratch, size_t &byte
 
 bool supports(const Problem *p) {
   const bool has_one_type = !p->left_key && !p->right_key && !p->left_value && !p->right_value;
-  return Keys::has(p->key) && has_one_type && !p->descending &&
-         has_plain_order(*p) && p->discard == SORTLAB_DISCARD_NOTHING &&
+  return Keys::has(p->key) && has_one_type && !p->descending && has_plain_order(*p) &&
+         p->discard == SORTLAB_DISCARD_NOTHING &&
          (p->value == SORTLAB_VALUE_NONE || p->value == SORTLAB_VALUE_U32);
 }
 

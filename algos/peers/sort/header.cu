@@ -1,4 +1,5 @@
-// The sorts of <sortlab/sort.cuh>, called as a user would, so that they can be verified and timed beside `auto`.
+// The sorts of <sortlab/sort.cuh>, called as a user would, so that they can be verified and timed beside
+// `auto`.
 #include "peers/peer.cuh"
 
 #include <sortlab/sort.cuh>

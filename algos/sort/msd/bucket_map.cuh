@@ -17,7 +17,7 @@ template <class Rank>
 struct BucketMap {
   Extent<Rank> extent;
   Distance<Rank> distance;
-    u32 buckets;  // besides those that the frequent key adds
+  u32 buckets; // besides those that the frequent key adds
 
   bool is_flat; // the ranks spread evenly over all that there are, so no table is needed
   FrequentKey<Rank> frequent;
@@ -46,7 +46,7 @@ struct BucketMap {
       visit([&](Rank rank, u32 = 0) { return bucket(rank, starts); });
   }
 
-    DEVICE u32 all_buckets() const { return buckets + frequent.added_above; }
+  DEVICE u32 all_buckets() const { return buckets + frequent.added_above; }
 
   // Gives the frequent key its share of the buckets. It also splits the bucket in which it lies.
   DEVICE void make_room(float share, u32 n, int position_shift) {
@@ -72,9 +72,9 @@ struct BucketMap {
   // By a whole block: fills `starts` from the cells' counts, which leave the frequent key out. Returns false
   // if the distribution is too skewed. The density may change within a cell, so a cell's weight is an upper
   // estimate: its fuller neighbour's count, or its own extrapolated from its emptier neighbour's. The more
-  // the weights exceed the counts, the rougher the distribution is.
+  // the weights exceed the counts, the rougher the distribution is. `slack` is the share by which they may.
   template <int WARPS>
-  DEVICE bool learn(const u32 *counts, u32 samples, u32 spare_buckets, u32 *starts,
+  DEVICE bool learn(const u32 *counts, u32 samples, u32 spare_buckets, float slack, u32 *starts,
                     u32 (&warp_totals)[WARPS]) {
     constexpr int EACH = CELLS / (WARPS * WARP);
     const int first = thread_index() * EACH;
@@ -92,7 +92,8 @@ struct BucketMap {
 
     // A scan of the weights, scaled to the number of buckets, gives each cell its start.
     const Sums<u32> sums = block_sums(sum, warp_totals);
-        const u32 excess_weight = sums.total - minimum(samples + 4 * CELLS, sums.total); // a sparse sample has some
+    const u32 excess_weight =
+        sums.total - minimum(samples + 4 * CELLS, sums.total); // a sparse sample has some
     buckets += excess_weight > samples / 6 ? spare_buckets : 0;
     const u64 unit = ((u64(buckets) << BUCKET_FRACTION_BITS << 32) - 1) / sums.total;
     u32 before = sums.before;
@@ -108,7 +109,7 @@ struct BucketMap {
     const bool uneven = __syncthreads_or(u64(excess) * excess > MOST_VARIANCES * mean);
     frequent.first_bucket = bucket(frequent.rank, starts) + 1;
     is_flat = !uneven && !frequent.exists && extent.least == 0 && Rank(~extent.most) == 0;
-    return excess_weight <= samples / 2;
+    return float(excess_weight) <= slack * float(samples);
   }
 };
 

@@ -9,6 +9,10 @@ namespace {
 
 constexpr int SAMPLES_IN_FLIGHT = 8, SAMPLES_A_BLOCK = SAMPLES_IN_FLIGHT * WIDE;
 
+// A bucket may exceed the mean size by what its block has room for, but a map that needs more than this fails
+// anyway.
+constexpr float MOST_SLACK = 0.5F;
+
 struct FallbackChoices {
   bool may_set_aside;  // heavy keys
   float fewest_passes; // below this, it is faster than the MSD passes
@@ -147,7 +151,9 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
   const u32 frequent_samples = state.cell_counts[CELLS];
   if (map.frequent.exists)
     map.make_room(float(frequent_samples) / float(job.samples), job.n, job.packing.position_shift);
-  const bool gives_up = !map.learn(state.cell_counts, job.samples - frequent_samples, job.buckets - job.usual_buckets, starts, warp_totals) ||
+  const float slack = minimum(float(job.capacity) * float(job.usual_buckets) / float(job.n) - 1, MOST_SLACK);
+  const bool gives_up = !map.learn(state.cell_counts, job.samples - frequent_samples,
+                                   job.buckets - job.usual_buckets, slack, starts, warp_totals) ||
                         state.prefers_fallback;
   const u32 unsorted_bucket =
       map.frequent.exists && !Packing::HAS_POSITIONS ? map.frequent.first_bucket : NO_BUCKET;

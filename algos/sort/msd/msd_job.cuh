@@ -80,7 +80,7 @@ struct Job {
   u32 *scattered_tags;
   Interleaved pairs;
   State<typename Packing::Rank> *state;
-    u32 n;
+  u32 n;
   u32 buckets, usual_buckets; // the map may leave those beyond the usual ones empty
   u32 capacity, samples;
 

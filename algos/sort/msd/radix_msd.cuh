@@ -14,20 +14,17 @@ namespace sortlab::msd {
 constexpr size_t FEW_COUNTER_BYTES = 128 << 10;
 
 struct Buckets {
-  
 
   u32 count, capacity;
   bool are_large = false;
 
-    int low_bits() const { return log2_ceil(count) / 2; }
+  int low_bits() const { return log2_ceil(count) / 2; }
 
-    // A rough distribution gets twice as many, as long as their counters leave the scatters enough L1.
+  // A rough distribution gets twice as many, as long as their counters leave the scatters enough L1.
   u32 most() const {
     const size_t room = minimum(shared_memory_limit() * 2 / 3, FEW_COUNTER_BYTES);
     return maximum(count, minimum(2 * count, u32(room / sizeof(u32))));
   }
-
-
 };
 
 // For any problem, the three enqueue_msd functions are compiled once, in radix_msd.cu.
@@ -185,7 +182,7 @@ void enqueue_passes(const Problem &p, const Buffers &b, Packing packing, bool tr
 
   // A kernel that starts early inherits the count's split between shared memory and L1. After many
   // counters, that leaves the scatters too little L1.
-  
+
   const bool leaves_l1 = counter_bytes(buckets) <= FEW_COUNTER_BYTES;
   const i64 blocks = minimum(WIDE / THREADS * multiprocessors(), ceil_div(p.n, Tile::TILE));
   launch(scatter<Packing, THREADS, true>, {blocks, THREADS, sizeof(Tile), leaves_l1}, stream, job);

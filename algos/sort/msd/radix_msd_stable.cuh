@@ -136,7 +136,7 @@ sortlab_result enqueue(const AnyProblem &p, const Buffers &b, Stream stream) {
                          spare.histograms,
                          static_cast<State<u32> *>(b.scratch),
                          u32(p.n),
-                                                  buckets.most(),
+                         buckets.most(),
 
                          buckets.low_bits()};
   const i64 tiles = radix_tiles_per_row(p), sms = multiprocessors();

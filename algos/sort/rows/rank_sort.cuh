@@ -65,6 +65,5 @@ sortlab_result enqueue(const AnyProblem &p, const Buffers &b, Stream stream) {
   return with_widened_order(p, [&](auto order) { return enqueue_in(order, p, b, stream); });
 }
 
-
 } // namespace
 } // namespace sortlab::by_ranks

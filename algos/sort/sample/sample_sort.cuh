@@ -1,15 +1,14 @@
 // The kernels and launches of sample_sort. sample_sort.cu gives the idea and the cost.
 #pragma once
 
-#include "core/row_job.cuh"
 #include "sort/sample/gathered_items.cuh"
+#include "sort/sample/rank_sample.cuh"
 
 namespace sortlab::two_launches {
 namespace {
 
-constexpr int SAMPLE_THREADS = 512, MOST_SAMPLE_BLOCKS = 128;
 constexpr int LIST_THREADS = 1024, LIST_ITEMS = 8, MOST_TILES = 160, USUAL_TILES = 128;
-constexpr int MOST_BUCKET_BITS = 8, MOST_BUCKETS = 1 << MOST_BUCKET_BITS, OVERSAMPLING_BITS = 4;
+
 constexpr int64_t MOST_ITEMS = i64(MOST_TILES) * LIST_THREADS * LIST_ITEMS;
 constexpr int SHORT_WORDS_ABOVE = 1 << 17; // below this, testing for -0 and NaNs costs more than it saves
 constexpr int64_t EDGES[] = {LIST_THREADS, 0};
@@ -20,7 +19,7 @@ constexpr sortlab_config CONFIGS[] = {{"overflow", LIST_THREADS, 0}, {}};
 
 struct Lists {
   int tile, tiles, bucket_bits;
-    void *splitters; // the nodes of a SplitterTree
+  void *nodes;    // of the tree of splitters, if a launch of its own ranks the sample
   u32 *positions; // [tile][slot]
   u16 *starts;    // [bucket][tile]: where a bucket starts in a tile's list; one more row holds the ends
   size_t bytes;
@@ -30,83 +29,59 @@ struct Lists {
         tiles(int(ceil_div(p.n, tile))),
         bucket_bits(maximum(minimum(log2_ceil(p.n) / 2 - 2, MOST_BUCKET_BITS), 1)) {
     ScratchCutter cutter = {scratch};
-        splitters = cutter.take<u128>(1 << bucket_bits);
+    nodes = cutter.take<u128>(1 << bucket_bits);
     positions = cutter.take<u32>(p.n);
     starts = cutter.take<u16>(((1 << bucket_bits) + 1) * tiles);
     bytes = cutter.used;
   }
 };
 
-// Every block holds the whole sample, and finds the places of a few of its keys by counting. Every 16th
-// place is a splitter. Unlike a sort by one block, that takes the same short time on any keys.
+// Sorting a skewed sample of wide keys within a block takes far longer than another launch does.
 template <class Packing>
-__global__ void __launch_bounds__(SAMPLE_THREADS)
-    rank_sample(RowJob<typename Packing::Order> job, Packing packing, Lists lists, u32 seed) {
-  using Own = Striped<SAMPLE_THREADS, (MOST_BUCKETS << OVERSAMPLING_BITS) / SAMPLE_THREADS>;
-  using Rank = typename Packing::Rank;
-  SHARED(Rank[WARP], ranked);
-  SHARED(u32[WARP], places);
-  let_next_kernel_start();
-  const int sample_bits = lists.bucket_bits + OVERSAMPLING_BITS, samples = 1 << sample_bits;
-  const int each = samples / int(gridDim.x), first = int(blockIdx.x) * each;
-  const auto position_of = [&](int number) { return sample_place(number, sample_bits, job.n, seed); };
-  const u32 position = position_of(first + thread_index() % each);
-  const auto key = job.load(position);
-  typename Packing::Key keys[(MOST_BUCKETS << OVERSAMPLING_BITS) / SAMPLE_THREADS] = {};
-  Own::for_real(samples, [&](int i, int number) { keys[i] = job.load(position_of(number)); });
-  if (thread_index() < each) {
-    ranked[threadIdx.x] = job.order.rank(key);
-    places[threadIdx.x] = 0;
-  }
-  Rank ranks[std::extent_v<decltype(keys)>] = {};
-  Own::for_real(samples, [&](int i, int) { ranks[i] = job.order.rank(keys[i]); });
-  __syncthreads();
-
-  u32 of_lane = 0;
-  for (int nth = 0; nth < each; ++nth) {
-    const Rank rank = ranked[nth];
-    u32 before = 0;
-    Own::for_real(samples, [&](int i, int number) {
-      before += number < first + nth ? ranks[i] <= rank : ranks[i] < rank;
-    });
-    before = warp_sum(before);
-    of_lane = lane_index() == nth ? before : of_lane;
-  }
-  if (lane_index() < each)
-    atomicAdd(&places[lane_index()], of_lane);
-  __syncthreads();
-  const SplitterTree<typename Packing::Word> tree = {static_cast<typename Packing::Word *>(lists.splitters),
-                                                     lists.bucket_bits};
-  if (const u32 place = places[thread_index() % each];
-      thread_index() < each && place > 0 && place % (1 << OVERSAMPLING_BITS) == 0)
-    tree.splitter(place >> OVERSAMPLING_BITS) = packing.pack(key, position);
-}
+constexpr bool RANKS_SAMPLE_FIRST = sizeof(typename Packing::Key) == 8;
 
 template <class Packing>
 struct Lister {
-  typename Packing::Word nodes[MOST_BUCKETS];
-  u32 list[LIST_THREADS * LIST_ITEMS], counts[MOST_BUCKETS], warp_totals[LIST_THREADS / WARP];
+  using Word = typename Packing::Word;
+
+  union {
+    std::conditional_t<RANKS_SAMPLE_FIRST<Packing>, u32,
+                       BinSorter<Word, LIST_THREADS, MOST_SAMPLES / LIST_THREADS>>
+        sorter;
+    u32 list[LIST_THREADS * LIST_ITEMS];
+  };
+  Word nodes[MOST_BUCKETS];
+  u32 counts[MOST_BUCKETS], warp_totals[LIST_THREADS / WARP];
 };
 
 template <class Packing>
 __global__ void __launch_bounds__(LIST_THREADS)
-    list_by_bucket(RowJob<typename Packing::Order> job, Packing packing, Lists lists) {
-  SHARED(Lister<Packing>, shared);
+    list_by_bucket(RowJob<typename Packing::Order> job, Packing packing, Lists lists, u32 seed) {
+  auto &shared = dynamic_shared<Lister<Packing>>();
   const int first = int(blockIdx.x) * lists.tile, count = minimum(job.n - first, lists.tile);
   const int buckets = 1 << lists.bucket_bits;
   const auto for_own = [&](auto visit) {
     Striped<LIST_THREADS, LIST_ITEMS>::for_real(count, [&](int i, int slot) { visit(i, first + slot); });
   };
+  let_next_kernel_start();
 
-  // The tile loads while the splitters are chosen.
+  // Start loading the tile. Meanwhile get the splitters.
   typename Packing::Key keys[LIST_ITEMS] = {};
-  for_own([&](int i, int position) { keys[i] = job.load(position); });
-  follow_previous_kernel();
+  const auto load = [&](u32 position) { return job.load(position); };
+  for_own([&](int i, int position) { keys[i] = load(position); });
   const SplitterTree<typename Packing::Word> tree = {shared.nodes, lists.bucket_bits};
   if (thread_index() < buckets)
     shared.counts[threadIdx.x] = 0;
-  if (thread_index() < buckets && threadIdx.x > 0)
-    shared.nodes[threadIdx.x] = static_cast<const typename Packing::Word *>(lists.splitters)[threadIdx.x];
+  if constexpr (RANKS_SAMPLE_FIRST<Packing>) {
+    wait_for_previous_kernel();
+    if (thread_index() > 0 && thread_index() < buckets)
+      shared.nodes[threadIdx.x] = static_cast<const typename Packing::Word *>(lists.nodes)[threadIdx.x];
+  } else {
+    const int sample_bits = lists.bucket_bits + OVERSAMPLING_BITS;
+    const GatheredItems<decltype(shared.sorter), typename Packing::Key> sample(
+        1 << sample_bits, [&](int i) { return sample_place(i, sample_bits, job.n, seed); }, load);
+    sample.sort(shared.sorter, packing, [&](int place, auto word) { keep_if_splitter(tree, place, word); });
+  }
   __syncthreads();
 
   // Find each key's bucket in the tree of splitters, and count the buckets.
@@ -212,7 +187,7 @@ __global__ void __launch_bounds__(BucketSorter<Packing>::THREADS, sizeof(typenam
   constexpr int THREADS = BucketSorter<Packing>::THREADS;
   SHARED(Bucket, bucket);
   SHARED(u32[2][THREADS / WARP], warp_totals);
-  wait_for_previous_kernel();
+  follow_previous_kernel();
 
   // Thread t finds this bucket's part of tile t's list. Scans give the bucket's size and its place in the
   // output.
@@ -255,7 +230,10 @@ inline bool supports(const Problem *p) {
   constexpr size_t STATIC_BYTES = 4 << 10;
   return p->rows <= 1 && p->n <= MOST_ITEMS && p->config <= 1 && p->key != SORTLAB_I128 &&
          is_row_problem(*p) && with_packing(*p, ties_can_differ(*p), [](auto packing) {
-                      return sizeof(BucketSorter<decltype(packing)>) + STATIC_BYTES <= shared_memory_limit();
+           using Packing = decltype(packing);
+           return maximum(sizeof(BucketSorter<Packing>) + STATIC_BYTES,
+                          sizeof(Lister<sortlab::Packing<typename Packing::Order, true>>)) <=
+                  shared_memory_limit();
          });
 }
 
@@ -267,13 +245,16 @@ sortlab_result enqueue(const AnyProblem &p, const Buffers &b, Stream stream) {
   return with_packing(p, ties_can_differ(p), [&](auto packing) {
     using Sorter = BucketSorter<decltype(packing)>;
     using Splitting = Packing<typename decltype(packing)::Order, true>;
-        launch(rank_sample<Splitting>, {minimum(2 << lists.bucket_bits, MOST_SAMPLE_BLOCKS), SAMPLE_THREADS}, stream,
-           {p, b, packing.order}, {p, packing.order}, lists, p.seed);
-    launch(list_by_bucket<Splitting>, {lists.tiles, LIST_THREADS, 0, true}, stream, {p, b, packing.order},
-           {p, packing.order}, lists);
+    constexpr bool RANKS_FIRST = RANKS_SAMPLE_FIRST<Splitting>;
+    if constexpr (RANKS_FIRST)
+      launch(rank_sample<Splitting>, grid_for_ranking(lists.bucket_bits), stream, {p, b, packing.order},
+             {p, packing.order}, {static_cast<typename Splitting::Word *>(lists.nodes), lists.bucket_bits},
+             p.seed);
+    launch(list_by_bucket<Splitting>, {lists.tiles, LIST_THREADS, sizeof(Lister<Splitting>), RANKS_FIRST},
+           stream, {p, b, packing.order}, {p, packing.order}, lists, p.seed);
     launch(sort_bucket<decltype(packing)>, {1 << lists.bucket_bits, Sorter::THREADS, sizeof(Sorter), true},
            stream, {p, b, packing.order}, packing, lists, p.config ? TINY_CAPACITY : Sorter::CAPACITY);
-    return took("two_launches");
+    return took(RANKS_FIRST ? "three_launches" : "two_launches");
   });
 }
 
