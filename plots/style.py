@@ -56,6 +56,7 @@ STYLES = {
     "partition_two_pass": Style(OLIVE, "v"),
     "partition_resident": Style(ORANGE, "*"),
     "segmented_classes": Style(BLUE, "s"),
+    "segments_as_words": Style(ORANGE, "D"),
     "segment_per_block": Style(GREEN, "^"),
     "group_maxima": Style(BLUE, "s"),
     "radix_select": Style(ORANGE, "D"),

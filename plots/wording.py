@@ -36,6 +36,8 @@ VARIANT_NAMES = {
     "merge_sort_skip": "merge sort, padding skipped",
     "merge_sort_exact": "merge sort, no padding",
     "segment_per_block": "one block a segment",
+    "segments_as_words": "segments as one array",
+    "header": "the C++ header",
     "segmented_classes": "segments by class",
     "full_sort": "full sort",
     "group_maxima": "group maxima",

@@ -89,7 +89,7 @@ def test_auto_takes_no_scratch_for_short_rows(fast):
             ["msd", "lsd+heavy_keys", "splitters"],
         ),
         (
-            "auto --key u32 --segments fixed:16,fixed:2000,fixed:10000,fixed:30000 --total 60000",
+            "segmented_classes --key u32 --segments fixed:16,fixed:2000,fixed:10000,fixed:30000 --total 60000",
             ["survey", "survey+networks", "survey+blocks", "survey+splitters"],
         ),
         (
@@ -97,7 +97,7 @@ def test_auto_takes_no_scratch_for_short_rows(fast):
             ["ordered", "ordered", "ordered", "msd"],
         ),
         ("auto --key u32 --value u32 --n 2^24 --dist reversed_ties", ["ordered"]),
-        ("auto --key u8 --segments fixed:30000 --total 60000", ["survey+radix"]),
+        ("segmented_classes --key u8 --segments fixed:30000 --total 60000", ["survey+radix"]),
         ("auto --key u32 --n 9000", [""]),
     ],
 )

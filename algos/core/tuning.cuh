@@ -41,10 +41,10 @@ inline int shapes_of(const Problem &p) {
   const i64 blocks = p.rows * ceil_div(p.n, WARP); // of rank_sort, each of which reads a whole row
   const bool few = blocks <= RESIDENT_BLOCKS && (p.rows == 1 || blocks * p.n <= MOST_KEYS_READ);
   const int rows = p.rows <= 1 ? ONE_ROW : sortlab_items(&p) < FILLS_THE_GPU ? ROWS : ROWS | FULL_ROWS;
-  // The winners of many rows take longer to sort apart than within the blocks that select them.
+  // A few rows leave the GPU idle if each has one block, which is otherwise the quickest way to a small k.
   constexpr i64 LONG_ROW = 1 << 15, LONG_SEGMENT = 256;
-  const bool selects_cheaply = p.rows <= 2 || (p.unordered && (p.rows <= 32 || p.n >= 4 * LONG_ROW));
-  const i64 small_k = selects_cheaply ? 511 : 2048;
+  const bool has_few_rows = p.rows <= (p.unordered ? 32 : 2);
+  const i64 small_k = has_few_rows ? 511 : 2048;
 
   const bool has_large_k = p.op == SORTLAB_TOP_K && p.k > small_k && p.n >= LONG_ROW && p.k <= p.n / 4;
   return sortlab_is_segmented(&p) ? SEGMENTS | (p.segments <= p.n / LONG_SEGMENT ? FEW_SEGMENTS : 0)

@@ -41,10 +41,10 @@ struct BinSorter : Striped<THREADS_, ITEMS_,
   static constexpr int THREADS = THREADS_, ITEMS = ITEMS_, CAPACITY = THREADS * ITEMS;
   // An odd number of chunks, which a warp reads without bank conflicts.
   static constexpr int BINS_EACH = sizeof(Word) == 4 ? 20 : 12;
-  // A word always looks at REACH neighbours on each side. With a bin of CROWD words or more, the merge
-  // sort may be cheaper. It is if the mean word's bin holds more than FULL_UP_TO, or any bin TOO_FULL.
-  static constexpr int REACH = 3, CROWD = 32;
-  static constexpr u32 FULL_UP_TO = 40, TOO_FULL = 256;
+  // A word always looks at REACH neighbours on each side. The merge sort is cheaper if the bins of some
+  // warp need more looks than CROWD for each of their words, and SPARE_LOOKS for the warp's share of all
+  // words.
+  static constexpr int REACH = 3, CROWD = 32, SPARE_LOOKS = 48;
   static constexpr int LONG_RUN = ITEMS | 1, SHORT_RUN = minimum(LONG_RUN, 9);
 
   // The words in bin order. Sentinels stand at both ends, so that reading a neighbour needs no bounds check,
@@ -73,7 +73,7 @@ struct BinSorter : Striped<THREADS_, ITEMS_,
         bins.chunks[threadIdx.x][chunk] = {};
   }
 
-  // Counts the words of each bin, and turns the counts into cursors. Returns whether a bin is crowded.
+  // Counts the words of each bin, and turns the counts into cursors. Returns whether the bins are crowded.
   template <class BinOf>
   DEVICE bool count_bins(const Word (&words)[ITEMS], int count, int bin_count, BinOf bin_of) {
     for_own(count, [&](int i, int) { advance(bin_of(words[i]), is_real(i, count)); });
@@ -82,16 +82,17 @@ struct BinSorter : Striped<THREADS_, ITEMS_,
     // Each thread scans its own bins, and then adds the counts of the threads before it.
     const bool has_bins = thread_index() * BINS_EACH < bin_count;
     Chunk own[BINS_EACH / 4];
-    u32 sum = 0, any_bits = 0;
+    u32 sum = 0, looks = 0;
     UNROLL
     for (int bin = 0; bin < BINS_EACH; ++bin) {
       if (bin % 4 == 0)
         own[bin / 4] = has_bins ? bins.chunks[threadIdx.x][bin / 4] : Chunk{};
       u32 &cell = own[bin / 4].words[bin % 4];
-      any_bits |= cell;
+      looks += cell * cell;
       sum += cell;
       cell = sum - cell;
     }
+    const bool is_crowded = int(warp_sum(looks - CROWD * sum)) > SPARE_LOOKS * count / (THREADS / WARP);
     const u32 before = block_sums(sum, warp_totals).before;
     UNROLL
     for (int bin = 0; bin < BINS_EACH; ++bin) {
@@ -99,18 +100,7 @@ struct BinSorter : Striped<THREADS_, ITEMS_,
       if (has_bins && bin % 4 == 3)
         bins.chunks[threadIdx.x][bin / 4] = own[bin / 4];
     }
-    return __syncthreads_or(any_bits >= CROWD);
-  }
-
-  // After count_bins. It contains a barrier.
-  DEVICE bool merging_is_cheaper(int count, int bin_count) {
-    u32 squares = 0;
-    NO_UNROLL
-    for (int bin = thread_index(); bin < bin_count; bin += THREADS) {
-      const u32 size = (bin + 1 < bin_count ? bins.ends[bin + 1] : u32(count)) - bins.ends[bin];
-      squares += size < TOO_FULL ? size * size : FULL_UP_TO * CAPACITY + 1;
-    }
-    return block_sums(squares, warp_totals).total > FULL_UP_TO * count;
+    return __syncthreads_or(is_crowded);
   }
 
   // Groups the words by bin, and ranks each within its bin. If `bins_are_exact`, the words of a bin are all
@@ -226,8 +216,7 @@ struct BinSorter : Striped<THREADS_, ITEMS_,
     const int distinct_bits = 8 * int(sizeof(Word)) - distance.spare_bits;
     const bool bins_are_exact = distinct_bits < 32 && scale >> distinct_bits != 0;
     const auto bin_of = [&](Word word) { return 1 + times_fraction(distance(word), scale); };
-    if (count_bins(words, count, bin_count, bin_of) && !bins_are_exact &&
-        merging_is_cheaper(count, bin_count))
+    if (count_bins(words, count, bin_count, bin_of) && !bins_are_exact)
       sort_by_merging(words, count, prefetch, emit);
     else
       finish(words, count, bin_of, bins_are_exact, prefetch, emit);

@@ -1,5 +1,8 @@
 // What `auto` takes; core/tuning.cuh explains the columns. `make tune` rewrites the lines of one architecture.
 // operation, variant, config, keys, values, shapes, n from and to, digits from and to, architecture
+// Real keys repeat and clump, as the tuner's do not. On them, these radix sorts take over earlier.
+CHOICE(sort, radix_in_cache, "", I32 | F32, WORDS, ONE_ROW, 200001, 2400000, 0, ANY, ANY)
+CHOICE(sort, radix_one_pass, "", F32, NONE, ONE_ROW, 2400001, 4000000, 0, ANY, ANY)
 CHOICE(sort, bitonic_packed, "", I8, NONE, FULL_ROWS, 3, 7, 0, ANY, 90)
 CHOICE(sort, bitonic_packed, "", I32, NONE, FULL_ROWS, 3, 15, 0, ANY, 90)
 CHOICE(sort, bitonic_packed, "", F32, NONE, FULL_ROWS, 3, 31, 0, ANY, 90)
@@ -39,7 +42,7 @@ CHOICE(sort, radix_in_cache, "", I32, WORDS, ONE_ROW, 400001, 2400000, 0, ANY, 9
 CHOICE(sort, radix_in_cache, "", F32, WORDS, ONE_ROW, 800001, 2400000, 0, ANY, 90)
 CHOICE(sort, radix_one_pass, "", I8, WORDS, ONE_ROW, 1200001, 50000000, 0, ANY, 90)
 CHOICE(sort, radix_msd, "", I32 | F32, WORDS, ONE_ROW, 2400001, 50000000, 0, ANY, 90)
-CHOICE(sort, segments_as_words, "", ANY, ANY, FEW_SEGMENTS, 16384, 400000, 0, ANY, ANY)
+CHOICE(sort, segments_as_words, "", ANY, ANY, FEW_SEGMENTS, 4097, 400000, 0, ANY, ANY)
 CHOICE(sort, segmented_classes, "", ANY, ANY, SEGMENTS, 0, ANY, 0, ANY, ANY)
 CHOICE(sort, segment_per_block, "", ANY, ANY, SEGMENTS, 0, ANY, 0, ANY, ANY)
 // Short rows. One radix pass beats a long sorting network.

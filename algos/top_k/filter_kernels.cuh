@@ -107,34 +107,51 @@ struct Candidates {
   }
 
   // By a warp, for a whole stretch: numbers the keys that admits(key, position), and calls visit(number,
-  // index) for each. A lane reads neighbouring chunks, so that the lanes confer only once for many keys.
+  // index) for each. A tile has a row of chunks for each load, and one scan serves all its rows.
   template <class Admits, class Visit>
   DEVICE void for_each_admitted(Admits admits, u32 &so_far, Visit visit) const {
-    constexpr int PER_CHUNK = KeyChunk<Key>::COUNT, CHUNKS = sizeof(Key) == 1 ? 2 : 4,
-                  ITEMS = CHUNKS * PER_CHUNK;
+    constexpr int PER_CHUNK = KeyChunk<Key>::COUNT, ROWS = sizeof(Key) == 1 ? 2 : 4, ROW = PER_CHUNK * WARP;
+    constexpr int FIELD_BITS = 16;
+    constexpr u64 EACH_FIELD = 0x0001000100010001;
     NO_UNROLL
-    for (int tile = -int(uintptr_t(keys) % sizeof(Chunk) / sizeof(Key)); tile < count; tile += ITEMS * WARP) {
-      prefetch_from(tile + PREFETCHED_BYTES / int(sizeof(Key)), ITEMS * WARP);
-      const int first = tile + lane_index() * ITEMS;
+    for (int tile = -int(uintptr_t(keys) % sizeof(Chunk) / sizeof(Key)); tile < count; tile += ROWS * ROW) {
+      prefetch_from(tile + PREFETCHED_BYTES / int(sizeof(Key)), ROWS * ROW);
+      const auto first_in = [&](int row) { return tile + row * ROW + lane_index() * PER_CHUNK; };
+      const auto is_whole = [&](int row) { return first_in(row) >= 0 && first_in(row) + PER_CHUNK <= count; };
+      KeyChunk<Key> chunks[ROWS] = {};
+      UNROLL
+      for (int row = 0; row < ROWS; ++row)
+        if (is_whole(row))
+          chunks[row].load(keys + first_in(row));
       u32 admitted = 0;
-      if (first >= 0 && first + ITEMS <= count) {
-        KeyChunk<Key> chunks[CHUNKS];
-        UNROLL
-        for (int c = 0; c < CHUNKS; ++c)
-          chunks[c].load(keys + first + c * PER_CHUNK);
-        UNROLL
-        for (int i = 0; i < ITEMS; ++i)
-          if (admits(chunks[i / PER_CHUNK].keys[i % PER_CHUNK], first_position + first + i))
-            admitted |= 1U << i;
-      } else {
-        for (int i = maximum(-first, 0); i < minimum(ITEMS, count - first); ++i)
-          admitted |= u32(admits(keys[first + i], first_position + first + i)) << i;
+      u64 counts = 0; // a field for each row
+      UNROLL
+      for (int row = 0; row < ROWS; ++row) {
+        const int first = first_in(row);
+        u32 own = 0;
+        if (is_whole(row)) {
+          UNROLL
+          for (int i = 0; i < PER_CHUNK; ++i)
+            if (admits(chunks[row].keys[i], first_position + first + i))
+              own |= 1U << i;
+        } else {
+          NO_UNROLL
+          for (int i = maximum(-first, 0); i < minimum(PER_CHUNK, count - first); ++i)
+            own |= u32(admits(keys[first + i], first_position + first + i)) << i;
+        }
+        admitted |= own << row * PER_CHUNK;
+        counts |= u64(__popc(own)) << row * FIELD_BITS;
       }
-      const u32 through_lane = so_far + warp_inclusive_sum(u32(__popc(admitted)));
-      so_far = __shfl_sync(ALL_LANES, through_lane, WARP - 1);
+      const u64 through_lane = warp_inclusive_sum(counts),
+                through_row = __shfl_sync(ALL_LANES, through_lane, WARP - 1) * EACH_FIELD;
       NO_UNROLL
-      for (; admitted != 0; admitted &= admitted - 1)
-        visit(through_lane - __popc(admitted), first + __ffs(admitted) - 1);
+      for (u64 before = through_lane - counts + (through_row << FIELD_BITS); admitted != 0;
+           admitted &= admitted - 1) {
+        const int bit = __ffs(admitted) - 1, row = bit / PER_CHUNK;
+        visit(so_far + u16(before >> row * FIELD_BITS), first_in(row) + bit % PER_CHUNK);
+        before += u64(1) << row * FIELD_BITS;
+      }
+      so_far += u32(through_row >> 3 * FIELD_BITS);
     }
   }
 };

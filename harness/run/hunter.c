@@ -121,8 +121,17 @@ int hunt_run(hunt *state, const device *on, sweep *asked, bool seeks_slow, const
   e.seeks_slow = seeks_slow;
   e.deadline = state->deadline;
   explorer_adopt(&e, &seeds);
+  if (e.parent_count == 0 && e.in.rival) { // the baseline serves none of them, so start from its own
+    free(seeds.cases);
+    seeds = conformance_cases(e.in.rival, &of_any_size, true, on->api->is_gpu, &unused);
+    explorer_adopt(&e, &seeds);
+  }
+
+  const subject *narrower = e.in.rival ? e.in.rival : e.in.who;
   if (e.parent_count == 0)
-    fail("the request selects no runnable case: %s serves %s", e.in.who->label, e.in.who->variant->serves);
+
+    fail("the request selects no runnable case: %s serves %s", narrower->label, narrower->variant->serves);
+
   if (seeks_slow && !e.in.rival)
     keep_plainest_parent(&e);
   pursue(&e, state->seconds);

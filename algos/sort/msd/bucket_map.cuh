@@ -46,8 +46,6 @@ struct BucketMap {
       visit([&](Rank rank, u32 = 0) { return bucket(rank, starts); });
   }
 
-  DEVICE u32 all_buckets() const { return buckets + frequent.added_above; }
-
   // Gives the frequent key its share of the buckets. It also splits the bucket in which it lies.
   DEVICE void make_room(float share, u32 n, int position_shift) {
     const u32 its_own = minimum(u32(share * float(buckets)) + 1, buckets - 2);

@@ -35,9 +35,9 @@ __global__ void __launch_bounds__(WIDE) count_sample(Job<Packing> job, FallbackC
     const auto [passes, several_crowd] =
         dynamic_shared<HeavyKeyFinder<Rank>>().find(job.n, rank_at, job.state->heavy, choices.may_set_aside);
     if (threadIdx.x == 0) {
-      job.state->way =
-          (counters == 0 ? NOT_BY_MSD : 0) | (passes > choices.most_passes ? MANY_LSD_PASSES : 0);
-      job.state->prefers_fallback = several_crowd || passes < choices.fewest_passes;
+      const bool skips_msd = counters == 0 || several_crowd || passes < choices.fewest_passes;
+      job.state->way = (skips_msd ? NOT_BY_MSD : 0) | (passes > choices.most_passes ? MANY_LSD_PASSES : 0);
+      job.state->prefers_fallback = skips_msd;
     }
     return;
   }
@@ -142,7 +142,7 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
   for (u32 word = threadIdx.x; word < Counters::words_for(job.buckets); word += WIDE)
     Counters::words()[word] = 0;
   wait_for_previous_kernel();
-  if (job.state->was_ordered)
+  if (job.state->was_ordered || job.state->prefers_fallback)
     return;
 
   // Each block learns the map for itself, which is quicker than another launch.
@@ -153,8 +153,7 @@ __global__ void __launch_bounds__(WIDE) count_buckets(Job<Packing> job) {
     map.make_room(float(frequent_samples) / float(job.samples), job.n, job.packing.position_shift);
   const float slack = minimum(float(job.capacity) * float(job.usual_buckets) / float(job.n) - 1, MOST_SLACK);
   const bool gives_up = !map.learn(state.cell_counts, job.samples - frequent_samples,
-                                   job.buckets - job.usual_buckets, slack, starts, warp_totals) ||
-                        state.prefers_fallback;
+                                   job.buckets - job.usual_buckets, slack, starts, warp_totals);
   const u32 unsorted_bucket =
       map.frequent.exists && !Packing::HAS_POSITIONS ? map.frequent.first_bucket : NO_BUCKET;
   bool loses_bits = false;

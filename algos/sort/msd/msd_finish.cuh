@@ -15,12 +15,13 @@ constexpr int FINISHERS_PER_SM = sizeof(typename Sorter::Word) <= 8 ? WIDE / Sor
 // Sorts this block's share of the buckets, and loads each while it writes the one before. load(first, slot)
 // reads a word of a bucket. sort(words, bucket, prefetch) must call prefetch() as BinSorter does.
 template <class Sorter, class Rank, class Load, class Sort>
-DEVICE void for_own_buckets(const State<Rank> &state, u32 skipped, Load load, Sort sort) {
-  const u32 buckets = state.map.all_buckets();
+DEVICE void for_own_buckets(const State<Rank> &state, u32 n, u32 buckets, u32 skipped, Load load, Sort sort) {
 
   const auto piece_of = [&](u32 bucket) {
     const u32 *starts = state.bucket_starts() + bucket;
-    return bucket < buckets && bucket != skipped ? Piece{bucket, starts[0], starts[1] - starts[0]} : Piece{};
+    return bucket >= buckets   ? Piece{0, n}
+           : bucket == skipped ? Piece{}
+                               : Piece{bucket, starts[0], starts[1] - starts[0]};
   };
   typename Sorter::Word words[Sorter::ITEMS];
   Piece next = piece_of(blockIdx.x);
@@ -28,7 +29,7 @@ DEVICE void for_own_buckets(const State<Rank> &state, u32 skipped, Load load, So
     Sorter::for_own(int(next.count), [&](int i, int slot) { words[i] = load(next.first, slot); });
   };
   load_next();
-  for (u32 bucket = blockIdx.x; bucket < buckets; bucket += gridDim.x) {
+  for (u32 bucket = blockIdx.x; next.first < n; bucket += gridDim.x) { // the last buckets may be unused
     const Piece now = next;
     next = piece_of(bucket + gridDim.x);
     if (now.count == 0) {
@@ -78,7 +79,8 @@ __global__ void __launch_bounds__(Sorter::THREADS, FINISHERS_PER_SM<Sorter>)
       reinterpret_cast<u64 *>(job.values_out)[to] = job.packing.position_of(word);
   };
   for_own_buckets<Sorter>(
-      *job.state, skipped, [&](u32 first, int slot) { return job.from_scratch(first, slot); },
+      *job.state, job.n, job.buckets, skipped,
+      [&](u32 first, int slot) { return job.from_scratch(first, slot); },
       [&](auto &words, Piece bucket, auto prefetch) {
         Sorter &sorter = dynamic_shared<Sorter>();
         sorter.sort(words, int(bucket.count), sorter.prepare(words, int(bucket.count)), prefetch,

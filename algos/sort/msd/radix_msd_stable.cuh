@@ -98,7 +98,7 @@ __global__ void __launch_bounds__(PairFinisher::Sorter::THREADS, 2)
   // In the other buckets, each value waits in shared memory, and its slot takes its place in the word.
   const bool ranks_suffice = job.state->lost_bits == 0;
   for_own_buckets<Sorter>(
-      *job.state, skipped, [&](u32 first, int slot) { return (pairs + first)[slot]; },
+      *job.state, job.n, job.buckets, skipped, [&](u32 first, int slot) { return (pairs + first)[slot]; },
       [&](auto &words, Piece bucket, auto prefetch) {
         Sorter &sorter = dynamic_shared<PairFinisher>().sorter;
         u32 *values = dynamic_shared<PairFinisher>().values;
