@@ -56,7 +56,7 @@ __device__ __attribute__((noinline)) i64 words_shared(RowWords words, u32 row, u
 }
 
 template <int THREADS = SETTLING_THREADS>
-__global__ void __launch_bounds__(THREADS)
+__global__ void __launch_bounds__(THREADS, blocks_per_sm(THREADS, 3))
     settle_small_groups(RowWords words, const TieMark *marks, RowNumbers out, u32 n) {
   SHARED(u64[THREADS], next);
   follow_previous_kernel();
