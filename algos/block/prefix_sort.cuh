@@ -164,6 +164,16 @@ struct PrefixSorter {
     return !__syncthreads_or(!is_sorted);
   }
 
+  // Whether a run that is too long for counting needed a swap in this warp.
+  DEVICE static bool has_hopeless_run(u32 ties, int swaps) {
+    const u32 all_tied = __ballot_sync(ALL_LANES, __popc(ties) == ITEMS);
+    u32 starts = __ballot_sync(ALL_LANES, swaps > 0);
+    UNROLL
+    for (int lane = 0; lane < ceil_div(MOST_COUNTED, ITEMS); ++lane)
+      starts &= all_tied >> lane;
+    return starts != 0;
+  }
+
   // Odd-even transposition within each run of ties. Returns whether the tile is sorted.
   DEVICE bool repair(const Order &key_order, u32 ties, Counter &count) {
     if (!__syncthreads_or(ties != 0))
@@ -177,6 +187,8 @@ struct PrefixSorter {
         return true;
       if (!COUNTS_LONG_RUNS && __syncthreads_or(swaps > ITEMS / 2 + 2))
         break; // so many swaps mean long runs of ties, which a few rounds cannot sort
+      if (COUNTS_LONG_RUNS && round == 0 && __syncthreads_or(has_hopeless_run(ties, swaps)))
+        return false;
     }
     if constexpr (COUNTS_LONG_RUNS)
       return sort_long_runs(key_order, ties, count);

@@ -42,9 +42,9 @@ inline int shapes_of(const Problem &p) {
   const bool few = blocks <= RESIDENT_BLOCKS && (p.rows == 1 || blocks * p.n <= MOST_KEYS_READ);
   const int rows = p.rows <= 1 ? ONE_ROW : sortlab_items(&p) < FILLS_THE_GPU ? ROWS : ROWS | FULL_ROWS;
   // A few rows leave the GPU idle if each has one block, which is otherwise the quickest way to a small k.
-  constexpr i64 LONG_ROW = 1 << 15, LONG_SEGMENT = 256;
+  constexpr i64 LONG_ROW = 1 << 15, LONGEST_FOR_LATENCY = 1 << 24, LONG_SEGMENT = 256;
   const bool has_few_rows = p.rows <= (p.unordered ? 32 : 2);
-  const i64 small_k = has_few_rows ? 511 : 2048;
+  const i64 small_k = has_few_rows && p.n <= LONGEST_FOR_LATENCY ? 511 : 2048;
 
   const bool has_large_k = p.op == SORTLAB_TOP_K && p.k > small_k && p.n >= LONG_ROW && p.k <= p.n / 4;
   return sortlab_is_segmented(&p) ? SEGMENTS | (p.segments <= p.n / LONG_SEGMENT ? FEW_SEGMENTS : 0)

@@ -3,6 +3,8 @@
 
 #include "block/select.cuh"
 #include "primitives/splitters.cuh"
+#include "top_k/candidates.cuh"
+#include "top_k/rank_test.cuh"
 #include "top_k/top_k_job.cuh"
 
 #include <cmath>
@@ -13,7 +15,6 @@ namespace {
 constexpr int THREADS = 512, WARPS = THREADS / WARP, BLOCKS_PER_SM = 2, SHORTEST_STRETCH = 256;
 constexpr int BINS_EACH = 4, BINS = BINS_EACH * THREADS, DIGIT_BITS = log2_ceil(BINS);
 constexpr int SAMPLES_EACH = 4, LEAST_SAMPLE = 256, KEYS_FOR_A_SAMPLE = 128;
-constexpr int PREFETCHED_BYTES = 4096;
 
 // The histograms that the worst input needs: one for each digit, after the first, which may be wasted.
 template <class Key>
@@ -70,91 +71,6 @@ struct WinnerCounts {
 };
 
 DEVICE u32 earlier_lanes_in(u32 lanes) { return __popc(lanes & ((1U << lane_index()) - 1)); }
-
-// The candidates of a stretch. Without a list of positions, they are all its items.
-template <class Key>
-struct Candidates {
-  const Key *keys;
-  const u32 *positions;
-  int count, first_position;
-
-  DEVICE void prefetch_from(int first, int most) const {
-    if (lane_index() == 0 && first < count)
-      prefetch(keys + first, minimum(count - first, most) * sizeof(Key));
-  }
-
-  // By a warp: calls visit(key, position, whether there is such an item) for 32 neighbours at a time, with
-  // ITEMS loads in flight.
-  template <int ITEMS, class Visit>
-  DEVICE void for_each(Visit visit) const {
-    NO_UNROLL
-    for (int first = 0; first < count; first += ITEMS * WARP) {
-      prefetch_from(first + PREFETCHED_BYTES / int(sizeof(Key)), ITEMS * WARP);
-      const int own = first + lane_index();
-      Key own_keys[ITEMS] = {};
-      u32 own_positions[ITEMS];
-      UNROLL
-      for (int i = 0; i < ITEMS; ++i) {
-        if (i * WARP < count - own)
-          own_keys[i] = (keys + own)[i * WARP];
-        own_positions[i] = positions && i * WARP < count - own ? (positions + own)[i * WARP]
-                                                               : u32(first_position + own + i * WARP);
-      }
-      UNROLL
-      for (int i = 0; i < ITEMS && i * WARP < count - first; ++i)
-        visit(own_keys[i], own_positions[i], i * WARP < count - own);
-    }
-  }
-
-  // By a warp, for a whole stretch: numbers the keys that admits(key, position), and calls visit(number,
-  // index) for each. A tile has a row of chunks for each load, and one scan serves all its rows.
-  template <class Admits, class Visit>
-  DEVICE void for_each_admitted(Admits admits, u32 &so_far, Visit visit) const {
-    constexpr int PER_CHUNK = KeyChunk<Key>::COUNT, ROWS = sizeof(Key) == 1 ? 2 : 4, ROW = PER_CHUNK * WARP;
-    constexpr int FIELD_BITS = 16;
-    constexpr u64 EACH_FIELD = 0x0001000100010001;
-    NO_UNROLL
-    for (int tile = -int(uintptr_t(keys) % sizeof(Chunk) / sizeof(Key)); tile < count; tile += ROWS * ROW) {
-      prefetch_from(tile + PREFETCHED_BYTES / int(sizeof(Key)), ROWS * ROW);
-      const auto first_in = [&](int row) { return tile + row * ROW + lane_index() * PER_CHUNK; };
-      const auto is_whole = [&](int row) { return first_in(row) >= 0 && first_in(row) + PER_CHUNK <= count; };
-      KeyChunk<Key> chunks[ROWS] = {};
-      UNROLL
-      for (int row = 0; row < ROWS; ++row)
-        if (is_whole(row))
-          chunks[row].load(keys + first_in(row));
-      u32 admitted = 0;
-      u64 counts = 0; // a field for each row
-      UNROLL
-      for (int row = 0; row < ROWS; ++row) {
-        const int first = first_in(row);
-        u32 own = 0;
-        if (is_whole(row)) {
-          UNROLL
-          for (int i = 0; i < PER_CHUNK; ++i)
-            if (admits(chunks[row].keys[i], first_position + first + i))
-              own |= 1U << i;
-        } else {
-          NO_UNROLL
-          for (int i = maximum(-first, 0); i < minimum(PER_CHUNK, count - first); ++i)
-            own |= u32(admits(keys[first + i], first_position + first + i)) << i;
-        }
-        admitted |= own << row * PER_CHUNK;
-        counts |= u64(__popc(own)) << row * FIELD_BITS;
-      }
-      const u64 through_lane = warp_inclusive_sum(counts),
-                through_row = __shfl_sync(ALL_LANES, through_lane, WARP - 1) * EACH_FIELD;
-      NO_UNROLL
-      for (u64 before = through_lane - counts + (through_row << FIELD_BITS); admitted != 0;
-           admitted &= admitted - 1) {
-        const int bit = __ffs(admitted) - 1, row = bit / PER_CHUNK;
-        visit(so_far + u16(before >> row * FIELD_BITS), first_in(row) + bit % PER_CHUNK);
-        before += u64(1) << row * FIELD_BITS;
-      }
-      so_far += u32(through_row >> 3 * FIELD_BITS);
-    }
-  }
-};
 
 template <class Order>
 struct Selection {
@@ -299,14 +215,22 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM) list_candidates(Select
   const auto bound = s.row().bound;
   Key *keys = s.listed_keys + s.stretch() * s.capacity;
   u32 *positions = s.listed_positions + s.stretch() * s.capacity, count = 0;
-  all.for_each_admitted([&](Key key, u32 position) { return bound.admits(s.job.order.rank(key), position); },
-                        count,
-                        [&](u32 slot, int i) {
-                          if (slot < u32(s.capacity)) {
-                            keys[slot] = all.keys[i];
-                            positions[slot] = all.first_position + i;
-                          }
-                        });
+  const auto list = [&](u32 slot, int i) {
+    if (slot < u32(s.capacity)) {
+      keys[slot] = all.keys[i];
+      positions[slot] = all.first_position + i;
+    }
+  };
+  // Of the keys that tie with the bound, most stretches admit all or none.
+  const bool admits_ties = u32(all.first_position + all.count) <= bound.position;
+  if ((admits_ties || u32(all.first_position) > bound.position) && 0 < bound.rank &&
+      bound.rank < s.job.order.mask) {
+    const RankTest<Order> is_below(s.job.order, bound.rank + admits_ties);
+    all.for_each_admitted([&](Key key, u32) { return is_below(key); }, count, list);
+  } else {
+    all.for_each_admitted(
+        [&](Key key, u32 position) { return bound.admits(s.job.order.rank(key), position); }, count, list);
+  }
   if (lane_index() == 0)
     s.listed_counts[s.stretch()] = count;
   if (const u32 total = block_sums(lane_index() == 0 ? count : 0, warp_totals).total; threadIdx.x == 0)

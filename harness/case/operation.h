@@ -43,9 +43,10 @@ typedef struct operation {
   // have moved from one end of them to the other, toward the end if its key rose.
   struct item_range (*follow_edit)(const struct input *in, struct key_edit edit, sortlab_layout layout,
                                    struct answer *a);
-  // Null if its input is keys, which key_edit.h and other_input.h can change. Otherwise it makes a small
-  // change that the seed picks, and the same change to each of so many answers.
-  void (*vary)(struct input *in, uint64_t seed, struct answer *const *answers, int count);
+  // Null if key_edit.h can edit its input. Otherwise it makes a small change that the seed picks, and the
+  // same
+  // change to each of so many answers. It returns whether it found one to make.
+  bool (*vary)(struct input *in, uint64_t seed, struct answer *const *answers, int count);
   // Null if its input is keys. Otherwise it shows a small input to people.
   void (*show_input)(text *to, const struct input *in);
   // Null if only the reference's answer is right. Otherwise it judges the output of a variant that is

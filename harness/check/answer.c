@@ -79,12 +79,15 @@ answer answer_copy(const answer *a, const input *in) {
   copy.order.table = in->arrays[SORTLAB_TABLE].data;
   for (sortlab_role role = SORTLAB_FIRST_OUTPUT; role < SORTLAB_ROLE_COUNT; ++role) {
     array whole = a->arrays[role];
-    whole.count = role <= SORTLAB_VALUES_OUT ? sortlab_items(&in->problem) : whole.count;
+    whole.count =
+        role <= SORTLAB_VALUES_OUT && !a->sorted_keys.width ? sortlab_items(&in->problem) : whole.count;
     copy.arrays[role].data = whole.width == 0 ? NULL
                              : a->is_view[role]
                                  ? array_at(copy.arrays[viewed_role(role)], answer_start_of(a, role))
                                  : array_copy(whole).data;
   }
+  copy.sorted_keys = a->sorted_keys.width ? array_copy(a->sorted_keys) : a->sorted_keys;
+  copy.sorted_values = a->sorted_values.width ? array_copy(a->sorted_values) : a->sorted_values;
   return copy;
 }
 
@@ -161,27 +164,32 @@ static int64_t place_after(const answer *a, key_edit edit, const void *key) {
     else
       place = middle + 1;
   }
+#pragma omp parallel for reduction(- : place) if (edit.keys.count >= PARALLEL_FROM)
   for (int64_t i = 1; i < edit.keys.count; ++i)
     place -= ref_compare(&a->order, array_at(edit.keys, i), key) == 0;
   return place;
 }
 
-item_range move_edited_item(const input *in, key_edit edit, sortlab_layout layout, answer *a) {
-  (void)in, (void)layout;
-  const int64_t from = place_after(a, edit, edit.keys.data) - 1,
-                after = place_after(a, edit, edit_new_key(edit));
+item_range move_item_to_key(answer *a, key_edit edit, const void *key) {
+
+  const int64_t from = place_after(a, edit, edit.keys.data) - 1, after = place_after(a, edit, key);
   const int64_t to = after > from ? after - 1 : after;
   const item_range changed = {from < to ? from : to, (from < to ? to : from) + 1};
   for (sortlab_role role = SORTLAB_KEYS_OUT; role <= SORTLAB_VALUES_OUT && a->arrays[role].width > 0;
        ++role) {
     const array items = a->arrays[role];
     char held[items.width];
-    memcpy(held, role == SORTLAB_KEYS_OUT ? edit_new_key(edit) : array_at(items, from), sizeof held);
+    memcpy(held, role == SORTLAB_KEYS_OUT ? key : array_at(items, from), sizeof held);
     memmove(array_at(items, changed.begin + (to < from)), array_at(items, changed.begin + (from < to)),
             (size_t)(changed.end - changed.begin - 1) * sizeof held);
     memcpy(array_at(items, to), held, sizeof held);
   }
   return changed;
+}
+
+item_range move_edited_item(const input *in, key_edit edit, sortlab_layout layout, answer *a) {
+  (void)in, (void)layout;
+  return move_item_to_key(a, edit, edit_new_key(edit));
 }
 
 int keys_and_values_files(const array *outputs, sortlab_layout layout, output_file *files) {

@@ -56,6 +56,8 @@ int64_t first_wrong_run_of_ties(const input *in, const answer *a, uint32_t promi
 
 // An operation's follow_edit, if its output is in stable order.
 item_range move_edited_item(const input *in, key_edit edit, sortlab_layout layout, answer *a);
+// The same, if the item gets this key in place of the last.
+item_range move_item_to_key(answer *a, key_edit edit, const void *key);
 
 // What `apply` writes.
 typedef struct output_file {

@@ -170,8 +170,9 @@ static bool vary_draw(const workspace *w, drawn_input *d) {
   answer *answers[ANSWER_FORMS];
   for (int i = 0; i < d->expectation_count; ++i)
     answers[i] = &d->expectations[i].host;
-  OPERATIONS[w->problem.op]->vary(&d->in, (uint64_t)++d->edits + MOST_EDITS * (uint64_t)w->seen.count,
-                                  answers, d->expectation_count);
+  if (!OPERATIONS[w->problem.op]->vary(&d->in, (uint64_t)++d->edits + MOST_EDITS * (uint64_t)w->seen.count,
+                                       answers, d->expectation_count))
+    return false;
   for (sortlab_role role = 0; role < SORTLAB_FIRST_OUTPUT; ++role)
     upload_range(w->on, d->pristine[role], d->in.arrays[role], (item_range){0, d->in.arrays[role].count});
   for (expectation *e = d->expectations; e < d->expectations + d->expectation_count; ++e)

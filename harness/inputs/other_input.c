@@ -69,7 +69,7 @@ input input_other(const input *first, const test_case *c, map *seen) {
   // Among a few keys, dropping one has so few outcomes that another case would meet the same ones.
   const int first_attempt = draw > 1 && sortlab_items(&first->problem) <= FEW_KEYS ? SHIFTING_FROM : 0;
   for (int attempt = first_attempt; !is_new(&other, seen) && attempt < ATTEMPTS; ++attempt) {
-    if (OPERATIONS[other.problem.op]->vary) {
+    if (other.problem.column_count > 0) {
       OPERATIONS[other.problem.op]->vary(&other, random_word(&random), NULL, 0);
       continue;
     }

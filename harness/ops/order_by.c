@@ -38,7 +38,7 @@ static void solve(const input *in, sortlab_layout layout, answer *a) {
 
 // Swaps the first two neighbours from a random row on that do not tie. No row lies between them, so their
 // numbers only trade places in the answer.
-static void vary(input *in, uint64_t seed, answer *const *answers, int count) {
+static bool vary(input *in, uint64_t seed, answer *const *answers, int count) {
   ref_column columns[SORTLAB_MOST_COLUMNS];
   const ref_table table = table_of(in, columns);
   const ref_order order = ref_row_order(&table, sizeof(int64_t));
@@ -58,8 +58,9 @@ static void vary(input *in, uint64_t seed, answer *const *answers, int count) {
           key_store(rows, place, (key_pattern)(row + next - own));
       }
     }
-    return;
+    return true;
   }
+  return false;
 }
 
 static void show_cell(text *to, const ref_column *column, sortlab_key type, int64_t row) {

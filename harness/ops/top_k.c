@@ -44,6 +44,56 @@ static void solve(const input *in, sortlab_layout layout, answer *a) {
   a->arrays[SORTLAB_VALUES_OUT] = cut(in, a->sorted_values, a->slots, SORTLAB_FILLER_VALUE_BYTE);
 }
 
+static int64_t first_tying(const ref_order *order, array keys, const void *key) {
+  int64_t first = keys.count;
+#pragma omp parallel for reduction(min : first) if (keys.count >= PARALLEL_FROM)
+  for (int64_t i = 0; i < keys.count; ++i)
+    if (i < first && ref_compare(order, array_at(keys, i), key) == 0)
+      first = i;
+  return first;
+}
+
+// Gives the best item of a range the key of the best one that is worse and loses. That changes the winners,
+// which an edit of any item seldom would.
+static bool demote_best(input *in, int64_t index, answer *const *answers, int count) {
+  const item_range range = input_range(in, index);
+  const answer *model = answers[0];
+  const array keys = array_view(in->arrays[SORTLAB_KEYS_IN], range.begin, range.end),
+              sorted = array_view(model->sorted_keys, range.begin, range.end);
+  const int64_t kept = kept_of(range, model->slots),
+                best = kept > 0 ? end_of_ties(&model->order, sorted, 0) : 0;
+  if (best == 0 || best == sorted.count)
+    return false;
+  char key[SORTLAB_MOST_KEY_BYTES];
+  memcpy(key, array_at(sorted, best > kept ? best : kept - (kept == sorted.count)), (size_t)keys.width);
+  const int64_t item = first_tying(&model->order, keys, sorted.data);
+  const key_edit edit = {array_view(keys, item, keys.count), range.begin + item, range};
+  for (answer *const *a = answers; a < answers + count; ++a) {
+    answer whole = {.order = (*a)->order};
+    whole.arrays[SORTLAB_KEYS_OUT] = (*a)->sorted_keys;
+    whole.arrays[SORTLAB_VALUES_OUT] = (*a)->sorted_values;
+    move_item_to_key(&whole, edit, key);
+    for (sortlab_role role = SORTLAB_KEYS_OUT; role <= SORTLAB_VALUES_OUT && whole.arrays[role].width > 0;
+         ++role)
+      memcpy(array_at((*a)->arrays[role], index * model->slots), array_at(whole.arrays[role], range.begin),
+             (size_t)(kept * whole.arrays[role].width));
+  }
+  memcpy(edit.keys.data, key, (size_t)keys.width);
+  return true;
+}
+
+// Short ranges take turns, so that the distribution stays the same.
+static bool vary(input *in, uint64_t seed, answer *const *answers, int count) {
+  enum { ITEMS_FOR_EACH_EDIT = 4096 };
+  const int64_t ranges = sortlab_ranges(&in->problem),
+                period = 1 + ITEMS_FOR_EACH_EDIT * ranges / (sortlab_items(&in->problem) + 1);
+  bool is_varied = false;
+#pragma omp parallel for reduction(| : is_varied) if (ranges > period)
+  for (int64_t i = (int64_t)(seed % (uint64_t)period); i < ranges; i += period)
+    is_varied |= demote_best(in, i, answers, count);
+  return is_varied;
+}
+
 // Each run of ties must hold the answer's items. Unless the variant is stable, the last run may take any of
 // the items that tie with it.
 static bool holds_winners(const answer *a, item_arrays actual, item_arrays sorted, bool is_stable) {
@@ -166,6 +216,7 @@ const operation top_k_operation = {.axes = AXIS_BIT(AXIS_ORDER) | AXIS_BIT(AXIS_
                                    .conflict = conflict,
                                    .generate = generate,
                                    .solve = solve,
+                                   .vary = vary,
                                    .first_unexplained = first_unexplained,
                                    .read_bytes = read_bytes,
                                    .comparison_bound = comparison_bound,

@@ -205,6 +205,43 @@ static void edited_answers_are_those_of_the_reference(void) {
   CU_ASSERT(followed > 3 * CASES);
 }
 
+static bool are_same(array a, array b) { return a.width == 0 || memcmp(a.data, b.data, array_bytes(a)) == 0; }
+
+static void varied_top_k_answers_are_those_of_the_reference(void) {
+  enum { CASES = 300, EDITS = 4 };
+  random_stream random = {4};
+  int changed = 0;
+  for (int i = 0; i < CASES; ++i) {
+    test_case c = case_for(SORTLAB_TOP_K, (sortlab_key)(1 + random_below(&random, SORTLAB_F64)), 5000);
+    c.at[AXIS_VALUE] = i % 2 ? SORTLAB_VALUE_INDEX : random_below(&random, SORTLAB_VALUE_RECORD + 1);
+    c.at[AXIS_DIST] = i % 4 ? random_below(&random, DIST_FIRST_MODEL) : DIST_EXTREMES;
+    c.at[AXIS_ORDER] = random_below(&random, 2);
+    c.at[AXIS_K] = i % 7 ? 1 + random_below(&random, 50) : 5000;
+    c.at[i % 3 ? AXIS_ROWS : AXIS_SEGMENTS] = i % 3 ? i % 3 : WITH_PARAMETER(LENGTHS_UNIFORM, 3000);
+    input in = input_generate(&c);
+    const answer_form forms[] = {{SORTLAB_NANS_LAST}, {SORTLAB_NANS_BY_BITS}};
+    answer varied[] = {answer_compute(&in, forms[0]), answer_compute(&in, forms[1])};
+    for (int edit = 0; edit < EDITS; ++edit) {
+      answer before = answer_copy(&varied[0], &in);
+      const bool is_varied =
+          case_operation(&c)->vary(&in, (uint64_t)edit, (answer *[]){&varied[0], &varied[1]}, 2);
+      if (is_varied && c.at[AXIS_VALUE] == SORTLAB_VALUE_INDEX)
+        changed += !are_same(before.arrays[SORTLAB_VALUES_OUT], varied[0].arrays[SORTLAB_VALUES_OUT]);
+      answer_free(&before);
+    }
+    for (int form = 0; form < COUNT_OF(forms); ++form) {
+      answer solved = answer_compute(&in, forms[form]);
+      for (sortlab_role role = SORTLAB_KEYS_OUT; role <= SORTLAB_VALUES_OUT; ++role)
+        CU_ASSERT(are_same(solved.arrays[role], varied[form].arrays[role]));
+      CU_ASSERT(are_same(solved.sorted_keys, varied[form].sorted_keys));
+      answer_free(&solved);
+      answer_free(&varied[form]);
+    }
+    input_free(&in);
+  }
+  CU_ASSERT(changed > CASES);
+}
+
 // Seeded sizes, for each kind of lengths.
 static void segments_cover_their_items_within_their_range(void) {
   const int64_t longest[LENGTHS_COUNT] = {
@@ -262,6 +299,7 @@ CU_TestInfo INPUT_TESTS[] = {TEST(generator_is_splitmix64),
                              TEST(integers_parse_exactly_up_to_their_limits),
                              TEST(no_input_comes_twice_and_sorted_ones_stay_sorted),
                              TEST(edited_answers_are_those_of_the_reference),
+                             TEST(varied_top_k_answers_are_those_of_the_reference),
                              TEST(segments_cover_their_items_within_their_range),
                              TEST(thresholds_select_the_share_asked_for),
                              CU_TEST_INFO_NULL};
