@@ -103,8 +103,16 @@ def worst_cases(run: Recorded) -> Findings:
             f"{shape(worst)} {types(worst)}, `{worst['dist']}`",
         ]
 
-    ours = run.where(variant="auto")
+    ours = run.where(variant="auto", sweep=["arrays", "rows"])
+    hunted = [row for row in run.where(variant="auto").rows if row["sweep"].startswith("hunted")]
     return {
+        "hunted": [
+            ["Operation", "Input", "`auto`, µs", "Speedup over CUB"],
+            *(
+                [f"`{row['op']}`", f"{shape(row)} {types(row)}", whole(row, "time_us"), speedup(row)]
+                for row in hunted
+            ),
+        ],
         "worst-slowdown": f"{1 / min(ours.values('speedup')):.1f}",
         "worst-cases": [
             ["Sort that `auto` took", "Cases", "Least speedup over CUB", "At"],
@@ -116,7 +124,12 @@ def worst_cases(run: Recorded) -> Findings:
 def segments(run: Recorded) -> Findings:
     lengths = run.where(sweep="lengths", variant="auto")
     rows, fixed = (run.where(sweep=sweep).rows for sweep in ("rows", "one_length"))
+    small = list(group(run.where(sweep="small", variant="auto").rows, ["n"]).values())
     return {
+        "segments-small": [
+            ["Items", *(f"`{row['segments']}`" for row in small[0])],
+            *([shape(of_size[0]), *map(speedup, of_size)] for of_size in small),
+        ],
         "segments-mean": mean_speedup(lengths),
         "segments": [
             ["Lengths", "`auto`, µs", "Times a copy", "Fastest CUB peer", "Speedup"],

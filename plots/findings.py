@@ -10,7 +10,7 @@ from statistics import geometric_mean
 
 from application_findings import applications, python_calls, segments, top_k, worst_cases
 from markup import Table
-from real_findings import real_data, real_tables
+from real_findings import cpp_header, real_data, real_tables, records
 from recorded import Findings, Recorded, read_rows
 from runs import group, number
 from wording import short_number
@@ -311,6 +311,8 @@ def all_findings(data: Path) -> Findings:
         "top_k": top_k,
         "real_data": real_data,
         "real_tables": real_tables,
+        "records": records,
+        "header": cpp_header,
     }
     findings = python_calls(read_rows(data.parent / "python_calls.csv"))
     runs = {name: Recorded.read(data / name) for name in readers}

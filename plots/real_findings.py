@@ -1,10 +1,10 @@
-"""The findings on real arrays and tables."""
+"""The findings on real arrays and tables, and on users' keys and the C++ header."""
 
 from __future__ import annotations
 
-from application_findings import means, over_floor, shape, speedup, types, whole
+from application_findings import mean_speedup, means, over_floor, shape, speedup, types, whole
 from recorded import Findings, Recorded
-from runs import Row, number
+from runs import Row, group, number
 
 
 def real_data(run: Recorded) -> Findings:
@@ -50,6 +50,30 @@ def real_tables(run: Recorded) -> Findings:
                     lead(row, "cub_each_column", "cub_packed_words"),
                 ]
                 for row in run.where(variant="auto").rows
+            ),
+        ]
+    }
+
+
+def records(run: Recorded) -> Findings:
+    sizes = list(group(run.where(variant="auto").rows, ["n"]).values())
+    return {
+        "records": [
+            ["Records", *(f"`{row['dist']}`" for row in sizes[0])],
+            *([shape(of_size[0]), *map(speedup, of_size)] for of_size in sizes),
+        ]
+    }
+
+
+def cpp_header(run: Recorded) -> Findings:
+    """The header is the peer there, so a speedup is its time over that of `auto`."""
+    families = {sweep: run.where(variant="auto", sweep=sweep) for sweep in ("sorts", "merges")}
+    return {
+        "header": [
+            ["Calls", "Cases", "The header's time over that of `auto`", "Least to most"],
+            *(
+                [name, str(len(of.rows)), mean_speedup(of), of.span(joint=" to ")]
+                for name, of in families.items()
             ),
         ]
     }

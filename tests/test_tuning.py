@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+import numpy as np
 import pytest
 
 from conftest import ROOT
@@ -103,3 +104,14 @@ def test_auto_takes_no_scratch_for_short_rows(fast):
 )
 def test_the_way_that_the_device_took_is_recorded(either, axes, routes):
     assert [row["route"] for row in either.rows(f"--variant {axes}")] == routes
+
+
+def test_keys_of_rough_density_take_the_msd_passes(fast):
+    """64 stretches of the range hold nearly all keys, and in each the lower half holds five sixths."""
+    random, n = np.random.default_rng(1), 2**20
+    weights = random.lognormal(0, 0.35, 64)
+    stretches = random.choice(64, n, p=weights / weights.sum())
+    keys = (2000 + stretches) << 20 | (random.random(n) < 1 / 6) << 19 | random.integers(0, 2**19, n)
+    keys[::100] = random.integers(0, 2**32, len(keys[::100]))
+    np.save(fast.folder / "rough.npy", keys.astype("u4"))
+    assert [row["route"] for row in fast.rows("--variant radix_msd --input rough.npy")] == ["msd"]

@@ -10,6 +10,7 @@
 #include "device/route.cuh"
 #include "device/splitters/plan.cuh"
 #include "testing.cuh"
+#include "top_k/rank_test.cuh"
 
 #include <string>
 
@@ -159,7 +160,31 @@ void test_packing_rows() {
          (std::vector<u64>{0b0'000'101100001ULL << 51, 0b0'111ULL << 60, 0b1'000'100000000ULL << 51}));
 }
 
+using Halves = Order<u16, Kind::FLOAT>;
+
+__global__ void count_disagreements(Halves order, u32 limit, u32 *count) {
+  const RankTest<Halves> is_below(order, limit);
+  for (u32 key = threadIdx.x; key <= UINT16_MAX; key += blockDim.x)
+    if (is_below(u16(key)) != (order.rank(u16(key)) < limit))
+      atomicAdd(count, 1U);
+}
+
+// Every f16, against limits at and beside the ranks of the zeros, the infinities and the NaNs.
+void test_rank_tests() {
+  const OnDevice<u32> count(std::vector<u32>{0});
+  for (const bool descending : {false, true}) {
+    const Halves order = Halves::of({.key = SORTLAB_F16, .descending = descending});
+    for (const u16 key : {0x0000, 0x7C00, 0xFC00, 0x7E00, 0x3C00, 0xBC00})
+      for (const u32 limit : {order.rank(key) - 1, order.rank(key), order.rank(key) + 1, order.rank(key) + 2})
+        if (0 < limit && limit <= order.mask)
+          launch(count_disagreements, {1, WARP}, test_stream(), order, limit, count.at);
+  }
+  EXPECT(count.read()[0] == 0);
+}
+
 int main() {
+  test_rank_tests();
+
   test_packing_rows();
   test_copy_rows();
   test_recording_a_route();

@@ -91,8 +91,8 @@ struct BucketMap {
     // A scan of the weights, scaled to the number of buckets, gives each cell its start.
     const Sums<u32> sums = block_sums(sum, warp_totals);
     const u32 excess_weight =
-        sums.total - minimum(samples + 4 * CELLS, sums.total); // a sparse sample has some
-    buckets += excess_weight > samples / 6 ? spare_buckets : 0;
+        sums.total - minimum(samples + 4 * CELLS, sums.total);  // a sparse sample has some
+    buckets += excess_weight > samples / 4 ? spare_buckets : 0; // normal floats have a sixth, and need none
     const u64 unit = ((u64(buckets) << BUCKET_FRACTION_BITS << 32) - 1) / sums.total;
     u32 before = sums.before;
     UNROLL

@@ -3,9 +3,9 @@
 // gather the buckets, and a block finishes each in shared memory. The scatters need not be stable, since ties
 // are either identical or carry their position, so they place items with plain atomics and no look-back.
 //
-// One frequent key gets buckets of its own, but other skew can overflow a bucket. A flag in device memory
-// then makes the remaining kernels return at once, and the fallback's kernels do the sorting. A large input
-// that is in order, or reversed, is only copied.
+// One frequent key gets buckets of its own, and a rough distribution gets smaller buckets, but other skew can
+// overflow a bucket. A flag in device memory then makes the remaining kernels return at once, and the
+// fallback's kernels do the sorting. A large input that is in order, or reversed, is only copied.
 //
 // Cost: one read of the keys, then three reads and writes of keys and positions. On any input it is at
 // most two reads more than an LSD radix sort, plus two passes if frequent keys are set aside.
