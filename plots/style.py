@@ -64,6 +64,8 @@ STYLES = {
     "sample_filter": Style(PINK, "P"),
     "full_sort": Style(OLIVE, "v"),
     "cub_radix_words": Style(RED, "X", "--"),
+    "compare_rows": Style(GREEN, "^"),
+    "cub_each_column": Style(WINE, "d", "--"),
     "cub_comparator": Style(RED, "X", "--"),
     "cub_packed_words": Style(PINK, "h", "--"),
     "cub_top_k": Style(RED, "X", "--"),
