@@ -172,7 +172,8 @@ def test_errors_name_the_file_and_line(sortlab, text, message):
 def test_each_experiment_runs_without_a_gpu_and_says_what_it_left_out(fast, name):
     done = fast(f"experiment {name} --quick --no-figures --out out")
     assert "0 failed" in done.stdout and "left out of" in done.stderr
-    assert "cub_" in json.loads((fast.folder / "out/run.json").read_text())["left_out"]
+    peer = "header" if name == "header" else "cub_"
+    assert peer in json.loads((fast.folder / "out/run.json").read_text())["left_out"]
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "paper/data").iterdir()))

@@ -8,7 +8,7 @@ import pytest
 
 from test_apply import apply
 
-SEGMENTED = ["auto", "segment_per_block", "segmented_classes"]
+SEGMENTED = ["auto", "segment_per_block", "segmented_classes", "segments_as_words"]
 ANY_ROW = ["auto", "full_sort", "radix_select", "group_maxima", "warp_select"]
 NO_INDEX = 2**32 - 1
 

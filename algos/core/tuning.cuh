@@ -44,7 +44,8 @@ inline int shapes_of(const Problem &p) {
   // A few rows leave the GPU idle if each has one block, which is otherwise the quickest way to a small k.
   constexpr i64 LONG_ROW = 1 << 15, LONGEST_FOR_LATENCY = 1 << 24, LONG_SEGMENT = 256;
   const bool has_few_rows = p.rows <= (p.unordered ? 32 : 2);
-  const i64 small_k = has_few_rows && p.n <= LONGEST_FOR_LATENCY ? 511 : 2048;
+  // The lists of positions would be large beside one-byte keys.
+  const i64 small_k = has_few_rows && p.n <= LONGEST_FOR_LATENCY && sortlab_key_bytes(p.key) > 1 ? 511 : 2048;
 
   const bool has_large_k = p.op == SORTLAB_TOP_K && p.k > small_k && p.n >= LONG_ROW && p.k <= p.n / 4;
   return sortlab_is_segmented(&p) ? SEGMENTS | (p.segments <= p.n / LONG_SEGMENT ? FEW_SEGMENTS : 0)
