@@ -90,7 +90,7 @@ def test_auto_takes_no_scratch_for_short_rows(fast):
             ["msd", "lsd+heavy_keys", "splitters"],
         ),
         (
-            "segmented_classes --key u32 --segments fixed:16,fixed:2000,fixed:10000,fixed:30000 --total 60000",
+            "segmented_classes --segments fixed:16,fixed:2000,fixed:10000,fixed:30000 --total 60000",
             ["survey", "survey+networks", "survey+blocks", "survey+splitters"],
         ),
         (

@@ -13,7 +13,6 @@ from .calls import How
 from .library import HOST
 from .plain import prepared
 
-
 Operation = Callable[..., tuple[Any, Any]]
 Backend = Optional[Literal["cuda", "emu"]]
 

@@ -1,7 +1,7 @@
 """The usual call: a sort or top-k of the rows of a contiguous tensor on the current GPU.
 
-Its kernels may take only microseconds. So all that follows from the type and shape is remembered, and whatever
-can wait until after the launch does.
+Its kernels may take only microseconds. So all that follows from the type and shape is remembered, and
+whatever can wait until after the launch does.
 """
 
 from __future__ import annotations
