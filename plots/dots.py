@@ -40,7 +40,7 @@ def draw_dots(axes: Axes, spec: Spec, rows: list[Row], all_rows: list[Row]) -> N
         axes.axvline(1, color=GREY, linewidth=0.8, zorder=1)
     axes.set_yticks(range(len(order)), [typeset(words.describe(spec.y, values)) for values in order])
     axes.set_ylim(len(order) - 0.5, -0.5)
-    axes.set_xlim(left=0)
+    axes.set_xlim(*map(float, spec.xlim or ["0"]))
     axes.grid(alpha=0.2)
     axes.set_xlabel(typeset(spec.xlabel[0] if spec.xlabel else words.column(spec.measure)))
     axes.set_ylabel(typeset(spec.ylabel[0] if spec.ylabel else ""))
