@@ -9,9 +9,6 @@ enum {
   // Solving a new input takes most of a large case's time, so above these sizes an input is edited instead.
   RENEWED_BY_DRAWING_UP_TO = 1 << 16,
   SECOND_DRAWN_UP_TO = (1 << 22) - 1,
-  // These two keep the edits too few to change the distribution.
-  ITEMS_FOR_EACH_EDIT = 4096,
-  MOST_EDITS = 64,
   SHIFTED_ABOVE = 1 << 12 // items
 };
 

@@ -4,6 +4,9 @@
 
 #include "inputs/segments.h"
 
+// These two keep the edits too few to change the distribution.
+enum { ITEMS_FOR_EACH_EDIT = 4096, MOST_EDITS = 64 };
+
 // An item takes the last key of its row or segment. Among the late items, it is the one whose key is nearest
 // to that. So it moves only a short way in the answer, and a row that was sorted or reversed still is.
 typedef struct key_edit {

@@ -84,7 +84,6 @@ static bool demote_best(input *in, int64_t index, answer *const *answers, int co
 
 // Short ranges take turns, so that the distribution stays the same.
 static bool vary(input *in, uint64_t seed, answer *const *answers, int count) {
-  enum { ITEMS_FOR_EACH_EDIT = 4096 };
   const int64_t ranges = sortlab_ranges(&in->problem),
                 period = 1 + ITEMS_FOR_EACH_EDIT * ranges / (sortlab_items(&in->problem) + 1);
   bool is_varied = false;
