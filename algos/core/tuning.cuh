@@ -41,10 +41,10 @@ inline int shapes_of(const Problem &p) {
   const i64 blocks = p.rows * ceil_div(p.n, WARP); // of rank_sort, each of which reads a whole row
   const bool few = blocks <= RESIDENT_BLOCKS && (p.rows == 1 || blocks * p.n <= MOST_KEYS_READ);
   const int rows = p.rows <= 1 ? ONE_ROW : sortlab_items(&p) < FILLS_THE_GPU ? ROWS : ROWS | FULL_ROWS;
-  // A few rows leave the GPU idle if each has one block, which is otherwise the quickest way to a small k.
+  // One block for each row selects a small k most quickly, unless the rows are too few to fill the GPU.
   constexpr i64 LONG_ROW = 1 << 15, LONGEST_FOR_LATENCY = 1 << 24, LONG_SEGMENT = 256;
   const bool has_few_rows = p.rows <= (p.unordered ? 32 : 2);
-  // The lists of positions would be large beside one-byte keys.
+  // With one-byte keys, the lists of sample_filter would take over a quarter of the input's size.
   const i64 small_k = has_few_rows && p.n <= LONGEST_FOR_LATENCY && sortlab_key_bytes(p.key) > 1 ? 511 : 2048;
 
   const bool has_large_k = p.op == SORTLAB_TOP_K && p.k > small_k && p.n >= LONG_ROW && p.k <= p.n / 4;

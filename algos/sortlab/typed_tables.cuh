@@ -17,7 +17,8 @@ constexpr sortlab_variant LEFT_OUT = {};
 template <class Key, bool IS_FLOAT, sortlab_value VALUE>
 struct Sorts;
 
-// Stands for a variant in a table whose caller does the work itself.
+// For a merge or a comparator, the header launches the kernels itself. It asks the table only which line
+// wins, and tells these stand-ins for the variants apart by their addresses.
 template <auto SUPPORTS, int IDENTITY = 0>
 constexpr sortlab_variant MARK = {.promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE, .supports = SUPPORTS};
 
