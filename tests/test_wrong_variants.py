@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import shlex
 import subprocess
 
@@ -151,6 +152,25 @@ def test_a_crash_is_shrunk_too_and_a_suite_stops_at_a_timeout(emulated):
     assert "shrunk to rows = 1, n = 1" in emulated(f"verify --variant stray_pointer {AXES}", status=1).stderr
     done = emulated("verify --variant loops_for_ever,right --timeout 0.3 --quick", status=1)
     assert "its suite stopped at the timeout" in done.stdout and ", 1 failed" in done.stdout
+
+
+def test_waiting_for_a_core_does_not_count_toward_the_time_limit(emulated):
+    def seconds_used():
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    rivals = [subprocess.Popen(["timeout", "60", "sh", "-c", "while :; do :; done"]) for _ in range(4)]
+    try:
+        before = seconds_used()
+        done = emulated(f"verify --variant loops_for_ever {AXES} --timeout 1", status=1)
+        assert "loops_for_ever: timeout" in done.stderr and seconds_used() - before > 0.7
+    finally:
+        os.sched_setaffinity(0, cores)
+        for rival in rivals:
+            rival.terminate()
+            rival.wait()
 
 
 def test_a_write_beyond_the_guard_zone_leaves_the_harness_whole(emulated):

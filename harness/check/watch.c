@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -83,16 +84,31 @@ static _Noreturn void die_of(int number, const char *advice) {
   _exit(128 + number);
 }
 
-// Time is counted in ticks of this process, so that a job that was suspended does not time out.
+// How long the worker has been ready to run while other programs had the cores.
+static double seconds_queued(pid_t worker) {
+  char path[64], line[128] = "";
+  snprintf(path, sizeof path, "/proc/%d/schedstat", (int)worker);
+  FILE *file = fopen(path, "r");
+  const char *second_field = file && fgets(line, sizeof line, file) ? strchr(line, ' ') : NULL;
+  if (file)
+    fclose(file);
+  return second_field ? strtod(second_field, NULL) * 1e-9 : 0;
+}
+
+// Time is counted in ticks of this process, less the worker's wait for a core, so that a job does not time
+// out because it was suspended or the machine is busy.
 // Returns false if it had to kill the worker.
 static bool wait_for(pid_t worker, const sigset_t *signals, const char *advice, int *status) {
   uint64_t phase = 0;
-  for (double seconds = 0; waitpid(worker, status, WNOHANG) != worker;) {
+  for (double seconds = 0, queued_before = 0; waitpid(worker, status, WNOHANG) != worker;) {
     const int number =
         sigtimedwait(signals, NULL, &(struct timespec){.tv_nsec = 1000000000 / TICKS_A_SECOND});
     const uint64_t now = shared->phase;
-    seconds = now == phase && now % 2 == 1 ? seconds + (number < 0) * 1.0 / TICKS_A_SECOND : 0;
+    const double queued = seconds_queued(worker);
+    const double passed = (number < 0) * 1.0 / TICKS_A_SECOND - (queued - queued_before);
+    seconds = now == phase && now % 2 == 1 ? seconds + passed : 0;
     phase = now;
+    queued_before = queued;
     const bool interrupted = number > 0 && number != SIGCHLD;
     if (!interrupted && (shared->seconds == 0 || seconds < shared->seconds))
       continue;
