@@ -139,6 +139,12 @@ def test_an_unordered_top_k_has_the_same_winners_and_saves_its_sort(either):
     assert out["values"].tolist() == sorted(winners) and np.array_equal(out["keys"], keys[out["values"]])
 
 
+def test_a_large_input_can_be_renewed_before_it_has_been_solved(fast):
+    # `stale` runs the second input first.
+    done = fast("verify --op top_k --variant group_maxima --key u16 --n 2^22 --k 5 --dist recipe+stale")
+    assert "1 verified, 0 failed" in done.stdout
+
+
 def test_top_k_takes_under_a_quarter_of_its_input_as_scratch(fast):
     rows = fast.rows("--op top_k --variant auto --key u8,i128 --value index --n 2^20 --k 2048")
     assert [int(row["scratch_bytes"]) < 2**20 * width / 4 for row, width in zip(rows, (1, 16))] == [True] * 2

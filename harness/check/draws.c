@@ -162,12 +162,14 @@ static bool edit_draw(const workspace *w, drawn_input *d) {
   return is_followed && is_edited;
 }
 
-// The same by the operation's own means. What changed is not known here, so everything is uploaded again.
+// The same by the operation's own means, which may consult an answer. What changed is not known here, so
+// everything is uploaded again.
 static bool vary_draw(const workspace *w, drawn_input *d) {
   answer *answers[ANSWER_FORMS];
   for (int i = 0; i < d->expectation_count; ++i)
     answers[i] = &d->expectations[i].host;
-  if (!OPERATIONS[w->problem.op]->vary(&d->in, (uint64_t)++d->edits + MOST_EDITS * (uint64_t)w->seen.count,
+  if (d->expectation_count == 0 ||
+      !OPERATIONS[w->problem.op]->vary(&d->in, (uint64_t)++d->edits + MOST_EDITS * (uint64_t)w->seen.count,
                                        answers, d->expectation_count))
     return false;
   for (sortlab_role role = 0; role < SORTLAB_FIRST_OUTPUT; ++role)
