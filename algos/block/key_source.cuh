@@ -2,7 +2,7 @@
 // selection reads them several times, 16 bytes at a time.
 #pragma once
 
-#include "core/gpu.cuh"
+#include "primitives/wide_collectives.cuh"
 
 namespace sortlab {
 
@@ -53,6 +53,14 @@ struct KeyBatch {
       }
   }
 
+  DEVICE Extent<u32> positions() const {
+    Extent<u32> all = {NO_CHUNK, 0};
+    UNROLL
+    for (const u32 first : first_positions)
+      all = {minimum(all.least, first), maximum(all.most, first + PER_CHUNK - 1)};
+    return all;
+  }
+
   // A chain of selects, since an index that is not a constant would move the array to local memory.
   DEVICE u32 position(int i) const {
     u32 first = first_positions[0];
@@ -65,6 +73,8 @@ struct KeyBatch {
 
 template <class Key, int THREADS>
 struct KeySource {
+  static constexpr u32 STEP = KeyBatch<Key>::CHUNKS * THREADS, AHEAD = 3 * STEP; // in chunks
+
   const Key *first_group;
   u32 skipped, length; // the entries of the first group that lie before the range; those of the range
   const u32 *listed;   // null for all groups; or else their numbers, from the first
@@ -78,11 +88,16 @@ struct KeySource {
 
   DEVICE Key operator[](u32 position) const { return first_group[position + skipped]; }
 
+  // Fetches the chunks that a read would not fetch ahead of itself.
+  DEVICE void prefetch_start() const {
+    if (threadIdx.x == 0)
+      prefetch(first_group + skipped, minimum(length, AHEAD * KeyChunk<Key>::COUNT) * sizeof(Key));
+  }
+
   // Calls goes_on(batch) for the chunks that lie wholly in the range, until it returns false for this thread.
   template <class GoesOn>
   DEVICE void for_batches_while(GoesOn goes_on) const {
     using Batch = KeyBatch<Key>;
-    constexpr u32 STEP = Batch::CHUNKS * THREADS, AHEAD = 3 * STEP;
     const u32 chunks = groups * CHUNKS_IN_GROUP;
     NO_UNROLL
     for (u32 first = threadIdx.x; first < chunks; first += STEP) {

@@ -3,36 +3,24 @@
 //
 // In a first read, each thread deals its keys into a few shares, and keeps only the best of each in
 // registers. The k-th of those is a bound that at least k items meet, and seldom many more. A second read
-// collects them in shared memory, where they are sorted.
+// collects them in shared memory, where they are sorted. Of a long source, the first read takes only a
+// sample, and is repeated in full if that has misled.
 //
 // Radix selection finds that bound among the best keys, and among all keys if it admits too many. It narrows
 // a range of ranks down to the bin that holds the k-th item. Each round first shrinks the range to the keys
 // that are in it, so shared leading bits cost nothing. If one rank is left and too many keys have it, the
 // same rounds narrow their positions.
 //
-// Cost: usually two reads of the source. On any input, two more for every log2(BINS) bits of rank and
-// position, and a last one.
+// Cost: usually one read of a long source and its sample, or two reads of a short one. On any input, four,
+// and then two for every log2(BINS) bits of rank and position.
 #pragma once
 
+#include "block/bound.cuh"
 #include "block/key_source.cuh"
 #include "core/shapes.cuh"
 #include "primitives/bin_sorter.cuh"
 
 namespace sortlab {
-
-template <class Rank>
-struct Bound {
-  Rank rank;
-  u32 position;
-
-  DEVICE static Bound none() { return {~Rank(0), ~0U}; }
-  DEVICE bool admits(Rank other, u32 other_position) const {
-    if constexpr (sizeof(Rank) == 4) // two instructions
-      return (u64(other) << 32 | other_position) <= (u64(rank) << 32 | position);
-    else
-      return other < rank || (other == rank && other_position <= position);
-  }
-};
 
 template <class Shape, class Order>
 struct BlockSelector {
@@ -50,6 +38,24 @@ struct BlockSelector {
 
   struct Bin {
     u32 index, before, size;
+  };
+
+  // A thread's items in registers. It is called like a for_each.
+  struct Held {
+    Bound<Rank> items[Shape::ITEMS];
+
+    DEVICE Held() {
+      UNROLL
+      for (Bound<Rank> &item : items)
+        item = Bound<Rank>::none();
+    }
+    template <class Visit>
+    DEVICE void operator()(Visit visit) const {
+      UNROLL
+      for (const Bound<Rank> &item : items)
+        if (item.position != Bound<Rank>::none().position)
+          visit(item.rank, item.position);
+    }
   };
 
   struct Selection {
@@ -142,19 +148,41 @@ struct BlockSelector {
     }
   }
 
-  // A bound that at least k items meet, from the best key of each share. Neighbouring keys are in different
-  // shares, so sorted input does no harm.
+  // Lists one group in every few as a sample, and lowers k to match. It does neither, and returns false, if
+  // the sample's bound would be too loose. Groups count whole, since their keys may be alike.
+  DEVICE bool take_sample(Source &source, u32 &k, u32 tolerated) {
+    constexpr u32 LEAST_STRIDE = 4, MOST_STRIDE = 16, GROUP = KEYS_IN_GROUP<Key>;
+    const auto deviation = [](u32 mean) { return u32(sqrtf(float(mean))); };
+    u32 stride = minimum(source.groups * CHUNKS_IN_GROUP / Source::STEP, MOST_STRIDE), wanted;
+    for (;; stride /= 2) {
+      if (source.listed || stride < LEAST_STRIDE || source.groups > stride * CAPACITY)
+        return false;
+      wanted = k / stride + 3 * deviation(k / stride) + GROUP + 1;
+      if ((wanted + spare_for(wanted) + 2 * deviation(wanted)) * stride <= tolerated)
+        break;
+    }
+    k = wanted;
+    source.groups /= stride;
+    source.listed = s.groups;
+    for (u32 i = threadIdx.x; i < source.groups; i += THREADS)
+      s.groups[i] = i * stride + times_fraction(stride, scrambled(i + 1));
+    __syncthreads();
+    return true;
+  }
+
+  DEVICE static u32 spare_for(u32 k) { return k / 32 + 16; }
+
+  // A bound that at least k items of the source meet, from the best key of each share. Neighbouring keys are
+  // in different shares, so sorted input does no harm.
   DEVICE Bound<Rank> estimate_bound(const Source &source, const Order &order, u32 k) {
     constexpr int SHARES = Shape::ITEMS, PER_CHUNK = KeyChunk<Key>::COUNT;
-    Bound<Rank> best[SHARES];
-    UNROLL
-    for (int i = 0; i < SHARES; ++i)
-      best[i] = {~Rank(0), source.length};
+    Held best;
+
     const auto keep_best = [&](auto settled, auto is_better) {
       source.for_each_batch([&](const KeyBatch<Key> &batch) {
         batch.for_each([&](int i, Key key, u32 first) {
           const Bound<Rank> item = {settled.rank(key), first + i % PER_CHUNK};
-          Bound<Rank> &own = best[i % SHARES];
+          Bound<Rank> &own = best.items[i % SHARES];
           own.position = is_better(item, own) ? item.position : own.position;
           own.rank = minimum(own.rank, item.rank);
         });
@@ -169,17 +197,12 @@ struct BlockSelector {
       else
         keep_best(settled, [](Bound<Rank> item, Bound<Rank> own) { return item.rank < own.rank; });
     });
-    const auto for_each = [&](auto visit) {
-      UNROLL
-      for (int i = 0; i < SHARES; ++i)
-        if (best[i].position < source.length)
-          visit(best[i].rank, best[i].position);
-    };
+    source.prefetch_start(); // for the read that follows a sample
     u32 filled = 0;
-    for_each([&](Rank, u32) { ++filled; });
+    best([&](Rank, u32) { ++filled; });
     if (block_sums(filled, s.warp_totals).total < k)
       return Bound<Rank>::none();
-    return find_bound(for_each, source.length - 1, k, k + k / 32 + 16, ~Rank(0));
+    return find_bound(best, source.length - 1, k, k + spare_for(k), ~Rank(0));
   }
 
   // Keeps the positions of the items that the bound admits, and returns their count. If they do not all fit,
@@ -197,9 +220,11 @@ struct BlockSelector {
     source.for_batches_while([&](const KeyBatch<Key> &batch) {
       u32 admitted = 0;
       order.settled([&](auto settled) {
-        batch.for_each([&](int i, Key key, u32 first) {
-          if (bound.admits(settled.rank(key), first + i % batch.PER_CHUNK))
-            admitted |= 1U << i;
+        bound.with_test(settled, batch.positions().least, batch.positions().most, [&](auto admits) {
+          batch.for_each([&](int i, Key key, u32 first) {
+            if (admits(key, first + i % batch.PER_CHUNK))
+              admitted |= 1U << i;
+          });
         });
       });
       u32 slot = admitted != 0 ? atomicAdd(&s.collected, u32(__popc(admitted))) : 0;
@@ -212,23 +237,50 @@ struct BlockSelector {
     return s.collected;
   }
 
-  // Collects at least k of the first items, and returns how many. It tries up to three bounds, until one
-  // admits no more items than are `tolerated`: the given one, if that is `promising`; an estimate; and one
-  // that is sure to admit at most `limit`. The given bound must admit at least k.
+  // Collects at least k of the first items, and returns how many. It tries up to four bounds, until one
+  // admits no more items than are `tolerated`: the given one, if that is `promising`; estimates from a sample
+  // and from all keys; and one that is sure to admit at most `limit`. The given bound must admit at least k.
   DEVICE u32 select(const Source &source, const Order &order, u32 k, u32 limit, u32 tolerated,
                     Bound<Rank> &bound, bool promising) {
-    enum { AS_GIVEN, ESTIMATED };
+    enum { AS_GIVEN, SAMPLED, ESTIMATED };
     const bool has_enough_shares = 5 * k <= 3 * CAPACITY;
     NO_UNROLL
-    for (int attempt = promising ? AS_GIVEN : ESTIMATED;; ++attempt) {
-      if (attempt == ESTIMATED && has_enough_shares)
-        bound = estimate_bound(source, order, k);
+    for (int attempt = promising ? AS_GIVEN : SAMPLED;; ++attempt) {
+      Source part = source;
+      u32 wanted = k;
+      attempt += attempt == SAMPLED && !take_sample(part, wanted, tolerated);
+      if (attempt == SAMPLED || (attempt == ESTIMATED && has_enough_shares))
+        bound = estimate_bound(part, order, wanted);
       else if (attempt != AS_GIVEN)
         bound = find_bound([&](auto visit) { source.for_each(order, visit); }, source.length - 1, k, limit,
                            bound.rank);
-      if (const u32 count = collect(source, order, bound); count <= tolerated)
+      if (const u32 count = collect(source, order, bound); count < k)
+        bound = Bound<Rank>::none();
+      else if (count <= tolerated)
         return count;
     }
+  }
+
+  // Calls emit(place, rank, position) for the first k of the collected items, with the places in any order.
+  template <class Emit>
+  DEVICE void take_first(const Source &source, const Order &order, int count, u32 k, Emit emit) {
+    Held own;
+    Sorter::for_own(count, [&](int i, int slot) {
+      own.items[i] = {order.rank(source[s.positions[slot]]),
+                      Sorter::is_real(i, count) ? s.positions[slot] : ~0U};
+    });
+    const Bound<Rank> bound = find_bound(own, source.length - 1, k, k, ~Rank(0));
+    u32 taken = 0;
+    own([&](Rank rank, u32 position) { taken += bound.admits(rank, position); });
+    u32 slot = block_sums(taken, s.warp_totals).before;
+    own([&](Rank rank, u32 position) {
+      if (bound.admits(rank, position))
+        s.positions[slot++] = position;
+    });
+    __syncthreads();
+    NO_UNROLL
+    for (int place = thread_index(); place < int(k); place += THREADS)
+      emit(place, order.rank(source[s.positions[place]]), s.positions[place]);
   }
 
   // Calls emit(place, rank, position) for each of the collected items.
@@ -237,9 +289,9 @@ struct BlockSelector {
     if constexpr (HAS_WORDS)
       if (count > COUNTED_UP_TO) {
         const int shift =
-            __clz(source.length); // spreads the words of equal keys evenly over the sorter's bins
-        Key keys[Shape::ITEMS];
-        Word words[Shape::ITEMS];
+            __clz(source.length);    // spreads the words of equal keys evenly over the sorter's bins
+        Key keys[Shape::ITEMS] = {}; // or they would hold registers from the start of the kernel
+        Word words[Shape::ITEMS] = {};
         Sorter::for_own(count, [&](int i, int slot) { keys[i] = source[s.positions[slot]]; });
         Sorter::for_own(count, [&](int i, int slot) {
           words[i] = Word(order.rank(keys[i])) << 32 | s.positions[slot] << shift;

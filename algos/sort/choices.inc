@@ -48,6 +48,9 @@ CHOICE(sort, segment_per_block, "", ANY, ANY, SEGMENTS, 0, ANY, 0, ANY, ANY)
 // Short rows. One radix pass beats a long sorting network.
 CHOICE(sort, counting_sort, "", I8, NONE, ONE_ROW, 1025, ANY, 0, ANY, ANY)
 CHOICE(sort, byte_radix, "", ANY, ANY, ANY, 161, ANY, 0, 1, ANY)
+// Up to one tile for each multiprocessor, adding up their counts is faster than a look-back.
+CHOICE(sort, radix_in_cache, "", NARROW_BITS | WIDE_BITS, ANY, ONE_ROW, 1500, 4096, 1, 1, ANY)
+CHOICE(sort, radix_in_cache, "", ANY, ANY, ONE_ROW, 4097, 131072, 0, 2, ANY)
 CHOICE(sort, rank_sort, "", ANY, ANY, FEW_ITEMS, 0, ANY, 0, ANY, ANY)
 CHOICE(sort, bitonic_packed, "", ANY, ANY, ANY, 0, 16, 0, ANY, ANY)
 CHOICE(sort, block_radix, "", ANY, ANY, ANY, 2049, 4096, 1, 1, ANY)
@@ -56,8 +59,7 @@ CHOICE(sort, bitonic_prefix, "", ANY, ANY, ANY, 0, 4096, 0, ANY, ANY)
 CHOICE(sort, counting_sort_16, "", ANY, NONE, ONE_ROW, 524288, ANY, 0, ANY, ANY)
 CHOICE(sort, counting_rows_16, "", ANY, WORDS, FULL_ROWS, 16384, 32768, 0, ANY, ANY)
 CHOICE(sort, counting_rows_16, "", BF16, WORDS, FULL_ROWS, 16384, ANY, 0, ANY, ANY)
-// Up to one tile for each multiprocessor, adding up their counts is faster than a look-back.
-CHOICE(sort, radix_in_cache, "", ANY, ANY, ONE_ROW, 4097, 131072, 0, 2, ANY)
+// Arrays that fit L2 and have few digits.
 CHOICE(sort, radix_in_cache, "", WIDE_BITS, ANY, ONE_ROW, 4097, 131072, 3, 3, ANY)
 CHOICE(sort, radix_in_cache, "", ANY, ANY, ONE_ROW, 131073, 1200000, 0, 4, ANY)
 // A level of splitters and a finish cost about as much as three radix passes, and a second level as a fourth.

@@ -4,7 +4,6 @@
 #include "block/select.cuh"
 #include "primitives/splitters.cuh"
 #include "top_k/candidates.cuh"
-#include "top_k/rank_test.cuh"
 #include "top_k/top_k_job.cuh"
 
 #include <cmath>
@@ -221,16 +220,8 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM) list_candidates(Select
       positions[slot] = all.first_position + i;
     }
   };
-  // Of the keys that tie with the bound, most stretches admit all or none.
-  const bool admits_ties = u32(all.first_position + all.count) <= bound.position;
-  if ((admits_ties || u32(all.first_position) > bound.position) && 0 < bound.rank &&
-      bound.rank < s.job.order.mask) {
-    const RankTest<Order> is_below(s.job.order, bound.rank + admits_ties);
-    all.for_each_admitted([&](Key key, u32) { return is_below(key); }, count, list);
-  } else {
-    all.for_each_admitted(
-        [&](Key key, u32 position) { return bound.admits(s.job.order.rank(key), position); }, count, list);
-  }
+  bound.with_test(s.job.order, all.first_position, all.first_position + all.count,
+                  [&](auto admits) { all.for_each_admitted(admits, count, list); });
   if (lane_index() == 0)
     s.listed_counts[s.stretch()] = count;
   if (const u32 total = block_sums(lane_index() == 0 ? count : 0, warp_totals).total; threadIdx.x == 0)

@@ -26,22 +26,26 @@ DEVICE Entries<Key> entries_on(int level, Entries<Key> entries) {
   return entries;
 }
 
+// The index is in shared memory. What follows from it is worked out again where it is needed, which saves
+// registers.
 template <class Shape, class Order>
-DEVICE void select_range(const TopKJob<Order> &job, const Levels &levels, i64 index) {
+DEVICE void select_range(const TopKJob<Order> &job, const Levels &levels, const i64 &index) {
   using Key = typename Order::Key;
   using Selector = BlockSelector<Shape, Order>;
   Selector &selector = dynamic_shared<Selector>();
-  const ItemRange range = job.ranges[index];
-  const u32 k = u32(minimum(job.slots, range.length));
+  const auto items = [&] {
+    const ItemRange range = job.ranges[index];
+    return Entries<Key>{levels.skew + range.begin, levels.skew + range.begin + range.length};
+  };
+  const u32 k = u32(minimum(job.slots, items().count()));
   for (i64 slot = k + threadIdx.x; slot < job.slots; slot += Shape::THREADS)
     job.write_filler(index, slot);
   if (k == 0)
     return;
 
   // Start on the highest level that pays.
-  const Entries<Key> items = {levels.skew + range.begin, levels.skew + range.begin + range.length};
   int top = 0;
-  for (Entries<Key> e = items;
+  for (Entries<Key> e = items();
        top + 1 < levels.count && next_level_pays(e.count(), e.whole_groups().count(), k); ++top)
     e = e.whole_groups();
 
@@ -49,7 +53,7 @@ DEVICE void select_range(const TopKJob<Order> &job, const Levels &levels, i64 in
   u32 count = 0;
   NO_UNROLL
   for (int level = top; level >= 0; --level) {
-    typename Selector::Source source(levels.starts[level], entries_on(level, items));
+    typename Selector::Source source(levels.starts[level], entries_on(level, items()));
     if (level < top) {
       // Read the groups that were selected, and the partial ones at the ends, which have no maximum. The
       // bound carries over, since each of those groups holds a key of its maximum's rank.
@@ -73,16 +77,21 @@ DEVICE void select_range(const TopKJob<Order> &job, const Levels &levels, i64 in
                             level < top || source.length <= limit);
   }
 
-  selector.sort({levels.starts[0], items}, job.order, int(count), [&](int place, auto rank, u32 position) {
+  const ItemRange range = job.ranges[index];
+  const auto write = [&](int place, auto rank, u32 position) {
     if (u32(place) < k)
       job.write_winner(index, range, place, position, rank);
-  });
+  };
+  if (job.unordered && count > Selector::COUNTED_UP_TO)
+    selector.take_first({levels.starts[0], items()}, job.order, int(count), k, write);
+  else
+    selector.sort({levels.starts[0], items()}, job.order, int(count), write);
 }
 
 // The range that this block gets in a round of dealing. Each round starts at another block, or one block
 // would get all the long segments if they came at a regular distance.
-DEVICE i64 range_dealt(i64 round) {
-  return round * gridDim.x + (blockIdx.x + times_fraction(gridDim.x, scrambled(u32(round)))) % gridDim.x;
+DEVICE i64 range_dealt(u32 round) {
+  return i64(round) * gridDim.x + (blockIdx.x + times_fraction(gridDim.x, scrambled(round))) % gridDim.x;
 }
 
 // The threads of a block look at many ranges at once, so that skipping the short ones costs little.
@@ -92,23 +101,19 @@ __global__ void __launch_bounds__(Shape::THREADS,
                                                                     ? 512 / Shape::THREADS
                                                                     : 1024 / Shape::THREADS))
     select_ranges(TopKJob<Order> job, const __grid_constant__ Levels levels, i64 shortest) {
-  SHARED(u32[Shape::THREADS / WARP], wanted);
+  SHARED(i64[Shape::THREADS], wanted);
   wait_for_previous_kernel();
   NO_UNROLL
-  for (i64 first = 0; first * gridDim.x < job.ranges.count; first += Shape::THREADS) {
+  for (u32 first = 0; i64(first) * gridDim.x < job.ranges.count; first += Shape::THREADS) {
     const i64 own = range_dealt(first + threadIdx.x);
-    const u32 of_warp =
-        __ballot_sync(ALL_LANES, own < job.ranges.count && job.ranges[own].length >= shortest);
-    if (lane_index() == 0)
-      wanted[warp_index()] = of_warp;
-    __syncthreads();
+    const bool is_wanted = own < job.ranges.count && job.ranges[own].length >= shortest;
+    auto [place, left] =
+        block_sums(u32(is_wanted), dynamic_shared<BlockSelector<Shape, Order>>().s.warp_totals);
+    if (is_wanted)
+      wanted[place] = own;
     NO_UNROLL
-    for (int warp = 0; warp < Shape::THREADS / WARP; ++warp)
-      for (u32 lanes = wanted[warp]; lanes != 0; lanes &= lanes - 1) {
-        select_range<Shape>(job, levels, range_dealt(first + warp * WARP + __ffs(lanes) - 1));
-        __syncthreads();
-      }
-    __syncthreads();
+    for (__syncthreads(); left > 0; __syncthreads())
+      select_range<Shape>(job, levels, wanted[--left]);
   }
 }
 

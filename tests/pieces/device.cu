@@ -1,4 +1,5 @@
 // Each piece of algos/device/ on its own, against the standard library.
+#include "block/bound.cuh"
 #include "block/radix_sort.cuh"
 #include "device/copy_rows.cuh"
 #include "device/merge/merge_kernels.cuh"
@@ -10,7 +11,6 @@
 #include "device/route.cuh"
 #include "device/splitters/plan.cuh"
 #include "testing.cuh"
-#include "top_k/rank_test.cuh"
 
 #include <string>
 
