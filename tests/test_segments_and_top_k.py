@@ -101,9 +101,9 @@ def test_top_k_descends_through_several_levels_of_groups(either):
 
 @pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
 def test_top_k_takes_the_first_of_many_keys_that_tie_with_the_kth(either):
-    axes = "--key f32,u64 --value index --order desc --n 131072 --k 50,2048"
+    axes = "--key f32,u64 --value index --order desc --n 131072 --k 50,1024,2048"
     done = either(f"verify --op top_k --variant group_maxima {axes} --dist few_unique,constant,masked_logits")
-    assert "12 verified, 0 failed" in done.stdout
+    assert "18 verified, 0 failed" in done.stdout
 
 
 @pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
@@ -123,11 +123,27 @@ def test_a_large_k_is_exact_whatever_its_sample_shows(either):
     ]
 
 
+@pytest.mark.parametrize("is_lure", [True, False])
+def test_a_block_selects_exactly_whatever_its_sample_shows(either, is_lure):
+    # The block samples one line of 32 keys in every four. They hold either the least keys or none of them.
+    strata = np.arange(256, dtype="u8")
+    is_sampled = np.zeros(1024, bool)
+    is_sampled[4 * strata + (scrambled(strata + 1) * 4 >> 32)] = True
+    keys = np.random.default_rng(1).integers(0, 1 << 20, 32768).astype("u4")
+    keys[np.repeat(is_sampled, 32) != is_lure] += 1 << 20
+    out = apply(either, "--op top_k --variant radix_select --k 1000", keys)
+    assert out["values"].tolist() == np.argsort(keys, kind="stable")[:1000].tolist()
+
+
+def scrambled(numbers):
+    mixed = numbers * 0x9E3779B1 % 2**32
+    return (mixed ^ mixed >> 15) * 0x85EBCA6B % 2**32
+
+
 def sampled_places(count, size, seed):
     """RandomSample of primitives/splitters.cuh."""
     numbers, stratum = np.arange(size, dtype="u8"), (2**32 - 1) // size
-    mixed = (numbers + seed) * 0x9E3779B1 % 2**32
-    within = (mixed ^ mixed >> 15) * 0x85EBCA6B % 2**32 * stratum >> 32
+    within = scrambled(numbers + seed) * stratum >> 32
     return (numbers * stratum + within) * count >> 32
 
 

@@ -40,24 +40,6 @@ struct BlockSelector {
     u32 index, before, size;
   };
 
-  // A thread's items in registers. It is called like a for_each.
-  struct Held {
-    Bound<Rank> items[Shape::ITEMS];
-
-    DEVICE Held() {
-      UNROLL
-      for (Bound<Rank> &item : items)
-        item = Bound<Rank>::none();
-    }
-    template <class Visit>
-    DEVICE void operator()(Visit visit) const {
-      UNROLL
-      for (const Bound<Rank> &item : items)
-        if (item.position != Bound<Rank>::none().position)
-          visit(item.rank, item.position);
-    }
-  };
-
   struct Selection {
     Rank ranks[HAS_WORDS ? COUNTED_UP_TO : CAPACITY];
     u32 positions[CAPACITY];
@@ -176,13 +158,15 @@ struct BlockSelector {
   // in different shares, so sorted input does no harm.
   DEVICE Bound<Rank> estimate_bound(const Source &source, const Order &order, u32 k) {
     constexpr int SHARES = Shape::ITEMS, PER_CHUNK = KeyChunk<Key>::COUNT;
-    Held best;
-
+    Bound<Rank> best[SHARES];
+    UNROLL
+    for (int i = 0; i < SHARES; ++i)
+      best[i] = {~Rank(0), source.length};
     const auto keep_best = [&](auto settled, auto is_better) {
       source.for_each_batch([&](const KeyBatch<Key> &batch) {
         batch.for_each([&](int i, Key key, u32 first) {
           const Bound<Rank> item = {settled.rank(key), first + i % PER_CHUNK};
-          Bound<Rank> &own = best.items[i % SHARES];
+          Bound<Rank> &own = best[i % SHARES];
           own.position = is_better(item, own) ? item.position : own.position;
           own.rank = minimum(own.rank, item.rank);
         });
@@ -198,11 +182,17 @@ struct BlockSelector {
         keep_best(settled, [](Bound<Rank> item, Bound<Rank> own) { return item.rank < own.rank; });
     });
     source.prefetch_start(); // for the read that follows a sample
+    const auto for_each = [&](auto visit) {
+      UNROLL
+      for (int i = 0; i < SHARES; ++i)
+        if (best[i].position < source.length)
+          visit(best[i].rank, best[i].position);
+    };
     u32 filled = 0;
-    best([&](Rank, u32) { ++filled; });
+    for_each([&](Rank, u32) { ++filled; });
     if (block_sums(filled, s.warp_totals).total < k)
       return Bound<Rank>::none();
-    return find_bound(best, source.length - 1, k, k + spare_for(k), ~Rank(0));
+    return find_bound(for_each, source.length - 1, k, k + spare_for(k), ~Rank(0));
   }
 
   // Keeps the positions of the items that the bound admits, and returns their count. If they do not all fit,
@@ -261,36 +251,14 @@ struct BlockSelector {
     }
   }
 
-  // Calls emit(place, rank, position) for the first k of the collected items, with the places in any order.
-  template <class Emit>
-  DEVICE void take_first(const Source &source, const Order &order, int count, u32 k, Emit emit) {
-    Held own;
-    Sorter::for_own(count, [&](int i, int slot) {
-      own.items[i] = {order.rank(source[s.positions[slot]]),
-                      Sorter::is_real(i, count) ? s.positions[slot] : ~0U};
-    });
-    const Bound<Rank> bound = find_bound(own, source.length - 1, k, k, ~Rank(0));
-    u32 taken = 0;
-    own([&](Rank rank, u32 position) { taken += bound.admits(rank, position); });
-    u32 slot = block_sums(taken, s.warp_totals).before;
-    own([&](Rank rank, u32 position) {
-      if (bound.admits(rank, position))
-        s.positions[slot++] = position;
-    });
-    __syncthreads();
-    NO_UNROLL
-    for (int place = thread_index(); place < int(k); place += THREADS)
-      emit(place, order.rank(source[s.positions[place]]), s.positions[place]);
-  }
-
   // Calls emit(place, rank, position) for each of the collected items.
   template <class Emit>
   DEVICE void sort(const Source &source, const Order &order, int count, Emit emit) {
     if constexpr (HAS_WORDS)
       if (count > COUNTED_UP_TO) {
-        const int shift =
-            __clz(source.length);    // spreads the words of equal keys evenly over the sorter's bins
-        Key keys[Shape::ITEMS] = {}; // or they would hold registers from the start of the kernel
+        // The shift spreads the words of equal keys evenly over the sorter's bins.
+        const int shift = __clz(source.length);
+        Key keys[Shape::ITEMS] = {}; // without zeros, these two would hold registers throughout the kernel
         Word words[Shape::ITEMS] = {};
         Sorter::for_own(count, [&](int i, int slot) { keys[i] = source[s.positions[slot]]; });
         Sorter::for_own(count, [&](int i, int slot) {

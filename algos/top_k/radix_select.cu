@@ -2,8 +2,8 @@
 // sorts them. The kernel also serves group_maxima, for which it starts at a level of group maxima, and on
 // each level below reads only the groups whose maxima were selected.
 //
-// Cost: usually two reads of the row, of which L2 may serve one. A row gets only one block, so a few long
-// rows leave most of the GPU idle.
+// Cost: usually one read of a long row, or two of a short one. A row gets only one block, so a few long rows
+// leave most of the GPU idle.
 #include "block/select.cuh"
 #include "primitives/splitters.cuh"
 #include "top_k/radix_select.cuh"
@@ -78,14 +78,10 @@ DEVICE void select_range(const TopKJob<Order> &job, const Levels &levels, const 
   }
 
   const ItemRange range = job.ranges[index];
-  const auto write = [&](int place, auto rank, u32 position) {
+  selector.sort({levels.starts[0], items()}, job.order, int(count), [&](int place, auto rank, u32 position) {
     if (u32(place) < k)
       job.write_winner(index, range, place, position, rank);
-  };
-  if (job.unordered && count > Selector::COUNTED_UP_TO)
-    selector.take_first({levels.starts[0], items()}, job.order, int(count), k, write);
-  else
-    selector.sort({levels.starts[0], items()}, job.order, int(count), write);
+  });
 }
 
 // The range that this block gets in a round of dealing. Each round starts at another block, or one block

@@ -20,11 +20,11 @@ struct Levels {
   }
 };
 
-// Whether a block does better to start from the next level. That must hold well over k entries, or its k best
-// groups would be most of this level.
+// Whether a block does better to start from the next level. Its k best groups must be a small part of this
+// level, or reading them would cost as much as the one read that follows a sample.
 HOST_DEVICE bool next_level_pays(i64 entries, i64 next_entries, i64 k) {
   constexpr i64 SCANNED_QUICKLY = 8192;
-  return entries > SCANNED_QUICKLY && 2 * next_entries >= 3 * k;
+  return entries > SCANNED_QUICKLY && next_entries >= 3 * k;
 }
 
 // It skips the ranges that are shorter than `shortest`.

@@ -8,10 +8,9 @@ namespace sortlab {
 template <class Order>
 struct TopKJob : RangeJob<Order> {
   i64 slots; // in the output, for each row or segment
-  bool unordered;
 
   TopKJob(const Problem &p, const Buffers &b, Order order)
-      : RangeJob<Order>(p, b, order), slots(sortlab_top_k_slots(&p)), unordered(p.unordered) {}
+      : RangeJob<Order>(p, b, order), slots(sortlab_top_k_slots(&p)) {}
 
   // Writes the item at `position` of range `index` to a slot of its output.
   DEVICE void write_winner(i64 index, ItemRange range, i64 slot, i64 position) const {
