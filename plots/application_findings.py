@@ -168,6 +168,19 @@ def top_k_cases(ours: Recorded, peer: str) -> Table:
     ]
 
 
+def large_k_line(of_k: Recorded) -> list[str]:
+    times = (
+        of_k.only("time_us", variant=variant, winners=winners)
+        for variant, winners in [
+            ("auto", "sorted"),
+            ("full_sort", "sorted"),
+            ("auto", "unordered"),
+            ("cub_top_k", "unordered"),
+        ]
+    )
+    return [shape(of_k.rows[0]), of_k.rows[0]["k"], *(f"{time:.0f}" for time in times)]
+
+
 def slowest_keys(rows: list[Row]) -> list[str]:
     slowest = max(rows, key=lambda row: number(row, "time_us"))
     (normal,) = (row for row in rows if row["dist"] == "normal")
@@ -178,12 +191,31 @@ def slowest_keys(rows: list[Row]) -> list[str]:
 def top_k(run: Recorded) -> Findings:
     ours = run.where(variant="auto")
     by_shape = group(ours.where(sweep=["keys", "keys_in_one_row"]).rows, ["rows", "n", "k"])
+    large_k = run.where(sweep="very_large_k", dist="normal")
+    flashinfer = ours.where(sweep="flashinfer")
     return {
         "top-k-over-torch": ours.span(
             form="{:.1f}×", joint=" to ", sweep=["vocabulary", "long_rows", "large_k"]
         ),
         "top-k": top_k_cases(ours.where(sweep=["vocabulary", "long_rows", "large_k"]), "torch_topk"),
         "top-k-one-row": top_k_cases(ours.where(sweep="one_row"), "cub_top_k"),
+        "top-k-large": [
+            ["f32 keys", "k", "`auto`, sorted", "`full_sort`", "`auto`, unordered", "`cub_top_k`"],
+            *(large_k_line(large_k.where(n=n, k=k)) for n, k in group(large_k.rows, ["n", "k"])),
+        ],
+        "top-k-flashinfer": [
+            ["Input", "Sorted", "Unordered"],
+            *(
+                [
+                    f"{shape(of_shape[0])} {key}",
+                    *(
+                        flashinfer.span(key=key, n=n, rows=rows, winners=winners)
+                        for winners in ("sorted", "unordered")
+                    ),
+                ]
+                for (key, n, rows), of_shape in group(flashinfer.rows, ["key", "n", "rows"]).items()
+            ),
+        ],
         "top-k-short-rows": top_k_cases(ours.where(sweep="short_rows"), "cub_batched_top_k"),
         "top-k-keys": [
             ["f32 input", "k", "Slowest distribution", "Time over that of normal keys"],

@@ -22,7 +22,9 @@
 
 namespace sortlab {
 
-template <class Shape, class Order>
+// Without LONG_SOURCES it leaves out the sample and the quick test of keys. On a short source, fetching their
+// instructions would take longer than they save.
+template <class Shape, class Order, bool LONG_SOURCES = true>
 struct BlockSelector {
   using Key = typename Order::Key;
   using Rank = typename Order::Rank;
@@ -181,7 +183,8 @@ struct BlockSelector {
       else
         keep_best(settled, [](Bound<Rank> item, Bound<Rank> own) { return item.rank < own.rank; });
     });
-    source.prefetch_start(); // for the read that follows a sample
+    if constexpr (LONG_SOURCES)
+      source.prefetch_start(); // for the read that follows a sample
     const auto for_each = [&](auto visit) {
       UNROLL
       for (int i = 0; i < SHARES; ++i)
@@ -210,12 +213,16 @@ struct BlockSelector {
     source.for_batches_while([&](const KeyBatch<Key> &batch) {
       u32 admitted = 0;
       order.settled([&](auto settled) {
-        bound.with_test(settled, batch.positions().least, batch.positions().most, [&](auto admits) {
+        const auto mark = [&](auto admits) {
           batch.for_each([&](int i, Key key, u32 first) {
             if (admits(key, first + i % batch.PER_CHUNK))
               admitted |= 1U << i;
           });
-        });
+        };
+        if constexpr (LONG_SOURCES)
+          bound.with_test(settled, batch.positions().least, batch.positions().most, mark);
+        else
+          mark([&](Key key, u32 position) { return bound.admits(settled.rank(key), position); });
       });
       u32 slot = admitted != 0 ? atomicAdd(&s.collected, u32(__popc(admitted))) : 0;
       NO_UNROLL
@@ -238,13 +245,13 @@ struct BlockSelector {
     for (int attempt = promising ? AS_GIVEN : SAMPLED;; ++attempt) {
       Source part = source;
       u32 wanted = k;
-      attempt += attempt == SAMPLED && !take_sample(part, wanted, tolerated);
-      if (attempt == SAMPLED || (attempt == ESTIMATED && has_enough_shares))
+      attempt += attempt == SAMPLED && !(LONG_SOURCES && take_sample(part, wanted, tolerated));
+      if ((LONG_SOURCES && attempt == SAMPLED) || (attempt == ESTIMATED && has_enough_shares))
         bound = estimate_bound(part, order, wanted);
       else if (attempt != AS_GIVEN)
         bound = find_bound([&](auto visit) { source.for_each(order, visit); }, source.length - 1, k, limit,
                            bound.rank);
-      if (const u32 count = collect(source, order, bound); count < k)
+      if (const u32 count = collect(source, order, bound); LONG_SOURCES && count < k)
         bound = Bound<Rank>::none();
       else if (count <= tolerated)
         return count;

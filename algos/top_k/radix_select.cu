@@ -26,27 +26,29 @@ DEVICE Entries<Key> entries_on(int level, Entries<Key> entries) {
   return entries;
 }
 
-// The index is in shared memory. What follows from it is worked out again where it is needed, which saves
-// registers.
-template <class Shape, class Order>
+// The index and its range are in shared memory, which saves registers.
+template <class Shape, bool HAS_LEVELS, class Order>
 DEVICE void select_range(const TopKJob<Order> &job, const Levels &levels, const i64 &index) {
   using Key = typename Order::Key;
-  using Selector = BlockSelector<Shape, Order>;
+  using Selector = BlockSelector<Shape, Order, !HAS_LEVELS>;
   Selector &selector = dynamic_shared<Selector>();
-  const auto items = [&] {
-    const ItemRange range = job.ranges[index];
-    return Entries<Key>{levels.skew + range.begin, levels.skew + range.begin + range.length};
-  };
-  const u32 k = u32(minimum(job.slots, items().count()));
+  SHARED(ItemRange, range);
+  if (threadIdx.x == 0)
+    range = job.ranges[index];
+  __syncthreads();
+  const u32 k = u32(minimum(job.slots, range.length));
   for (i64 slot = k + threadIdx.x; slot < job.slots; slot += Shape::THREADS)
     job.write_filler(index, slot);
   if (k == 0)
     return;
 
   // Start on the highest level that pays.
+  const auto items = [&] {
+    return Entries<Key>{levels.skew + range.begin, levels.skew + range.begin + range.length};
+  };
   int top = 0;
   for (Entries<Key> e = items();
-       top + 1 < levels.count && next_level_pays(e.count(), e.whole_groups().count(), k); ++top)
+       HAS_LEVELS && top + 1 < levels.count && next_level_pays(e.count(), e.whole_groups().count(), k); ++top)
     e = e.whole_groups();
 
   auto bound = Bound<typename Order::Rank>::none();
@@ -77,7 +79,6 @@ DEVICE void select_range(const TopKJob<Order> &job, const Levels &levels, const 
                             level < top || source.length <= limit);
   }
 
-  const ItemRange range = job.ranges[index];
   selector.sort({levels.starts[0], items()}, job.order, int(count), [&](int place, auto rank, u32 position) {
     if (u32(place) < k)
       job.write_winner(index, range, place, position, rank);
@@ -91,25 +92,25 @@ DEVICE i64 range_dealt(u32 round) {
 }
 
 // The threads of a block look at many ranges at once, so that skipping the short ones costs little.
-template <class Shape, class Order>
+template <class Shape, class Order, bool HAS_LEVELS>
 __global__ void __launch_bounds__(Shape::THREADS,
                                   blocks_per_sm(Shape::THREADS, sizeof(typename Order::Key) > 4
                                                                     ? 512 / Shape::THREADS
                                                                     : 1024 / Shape::THREADS))
     select_ranges(TopKJob<Order> job, const __grid_constant__ Levels levels, i64 shortest) {
   SHARED(i64[Shape::THREADS], wanted);
+  SHARED(u32[Shape::THREADS / WARP], warp_totals);
   wait_for_previous_kernel();
   NO_UNROLL
   for (u32 first = 0; i64(first) * gridDim.x < job.ranges.count; first += Shape::THREADS) {
     const i64 own = range_dealt(first + threadIdx.x);
     const bool is_wanted = own < job.ranges.count && job.ranges[own].length >= shortest;
-    auto [place, left] =
-        block_sums(u32(is_wanted), dynamic_shared<BlockSelector<Shape, Order>>().s.warp_totals);
+    auto [place, left] = block_sums(u32(is_wanted), warp_totals);
     if (is_wanted)
       wanted[place] = own;
     NO_UNROLL
     for (__syncthreads(); left > 0; __syncthreads())
-      select_range<Shape>(job, levels, wanted[--left]);
+      select_range<Shape, HAS_LEVELS>(job, levels, wanted[--left]);
   }
 }
 
@@ -148,7 +149,9 @@ void select_in_blocks(const Problem &p, const Buffers &b, const Levels &levels, 
     const auto select = [&](auto shape) {
       const Grid grid = {minimum(sortlab_ranges(&p), most_blocks), shape.THREADS,
                          sizeof(BlockSelector<decltype(shape), Order>), levels.count > 1};
-      launch(select_ranges<decltype(shape), Order>, grid, stream, {p, b, order}, levels, shortest);
+      launch(levels.count > 1 ? select_ranges<decltype(shape), Order, true>
+                              : select_ranges<decltype(shape), Order, false>,
+             grid, stream, {p, b, order}, levels, shortest);
     };
     wants_small_blocks(p, levels) ? select(SmallShape{}) : select(LargeShape<typename Order::Key>{});
   });
