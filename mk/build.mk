@@ -102,7 +102,10 @@ EMU_OBJECTS := $(EMU_KERNELS) $(BUILD)/emu/registry.o \
 # What the cuda and ptx backends share.
 CODE_READERS := $(patsubst %.c,$(BUILD)/c/%.o,$(wildcard harness/backends/code/*.c) \
                   $(addprefix harness/base/,fail.c files.c hash.c map.c memory.c text.c))
-CUDA_OBJECTS := $(patsubst %.cu,$(BUILD)/cuda/%.o,$(foreach file,$(CUDA_FILES),$(file) $(patsubst %.cu,%.counting.cu,$(filter $(file),$(COMPARING))))) \
+# These take up to a minute or two each. Started last, they would leave the other cores idle.
+SLOW_FILES := algos/peers/% %/segmented_classes.cu %/bitonic_prefix.cu %/radix_msd.cu
+SLOWEST_FIRST := $(filter $(SLOW_FILES),$(CUDA_FILES)) $(filter-out $(SLOW_FILES),$(CUDA_FILES))
+CUDA_OBJECTS := $(patsubst %.cu,$(BUILD)/cuda/%.o,$(foreach file,$(SLOWEST_FIRST),$(file) $(patsubst %.cu,%.counting.cu,$(filter $(file),$(COMPARING))))) \
                 $(BUILD)/cuda/harness/backends/cuda/kernels.o $(BUILD)/cuda/registry.o \
                 $(patsubst %.c,$(BUILD)/cuda/%.o,$(wildcard harness/backends/cuda/*.c))
 
