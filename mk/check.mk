@@ -47,7 +47,7 @@ races: race-builds
 	$(BUILD)/races/sortlab verify --backend emu --effort 0 $(call flag,QUICK,--quick) $(call option,VARIANT,--variant)
 
 # One variant of each family. A variant's list is kept once it is whole, so an interrupted run goes on from there.
-MUTATED := warp_merge_skip merge_sort_skip radix_one_pass radix_msd sample_sort splitter_sort segmented_classes \
+MUTATED := warp_merge_skip merge_sort_skip radix_one_pass radix_msd sample_sort segmented_classes compare_rows \
            group_maxima merge_path partition_dual
 MUTANTS := $(BUILD)/mutants/count$(or $(COUNT),30)-seed$(or $(SEED),1)-effort$(firstword $(subst :, ,$(EFFORT)) 20)
 mutants: $(MUTATED:%=$(MUTANTS)/%.txt)

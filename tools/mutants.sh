@@ -1,7 +1,8 @@
 #!/bin/bash
 # mutants.sh BUILD ARCH SOURCE COUNT SEED EFFORT: measures the checker on COUNT mutants of the variant in SOURCE. Each
 # has one seeded change to one line. It prints a line for each, which starts with the first stage that killed it:
-# suite, default, longer (at EFFORT), or survived. Mutants may hang, so they never run on a GPU.
+# suite, default, longer (at EFFORT), or survived; or unbuilt, if gcc compiles it and nvcc does not. Mutants may hang,
+# so they never run on a GPU.
 #
 # Most mutants die in the quick suite. A survivor would cost a whole search, so the rest are verified together, in one
 # build that has all their changes. When that build fails, the failing case is replayed on each mutant alone.
@@ -111,7 +112,7 @@ sieve() {
     done
     [ ${#rest[@]} = 0 ] || { sieve "$stage" "$backend" "$effort" "${rest[@]}" && return; }
   fi
-  [ ${#group[@]} -gt 1 ] || return 0
+  [ ${#group[@]} -gt 1 ] || { record unbuilt "${group[0]}" && return; }
   local half=$((${#group[@]} / 2)) # the changes fail only together, or do not compile together
   sieve "$stage" "$backend" "$effort" "${group[@]:0:half}"
   sieve "$stage" "$backend" "$effort" "${group[@]:half}"
