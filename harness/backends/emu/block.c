@@ -59,7 +59,35 @@ static block *current;
 static thread *this_thread(void) { return &current->threads[emu_now.thread.x]; }
 static warp *this_warp(void) { return &current->warps[emu_now.thread.x / LANES]; }
 static uint32_t this_lane_bit(void) { return 1U << emu_now.thread.x % LANES; }
-static void suspend(void) { fiber_suspend(this_thread()->fiber); }
+
+// In a round, each lane that was ready at its start runs until it has to wait.
+static struct {
+  random_stream *order;
+  uint32_t lanes, shuffle, turn;
+} this_round;
+
+// Runs the warp's next lane, or goes back to block_run if there is none. One warp thus runs as far ahead as
+// it can, which is what exposes a missing barrier. Lanes switch straight to one another because they wait in
+// the same calls, so the processor predicts their returns.
+static void run_next_lane(void) {
+  warp *w = this_warp();
+  while (!current->error && (this_round.turn < LANES || (w->ready && !current->at_barrier))) {
+    if (this_round.turn == LANES) {
+      this_round.lanes = w->ready;
+      this_round.shuffle = (uint32_t)random_word(this_round.order) % LANES;
+      this_round.turn = 0;
+    }
+    const uint32_t lane = this_round.turn++ ^ this_round.shuffle;
+    if (this_round.lanes >> lane & 1) {
+      w->ready &= ~(1U << lane);
+      emu_now.thread.x = emu_now.thread.x / LANES * LANES + lane;
+      tracer.work += WORK_OF_A_SWITCH;
+      fiber_switch(this_thread()->fiber);
+      return;
+    }
+  }
+  fiber_switch(NULL);
+}
 
 #define FOR_EACH_LANE(lane, set)                                                                             \
   for (uint32_t rest_##lane = (set), lane; rest_##lane && ((lane) = __builtin_ctz(rest_##lane), true);       \
@@ -78,7 +106,7 @@ bool block_is_running(void) { return current != NULL; }
 
 void emu_trap(const char *why) {
   current->error = why;
-  suspend();
+  run_next_lane();
 }
 
 static void release_barrier_if_full(void) {
@@ -114,7 +142,7 @@ int emu_vote(bool vote, emu_line at) {
   current->barrier_arrivals++;
   current->barrier_votes += vote;
   release_barrier_if_full();
-  suspend();
+  run_next_lane();
   return current->barrier_result;
 }
 
@@ -163,7 +191,7 @@ uint64_t emu_warp_collective(emu_collective kind, uint32_t mask, uint64_t value,
   self->source_lane = source_lane;
   this_warp()->in_collective |= this_lane_bit();
   resolve_collective_if_full(mask);
-  suspend();
+  run_next_lane();
   return self->result;
 }
 
@@ -173,7 +201,7 @@ void emu_yield(bool spinning) {
   current->progressed |= !spinning;
   current->stops_at_barriers &= !spinning; // or a barrier in the waiting loop would pass for progress
   this_warp()->yielded |= this_lane_bit();
-  suspend();
+  run_next_lane();
 }
 
 // Each array is an allocation of its own, so that AddressSanitizer sees an overrun.
@@ -257,7 +285,7 @@ static void thread_main(void) {
   FOR_EACH_LANE (lane, w->in_collective) {
     resolve_collective_if_full(current->threads[(w - current->warps) * LANES + lane].mask);
   }
-  suspend();
+  run_next_lane();
 }
 
 block *block_start(const void *kernel, int64_t index, bool stops_at_barriers) {
@@ -277,25 +305,10 @@ block *block_start(const void *kernel, int64_t index, bool stops_at_barriers) {
   return fresh;
 }
 
-// One warp runs as far ahead as it can, which is what exposes a missing barrier.
-static void run_warp(int index, random_stream *order) {
-  warp *w = &current->warps[index];
-  while (w->ready && !current->error && !current->at_barrier) {
-    const uint32_t round = w->ready, shuffle = (uint32_t)random_word(order) % LANES;
-    for (uint32_t turn = 0; turn < LANES && !current->error; ++turn) {
-      const uint32_t lane = turn ^ shuffle;
-      if (!(round >> lane & 1))
-        continue;
-      w->ready &= ~(1U << lane);
-      emu_now.thread.x = (unsigned)index * LANES + lane;
-      tracer.work += WORK_OF_A_SWITCH;
-      fiber_resume(this_thread()->fiber);
-    }
-  }
-}
-
 block_state block_run(block *resident, random_stream *order) {
   current = resident;
+  this_round.order = order;
+  this_round.turn = LANES;
   emu_now.block.x = resident->index;
   resident->progressed = resident->at_barrier = false;
   for (bool ran = true; ran && !resident->error && !resident->at_barrier;) {
@@ -303,8 +316,11 @@ block_state block_run(block *resident, random_stream *order) {
     random_permutation(order, turns, resident->warp_count);
     ran = false;
     for (int i = 0; i < resident->warp_count; ++i) {
-      ran |= resident->warps[turns[i]].ready != 0;
-      run_warp(turns[i], order);
+      if (!resident->warps[turns[i]].ready)
+        continue;
+      ran = true;
+      emu_now.thread.x = (unsigned)turns[i] * LANES;
+      run_next_lane();
     }
   }
   current = NULL;

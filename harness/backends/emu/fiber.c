@@ -34,8 +34,7 @@ __asm__(".text\n"
         "  mov %rsp, (%rdi)\n"
         "  mov (%rsi), %rsp\n"
         "  pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
-        "  pop %rax\n"
-        "  jmp *%rax\n");
+        "  ret\n");
 
 static void start_context(context *fresh, char *stack, size_t bytes, void (*entry)(void)) {
   enum { SAVED_REGISTERS = 6 };
@@ -80,13 +79,13 @@ struct fiber {
   fiber *next_free;
 };
 
-static context scheduler;
-static const void *scheduler_stack;
-static size_t scheduler_stack_bytes;
-static fiber *running, *free_fibers;
+static fiber host; // its stack is known only to AddressSanitizer, which tells it at the first switch
+static fiber *running = &host, *previous, *free_fibers;
+
+static void arrive(void) { ARRIVED_FROM((const void **)&previous->stack, &previous->stack_bytes); }
 
 static void start_fiber(void) {
-  ARRIVED_FROM(&scheduler_stack, &scheduler_stack_bytes);
+  arrive();
   running->entry();
 }
 
@@ -120,15 +119,10 @@ void fiber_free(fiber *done) {
   free_fibers = done;
 }
 
-void fiber_resume(fiber *next) {
-  running = next;
-  LEAVING_FOR(next->stack, next->stack_bytes);
-  switch_context(&scheduler, &next->saved);
-  ARRIVED_FROM(NULL, NULL);
-}
-
-void fiber_suspend(fiber *self) {
-  LEAVING_FOR(scheduler_stack, scheduler_stack_bytes);
-  switch_context(&self->saved, &scheduler);
-  ARRIVED_FROM(NULL, NULL);
+void fiber_switch(fiber *next) {
+  previous = running;
+  running = next ? next : &host;
+  LEAVING_FOR(running->stack, running->stack_bytes);
+  switch_context(&previous->saved, &running->saved);
+  arrive();
 }
