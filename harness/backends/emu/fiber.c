@@ -79,7 +79,7 @@ struct fiber {
   fiber *next_free;
 };
 
-static fiber host; // its stack is known only to AddressSanitizer, which tells it at the first switch
+static fiber host; // the host thread; AddressSanitizer fills in its stack at the first switch
 static fiber *running = &host, *previous, *free_fibers;
 
 static void arrive(void) { ARRIVED_FROM((const void **)&previous->stack, &previous->stack_bytes); }
