@@ -3,6 +3,8 @@ show = $(if $(V),,@printf '  %-5s %s\n' '$1' '$(or $2,$<)';)
 
 ifdef SANITIZE
 OPTIMIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+# With the sanitizers' checks, kernels take three times as long to compile at -O1, and run only a fifth faster.
+SANITIZED_KERNELS := -Og
 endif
 # Only the compiler's half of ThreadSanitizer: harness/backends/emu/races.c answers its calls.
 ifdef RACES
@@ -18,7 +20,7 @@ C_FLAGS = -std=c11 -D_GNU_SOURCE $(or $(OPTIMIZE),-O2 -g) -fopenmp -fPIC $(WARNI
 KERNEL_INCLUDES = -Ialgos
 EMU_INCLUDES = $(KERNEL_INCLUDES) -Iharness/backends/emu
 # Kernels reinterpret shared memory freely, as CUDA allows. -O1 runs them as fast as -O2, and builds faster.
-EMU_FLAGS = -std=c++17 $(or $(OPTIMIZE),-O1 -g1) -fno-strict-aliasing -fno-exceptions -fPIC $(CXXFLAGS)
+EMU_FLAGS = -std=c++17 $(or $(OPTIMIZE),-O1 -g1) $(SANITIZED_KERNELS) -fno-strict-aliasing -fno-exceptions -fPIC $(CXXFLAGS)
 CUDA_FLAGS = -std=c++17 -O3 $(TARGETS) $(NVCCFLAGS)
 CUDA_OPTIONS = $(CUDA_FLAGS) $(KERNEL_INCLUDES) -Xcompiler=-fPIC -Xfatbin=$(or $(PACKING),-compress-all) $(if $(WERROR),-Werror=all-warnings)
 
