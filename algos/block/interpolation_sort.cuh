@@ -51,8 +51,10 @@ struct BlockInterpolationSort : BlockSort<Shape, Order> {
     }
     // So many inversions mean long unsorted runs, which a few rounds cannot sort.
     inversions = block_sums(inversions, bins.warp_totals).total;
-    if (inversions == 0 || 16 * inversions > u32(count))
+    if (inversions == 0 || 16 * inversions > u32(count)) {
+      __syncthreads(); // the sample sort's buckets share their memory with warp_totals
       return inversions == 0;
+    }
 
     NO_UNROLL
     for (int round = 0; round < REPAIR_ROUNDS; ++round) {

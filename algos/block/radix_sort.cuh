@@ -41,7 +41,7 @@ struct BlockRadixSort : BlockSort<Shape, Order> {
     return shift;
   }
 
-  // A stable radix sort by the bits of `mask` in rank - base. Ends with a barrier.
+  // A stable radix sort by the bits of `mask` in rank - base. Ends with a barrier, unless `mask` is 0.
   DEVICE static void sort_by_bits(Tile &tile, const Order &order, int count, Rank base, Rank mask) {
     constexpr int SLOT_BITS = 14, EARLIER_BITS = 10; // an entry is a digit, then these two numbers
     static_assert(Shape::TILE <= 1 << SLOT_BITS && ITEMS * WARP <= 1 << EARLIER_BITS);
