@@ -204,6 +204,10 @@ static void mutate_axis(const mutator *m, test_case *c, axis a) {
 static void resize(const mutator *m, test_case *c, int64_t weight) {
   enum { LIGHTEST_ROW = 16 };
   const bool takes_rows = case_operation(c)->has_rows && c->at[AXIS_SEGMENTS] <= LENGTHS_NONE;
+  if (space_is_pinned(m->in, AXIS_N)) {
+    c->at[AXIS_ROWS] = takes_rows && one_in(m, 3) ? weight / (c->at[AXIS_N] + LIGHTEST_ROW) + 1 : 1;
+    return;
+  }
   c->at[AXIS_ROWS] = takes_rows && one_in(m, 3) ? any_count(m, weight / LIGHTEST_ROW) : 1;
   const int64_t each = weight / c->at[AXIS_ROWS] + 1, n = each + below(m, each), edge = likely_edge(m, n);
   c->at[AXIS_N] = one_in(m, 3) ? n : n / edge * edge + below(m, 3) - 1;

@@ -1,10 +1,13 @@
 #include "suites.h"
 
 int main(void) {
-  CU_SuiteInfo suites[] = {
-      {.pName = "references", .pTests = REFERENCE_TESTS},  {.pName = "inputs", .pTests = INPUT_TESTS},
-      {.pName = "models", .pTests = MODEL_TESTS},          {.pName = "grammar", .pTests = GRAMMAR_TESTS},
-      {.pName = "statistics", .pTests = STATISTICS_TESTS}, CU_SUITE_INFO_NULL};
+  CU_SuiteInfo suites[] = {{.pName = "references", .pTests = REFERENCE_TESTS},
+                           {.pName = "inputs", .pTests = INPUT_TESTS},
+                           {.pName = "models", .pTests = MODEL_TESTS},
+                           {.pName = "grammar", .pTests = GRAMMAR_TESTS},
+                           {.pName = "statistics", .pTests = STATISTICS_TESTS},
+                           {.pName = "search", .pTests = SEARCH_TESTS},
+                           CU_SUITE_INFO_NULL};
   if (CU_initialize_registry() != CUE_SUCCESS || CU_register_suites(suites) != CUE_SUCCESS)
     return 2;
   CU_basic_run_tests();

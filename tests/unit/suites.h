@@ -10,7 +10,8 @@
 #define TEST(function)                                                                                       \
   { #function, function }
 
-extern CU_TestInfo REFERENCE_TESTS[], INPUT_TESTS[], MODEL_TESTS[], GRAMMAR_TESTS[], STATISTICS_TESTS[];
+extern CU_TestInfo REFERENCE_TESTS[], INPUT_TESTS[], MODEL_TESTS[], GRAMMAR_TESTS[], STATISTICS_TESTS[],
+    SEARCH_TESTS[];
 
 static inline array keys_of(int64_t dist, sortlab_key type, int64_t rows, int64_t n, uint64_t seed) {
   return generate_keys((key_request){.dist = (distribution)name_in(dist),
