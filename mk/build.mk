@@ -11,8 +11,8 @@ ifdef RACES
 INSTRUMENT := -fsanitize=thread --param=tsan-instrument-func-entry-exit=0
 endif
 # What guides the search: harness/backends/emu/hooks.c answers these calls.
-ifeq ($(RACES)$(SANITIZE),)
-INSTRUMENT := -fsanitize-coverage=trace-pc,trace-cmp
+ifndef SANITIZE
+INSTRUMENT += -fsanitize-coverage=trace-pc,trace-cmp
 endif
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 C_INCLUDES = -Ialgos -Iref -Iharness -I$(BUILD)

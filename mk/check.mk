@@ -44,7 +44,7 @@ race-builds: $(PROGRAMS)
 
 races: race-builds
 	@$(if $(LOAD),$(error the race checker must compile the variant itself; give its source as EXTRA_VARIANTS=file.cu))
-	$(BUILD)/races/sortlab verify --backend emu --effort 0 $(call flag,QUICK,--quick) $(call option,VARIANT,--variant)
+	$(BUILD)/races/sortlab verify --backend emu $(or $(call option,EFFORT,--effort),--effort 0) $(call flag,QUICK,--quick) $(call option,VARIANT,--variant)
 
 # One variant of each family. A variant's list is kept once it is whole, so an interrupted run goes on from there.
 MUTATED := warp_merge_skip merge_sort_skip radix_one_pass radix_msd sample_sort segmented_classes compare_rows \
