@@ -13,13 +13,20 @@ constexpr int COUNT_THREADS = 512, MOST_COUNTED_AT_ONCE = 1 << 28;
 constexpr int COUNT_BLOCKS_PER_SM = blocks_per_sm(COUNT_THREADS, 3);
 constexpr int PREFETCH_TILES = 64; // a few microseconds ahead, and a small part of L2
 
+// The keys and values between passes. They are one piece, since interleaved pairs fill both arrays.
+inline void take_spare_arrays(const Problem &p, ScratchCutter &cutter, void *&keys, void *&values) {
+  const i64 key_bytes = round_up(sortlab_items(&p) * sortlab_key_bytes(p.key), SORTLAB_SCRATCH_ALIGNMENT);
+  keys = cutter.take<char>(key_bytes + sortlab_items(&p) * sortlab_value_bytes(&p));
+  values = keys ? static_cast<char *>(keys) + key_bytes : nullptr;
+}
+
 struct OnePassScratch {
   u64 *histograms; // [row][pass][digit]
   u32 *tickets;    // [pass]: tiles are handed out in the order that blocks start
   u32 *varying;    // a bit for each digit that differs within a row
   size_t zeroed_bytes;
-  Offsets statuses;                        // [tile][digit]
-  void *keys = nullptr, *values = nullptr; // adjacent, so that they can also hold pairs
+  Offsets statuses; // [tile][digit]
+  void *keys = nullptr, *values = nullptr;
   u64 *spill = nullptr;
   size_t bytes;
 
@@ -31,10 +38,7 @@ struct OnePassScratch {
     zeroed_bytes = cutter.used;
     statuses.memory = cutter.take<char>(statuses.bytes(p.rows * radix_tiles_per_row(p) * RADIX));
     if (radix_passes(p) > 1) {
-      // One piece, since interleaved pairs fill both arrays.
-      const i64 key_bytes = round_up(sortlab_items(&p) * sortlab_key_bytes(p.key), SORTLAB_SCRATCH_ALIGNMENT);
-      keys = cutter.take<char>(key_bytes + sortlab_items(&p) * sortlab_value_bytes(&p));
-      values = keys ? static_cast<char *>(keys) + key_bytes : nullptr;
+      take_spare_arrays(p, cutter, keys, values);
       spill = cutter.take<u64>(Interleaved::MOST_SPILLED);
     }
     bytes = cutter.used;
@@ -181,8 +185,8 @@ DEVICE void for_drawn_tiles(u32 *tickets, u32 tiles, Visit visit) {
   }
 }
 
-// `scratch` has the fields keys, values and spill. Without a spill, the outputs never hold interleaved pairs,
-// so a pass writes only to the places of its own items.
+// `scratch` has the fields keys and values, from take_spare_arrays, and spill. Without a spill, the outputs
+// never hold interleaved pairs, so a pass writes only to the places of its own items.
 template <class Tile, class Scratch>
 PassBuffers<typename Tile::Order> plan_buffers(const Problem &p, const Buffers &b, const Scratch &scratch,
                                                typename Tile::Order order) {

@@ -76,10 +76,8 @@ struct Scratch {
     long_ones = plan_long_segments(p, above, cutter);
 
     // The split segments have left these two before the radix sort starts.
-    if (has_split_class() || (long_ones.most_tiles > 0 && long_ones.passes > 1)) {
-      long_ones.keys = cutter.take<char>(p.n * sortlab_key_bytes(p.key));
-      long_ones.values = cutter.take<char>(p.n * sortlab_value_bytes(&p));
-    }
+    if (has_split_class() || (long_ones.most_tiles > 0 && long_ones.passes > 1))
+      take_spare_arrays(p, cutter, long_ones.keys, long_ones.values);
     long_ones.counters = base ? &counters->of_long : nullptr;
     bytes = cutter.used;
   }
