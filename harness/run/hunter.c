@@ -91,8 +91,13 @@ static void pursue(explorer *e, double seconds) {
   e->viewer = &bar;
   if (e->found->running.is_set) // it killed the last worker, which has left a verdict
     explorer_try(e, (test_case[]){case_restore(&e->found->running)}, 0);
-  if (!e->seeks_slow && !space_is_pinned(&e->in, AXIS_N))
+  if (!e->seeks_slow && !space_is_pinned(&e->in, AXIS_N)) {
+    // Where work is slower than its estimate, as under the race checker, the clock keeps the search's share.
+    const double deadline = e->deadline;
+    e->deadline -= seconds * 2 / 3;
     climb_ladders(e, work / 3);
+    e->deadline = deadline;
+  }
   while (!explorer_must_stop(e))
     search(e, work / 2 + 1, work / 2 + 1);
   progress_clear(&bar);
