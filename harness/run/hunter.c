@@ -92,7 +92,7 @@ static void pursue(explorer *e, double seconds) {
   if (e->found->running.is_set) // it killed the last worker, which has left a verdict
     explorer_try(e, (test_case[]){case_restore(&e->found->running)}, 0);
   if (!e->seeks_slow && !space_is_pinned(&e->in, AXIS_N)) {
-    // Where work is slower than its estimate, as under the race checker, the clock keeps the search's share.
+    // The ladder also stops after a third of the time, since under the race checker its work takes longer.
     const double deadline = e->deadline;
     e->deadline -= seconds * 2 / 3;
     climb_ladders(e, work / 3);

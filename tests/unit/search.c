@@ -1,7 +1,7 @@
 #include "search/mutate.h"
 #include "suites.h"
 
-// A hunt looks at the clock between cases, so one case of many such rows would outlast its time limit.
+// A hunt looks at the clock between cases, so too many rows of a given n would outlast its time limit.
 static void a_pinned_length_keeps_to_the_weight(void) {
   enum { WEIGHT = 1 << 18 };
   int64_t n = 6000, most_rows = 0;
