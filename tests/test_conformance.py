@@ -19,19 +19,29 @@ def assert_conforms(report, fewest=30):
     assert int(verified) >= fewest and failed == "0", report
 
 
+def words_of(variable):
+    return shell("make", "--eval", f"words: ; @echo $({variable})", "words", cwd=ROOT).split()
+
+
+ONE_CORE = {"OMP_NUM_THREADS": "1"}
+SAMPLE = {"auto", *words_of("MUTATED")}  # one variant of each family
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(("build", "depth"), [("fast", "--effort 0.05"), ("sortlab", "--quick")])
 @pytest.mark.parametrize(("op", "name"), OURS)
-def test_every_variant_conforms(request, build, depth, op, name):
+def test_every_variant_conforms(sortlab, op, name):
+    assert_conforms(sortlab(f"verify --variant {name} --op {op} --quick", env=ONE_CORE).stdout)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("op", "name"), [(op, name) for op, name in OURS if name in SAMPLE])
+def test_a_sample_of_variants_passes_the_search(fast, op, name):
     """A twentieth of the usual effort. `make verify` spends the rest."""
-    sortlab = request.getfixturevalue(build)
-    assert_conforms(
-        sortlab(f"verify --variant {name} --op {op} {depth}", env={"OMP_NUM_THREADS": "1"}).stdout
-    )
+    assert_conforms(fast(f"verify --variant {name} --op {op} --effort 0.05", env=ONE_CORE).stdout)
 
 
 def test_each_variant_that_compares_gets_a_counting_build(fast):
-    files = shell("make", "--eval", "comparing: ; @echo $(COMPARING)", "comparing", cwd=ROOT).split()
+    files = words_of("COMPARING")
     built = re.findall(VARIANT, "".join((ROOT / file).read_text() for file in files), re.M)
     promised = re.findall(r"^(\w+) \((\w+).*\n.*\n.*compares keys", fast("list").stdout, re.M)
     assert len(promised) > 15 and {(op, name) for name, op in promised} <= set(built)
@@ -99,4 +109,5 @@ def test_no_kernel_races_on_shared_memory(tmp_path):
     """A few cases of each variant. `make races` runs the whole suite, which takes much longer."""
     checker = Sortlab(BUILD / "races", "emu", tmp_path)
     reports = "".join(checker(f"verify {axes}").stdout for axes in RACED)
+    assert "races on global memory" in checker("verify --variant rank_sort --quick").stdout
     assert not set(OURS) - set(re.findall(r"^(\w+) +(\w+) +[1-9]\d* +0\b", reports, re.M))

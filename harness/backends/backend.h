@@ -123,7 +123,8 @@ typedef struct backend {
   const char *const *absent_variants;
   const unbuilt_variant *unbuilt_variants; // may be null
   bool is_gpu;
-  bool runs_cuda; // its variants are compiled by nvcc, so counting takes a second build
+  bool runs_cuda;       // its variants are compiled by nvcc, so counting takes a second build
+  bool is_race_checker; // the emulator's build that records every access to shared memory
 
   // Returns null, or the reason why this machine cannot use the backend.
   const char *(*open)(device_info *info, bool bare);

@@ -106,8 +106,10 @@ static text unchecked_of(const group *g, const device *on, bool was_searched) {
   if (g->sum.lines == 0 && g->sum.score.failed == 0)
     text_add(&kinds, "which lines never ran%s\n", api->is_gpu ? "; the emu and ptx backends tell" : "");
   if (api->is_gpu || !api->runs_cuda)
-    text_add(&kinds, "races, missing fences and waits, and misaligned or stray accesses that leave the "
-                     "output right; the ptx backend finds those\n");
+    text_add(&kinds,
+             "races%s, missing fences and waits, and misaligned or stray accesses that leave the "
+             "output right; the ptx backend finds those\n",
+             api->is_race_checker ? " on global memory" : "");
   if (!api->is_gpu && api->runs_cuda)
     text_add(&kinds, "a missing fence between volatile or atomic accesses, unless it is the writer's and a "
                      "plain volatile load reads the data\n");

@@ -32,6 +32,9 @@ backend sortlab_backend = {.name = "emu",
                            .variants = sortlab_registry,
                            .absent_variants = sortlab_absent_variants,
                            .unbuilt_variants = sortlab_unbuilt_variants,
+#ifdef CHECK_RACES
+                           .is_race_checker = true,
+#endif
                            .open = open_emulator,
                            .allocate = device_memory_allocate,
                            .release = device_memory_release,
