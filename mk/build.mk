@@ -146,8 +146,11 @@ $(BUILD)/cuda/%.o: %.cu $(BUILD)/cuda/flags
 	@mkdir -p $(@D)
 	$(call show,NVCC) $(call compile,$(NVCC) $(CUDA_OPTIONS) $(INCLUDES))
 
-# On one thread, this file takes over twice as long as any other. Splitting it changes no kernel's length by more than 0.1%.
-$(BUILD)/cuda/algos/peers/sort/cub_segmented.o: private CUDA_OPTIONS += --split-compile=0
+# On one thread these three take two minutes or more, while the other cores run out of work. Splitting changes the length
+# of no kernel of the first by more than 0.1%, and the second is never timed.
+$(addprefix $(BUILD)/cuda/algos/peers/sort/,cub_segmented.o cub_rows.counting.o): private CUDA_OPTIONS += --split-compile=0
+# Splitting ptxas alone leaves the machine code as it is.
+$(BUILD)/cuda/algos/sort/segmented/segmented_classes.o: private CUDA_OPTIONS += -Xptxas=--split-compile=0
 
 $(BUILD)/cuda/%.counting.o: %.cu $(BUILD)/cuda/flags
 	@mkdir -p $(@D)
