@@ -1,7 +1,7 @@
 # Installing, and the source tarball. An installed tree finds its parts by relative paths, so it can be moved.
 .PHONY: install dist
 
-VERSION := 1.0
+VERSION := 2.0
 PREFIX ?= /usr/local
 override PREFIX := $(value PREFIX)
 export PREFIX DESTDIR

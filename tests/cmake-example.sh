@@ -4,7 +4,7 @@ set -eu
 command -v cmake >/dev/null || { echo 'there is no cmake, so the CMake package is not tested'; exit; }
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
-mk/install-headers.sh 1.0 "$folder/first"
+mk/install-headers.sh 2.0 "$folder/first"
 mk/install-library.sh "$1" "$folder/first"
 mv "$folder/first" "$folder/moved"
 cp -r examples "$folder/source"
@@ -20,5 +20,6 @@ finds() {
   printf 'cmake_minimum_required(VERSION 3.19)\nproject(p C)\nfind_package(sortlab %s REQUIRED)\n' "$1" >"$folder/source/CMakeLists.txt"
   cmake "$folder/build" >/dev/null 2>&1
 }
-finds 0.5...1.0 && ! finds '0.5...<1.0' && ! finds 0.1...0.9 && ! finds 1.1...3 || { echo 'a version range is misread' >&2; exit 1; }
+finds 1.0 && finds 1.5...2.0 && ! finds '1.5...<2.0' && ! finds 0.1...1.9 && ! finds 2.1...3 ||
+  { echo 'a version or a range of versions is misread' >&2; exit 1; }
 echo 'the examples build with CMake, and start'
