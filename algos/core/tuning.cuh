@@ -67,8 +67,9 @@ inline bool can_stand_for_auto(const sortlab_variant &variant) {
 }
 
 // If no line wins, the last one's variant, which then refuses the problem.
-template <const auto &LINES>
-Delegate choose(const Problem &p, const sortlab_variant *passed_over = nullptr) {
+// As a template argument, a table that is itself a template would lose its length in GCC 13.3.
+template <size_t COUNT>
+Delegate choose(const Line (&lines)[COUNT], const Problem &p, const sortlab_variant *passed_over = nullptr) {
   const int key = p.comparator == SORTLAB_COMPARE_TABLE ? TABLE
                   : p.key == SORTLAB_USER               ? USER
                   : p.has_bit_range             ? (sortlab_key_bytes(p.key) <= 4 ? NARROW_BITS : WIDE_BITS)
@@ -76,24 +77,24 @@ Delegate choose(const Problem &p, const sortlab_variant *passed_over = nullptr) 
                                                 : sortlab_key_bytes(p.key);
   const int value = p.value == SORTLAB_VALUE_NONE ? NONE : p.value == SORTLAB_VALUE_RECORD ? RECORDS : WORDS;
   const int shapes = shapes_of(p), digits = radix_passes(p), n = int(minimum(p.n, ANY));
-  for (const Line &line : LINES)
+  for (const Line &line : lines)
     if (line.keys & key && line.values & value && line.shapes & shapes && line.least_n <= n &&
         n <= line.most_n && line.least_digits <= digits && digits <= line.most_digits &&
         &line.variant != passed_over && (line.measured_on == ANY || line.measured_on == architecture()))
       if (const Delegate choice = {line.variant, config_named(line.variant, line.config)};
           choice.config >= 0 && can_stand_for_auto(line.variant) && choice.supports(p))
         return choice;
-  return {LINES[std::extent_v<std::remove_reference_t<decltype(LINES)>> - 1].variant};
+  return {lines[COUNT - 1].variant};
 }
 
 template <const auto &LINES>
 bool supports(const Problem *p) {
-  return p->config == 0 && choose<LINES>(*p).supports(*p);
+  return p->config == 0 && choose(LINES, *p).supports(*p);
 }
 
 template <const auto &LINES>
 size_t scratch_bytes(const Problem *p) {
-  return choose<LINES>(*p).scratch_bytes(*p);
+  return choose(LINES, *p).scratch_bytes(*p);
 }
 
 } // namespace sortlab::choices

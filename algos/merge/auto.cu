@@ -18,7 +18,7 @@ constexpr Line LINES[] = {
 // Wide records need a smaller tile than the usual "shared" one, which matters more than the variant's name.
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const char *tile = "shared";
-  sortlab_result result = choose<LINES>(p).run(p, b, stream, &tile);
+  sortlab_result result = choose(LINES, p).run(p, b, stream, &tile);
   if (strcmp(tile, "shared") != 0)
     result.path = tile;
   return result;

@@ -21,15 +21,15 @@ constexpr const sortlab_variant *RESIDENT = &SORTLAB_SYMBOL(partition, partition
 
 // The stream is not known yet, so there must be enough for either choice.
 size_t scratch_for_any_stream(const Problem *p) {
-  return maximum(scratch_bytes<LINES>(p), choose<LINES>(*p, RESIDENT).scratch_bytes(*p));
+  return maximum(scratch_bytes<LINES>(p), choose(LINES, *p, RESIDENT).scratch_bytes(*p));
 }
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  const Delegate first = choose<LINES>(p);
+  const Delegate first = choose(LINES, p);
   if (&first.variant != RESIDENT || !is_capturing(stream))
     if (const sortlab_result result = first.run(p, b, stream); result.status != SORTLAB_UNSUPPORTED)
       return result;
-  return choose<LINES>(p, RESIDENT).run(p, b, stream);
+  return choose(LINES, p, RESIDENT).run(p, b, stream);
 }
 
 } // namespace

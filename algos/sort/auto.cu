@@ -26,7 +26,7 @@ constexpr int64_t EDGES[] = {16, 4096, 8704, 0};
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
   const bool is_copy =
       p.n == 1 && p.comparator == SORTLAB_COMPARE_KEYS && (shapes_of(p) & (ROWS | FEW_ITEMS)) == ROWS;
-  return is_copy ? copy_rows(p, b, stream) : choose<LINES>(p).run(p, b, stream);
+  return is_copy ? copy_rows(p, b, stream) : choose(LINES, p).run(p, b, stream);
 }
 
 } // namespace

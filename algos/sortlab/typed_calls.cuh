@@ -64,7 +64,7 @@ template <class K, class V, class Use>
 cudaError_t with_sort_of_numbers(const Problem &p, Use use) {
   if constexpr (!std::is_same_v<K, u128>)
     if (const Delegate sort =
-            choices::choose<choices::TYPED_LINES<Sorts<BitsOf<K>, IS_FLOAT<K>, VALUE_OF<V>>>>(p);
+            choices::choose(choices::TYPED_LINES<Sorts<BitsOf<K>, IS_FLOAT<K>, VALUE_OF<V>>>, p);
         &sort.variant != &LEFT_OUT)
       return use(sort.scratch_bytes(p), [&](const Buffers &b, Stream stream) { sort.run(p, b, stream); });
   return by_digits<V>(p, order_of_numbers<K>(p), use);
@@ -73,7 +73,7 @@ cudaError_t with_sort_of_numbers(const Problem &p, Use use) {
 template <class K, class V, class Less, class Use>
 cudaError_t with_sort_by_comparator(const Problem &p, Less less, Use use) {
   const ComparatorOrder<K, Less> order = {less};
-  const sortlab_variant *chosen = &choices::choose<choices::COMPARATOR_LINES<Marks>>(p).variant;
+  const sortlab_variant *chosen = &choices::choose(choices::COMPARATOR_LINES<Marks>, p).variant;
   if (chosen == &RANK_SORT)
     return use(0, [&](const Buffers &b, Stream stream) { by_ranks::enqueue_in(order, p, b, stream); });
 
@@ -230,7 +230,7 @@ struct Call {
     Problem p = problem_of<K, V, By>(SORTLAB_MERGE, n + right_n);
     p.left_n = n;
     const auto merge_in = [&](auto order) {
-      const bool is_fused = &choices::choose<choices::MERGE_LINES<Marks>>(p).variant == &FUSED_MERGE;
+      const bool is_fused = &choices::choose(choices::MERGE_LINES<Marks>, p).variant == &FUSED_MERGE;
       const SplitSearch search = is_fused ? SplitSearch::FUSED : SplitSearch::OWN_KERNEL;
 
       const MergesFor<decltype(order), V> merges = {order};

@@ -20,7 +20,7 @@ constexpr Line LINES[] = {
 constexpr int64_t LONGEST_FOR_WARPS = 1024, EDGES[] = {LONGEST_FOR_WARPS, 0};
 
 sortlab_result enqueue(const Problem &p, const Buffers &b, Stream stream) {
-  const Delegate chosen = choose<LINES>(p);
+  const Delegate chosen = choose(LINES, p);
   if (!sortlab_is_segmented(&p) || &chosen.variant != &SORTLAB_SYMBOL(top_k, group_maxima) ||
       !warps_can_select(p, LONGEST_FOR_WARPS))
     return chosen.run(p, b, stream);
