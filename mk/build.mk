@@ -195,7 +195,8 @@ $(BUILD)/c/flags: FORCE
 	$(call refresh,echo '$(CC) $(C_FLAGS)')
 $(BUILD)/emu/flags: FORCE
 	$(call refresh,echo '$(CXX) $(EMU_FLAGS) $(INSTRUMENT)')
-$(BUILD)/cuda/flags: FORCE
+# All objects wait for CUB's digest. If only the peers did, make would start them, the slowest, after all the others.
+$(BUILD)/cuda/flags: FORCE | $(BUILD)/cuda/cub
 	$(if $(NVCC),,$(error the CUDA backend needs nvcc; put it on PATH or set NVCC=path))
 	$(call refresh,echo '$(NVCC) $(CUDA_OPTIONS)')
 $(BUILD)/flashinfer: FORCE
