@@ -70,6 +70,7 @@ def needed_files(requests):
     return {name.removeprefix("algos/").removesuffix(".cu").split("/")[-1] for name in needed.split()}
 
 
+@pytest.mark.slow
 def test_only_the_named_variants_and_their_delegates_are_needed():
     assert needed_files("any Size_Dispatch@stable") == {
         "size_dispatch",

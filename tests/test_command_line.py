@@ -112,6 +112,7 @@ def test_nothing_is_overwritten(sortlab):
     assert (sortlab.folder / "out/results.csv").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_terminal_sees_the_time_left(fast):
     controller, terminal = pty.openpty()
     command = [fast.program, *"verify --backend emu --variant warp_merge --n 1..100 --rows 200".split()]

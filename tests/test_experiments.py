@@ -27,6 +27,7 @@ def write(sortlab, text):
     (sortlab.folder / "mine.ini").write_bytes(text.encode())
 
 
+@pytest.mark.slow
 def test_an_experiment_ends_by_naming_its_results_and_figures(sortlab):
     write(sortlab, SMALL)
     report = sortlab("experiment mine.ini --out out").stdout

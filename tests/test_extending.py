@@ -88,6 +88,7 @@ def test_loaded_variants_keep_their_own_inline_constants(prefix, tmp_path):
     assert [row["path"] for row in rows] == ["first", "second"]
 
 
+@pytest.mark.slow
 def test_in_the_checkout_a_variant_joins_by_existing(tmp_path):
     shell("cp", "-r", "Makefile", "mk", "algos", "ref", "harness", "templates", tmp_path, cwd=ROOT)
     for words, message in [
@@ -117,6 +118,7 @@ def test_in_the_checkout_a_variant_joins_by_existing(tmp_path):
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 @pytest.mark.parametrize("backend", ["cuda", "ptx/sm_90"])
+@pytest.mark.slow
 def test_a_patch_to_cub_rebuilds_what_includes_it(tmp_path, backend):
     cub, source = tmp_path / "cccl/cub", tmp_path / "mine.cu"
     cub.mkdir(parents=True)

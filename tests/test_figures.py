@@ -92,6 +92,7 @@ def test_bars_take_labels_and_limits(composed, fast):
     assert [text.get_text() for text in figure.legends[0].get_texts()] == ["Ours", "CUB merge"]
 
 
+@pytest.mark.slow
 def test_categories_are_not_joined_and_ticks_keep_one_style(composed):
     chosen = "variant = auto\nsweep = grid\nwhere = n=2^20, dist=uniform, left=50"
     (axes,) = composed(f"x = key\ny = time_us\n{chosen}", "merge").axes
@@ -154,6 +155,7 @@ def test_each_recorded_run_is_drawn_with_at_most_six_lines_in_a_panel(fast, name
         assert all(len(variants) + len(spec["reference"]) <= 6 for variants in lines.values()), spec["name"]
 
 
+@pytest.mark.slow
 def test_no_legend_runs_off_its_figure(fast):
     fast("plot", ROOT / "paper/data/comparison_counts", "--out", "out")
     pictures = sorted((fast.folder / "out").glob("*.png"))

@@ -130,6 +130,7 @@ def test_numpys_own_sort_passes_with_every_type(numpy_file):
         ("only_one_row", "", r"(?s)IndexError: no rows\nTraceback.*mine.py\", line \d+, in only_one_row"),
     ],
 )
+@pytest.mark.slow
 def test_a_wrong_function_fails_with_a_command_that_replays_it(numpy_file, function, more, words):
     report = verify(numpy_file, function, "numpy.sort", more, 1).stderr
     assert re.search(words, report)

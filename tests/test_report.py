@@ -72,6 +72,7 @@ def changed_copy(run, to, change):
     return to
 
 
+@pytest.mark.slow
 def test_the_ranking_follows_the_selection_and_the_address_keeps_it(report, browser, tmp_path):
     page = report(SCOREBOARD)
     assert (tmp_path / "page.html").stat().st_size < 10e6
@@ -93,6 +94,7 @@ def test_the_ranking_follows_the_selection_and_the_address_keeps_it(report, brow
         browser.refresh()
 
 
+@pytest.mark.slow
 def test_the_table_sorts_and_a_row_shows_its_samples_on_a_narrow_screen(report, browser):
     browser.execute_cdp_cmd(
         "Emulation.setDeviceMetricsOverride",

@@ -143,6 +143,7 @@ def test_joining_keeps_each_row_with_its_samples(gpu):
     assert [medians[number + 1] for number in range(10)] == [float(row["time_us"]) for row in rows]
 
 
+@pytest.mark.slow
 def test_a_run_of_a_hundred_thousand_cases_resumes(fast):
     words = "run --variant bitonic --n 0 --seed 1..100000 --out out"
     fast(words)

@@ -62,6 +62,7 @@ def test_the_verdict_names_the_line_that_never_ran(searched):
     assert any("fences" in kind for kind in variant["unchecked"])
 
 
+@pytest.mark.slow
 def test_hunt_finds_a_killer_of_the_median_of_three(searched):
     report = searched("hunt --variant quicksort --for slow --n 512 --seconds 5 --out found").stdout
     (usual,) = searched.rows("--variant quicksort --n 512")

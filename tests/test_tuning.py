@@ -102,6 +102,7 @@ def test_auto_takes_no_scratch_for_short_rows(fast):
         ("auto --key u32 --n 9000", [""]),
     ],
 )
+@pytest.mark.slow
 def test_the_way_that_the_device_took_is_recorded(either, axes, routes):
     assert [row["route"] for row in either.rows(f"--variant {axes}")] == routes
 

@@ -31,6 +31,7 @@ def test_the_comparison_sorts_and_merges_are_verified_and_counted(sortlab, axes)
 
 
 @pytest.mark.parametrize("axes", SWEEPS)
+@pytest.mark.slow
 def test_a_comparator_without_any_order_leaves_the_kernels_in_bounds(sortlab, axes):
     out = sortlab.fresh_folder()
     said = sortlab(f"run --key user {axes} --value u64 --out", out, status=1, env={"FLAW": "CHAOS"})

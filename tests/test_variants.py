@@ -138,6 +138,7 @@ def test_auto_copies_rows_of_one_and_sorts_small_arrays_in_two_launches(either):
     assert column(either.rows("--variant auto --key u64 --n 5121,20000"), "path") == ["sample_sort"] * 2
 
 
+@pytest.mark.slow
 def test_the_msd_sort_on_many_buckets_of_smooth_spiky_and_special_keys(fast):
     axes = "--key f32,i64 --value none,index --n 100001 --dist normal,zipf,extremes --misalign 1"
     assert "12 verified, 0 failed" in fast(f"verify --variant radix_msd {axes}").stdout
@@ -164,6 +165,7 @@ def test_one_frequent_key_stays_stable_below_among_or_above_the_others(either, f
 
 
 @pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+@pytest.mark.slow
 def test_stored_values_follow_their_keys_through_both_halves_of_a_buckets_number(either):
     axes = "--key i32,f32 --value u32 --n 100001 --dist uniform,normal,zipf,extremes --misalign 1"
     assert "8 verified, 0 failed" in either(f"verify --variant radix_msd_stable --order desc {axes}").stdout
@@ -191,11 +193,13 @@ def test_the_sort_in_cache_ends_in_the_output_whichever_digits_it_skips(either, 
 
 
 @pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+@pytest.mark.slow
 def test_the_sort_in_cache_fills_every_count_of_its_most_tiles(either):
     report = either("verify --variant radix_in_cache --key u16 --n 2654208,2654209 --dist sorted").stdout
     assert "1 verified, 0 failed, 1 unsupported" in report
 
 
+@pytest.mark.slow
 def test_auto_sorts_a_short_array_of_few_digits_in_cache(either):
     rows = either.rows("--variant auto --key i32,i64 --value index --n 9000 --bits 0:8,4:20,0:24,0:32")
     paths = {(row["key"], row["bits"]) for row in rows if row["path"] != "radix_in_cache"}
@@ -275,6 +279,7 @@ def test_rows_take_the_smallest_shape_that_holds_them(either):
 
 
 @pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
+@pytest.mark.slow
 def test_the_splitter_sorts_on_each_kind_of_crowded_bucket(either):
     """Clusters, two fields, ties, one frequent key, and keys that only a full radix sort puts in order."""
     axes = "--key u64,f32 --value u32 --n 30001 --dist morton,rmat,prices,relu,and3,constant,extremes"
@@ -341,6 +346,7 @@ def test_in_huge_arrays_a_sample_can_also_pick_the_msd_passes_with_indices(eithe
 
 
 @pytest.mark.parametrize("variant", ["radix_msd --key f32,f64", "counting_sort_16 --key f16,bf16"])
+@pytest.mark.slow
 def test_zeros_and_nans_keep_their_bits_and_order_without_values(fast, variant):
     axes = "--n 9001 --order asc,desc --dist one_extreme,extremes,mixed --misalign 1"
     assert "12 verified, 0 failed" in fast(f"verify --variant {variant} {axes}").stdout

@@ -117,6 +117,7 @@ def test_short_scratch_must_be_refused(harness):
     ],
 )
 @pytest.mark.alone_on_gpu
+@pytest.mark.slow
 def test_the_sweep_goes_on_after_a_crash_or_a_hang(harness, name, status, finding):
     if name == "loops_for_ever" and harness.backend == "cuda":
         pytest.skip("no kernel may spin for ever on a GPU")
@@ -154,6 +155,7 @@ def test_a_crash_is_shrunk_too_and_a_suite_stops_at_a_timeout(emulated):
     assert "its suite stopped at the timeout" in done.stdout and ", 1 failed" in done.stdout
 
 
+@pytest.mark.slow
 def test_waiting_for_a_core_does_not_count_toward_the_time_limit(emulated):
     def seconds_used():
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
