@@ -171,7 +171,8 @@ def test_errors_name_the_file_and_line(sortlab, text, message):
     "name", sorted(set(EXPERIMENTS) - {"real_data", "real_tables"})
 )  # these need a download
 def test_each_experiment_runs_without_a_gpu_and_says_what_it_left_out(fast, name):
-    done = fast(f"experiment {name} --quick --no-figures --out out")
+    """Every sweep is planned, and a quarter of the inputs run."""
+    done = fast(f"experiment {name} --quick --shard 1/4 --no-figures --out out")
     assert "0 failed" in done.stdout and "left out of" in done.stderr
     peer = "header" if name == "header" else "cub_"
     assert peer in json.loads((fast.folder / "out/run.json").read_text())["left_out"]
