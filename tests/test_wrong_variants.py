@@ -180,6 +180,15 @@ def test_a_write_beyond_the_guard_zone_leaves_the_harness_whole(emulated):
     assert "0 verified, 40 failed" in done.stdout
 
 
+@pytest.mark.parametrize(
+    ("name", "place"), [("past_shared", "past the end"), ("before_shared", "before the start")]
+)
+def test_a_write_outside_a_shared_array_is_named_and_can_be_replayed(emulated, name, place):
+    done = emulated(f"verify --variant {name} --value index --n 1..40", status=1)
+    assert "0 verified, 40 failed" in done.stdout
+    assert f"{place} of a shared array of 512 bytes" in done.stderr and "replay: " in done.stderr
+
+
 def test_a_divergent_barrier_is_named_by_its_lines(emulated):
     report = emulated(f"verify --variant diverges {AXES}", status=1).stderr
     assert "divergent barrier" in report and f"wrong_variants.cu:{line_of('the odd threads')}" in report

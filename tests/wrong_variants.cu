@@ -20,6 +20,8 @@ enum class Fault {
   PAST_OUTPUT,
   FAR_PAST_OUTPUT,
   BEFORE_OUTPUT,
+  PAST_SHARED,
+  BEFORE_SHARED,
   PAST_SCRATCH,
   NEEDS_ZEROED_SCRATCH,
   WRITES_INPUT,
@@ -112,6 +114,11 @@ __global__ void sort_row(Buffers b, int n, Fault fault) {
       out[n + i] = 0x01010101;
     break;
   case Fault::BEFORE_OUTPUT: values[-1] = ~0U; break;
+  case Fault::PAST_SHARED:
+    for (int i = 0; EMULATED && i < n * n; ++i)
+      keys[THREADS - 1 + n + i] = 0x01010101;
+    break;
+  case Fault::BEFORE_SHARED: keys[EMULATED ? own - 1 : own] = 0; break;
   case Fault::PAST_SCRATCH: scratch[1] = 7; break;
   case Fault::WRITES_INPUT: in[3] ^= 1; break;
   case Fault::STRAY_POINTER: out[i64(1) << 44] = 0; break;
@@ -227,6 +234,8 @@ SORTLAB_VARIANT(sort, unstable) = sort_with<Fault::UNSTABLE>("unstable");
 SORTLAB_VARIANT(sort, detaches_values) = sort_with<Fault::DETACHES_VALUES>("detaches_values");
 SORTLAB_VARIANT(sort, past_output) = sort_with<Fault::PAST_OUTPUT>("past_output");
 SORTLAB_VARIANT(sort, far_past_output) = sort_with<Fault::FAR_PAST_OUTPUT>("far_past_output");
+SORTLAB_VARIANT(sort, past_shared) = sort_with<Fault::PAST_SHARED>("past_shared");
+SORTLAB_VARIANT(sort, before_shared) = sort_with<Fault::BEFORE_SHARED>("before_shared");
 SORTLAB_VARIANT(sort, before_output) = sort_with<Fault::BEFORE_OUTPUT>("before_output");
 SORTLAB_VARIANT(sort, past_scratch) = sort_with<Fault::PAST_SCRATCH>("past_scratch");
 SORTLAB_VARIANT(sort, needs_zeroed_scratch) = sort_with<Fault::NEEDS_ZEROED_SCRATCH>("needs_zeroed_scratch");

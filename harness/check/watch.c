@@ -132,10 +132,7 @@ static void judge(bool in_time, int status, const sigset_t *signals, const char 
   if (shared->phase % 2 == 0 && !number)
     _exit(WEXITSTATUS(status));
   if (shared->phase % 2 == 0) {
-    fprintf(stderr,
-            "sortlab: the worker died outside any variant's code: %s\nOn the emulator, an earlier write past "
-            "the end of a shared array can cause this. The ptx backend finds such writes.\n",
-            strsignal(number));
+    fprintf(stderr, "sortlab: the worker died outside any variant's code: %s\n", strsignal(number));
     die_of(number, advice);
   }
   if (!in_time)

@@ -15,9 +15,7 @@ static const char *open_emulator(device_info *info, bool bare) {
                         .flags = KERNEL_FLAGS,
                         .stream = emu_stream(),
                         .memory_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE)};
-#ifndef __SANITIZE_ADDRESS__ // without our guards the sanitizer's own apply, and catch stray reads too
-  info->guard_bytes = bare ? 0 : 256;
-#endif
+  info->guard_bytes = bare ? 0 : GUARD_BYTES;
   info->bare = bare;
   return NULL;
 }

@@ -2,15 +2,15 @@
 
 #include "backends/cpu/tracer.h"
 #include "backends/emu/fiber.h"
+#include "backends/emu/memory.h"
 #include "backends/emu/races.h"
 
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { LANES = 32, MAX_SHARED_ARRAYS = 32, MAX_PENDING_COPIES = 32, COPY_BYTES = 16, JUNK = 0xCD };
-enum { WORK_OF_A_SWITCH = 25 };
+enum { GUARD = 0x6B, WORK_OF_A_SWITCH = 25 };
 
 typedef struct thread {
   fiber *fiber;
@@ -93,8 +93,7 @@ static void run_next_lane(void) {
   for (uint32_t rest_##lane = (set), lane; rest_##lane && ((lane) = __builtin_ctz(rest_##lane), true);       \
        rest_##lane &= rest_##lane - 1)
 
-static void *allocate(size_t bytes) {
-  void *memory = memalign(128, bytes);
+static void *required(void *memory) {
   if (!memory) {
     fputs("sortlab: out of memory for an emulated block\n", stderr);
     exit(2);
@@ -204,15 +203,33 @@ void emu_yield(bool spinning) {
   run_next_lane();
 }
 
-// Each array is an allocation of its own, so that AddressSanitizer sees an overrun.
+// Each array is an allocation of its own, between guards.
 static void *add_shared(block *owner, const void *name, size_t bytes) {
   const int i = owner->shared_count++;
   owner->shared[i].name = name;
   owner->shared[i].bytes = bytes;
+  if (bytes == 0)
+    return NULL;
+  char *memory = (char *)required(device_memory_allocate(GUARD_BYTES + bytes + GUARD_BYTES)) + GUARD_BYTES;
+  memset(memory - GUARD_BYTES, GUARD, GUARD_BYTES);
+  memset(memory + bytes, GUARD, GUARD_BYTES);
   return owner->shared[i].memory =
-             bytes
-                 ? memset(allocate(bytes), grid_hindrance()->has_junk ? grid_hindrance()->junk : JUNK, bytes)
-                 : NULL;
+             memset(memory, grid_hindrance()->has_junk ? grid_hindrance()->junk : JUNK, bytes);
+}
+
+static const char *find_overrun(const block *owner) {
+  static char message[128];
+  for (int i = 0; i < owner->shared_count; ++i) {
+    const char *memory = owner->shared[i].memory;
+    const size_t bytes = owner->shared[i].bytes;
+    for (int offset = 0; memory && offset < GUARD_BYTES; ++offset)
+      if (memory[bytes + offset] != GUARD || memory[-1 - offset] != GUARD) {
+        snprintf(message, sizeof message, "the kernel wrote %s of a shared array of %zu bytes",
+                 memory[bytes + offset] != GUARD ? "past the end" : "before the start", bytes);
+        return message;
+      }
+  }
+  return NULL;
 }
 
 void *emu_shared(const void *name, size_t bytes) {
@@ -290,7 +307,7 @@ static void thread_main(void) {
 
 block *block_start(const void *kernel, int64_t index, bool stops_at_barriers) {
   const kernel_call *call = kernel;
-  block *fresh = allocate(sizeof(block) + (size_t)call->threads * sizeof(thread));
+  block *fresh = required(malloc(sizeof(block) + (size_t)call->threads * sizeof(thread)));
   *fresh = (block){.call = call,
                    .index = (unsigned)index,
                    .warp_count = (call->threads + LANES - 1) / LANES,
@@ -337,6 +354,8 @@ block_state block_run(block *resident, random_stream *order) {
                           ? "deadlock: lanes wait in a warp collective that the others never reach"
                           : describe_barrier("deadlock: threads wait at", resident->barrier_at,
                                              "for others that never come", (emu_line){0});
+  if (!resident->error && resident->live_threads == 0)
+    resident->error = find_overrun(resident);
   if (resident->error)
     return BLOCK_FAILED;
   if (resident->live_threads == 0)
@@ -350,7 +369,8 @@ void block_free(block *resident) {
   for (int i = 0; i < resident->call->threads; ++i)
     fiber_free(resident->threads[i].fiber);
   for (int i = 0; i < resident->shared_count; ++i) {
-    free(resident->shared[i].memory);
+    if (resident->shared[i].memory)
+      device_memory_release(resident->shared[i].memory - GUARD_BYTES);
     shadow_free(resident->shared[i].accesses);
   }
   free(resident);
