@@ -166,10 +166,11 @@ def test_errors_name_the_file_and_line(sortlab, text, message):
     assert not (sortlab.folder / "out").exists()
 
 
+NEED_FILES = {"real_data", "real_tables", "records"}
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "name", sorted(set(EXPERIMENTS) - {"real_data", "real_tables"})
-)  # these need a download
+@pytest.mark.parametrize("name", sorted(set(EXPERIMENTS) - NEED_FILES))
 def test_each_experiment_runs_without_a_gpu_and_says_what_it_left_out(fast, name):
     """Every sweep is planned, and a quarter of the inputs run."""
     done = fast(f"experiment {name} --quick --shard 1/4 --no-figures --out out")

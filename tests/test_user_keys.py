@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pytest
 
-from conftest import ROOT, outside, read_rows, shell
+from conftest import BUILD, ROOT, Sortlab, outside, read_rows, shell
 
 PADDED = np.dtype([("tag", "i1"), ("x", "f8"), ("id", "i2")], align=True)
 SORTS = "bitonic,rank_sort,warp_merge,warp_merge_skip,merge_sort_padded,merge_sort_skip,merge_sort_exact"
@@ -86,6 +86,14 @@ def test_what_a_users_key_cannot_do_is_refused(sortlab, axes, words):
     np.save(sortlab.folder / "short.npy", np.arange(5))
     (sortlab.folder / "keys.csv").write_text("1\n2\n")
     assert words in sortlab(f"verify {axes}", status=2).stderr
+
+
+@pytest.mark.slow
+def test_the_experiment_on_records_runs_only_with_a_key(sortlab, tmp_path):
+    sortlab("experiment records --quick --shard 1/2 --no-figures --out run")
+    assert {(row["key"], row["status"]) for row in read_rows(sortlab.folder / "run")} == {("user", "ok")}
+    keyless = Sortlab(BUILD / "races", "emu", tmp_path)
+    assert "KEY=FILE" in keyless("experiment records --quick --out other", status=2).stderr
 
 
 def test_an_experiment_takes_the_key_and_keeps_its_file(sortlab):
