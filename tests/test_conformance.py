@@ -98,6 +98,7 @@ RACED = [
     " --dist and5",
     "--variant splitter_sort,splitter_merge,radix_msd_stable --value none,u32 --n 33001",
     "--variant by_sample --key u64 --value none,index --n 33001",
+    "--variant segmented_classes@overflow --key u32 --value index --segments one_long --total 40001",
     # The block sort gives up its repair, and goes straight on to its sample sort.
     "--variant splitter_sort --key u64 --n 4097 --bits 0:26"
     " --dist recipe+scales:2+span:0:1@every:512:168:0+sort:54+reverse:0",

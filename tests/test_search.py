@@ -93,3 +93,12 @@ def test_a_recipe_puts_its_keys_where_it_says(searched):
 def test_a_short_search_runs_nearly_every_line_of_ours(fast, op, name):
     (variant,) = verdict_of(fast, f"--op {op} --variant {name} --effort 0.1")
     assert len(variant["unexecuted_lines"]) <= variant["lines"] / 100 and variant["lines"] > 10
+
+
+def test_a_config_reaches_the_fallback_that_only_bad_luck_would(fast):
+    def unexecuted(name):
+        axes = "--key u32 --value none,u32,u64 --segments one_long --total 60001"
+        (variant,) = verdict_of(fast, f"--variant {name} {axes}")
+        return [line for line in variant["unexecuted_lines"] if "sort_buckets.cuh" in line]
+
+    assert len(unexecuted("segmented_classes@overflow")) + 20 < len(unexecuted("segmented_classes"))

@@ -119,7 +119,7 @@ void launch_classes(const Problem &p, const RangeJob<Order> &job, const ClassLis
 bool supports(const Problem *p) {
   constexpr i64 MOST_ITEMS = i64(1) << 36; // so that the lists and the tiles can be counted in 32 bits
   return sortlab_is_segmented(p) && p->comparator == SORTLAB_COMPARE_KEYS && p->n <= MOST_ITEMS &&
-         p->segments <= MOST_ITEMS;
+         p->segments <= MOST_ITEMS && p->config <= 1;
 }
 
 size_t scratch_bytes(const Problem *p) {
@@ -170,6 +170,7 @@ SORTLAB_VARIANT(sort,
                "radix sort",
     .serves = "any segments, every key and value type",
     .promises = SORTLAB_STABLE | SORTLAB_CAPTURABLE | SORTLAB_CHECKS_INPUT,
+    .configs = SPLIT_CONFIGS,
     .edges = EDGES,
 });
 

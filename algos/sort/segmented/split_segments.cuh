@@ -104,6 +104,9 @@ __global__ void __launch_bounds__(LargeInterpolationSort<Order>::THREADS, 2)
   }
 }
 
+// One sample for each bucket makes many buckets too large for a block, which otherwise takes very bad luck.
+constexpr sortlab_config SPLIT_CONFIGS[] = {{"overflow", 0, 0}, {}};
+
 // The host's side, for keys of 4 or 8 bytes.
 template <class Order>
 struct SplitPlan {
@@ -123,9 +126,9 @@ struct SplitPlan {
     Level &level = split.level;
     level.segment_count = u32(segments);
     level.fan_out = Sizes::ROOMY_FAN_OUT;
-    level.samples_a_bucket = Sizes::FINE_SAMPLES;
+    level.samples_a_bucket = p.config == 0 ? Sizes::FINE_SAMPLES : 1;
     level.tile_items = Grouper<Order>::CAPACITY;
-    level.batch = MOST_BATCHED_RUNS;
+    level.batch = p.config == 0 ? MOST_BATCHED_RUNS : Sizes::TINY_BATCH;
     level.bucket_items = Sizes::BUCKET_ITEMS;
     const i64 tiles = p.n / level.tile_items + segments;
     split.segment_of_tile = cutter.take<u32>(tiles);
