@@ -160,6 +160,21 @@ void test_packing_rows() {
          (std::vector<u64>{0b0'000'101100001ULL << 51, 0b0'111ULL << 60, 0b1'000'100000000ULL << 51}));
 }
 
+// The first and the last row would each be the whole column.
+void test_bad_offsets_leave_no_strings_to_sort() {
+  const OnDevice<u8> bytes({'a', 'b', 'c'});
+  const OnDevice<int32_t> offsets({0, 3, 0, 3});
+  const OnDevice<PackedRows> packed(1);
+  const OnDevice<u64> words(3), error(1);
+  Problem p = {.op = SORTLAB_ORDER_BY, .rows = 1, .n = 3, .column_count = 1};
+  p.columns[0] = {.key = SORTLAB_STRING, .bytes = 3};
+  Buffers b = {.columns = {{bytes.at, nullptr, offsets.at}}};
+  b.error = reinterpret_cast<uint64_t *>(error.at);
+  survey_table(p, b, packed.at, test_stream());
+  launch(read_windows, {1, 3}, test_stream(), packed.at, words.at);
+  EXPECT(words.read() == std::vector<u64>(3) && sortlab_error_position(error.read()[0]) == 2);
+}
+
 using Halves = Order<u16, Kind::FLOAT>;
 
 __global__ void count_disagreements(Halves order, u32 limit, u32 *count) {
@@ -186,6 +201,7 @@ int main() {
   test_rank_tests();
 
   test_packing_rows();
+  test_bad_offsets_leave_no_strings_to_sort();
   test_copy_rows();
   test_recording_a_route();
   test_one_round_of_merges(SplitSearch::OWN_KERNEL);

@@ -148,7 +148,14 @@ __global__ void __launch_bounds__(THREADS)
         return errors.report(SORTLAB_BAD_STRING_OFFSET, i64(field->column) << SORTLAB_ERROR_COLUMN_SHIFT | i);
 }
 
-// Enqueues that kernel. `rows` may be null.
+// Bad offsets can make every row's string as long as the whole column, and sorting those would take hours.
+template <class = void>
+__global__ void empty_strings_if_bad(Table *stored, InputErrors errors) {
+  if (errors.were_reported())
+    stored->fields[threadIdx.x].bytes = 0;
+}
+
+// Enqueues those kernels. `rows` may be null.
 template <int THREADS = 256>
 void store_table(const sortlab_problem &p, const sortlab_buffers &b, Table *stored, u32 *rows,
                  Stream stream) {
@@ -158,6 +165,8 @@ void store_table(const sortlab_problem &p, const sortlab_buffers &b, Table *stor
                          : 1;
   launch(set_out_table<THREADS>, {blocks, THREADS}, stream, Table::of(p, b), stored, rows, p.n,
          InputErrors::of(b));
+  if (b.error && sortlab_has_strings(&p))
+    launch(empty_strings_if_bad<>, {1, Table::MOST_FIELDS}, stream, stored, InputErrors::of(b));
 }
 
 } // namespace
