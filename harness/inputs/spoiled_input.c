@@ -36,6 +36,18 @@ static void spoil_number(array numbers, int64_t i, int64_t limit, random_stream 
   memcpy(array_at(numbers, i), &choices[random_below(random, COUNT_OF(choices))], (size_t)numbers.width);
 }
 
+// Any spoiled offset may begin a segment that covers all items, and a right variant may work through each of
+// those. So in a large input only a stretch of the offsets is spoiled.
+static void spoil_offsets(array offsets, int64_t limit, random_stream *random) {
+  enum { MOST_COVERED = 1 << 30, SHORTEST_STRETCH = 16 };
+  const int64_t stretch = SHORTEST_STRETCH + MOST_COVERED / (limit + 1);
+  if (offsets.count > stretch) {
+    const int64_t first = any_place(random, offsets.count - stretch + 1);
+    offsets = array_view(offsets, first, first + stretch);
+  }
+  spoil_items(offsets, limit, random, spoil_number);
+}
+
 static void swap_keys(array keys, int64_t i, int64_t limit, random_stream *random) {
   const int64_t other = random_below(random, 2) ? (i + 1) % limit : random_below(random, limit);
   char held[SORTLAB_MOST_KEY_BYTES];
@@ -73,7 +85,7 @@ input input_spoiled(const input *valid, uint64_t seed) {
   const input in = input_copy(valid);
   const int64_t which = random_below(&random, 3); // the first thing that can be spoiled, the second, or both
   if (sortlab_is_segmented(&in.problem) && (which != 1 || !has_table(&in)))
-    spoil_items(in.arrays[SORTLAB_OFFSETS], in.problem.n, &random, spoil_number);
+    spoil_offsets(in.arrays[SORTLAB_OFFSETS], in.problem.n, &random);
   if (has_table(&in) && (which != 0 || !sortlab_is_segmented(&in.problem)))
     spoil_items(in.arrays[SORTLAB_KEYS_IN], in.problem.table_entries, &random, spoil_number);
   for (int right = 0; OPERATIONS[in.problem.op]->takes_sorted && right < 2; ++right)
@@ -81,8 +93,8 @@ input input_spoiled(const input *valid, uint64_t seed) {
       spoil_order(in.arrays[keys_role(right)], in.problem.key != SORTLAB_USER, &random);
   for (int i = 0; i < in.problem.column_count; ++i)
     if (in.problem.columns[i].key == SORTLAB_STRING && (which == 0 || random_below(&random, 3) > 0))
-      spoil_items(in.arrays[sortlab_column_role(i, SORTLAB_COLUMN_OFFSETS)], in.problem.columns[i].bytes,
-                  &random, spoil_number);
+      spoil_offsets(in.arrays[sortlab_column_role(i, SORTLAB_COLUMN_OFFSETS)], in.problem.columns[i].bytes,
+                    &random);
   return in;
 }
 

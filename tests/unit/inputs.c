@@ -4,6 +4,7 @@
 #include "data/keys.h"
 #include "inputs/distributions.h"
 #include "inputs/other_input.h"
+#include "inputs/spoiled_input.h"
 #include "suites.h"
 
 #include <math.h>
@@ -289,6 +290,29 @@ static void thresholds_select_the_share_asked_for(void) {
   }
 }
 
+// Or a variant that works through each segment would run into its time limit.
+static void spoiled_segments_of_a_large_input_cover_it_only_so_often(void) {
+  enum { SEGMENTS = 1 << 17, LENGTH = 64, ITEMS = SEGMENTS * LENGTH };
+  input in = {
+      {.op = SORTLAB_SORT, .rows = 1, .n = ITEMS, .features = SORTLAB_SEGMENTED, .segments = SEGMENTS}};
+  in.arrays[SORTLAB_OFFSETS] = array_new(SEGMENTS + 1, sizeof(int32_t));
+  for (int i = 0; i <= SEGMENTS; ++i)
+    ((int32_t *)in.arrays[SORTLAB_OFFSETS].data)[i] = i * LENGTH;
+  int64_t most = 0;
+  for (uint64_t seed = 0; seed < 24; ++seed) {
+    input spoiled = input_spoiled(&in, seed);
+    const int32_t *offsets = spoiled.arrays[SORTLAB_OFFSETS].data;
+    int64_t covered = 0;
+    for (int i = 0; i < SEGMENTS; ++i)
+      if (0 <= offsets[i] && offsets[i] < offsets[i + 1] && offsets[i + 1] <= ITEMS)
+        covered += offsets[i + 1] - offsets[i];
+    most = covered > most ? covered : most;
+    input_free(&spoiled);
+  }
+  CU_ASSERT(most > 3 * (int64_t)ITEMS && most < (int64_t)1 << 30);
+  input_free(&in);
+}
+
 CU_TestInfo INPUT_TESTS[] = {TEST(generator_is_splitmix64),
                              TEST(inputs_are_frozen),
                              TEST(anded_words_have_their_entropy),
@@ -302,4 +326,5 @@ CU_TestInfo INPUT_TESTS[] = {TEST(generator_is_splitmix64),
                              TEST(varied_top_k_answers_are_those_of_the_reference),
                              TEST(segments_cover_their_items_within_their_range),
                              TEST(thresholds_select_the_share_asked_for),
+                             TEST(spoiled_segments_of_a_large_input_cover_it_only_so_often),
                              CU_TEST_INFO_NULL};
