@@ -4,6 +4,20 @@
 
 sortlab_role edited_role(const input *in) { return keys_role(OPERATIONS[in->problem.op]->sides == 2); }
 
+// The side of the last key on which keys compete: that of the second latest key that differs from it. The
+// latest may be the one key that is out of place, and editing that would leave the row in order. For that
+// reason too, a long row keeps its only odd key, and the result is 0.
+static int edited_side(const ref_order *order, array keys, item_range own) {
+  int side = 0;
+  for (int64_t i = own.end - 2; i >= own.begin; --i) {
+    const int to_last = ref_compare(order, array_at(keys, i), array_at(keys, own.end - 1));
+    if (to_last != 0 && side != 0)
+      return to_last;
+    side = to_last != 0 ? to_last : side;
+  }
+  return own.end - own.begin < ITEMS_FOR_EACH_EDIT ? side : 0;
+}
+
 key_edit choose_edit(const input *in, int64_t range) {
   const sortlab_role role = edited_role(in);
   const array keys = in->arrays[role];
@@ -13,21 +27,18 @@ key_edit choose_edit(const input *in, int64_t range) {
       sortlab_input_side(&in->problem, role == SORTLAB_RIGHT_KEYS).key != in->problem.key)
     return (key_edit){0};
 
-  // Only keys on one side of the last compete: the side of the latest that differs from it.
   const ref_order order = input_order(in, in->problem.key);
+  const int side = edited_side(&order, keys, own);
   // With more candidates the search takes longer, and with fewer the item moves further.
   const int64_t candidates = 64 + (int64_t)sqrt((double)(own.end - own.begin));
   int64_t nearest = -1;
-  for (int64_t i = own.end - 2, side = 0, first = own.begin; i >= first; --i) {
-    const int to_last = ref_compare(&order, array_at(keys, i), array_at(keys, own.end - 1));
-    if (side == 0 && to_last != 0) {
-      side = to_last;
-      nearest = i;
+  for (int64_t i = own.end - 2, first = own.begin; side != 0 && i >= first; --i) {
+    if (side * ref_compare(&order, array_at(keys, i), array_at(keys, own.end - 1)) <= 0)
+      continue;
+    if (nearest < 0)
       first = i - candidates > first ? i - candidates : first;
-    } else if (side * to_last > 0 &&
-               side * ref_compare(&order, array_at(keys, i), array_at(keys, nearest)) < 0) {
+    if (nearest < 0 || side * ref_compare(&order, array_at(keys, i), array_at(keys, nearest)) < 0)
       nearest = i;
-    }
   }
   return nearest < 0 ? (key_edit){0} : (key_edit){array_view(keys, nearest, own.end), nearest, in_answer};
 }

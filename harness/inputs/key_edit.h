@@ -9,6 +9,7 @@ enum { ITEMS_FOR_EACH_EDIT = 4096, MOST_EDITS = 64 };
 
 // An item takes the last key of its row or segment. Among the late items, it is the one whose key is nearest
 // to that. So it moves only a short way in the answer, and a row that was sorted or reversed still is.
+// A row that was neither does not become so.
 typedef struct key_edit {
   array keys; // a view of the input, from the item to the end of its row; empty if no item can change
   int64_t item;

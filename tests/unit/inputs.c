@@ -206,6 +206,33 @@ static void edited_answers_are_those_of_the_reference(void) {
   CU_ASSERT(followed > 3 * CASES);
 }
 
+// Bit 0 says that some key is above the one before it, and bit 1 that some key is below.
+static int directions_in(array keys) {
+  const int32_t *at = keys.data;
+  int found = 0;
+  for (int64_t i = 1; i < keys.count; ++i)
+    found |= (at[i] > at[i - 1]) | (at[i] < at[i - 1]) << 1;
+  return found;
+}
+
+// Or a sort that only copies an ordered input would be timed on another path than it was verified on.
+static void edits_neither_make_nor_break_an_order(void) {
+  for (int draw = 0; draw < 4 * DIST_FIRST_MODEL; ++draw) {
+    test_case c = case_for(SORTLAB_SORT, SORTLAB_I32, 5000);
+    c.at[AXIS_DIST] = draw / 4;
+    c.at[AXIS_SEED] = 1 + draw % 4;
+    input in = input_generate(&c);
+    const int before = directions_in(in.arrays[SORTLAB_KEYS_IN]);
+    for (int i = 0; i < MOST_EDITS; ++i) {
+      const key_edit edit = choose_edit(&in, 0);
+      if (edit.keys.count > 0)
+        memcpy(edit.keys.data, edit_new_key(edit), (size_t)edit.keys.width);
+    }
+    CU_ASSERT_EQUAL(directions_in(in.arrays[SORTLAB_KEYS_IN]), before);
+    input_free(&in);
+  }
+}
+
 static bool are_same(array a, array b) { return a.width == 0 || memcmp(a.data, b.data, array_bytes(a)) == 0; }
 
 static void varied_top_k_answers_are_those_of_the_reference(void) {
@@ -323,6 +350,7 @@ CU_TestInfo INPUT_TESTS[] = {TEST(generator_is_splitmix64),
                              TEST(integers_parse_exactly_up_to_their_limits),
                              TEST(no_input_comes_twice_and_sorted_ones_stay_sorted),
                              TEST(edited_answers_are_those_of_the_reference),
+                             TEST(edits_neither_make_nor_break_an_order),
                              TEST(varied_top_k_answers_are_those_of_the_reference),
                              TEST(segments_cover_their_items_within_their_range),
                              TEST(thresholds_select_the_share_asked_for),
