@@ -103,7 +103,7 @@ test-install:
 	@$(PYTEST) tests/long/test_distribution.py $(PYTEST_ARGS)
 
 # The tests of the ptx backend use a few variants, two plugins, and a program that runs each instruction form.
-SAMPLED_FILES := algos/sort/rows/warp_merge_skip.cu algos/partition/partition_dual.cu algos/partition/partition_resident.cu \
+SAMPLED_FILES := algos/sort/rows/warp_merge_skip.cu algos/partition/partition_resident.cu \
                  algos/partition/partition_two_pass.cu algos/device/merge/merge_kernels.cu algos/merge/merge_path_fused.cu \
                  algos/sort/segmented/segment_per_block.cu algos/sort/radix/radix_one_pass.cu \
                  algos/top_k/group_maxima.cu algos/top_k/radix_select.cu algos/peers/sort/cub_merge_sort.cu

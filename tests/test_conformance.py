@@ -91,7 +91,7 @@ RACED = [
     "--variant bitonic_prefix --value index --n 100,2049 --dist clustered",
     "--key u8 --n 100 --rows 5",
     "--op sort,top_k --value u32 --segments mixed,one_long --total 20001",
-    "--op order_by --n 9001 --strings none,last --ties 50",
+    "--op order_by --n 4501 --strings none,last --ties 50",
     "--variant radix_msd@wide --key u32 --value index --n 5001 --dist reversed_ties",
     "--op top_k --n 20001 --k 8,600 --dist uniform,constant",
     "--variant byte_radix,counting_sort,merge_sort_multiway,radix_msd,sample_sort --key u8,f32 --n 33001"

@@ -2,7 +2,7 @@
 
 import csv
 import io
-import json
+import shutil
 
 import pytest
 from matplotlib.image import imread
@@ -22,19 +22,31 @@ def numbers(sortlab, name):
 
 
 @pytest.fixture
-def composed(fast, monkeypatch):
-    """The matplotlib figure of one section, drawn from a recorded run."""
+def selected(fast, monkeypatch):
+    """Each figure of an experiment, with the rows that it takes from a recorded run. Nothing is drawn."""
     monkeypatch.syspath_prepend(ROOT / "plots")
-    from main import compose
     from runs import read_run
     from spec import read_specs
 
+    def select(experiment, name):
+        run = ROOT / "paper/data" / name
+        fast("plot", run, "--experiment", experiment, "--out", "out", env={"PYTHON": shutil.which("true")})
+        rows = read_run(run).rows
+        specs = read_specs(fast.folder / "out/figures.json")
+        return [(spec, [row for row in rows if spec.selects(row, [])]) for spec in specs]
+
+    return select
+
+
+@pytest.fixture
+def composed(fast, selected):
+    """The matplotlib figure of one section, drawn from a recorded run."""
+    from main import compose
+
     def draw(section, name):
-        plot(fast, "[figure f]\n" + section, ROOT / "paper/data" / name)
-        (spec,) = read_specs(fast.folder / "out/figures.json")
-        figure = compose(
-            spec, [row for row in read_run(ROOT / "paper/data" / name).rows if spec.selects(row, [])]
-        )
+        (fast.folder / "figures.ini").write_text("[figure f]\n" + section)
+        ((spec, rows),) = selected("figures.ini", name)
+        figure = compose(spec, rows)
         figure.draw_without_rendering()
         return figure
 
@@ -85,6 +97,7 @@ def test_bars_take_labels_and_limits(composed, fast):
         "labels = auto=Ours",
         "merge",
     )
+    fast("plot", ROOT / "paper/data/merge", "--experiment", "figures.ini", "--out", "out")
     (axes,) = figure.axes
     drawn = sorted(bar.get_height() for bar in axes.patches)
     assert drawn == sorted(float(row["time_us"]) for row in numbers(fast, "f")) and len(drawn) == 14
@@ -145,14 +158,16 @@ def test_a_file_of_figures_cannot_be_run(sortlab):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "paper/data").iterdir()))
-def test_each_recorded_run_is_drawn_with_at_most_six_lines_in_a_panel(fast, name):
-    drawn = fast("plot", ROOT / "paper/data" / name, "--experiment", name, "--out", "out").stdout
-    assert "figure: " in drawn and "no figure" not in drawn
-    for spec in json.loads((fast.folder / "out/figures.json").read_text()):
-        lines = {}
-        for row in numbers(fast, spec["name"]) if spec["kind"] in ([], ["lines"]) else []:
-            lines.setdefault(tuple(row[column] for column in spec["panel"]), set()).add(row["variant"])
-        assert all(len(variants) + len(spec["reference"]) <= 6 for variants in lines.values()), spec["name"]
+def test_each_figure_of_a_recorded_run_has_rows_and_at_most_six_lines_in_a_panel(selected, name):
+    """`make figures` draws them all."""
+    from runs import group
+
+    figures = selected(name, name)
+    assert figures
+    for spec, rows in figures:
+        assert rows, spec.name
+        for panel in group(rows, spec.panel).values() if spec.kind in ([], ["lines"]) else []:
+            assert len(group(panel, ["variant"])) + len(spec.reference) <= 6, spec.name
 
 
 @pytest.mark.slow

@@ -173,7 +173,7 @@ def test_each_instruction_form_gives_the_answers_of_an_h100():
     assert answers.splitlines() == (ROOT / "tests/ptx/forms_h100.txt").read_text().splitlines()
 
 
-@pytest.mark.parametrize("name", ["warp_merge_skip", "partition_dual", "partition_resident"])
+@pytest.mark.parametrize("name", ["warp_merge_skip", "partition_two_pass", "partition_resident"])
 def test_a_sample_of_the_variants_conforms(ptx, name):
     assert re.search(r"\d\d verified, 0 failed", ptx(f"verify --variant {name} --quick").stdout)
 
