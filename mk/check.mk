@@ -1,5 +1,5 @@
 # Tests and linters. They fetch what they lack into $(BUILD), without root.
-.PHONY: test test-quick run-tests test-cuda-builds sanitized race-builds races wrong-variants lint lint-format lint-tidy lint-python format
+.PHONY: test test-packages test-quick run-tests test-cuda-builds sanitized race-builds races wrong-variants lint lint-format lint-tidy lint-python format
 .PHONY: mutants sanitize false-alarms fuzz test-slurm test-install test-launches cuda-compiles
 .PHONY: ptx-sample record-forms test-ptx ptx-speed verify-others
 
@@ -94,7 +94,12 @@ fuzz/%: $(BUILD)/fuzz/readers
 	@echo "$*: $$(tail -n 1 $(BUILD)/fuzz/$*.log)"
 
 # PyTorch is a download of several gigabytes, so it is fetched only with TORCH=1.
-PYTEST = python=$$($(PYTHON_WITH) pytest pytest-xdist numpy matplotlib plotly selenium cloudpickle $(call flag,TORCH,torch)) && BUILD=$(BUILD) BACKEND=$(BACKEND) MAKEFLAGS= "$$python" -B -m pytest
+PYTHON_FOR_TESTS = $(PYTHON_WITH) pytest pytest-xdist numpy matplotlib plotly selenium cloudpickle $(call flag,TORCH,torch)
+PYTEST = python=$$($(PYTHON_FOR_TESTS)) && BUILD=$(BUILD) BACKEND=$(BACKEND) MAKEFLAGS= "$$python" -B -m pytest
+
+# Fetched while the rest compiles.
+test-packages:
+	@$(PYTHON_FOR_TESTS) >/dev/null
 
 test-slurm: emu
 	@$(PYTEST) tests/long/test_slurm.py $(PYTEST_ARGS)
@@ -134,7 +139,7 @@ verify-others: $(PROGRAMS) $(BUILD)/libsortlab_emu.so $(BUILD)/libsortlab_$(if $
 ptx-speed: ptx
 	@tools/ptx-speed.sh $(BUILD)/sortlab $(ARCH)
 
-TESTED_BUILDS := $(if $(NVCC),ptx-sample) emu $(BACKEND) $(if $(filter cuda,$(BACKEND)),$(BUILD)/library-calls $(GPU_PLUGINS) $(PIECES:%=$(BUILD)/pieces-cuda/%)) \
+TESTED_BUILDS := test-packages $(if $(NVCC),ptx-sample) emu $(BACKEND) $(if $(filter cuda,$(BACKEND)),$(BUILD)/library-calls $(GPU_PLUGINS) $(PIECES:%=$(BUILD)/pieces-cuda/%)) \
                  sanitized race-builds wrong-variants python
 test-cuda-builds: cuda-compiles test-launches
 

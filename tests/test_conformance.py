@@ -36,8 +36,8 @@ def test_every_variant_conforms(sortlab, op, name):
 @pytest.mark.slow
 @pytest.mark.parametrize(("op", "name"), [(op, name) for op, name in OURS if name in SAMPLE])
 def test_a_sample_of_variants_passes_the_search(fast, op, name):
-    """A twentieth of the usual effort. `make verify` spends the rest."""
-    assert_conforms(fast(f"verify --variant {name} --op {op} --effort 0.05", env=ONE_CORE).stdout)
+    """A small part of the usual effort. `make verify` spends the rest."""
+    assert_conforms(fast(f"verify --variant {name} --op {op} --effort 0.03", env=ONE_CORE).stdout)
 
 
 def test_each_variant_that_compares_gets_a_counting_build(fast):

@@ -73,10 +73,10 @@ def test_hunt_finds_a_killer_of_the_median_of_three(searched):
 
 @pytest.mark.slow
 def test_hunt_writes_the_input_of_a_wrong_answer(searched):
-    searched("hunt --variant seam --for wrong --out found", status=1)
+    searched("hunt --variant crowded_rows --for wrong --out found", status=1)
     keys = np.load(searched.folder / "found/keys.npy").ravel()
     assert (keys[1:] < keys[:-1]).any()
-    searched("verify --variant seam --value index --input found/keys.npy", status=1)
+    searched("verify --variant crowded_rows --value index --input found/keys.npy", status=1)
     assert "was right on all" in searched("hunt --variant right --for wrong --seconds 1 --out none").stdout
 
 

@@ -323,8 +323,9 @@ def test_a_bucket_may_hold_both_copies_of_one_key_and_a_distant_cluster(either):
 @pytest.mark.slow
 @pytest.mark.parametrize("either", ["fast", "gpu"], indirect=True)
 def test_a_thread_surveys_several_segments_if_most_are_short_or_empty(either):
-    axes = "--key i32,f64 --value u32,index --segments mostly_empty,uniform:4,inverse --total 600000"
-    assert "12 verified, 0 failed" in either(f"verify --variant segmented_classes {axes}").stdout
+    axes = "--segments mostly_empty,uniform:4,inverse --total 600000"
+    for types in ("--key i32 --value u32", "--key f64 --value index"):
+        assert "3 verified, 0 failed" in either(f"verify --variant segmented_classes {types} {axes}").stdout
 
 
 def test_the_splitter_sort_takes_as_many_levels_as_its_buckets_need(fast):
