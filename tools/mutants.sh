@@ -62,11 +62,11 @@ build_mutant() {
 # Keeps a copy of what has just been built, for replays.
 keep_as() { mkdir -p "$1" && (cd build && cp -rp --parents sortlab libsortlab_$2.so $([ "$2" = emu ] || echo "ptx/$arch/variants.so") "../$1"); }
 
-# passes COMMAND...: a mutant's stray write may also end the program with a signal.
+# passes COMMAND...: any status but a verdict's ends the script.
 passes() {
   local status=0
   "$@" >verify.log 2>&1 || status=$?
-  [ $status -le 1 ] || [ $status -gt 128 ] || { cat verify.log >&2 && exit $status; }
+  [ $status -le 1 ] || { cat verify.log >&2 && exit $status; }
   return $status
 }
 
