@@ -4,9 +4,9 @@
 
 sortlab_role edited_role(const input *in) { return keys_role(OPERATIONS[in->problem.op]->sides == 2); }
 
-// The side of the last key on which keys compete: that of the second latest key that differs from it. The
-// latest may be the one key that is out of place, and editing that would leave the row in order. For that
-// reason too, a long row keeps its only odd key, and the result is 0.
+// Returns 1 to edit a key above the row's last key, -1 to edit one below it, and 0 to edit none. Walking back
+// from the end, the second key that differs from the last decides. The first may be the only key that is out
+// of place, and editing it would put the row in order. Likewise, an edit must not make a long row constant.
 static int edited_side(const ref_order *order, array keys, item_range own) {
   int side = 0;
   for (int64_t i = own.end - 2; i >= own.begin; --i) {

@@ -104,7 +104,8 @@ __global__ void __launch_bounds__(LargeInterpolationSort<Order>::THREADS, 2)
   }
 }
 
-// One sample for each bucket makes many buckets too large for a block, which otherwise takes very bad luck.
+// This config samples only one key for each bucket, so that some buckets overflow a block and `verify` runs
+// the fallback for them.
 constexpr sortlab_config SPLIT_CONFIGS[] = {{"overflow", 0, 0}, {}};
 
 // The host's side, for keys of 4 or 8 bytes.

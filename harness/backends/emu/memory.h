@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-// Around a buffer or a shared array. Without guards the sanitizer's own apply, and catch stray reads too.
+// The guard zone on each side of a buffer or shared array. ASan has its own, which also catch stray reads.
 #ifdef __SANITIZE_ADDRESS__
 enum { GUARD_BYTES = 0 };
 #else
