@@ -177,15 +177,17 @@ def test_damaged_files(sortlab, damage, message):
     assert message in sortlab("apply --input keys.npy --out out", status=2).stderr
 
 
-@pytest.mark.parametrize(("variant", "dtype"), [("radix_msd@wide", "f4"), ("by_sample@huge", "f8")])
+@pytest.mark.parametrize(
+    ("variant", "dtype", "seam"), [("radix_msd@wide", "f4", 2048), ("by_sample@huge", "f8", 16384)]
+)
 @pytest.mark.parametrize("longest_run", [2, 70, 3000, 40000])
 @pytest.mark.parametrize("is_spoilt", [False, True])
-def test_a_reversed_input_keeps_the_order_of_its_ties(fast, variant, dtype, longest_run, is_spoilt):
+def test_a_reversed_input_keeps_the_order_of_its_ties(fast, variant, dtype, seam, longest_run, is_spoilt):
     random = np.random.default_rng(longest_run)
     lengths = random.integers(1, longest_run + 1, 2 + 40000 // longest_run)
     keys = np.repeat(np.arange(len(lengths), 0, -1) - len(lengths) // 2, lengths).astype(dtype)
     keys[(keys == 0) & (random.random(len(keys)) < 0.5)] = -0.0
-    keys[2048] += 1e6 * is_spoilt  # where two warps' stretches meet
+    keys[seam] += 1e6 * is_spoilt  # where the stretches of two warps, or of two blocks, meet
     np.save(fast.folder / "keys.npy", keys)
     (row,) = fast.rows(f"--variant {variant} --input keys.npy --value index")
     assert (row["status"], row["route"] == "ordered") == ("ok", not is_spoilt)

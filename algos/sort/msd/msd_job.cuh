@@ -41,7 +41,7 @@ template <class Rank>
 struct State {
   u32 way; // the bits are in radix_msd.cuh
   u32 prefers_fallback, lost_bits, blocks_counted, tiles_taken[2];
-  u32 ordered_blocks, was_ordered;
+  u32 order_failed, ordered_blocks, was_ordered;
   u32 cell_counts[CELLS + 1]; // the last is the frequent key's
   HeavyKeys<Rank> heavy;      // this field and the next two are the fallback's
   u64 class_sizes[RADIX];

@@ -3,9 +3,9 @@
 // otherwise they overwrite what was written. In a reversed input each run of ties keeps its order, so a warp
 // also finds where the runs start and end.
 //
-// Cost: one read and write of an ordered input. Others fail a sample of 32 keys, or each warp's first tile,
-// while the kernel before this one still runs. An input with only a few keys out of place pays for the whole
-// copy.
+// Cost: one read and write of an ordered input. Most others fail a sample of 32 keys while the kernel before
+// this one still runs. The rest pay for the copy until some block finds a key out of place and stops the
+// others.
 #pragma once
 
 #include "sort/msd/msd_job.cuh"
@@ -101,18 +101,23 @@ struct OrderedCopy {
     });
   }
 
-  // By a warp. Returns whether the stretch, and the key after it, are in the order that the input's ends
-  // suggest.
-  DEVICE bool copy_stretch(u32 begin) const {
+  // By a block, with a stretch for each warp. Returns whether they, and the key after them, are in the order
+  // that the input's ends suggest, and no other block was seen to fail.
+  DEVICE bool copy_stretches(u32 *any_failed) const {
+    // Hundreds of stores to a flag that others poll take microseconds, so a block looks again before it
+    // stores.
+    const auto another_failed = [&] { return threadIdx.x == 0 && observe(any_failed) != 0; };
+    const bool is_too_late = another_failed();
     const bool falls = rank_at(0) > rank_at(n - 1);
     const auto breaks_order = [&](Rank rank, Rank later) { return falls ? rank < later : later < rank; };
     const u32 spacing = ceil_div(n, WARP), sampled = lane_index() * spacing;
-    if (__any_sync(ALL_LANES, breaks_order(rank_at(sampled), rank_at(sampled + spacing))))
+    if (__syncthreads_or(breaks_order(rank_at(sampled), rank_at(sampled + spacing)) || is_too_late))
       return false;
 
+    const u32 begin = (blockIdx.x * (THREADS / WARP) + warp_index()) * STRETCH;
     Extent<u32> open = {falls && begin < n ? begin - ties_beside(begin, -1, begin) : 0, 0};
     NO_UNROLL
-    for (u32 first = begin; first < minimum(begin + STRETCH, n); first += TILE) {
+    for (u32 first = begin; first < begin + STRETCH; first += TILE) {
       Key keys[ITEMS], next_keys[ITEMS];
       u32 sources[ITEMS], ends[ITEMS];
       UNROLL
@@ -121,15 +126,18 @@ struct OrderedCopy {
         keys[j] = keys_in[minimum(sources[j], n - 1)];
         next_keys[j] = keys_in[minimum(sources[j] + 1, n - 1)];
       }
-      bool is_broken = false;
+      bool is_broken = another_failed();
       UNROLL
       for (int j = 0; j < ITEMS; ++j) {
         const Rank rank = order.rank(keys[j]), next = order.rank(next_keys[j]);
         is_broken |= breaks_order(rank, next);
         ends[j] = __ballot_sync(ALL_LANES, rank != next || sources[j] + 1 >= n);
       }
-      if (__any_sync(ALL_LANES, is_broken))
+      if (__syncthreads_or(is_broken)) {
+        if (threadIdx.x == 0 && !another_failed())
+          publish(any_failed, 1U);
         return false;
+      }
 
       if (falls)
         mirror_runs(first, ends, open, sources);
@@ -151,9 +159,9 @@ template <class Order>
 __global__ void __launch_bounds__(OrderedCopy<Order>::THREADS)
     copy_if_ordered(OrderedCopy<Order> job, State<typename Order::Rank> *state) {
   let_next_kernel_start();
-  const bool is_ordered = job.copy_stretch((blockIdx.x * (job.THREADS / WARP) + warp_index()) * job.STRETCH);
-  const bool is_last = !__syncthreads_or(!is_ordered) && threadIdx.x == 0 &&
-                       atomicAdd(&state->ordered_blocks, 1U) == gridDim.x - 1;
+  const bool is_ordered = job.copy_stretches(&state->order_failed);
+  const bool is_last =
+      is_ordered && threadIdx.x == 0 && atomicAdd(&state->ordered_blocks, 1U) == gridDim.x - 1;
   if (is_last || (blockIdx.x == 0 && threadIdx.x == 0))
     wait_for_previous_kernel();
   if (is_last) {
