@@ -3,9 +3,9 @@
 // otherwise they overwrite what was written. In a reversed input each run of ties keeps its order, so a warp
 // also finds where the runs start and end.
 //
-// Cost: one read and write of an ordered input. Most others fail a sample of 32 keys while the kernel before
-// this one still runs. The rest pay for the copy until some block finds a key out of place and stops the
-// others.
+// Cost: one read and write of an ordered input. Most other inputs are rejected by a sample of 32 keys, while
+// the previous kernel still runs. The rest are copied until a block finds a key out of place and sets a flag,
+// which stops all blocks.
 #pragma once
 
 #include "sort/msd/msd_job.cuh"
@@ -104,8 +104,6 @@ struct OrderedCopy {
   // By a block, with a stretch for each warp. Returns whether they, and the key after them, are in the order
   // that the input's ends suggest, and no other block was seen to fail.
   DEVICE bool copy_stretches(u32 *any_failed) const {
-    // Hundreds of stores to a flag that others poll take microseconds, so a block looks again before it
-    // stores.
     const auto another_failed = [&] { return threadIdx.x == 0 && observe(any_failed) != 0; };
     const bool is_too_late = another_failed();
     const bool falls = rank_at(0) > rank_at(n - 1);
@@ -134,6 +132,7 @@ struct OrderedCopy {
         ends[j] = __ballot_sync(ALL_LANES, rank != next || sources[j] + 1 >= n);
       }
       if (__syncthreads_or(is_broken)) {
+        // Read the flag again first: if every failing block stored to it, they would queue for microseconds.
         if (threadIdx.x == 0 && !another_failed())
           publish(any_failed, 1U);
         return false;
