@@ -27,6 +27,7 @@ FINDINGS = {
     "replays": "it replays its previous answer",
     "other_stream": "does its work on another stream",
 }
+EMULATED_ONLY = {"past_output", "before_output", "past_scratch", "stray_pointer", "loops_for_ever"}
 
 
 def line_of(words):
@@ -43,6 +44,8 @@ def emulated(tmp_path):
 @pytest.fixture(params=["emu", "cuda"])
 def harness(request, tmp_path):
     if request.param == "cuda":
+        if request.node.callspec.params.get("name") in EMULATED_ONLY:
+            pytest.skip("no test may hang a GPU or write outside its buffers")
         request.getfixturevalue("gpu")
     return Sortlab(BUILD / "wrong", request.param, tmp_path)
 
@@ -119,8 +122,6 @@ def test_short_scratch_must_be_refused(harness):
 @pytest.mark.alone_on_gpu
 @pytest.mark.slow
 def test_the_sweep_goes_on_after_a_crash_or_a_hang(harness, name, status, finding):
-    if name == "loops_for_ever" and harness.backend == "cuda":
-        pytest.skip("no kernel may spin for ever on a GPU")
     done = harness(f"run --variant right,{name},honestly_unstable {AXES},99 --timeout 1 --out run", status=1)
     assert (
         done.stderr.count(f"{name}: {status}") == 2
@@ -197,7 +198,11 @@ def test_a_divergent_barrier_is_named_by_its_lines(emulated):
 # Not synccheck: a divergent barrier can leave its kernel waiting for ever.
 @pytest.mark.parametrize(
     ("tool", "name"),
-    [("memcheck", "past_output"), ("initcheck", "needs_zeroed_scratch"), ("racecheck", "misses_barrier")],
+    [
+        ("memcheck", "reads_past_input"),
+        ("initcheck", "needs_zeroed_scratch"),
+        ("racecheck", "misses_barrier"),
+    ],
 )
 def test_each_gpu_sanitizer_can_fail(gpu, tool, name):
     command = [ROOT / "tools/sanitize.sh", BUILD / "wrong", name]

@@ -23,6 +23,7 @@ enum class Fault {
   PAST_SHARED,
   BEFORE_SHARED,
   PAST_SCRATCH,
+  READS_PAST_INPUT,
   NEEDS_ZEROED_SCRATCH,
   WRITES_INPUT,
   RIGHT_ONCE,
@@ -43,7 +44,7 @@ enum class Fault {
 };
 
 constexpr int THREADS = 128;
-// Faults that could leave a GPU waiting for ever exist only on the emulator.
+// Faults that could leave a GPU waiting for ever, or that write outside a buffer, exist only on the emulator.
 #ifdef __CUDACC__
 constexpr bool EMULATED = false;
 #else
@@ -108,20 +109,23 @@ __global__ void sort_row(Buffers b, int n, Fault fault) {
     return;
   switch (fault) {
   case Fault::DOUBLES_A_KEY: out[n / 2] = out[n / 2 - 1]; break;
+  case Fault::WRITES_INPUT: in[3] ^= 1; break;
+  case Fault::READS_PAST_INPUT: *scratch = in[n]; break;
+#ifndef __CUDACC__
   case Fault::PAST_OUTPUT: out[n] = 0; break;
   case Fault::FAR_PAST_OUTPUT:
-    for (int i = 0; EMULATED && i < 4000; ++i)
+    for (int i = 0; i < 4000; ++i)
       out[n + i] = 0x01010101;
     break;
   case Fault::BEFORE_OUTPUT: values[-1] = ~0U; break;
   case Fault::PAST_SHARED:
-    for (int i = 0; EMULATED && i < n * n; ++i)
+    for (int i = 0; i < n * n; ++i)
       keys[THREADS - 1 + n + i] = 0x01010101;
     break;
-  case Fault::BEFORE_SHARED: keys[EMULATED ? own - 1 : own] = 0; break;
+  case Fault::BEFORE_SHARED: keys[own - 1] = 0; break;
   case Fault::PAST_SCRATCH: scratch[1] = 7; break;
-  case Fault::WRITES_INPUT: in[3] ^= 1; break;
   case Fault::STRAY_POINTER: out[i64(1) << 44] = 0; break;
+#endif
   default: break;
   }
 }
@@ -238,6 +242,7 @@ SORTLAB_VARIANT(sort, past_shared) = sort_with<Fault::PAST_SHARED>("past_shared"
 SORTLAB_VARIANT(sort, before_shared) = sort_with<Fault::BEFORE_SHARED>("before_shared");
 SORTLAB_VARIANT(sort, before_output) = sort_with<Fault::BEFORE_OUTPUT>("before_output");
 SORTLAB_VARIANT(sort, past_scratch) = sort_with<Fault::PAST_SCRATCH>("past_scratch");
+SORTLAB_VARIANT(sort, reads_past_input) = sort_with<Fault::READS_PAST_INPUT>("reads_past_input");
 SORTLAB_VARIANT(sort, needs_zeroed_scratch) = sort_with<Fault::NEEDS_ZEROED_SCRATCH>("needs_zeroed_scratch");
 SORTLAB_VARIANT(sort, writes_input) = sort_with<Fault::WRITES_INPUT>("writes_input");
 SORTLAB_VARIANT(sort, right_once) = sort_with<Fault::RIGHT_ONCE>("right_once");
