@@ -1,6 +1,7 @@
 """The timing code, on the emulator with the clock of timing/scripted_clock.c."""
 
 import csv
+import re
 
 import pytest
 
@@ -44,3 +45,14 @@ def test_wrong_output_in_any_round_leaves_no_time(clocked, name, finding, mode):
     assert finding in done.stderr and right["time_us"]
     assert [wrong[column] for column in ("status", "time_us", "wall_us", "samples")] == ["wrong", "", "", ""]
     assert name not in (clocked.folder / "run/samples.csv").read_text()
+
+
+def test_a_fault_on_an_input_of_the_streams_is_not_blamed_on_them_and_shows_that_input(clocked):
+    reports = [
+        clocked(f"verify --variant zeros_on_some_inputs --n 20 --seed {seed}", status=1).stderr
+        for seed in range(1, 7)
+    ]
+    for report in reports:
+        assert "streams at once" not in report
+        assert int(re.search(r"input keys: (\d+)", report)[1]) % 4 == 1
+    assert any(re.search(r"on input [3-8] of the case", report) for report in reports)

@@ -62,10 +62,25 @@ int probe_replicas(const test_case *c, const device *on) {
              : 1;
 }
 
+// Without this, an ordinary fault on an input that only the streams get would be blamed on them.
+static bool verify_further_inputs(trial *t) {
+  enum { VERIFIED_INPUTS = 2 };
+  for (int draw = VERIFIED_INPUTS; draw < CONCURRENT_STREAMS; ++draw) {
+    trial_reset(t, draw, 0xFF, 1);
+    trial_enqueue(t, t->space->on->info.stream);
+    if (!trial_inspect(t))
+      return trial_fail(t, t->status, "(on input %d of the case, after it was right on those before)",
+                        draw + 1);
+  }
+  return true;
+}
+
 // The streams get different inputs, so that state which the calls share gives one the other's answer.
 static bool probe_streams(trial *t) {
   if (t->space->replicas < CONCURRENT_STREAMS)
     return true;
+  if (!verify_further_inputs(t))
+    return false;
   replica_run runs[CONCURRENT_STREAMS];
   task tasks[CONCURRENT_STREAMS];
   trial_reset(t, 0, 0xFF, CONCURRENT_STREAMS);

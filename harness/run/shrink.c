@@ -53,7 +53,7 @@ static bool try_value(shrinker *s, axis a, int64_t value, int seeds) {
     c.at[a] = value;
     c.at[AXIS_SEED] = i ? i : c.at[AXIS_SEED];
     const trial_status status = attempt(s, &c, &finding);
-    // The user knows the first input, so a failure on it is not traded for one on the second.
+    // The user knows the first input, so a failure on it is not traded for one on a later input.
     if (status == s->status && s->latest_draw <= s->failed_draw) {
       text_free(&s->finding);
       s->finding = finding;
@@ -80,16 +80,22 @@ static void shrink_count(shrinker *s, axis a) {
   }
 }
 
+// The inputs of a case come in a fixed order, and each depends on those before it.
+static input drawn_input_of(const test_case *c, int which) {
+  input first = input_generate(c), latest = input_copy(&first);
+  map seen = {0};
+  for (int draw = 1; draw <= which; ++draw) {
+    input_free(&latest);
+    latest = input_other(&first, c, &seen);
+  }
+  map_free(&seen);
+  input_free(&first);
+  return latest;
+}
+
 static void add_input(text *to, const test_case *c, int which) {
   const int sides = case_operation(c)->sides;
-  input in = input_generate(c);
-  if (which > 0) {
-    map seen = {0};
-    const input second = input_other(&in, c, &seen);
-    map_free(&seen);
-    input_free(&in);
-    in = second;
-  }
+  input in = drawn_input_of(c, which);
   if (case_operation(c)->show_input)
     case_operation(c)->show_input(to, &in);
   for (int right = 0; right < sides && !case_operation(c)->show_input; ++right) {

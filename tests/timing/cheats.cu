@@ -41,6 +41,11 @@ Keys skips_one_timed_round(const Keys &keys) {
   return ++calls == 9 ? keys : sorted(keys);
 }
 
+// At one size only, so that shrinking cannot trade the input for another.
+Keys zeros_on_some_inputs(const Keys &keys) {
+  return keys.size() == 20 && keys[0] % 4 == 1 ? Keys(keys.size()) : sorted(keys);
+}
+
 bool supports(const Problem *p) {
   return p->key == SORTLAB_U32 && p->value == SORTLAB_VALUE_NONE && p->rows == 1 && !p->descending &&
          !p->has_bit_range && p->comparator == SORTLAB_COMPARE_KEYS;
@@ -68,6 +73,7 @@ constexpr sortlab_variant sorted_by(const char *name) {
 SORTLAB_VARIANT(sort, honest) = sorted_by<honest>("honest");
 SORTLAB_VARIANT(sort, remembers_every_answer) = sorted_by<remembers_every_answer>("remembers_every_answer");
 SORTLAB_VARIANT(sort, zeros_on_second_input) = sorted_by<zeros_on_second_input>("zeros_on_second_input");
+SORTLAB_VARIANT(sort, zeros_on_some_inputs) = sorted_by<zeros_on_some_inputs>("zeros_on_some_inputs");
 SORTLAB_VARIANT(sort, skips_one_timed_round) = sorted_by<skips_one_timed_round>("skips_one_timed_round");
 
 } // namespace sortlab

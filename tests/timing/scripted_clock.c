@@ -1,5 +1,5 @@
 // Gives the emulator a clock, so that the timing code runs without a GPU. A call takes one microsecond, plus
-// whatever the variant says that it spends.
+// whatever the variant says that it spends. Graphs and concurrent streams become plain calls.
 #include "backends/backend.h"
 #include "backends/emu/emu.h"
 
@@ -32,6 +32,11 @@ static void launch_graph(void *graph, void *stream) {
 
 static void drain(void) {}
 
+static void run_in_turn(const task *tasks) {
+  for (int i = 0; i < CONCURRENT_STREAMS; ++i)
+    tasks[i].enqueue(tasks[i].context, emu_stream());
+}
+
 static void copy(void *to, const void *from, size_t bytes, void *stream) {
   (void)stream;
   memcpy(to, from, bytes);
@@ -43,5 +48,6 @@ __attribute__((constructor)) static void install_clock(void) {
   sortlab_backend.launch_graph = launch_graph;
   sortlab_backend.release_graph = free;
   sortlab_backend.drain = drain;
+  sortlab_backend.run_concurrently = run_in_turn;
   sortlab_backend.copy = copy;
 }
