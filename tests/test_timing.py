@@ -56,3 +56,9 @@ def test_a_fault_on_an_input_of_the_streams_is_not_blamed_on_them_and_shows_that
         assert "streams at once" not in report
         assert int(re.search(r"input keys: (\d+)", report)[1]) % 4 == 1
     assert any(re.search(r"on input [3-8] of the case", report) for report in reports)
+
+
+def test_a_fault_in_a_timed_round_does_not_show_an_input_that_passed(clocked):
+    clocked("run --variant skips_one_timed_round --n 20 --out run", status=1)
+    failures = (clocked.folder / "run/failures.csv").read_text()
+    assert "in a timed run" in failures and "input keys" not in failures

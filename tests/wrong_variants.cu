@@ -110,7 +110,7 @@ __global__ void sort_row(Buffers b, int n, Fault fault) {
   switch (fault) {
   case Fault::DOUBLES_A_KEY: out[n / 2] = out[n / 2 - 1]; break;
   case Fault::WRITES_INPUT: in[3] ^= 1; break;
-  case Fault::READS_PAST_INPUT: // at one size, since every report of memcheck costs a new worker
+  case Fault::READS_PAST_INPUT: // only at n = 2, since each memcheck error restarts the worker
     *scratch = in[n == 2 ? n : 0];
     break;
 #ifndef __CUDACC__

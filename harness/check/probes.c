@@ -62,7 +62,8 @@ int probe_replicas(const test_case *c, const device *on) {
              : 1;
 }
 
-// Without this, an ordinary fault on an input that only the streams get would be blamed on them.
+// Runs the streams' other inputs one at a time, so that an ordinary fault on one is not blamed on
+// concurrency.
 static bool verify_further_inputs(trial *t) {
   enum { VERIFIED_INPUTS = 2 };
   for (int draw = VERIFIED_INPUTS; draw < CONCURRENT_STREAMS; ++draw) {

@@ -9,6 +9,8 @@
 extern const char *const TRIAL_STATUS_NAMES[];
 
 enum { NOT_COUNTED = -1 };
+// The draw of a trial that failed while it was timed, on an input that the case alone cannot regenerate.
+enum { TIMED_DRAW = INT32_MAX };
 
 typedef struct trial {
   const subject *who;

@@ -97,6 +97,7 @@ static sample take_sample(const contest *field, const contender *c, uint8_t pois
   const sample taken = w->on->api->time_cold(c->work, c->trial ? c->trial->promises : SORTLAB_CAPTURABLE);
   if (c->trial && !trial_inspect(c->trial)) {
     trial_fail(c->trial, c->trial->status, "(in a timed run)");
+    c->trial->draw = TIMED_DRAW;
     trial_contain(c->trial);
   }
   return (sample){taken.gpu_us / w->replicas, taken.wall_us / w->replicas, taken.sm_mhz};

@@ -162,7 +162,7 @@ test_case shrink_and_describe(text *to, const device *on, const trial *failed, c
   if (s.finding.chars)
     text_add(to, "  shrunk to rows = %" PRId64 ", n = %" PRId64 ": %s\n", s.best.at[AXIS_ROWS],
              s.best.at[AXIS_N], s.finding.chars);
-  if (case_items(&s.best) > 0 && case_items(&s.best) <= MOST_SHOWN_KEYS)
+  if (s.failed_draw != TIMED_DRAW && case_items(&s.best) > 0 && case_items(&s.best) <= MOST_SHOWN_KEYS)
     add_input(to, &s.best, s.failed_draw);
   if (s.finding.chars)
     failure_add_replay(to, on, s.who, &s.best);
