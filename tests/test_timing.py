@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from conftest import BUILD, Sortlab, read_rows
+from conftest import BUILD, Sortlab, read_rows, shell
 
 
 @pytest.fixture
@@ -58,7 +58,9 @@ def test_a_fault_on_an_input_of_the_streams_is_not_blamed_on_them_and_shows_that
     assert any(re.search(r"on input [3-8] of the case", report) for report in reports)
 
 
-def test_a_fault_in_a_timed_round_does_not_show_an_input_that_passed(clocked):
-    clocked("run --variant skips_one_timed_round --n 20 --out run", status=1)
-    failures = (clocked.folder / "run/failures.csv").read_text()
-    assert "in a timed run" in failures and "input keys" not in failures
+def test_a_fault_in_a_timed_round_shows_no_input_that_passed_and_can_be_replayed(clocked):
+    done = clocked("run --variant skips_one_timed_round --n 20 --samples 9 --out run", status=1)
+    (failure,) = csv.DictReader((clocked.folder / "run/failures.csv").read_text().splitlines())
+    assert "in a timed run" in failure["message"] and "input keys" not in failure["shrunk"]
+    assert failure["replay"].endswith("--samples 9") and f"replay: {failure['replay']}\n" in done.stderr
+    assert failure["message"] in shell("sh", "-c", failure["replay"], cwd=clocked.folder, status=1)

@@ -27,6 +27,7 @@ typedef struct trial {
   bool keeps_scratch;    // a reset leaves the scratch as the last call did
   int replicas;          // how many of them it reset
   int draw;              // the input that it gave the first of them; the others got the next ones
+  int rounds;            // of the timing in which it failed, with TIMED_DRAW
   int64_t comparisons, padding_comparisons;
   char route[SORTLAB_ROUTE_BYTES]; // on the first input
   uint32_t habits;                 // those that the device has seen, as promises

@@ -76,7 +76,7 @@ typedef struct contest {
   workspace *w;
   contender *all;
   bool *have_seen; // for each trial
-  int trials;
+  int trials, rounds;
 } contest;
 
 // Variants share the inputs of a round. They are renewed when one would otherwise meet them again.
@@ -98,6 +98,7 @@ static sample take_sample(const contest *field, const contender *c, uint8_t pois
   if (c->trial && !trial_inspect(c->trial)) {
     trial_fail(c->trial, c->trial->status, "(in a timed run)");
     c->trial->draw = TIMED_DRAW;
+    c->trial->rounds = field->rounds;
     trial_contain(c->trial);
   }
   return (sample){taken.gpu_us / w->replicas, taken.wall_us / w->replicas, taken.sm_mhz};
@@ -121,12 +122,12 @@ static bool is_outclassed(const contender *c, const contender *all, int trials) 
 }
 
 // Round -1 warms up, and is not kept.
-static void run_rounds(const contest *field, int rounds, uint64_t seed) {
+static void run_rounds(const contest *field, uint64_t seed) {
   const contender *all = field->all;
   const int trials = field->trials;
   random_stream random = {seed};
   int *order = allocate_zeroed((size_t)trials + 1, sizeof(int));
-  for (int round = -1; round < rounds; ++round) {
+  for (int round = -1; round < field->rounds; ++round) {
     random_permutation(&random, order, trials + 1);
     for (int i = 0; i <= trials; ++i) {
       const contender *c = &all[order[i]];
@@ -172,7 +173,7 @@ void time_trials(trial *trials, int count, workspace *w, const test_case *c, int
     if (c->at[AXIS_MODE] == MODE_GRAPH && is_running(&all[i]))
       capture(w, &all[i]);
   }
-  run_rounds(&(contest){w, all, have_seen, count}, rounds, (uint64_t)c->at[AXIS_SEED]);
+  run_rounds(&(contest){w, all, have_seen, count, rounds}, (uint64_t)c->at[AXIS_SEED]);
   for (int i = 0; i <= count; ++i) {
     if (!is_running(&all[i]))
       timings[i].count = 0;

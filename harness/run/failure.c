@@ -30,13 +30,15 @@ void failure_add_command(text *to, const device *on, const subject *who, const t
   case_add_options(to, c);
 }
 
-void failure_add_replay(text *to, const device *on, const subject *who, const test_case *c) {
-  text_add(to, "  replay: ");
-  failure_add_command(to, on, who, c, "verify");
-  text_add(to, "\n");
+void failure_add_replay(text *to, const device *on, const trial *t, const test_case *c) {
+  const bool was_timed = t->draw == TIMED_DRAW;
+  failure_add_command(to, on, t->who, c, was_timed ? "run" : "verify");
+  if (was_timed)
+    text_add(to, " --samples %d", t->rounds);
 }
 
 void failure_describe(text *to, const device *on, const trial *t, const test_case *c) {
-  text_add(to, "%s: %s: %s\n", t->who->label, TRIAL_STATUS_NAMES[t->status], t->finding.chars);
-  failure_add_replay(to, on, t->who, c);
+  text_add(to, "%s: %s: %s\n  replay: ", t->who->label, TRIAL_STATUS_NAMES[t->status], t->finding.chars);
+  failure_add_replay(to, on, t, c);
+  text_add(to, "\n");
 }

@@ -5,9 +5,10 @@
 #include "check/trial.h"
 
 void failure_describe(text *to, const device *on, const trial *t, const test_case *c);
-// The command, `verify` or `run`, that repeats a case; and the same for `verify` as a line of a report.
+// The command line with which `command` repeats a case.
 void failure_add_command(text *to, const device *on, const subject *who, const test_case *c,
                          const char *command);
-void failure_add_replay(text *to, const device *on, const subject *who, const test_case *c);
+// The one that repeats a failure: `verify`, or `run` if it takes the inputs of the timed rounds.
+void failure_add_replay(text *to, const device *on, const trial *t, const test_case *c);
 
 #endif

@@ -91,7 +91,7 @@ static void write_rows(runner *run, const stage *s, const test_case *c, const tr
 static void record_failure(runner *run, const test_case *c, const trial *t) {
   text replay = {0}, shrunk = {0}, message = {0};
   char *number = formatted("%" PRId64, c->number);
-  failure_add_command(&replay, run->on, t->who, c, "verify");
+  failure_add_replay(&replay, run->on, t, c);
   if (t->status == TRIAL_WRONG &&
       !failures_have(run->folder->path, t->who->label, TRIAL_STATUS_NAMES[t->status]))
     shrink_and_describe(&shrunk, run->on, t, c, &message);

@@ -164,8 +164,11 @@ test_case shrink_and_describe(text *to, const device *on, const trial *failed, c
              s.best.at[AXIS_N], s.finding.chars);
   if (s.failed_draw != TIMED_DRAW && case_items(&s.best) > 0 && case_items(&s.best) <= MOST_SHOWN_KEYS)
     add_input(to, &s.best, s.failed_draw);
-  if (s.finding.chars)
-    failure_add_replay(to, on, s.who, &s.best);
+  if (s.finding.chars) {
+    text_add(to, "  replay: ");
+    failure_add_command(to, on, s.who, &s.best, "verify");
+    text_add(to, "\n");
+  }
   // Without values, the order of equal keys cannot be seen.
   const int64_t value = s.best.at[AXIS_VALUE];
   if (s.who->promises & SORTLAB_COMPARES && case_operation(c)->first_unexplained &&
