@@ -135,5 +135,5 @@ def pytest_collection_modifyitems(items):
             isinstance(p, str) and re.fullmatch(r"(\w+-)?gpu|cuda", p) for p in parameters
         ):
             item.add_marker(pytest.mark.gpu)
-        if item.get_closest_marker("alone_on_gpu"):
+        if item.get_closest_marker("alone_on_gpu") and not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group("alone_on_gpu"))

@@ -53,6 +53,7 @@ def ptx_variants():
 
 
 @pytest.mark.alone_on_gpu
+@pytest.mark.xdist_group("ptx")  # so that its build does not wait behind the tests that wait for the GPU
 def test_the_ptx_backend_counts_the_sectors_that_ncu_does(ptx_variants, gpu):
     case = f"--variant {ptx_variants} --key u32 --value index --n 128 --rows 128"
     measured = counted_by_ncu(gpu, case)
