@@ -48,7 +48,8 @@ def ptx_variants():
     """Built before the test takes the GPU from the others."""
     variants = "block_radix,bitonic_prefix,warp_merge,radix_one_pass,merge_sort_skip"
     if os.environ.get("BACKEND") == "cuda" and shutil.which("ncu"):
-        shell("make", "-s", "ptx", f"VARIANT={variants}", f"BUILD={BUILD}", cwd=ROOT)
+        # Under another spelling of the folder, make would relink the programs that other tests are running.
+        shell("make", "-s", "ptx", f"VARIANT={variants}", f"BUILD={os.environ['BUILD']}", cwd=ROOT)
     return variants
 
 
