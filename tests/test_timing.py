@@ -58,8 +58,13 @@ def test_a_fault_on_an_input_of_the_streams_is_not_blamed_on_them_and_shows_that
     assert any(re.search(r"on input [3-8] of the case", report) for report in reports)
 
 
-def test_a_fault_in_a_timed_round_shows_no_input_that_passed_and_can_be_replayed(clocked):
-    done = clocked("run --variant skips_one_timed_round --n 20 --samples 9 --out run", status=1)
+@pytest.mark.parametrize(
+    ("name", "status"), [("skips_one_timed_round", "wrong"), ("crashes_in_a_timed_round", "crashed")]
+)
+def test_a_fault_in_a_timed_round_shows_no_input_that_passed_and_can_be_replayed(clocked, name, status):
+    done = clocked(f"run --variant {name},honest --n 20 --samples 9 --out run", status=1)
+    rows = read_rows(clocked.folder / "run")
+    assert [(row["status"], bool(row["time_us"])) for row in rows] == [(status, False), ("ok", True)]
     (failure,) = csv.DictReader((clocked.folder / "run/failures.csv").read_text().splitlines())
     assert "in a timed run" in failure["message"] and "input keys" not in failure["shrunk"]
     assert failure["replay"].endswith("--samples 9") and f"replay: {failure['replay']}\n" in done.stderr

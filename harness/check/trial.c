@@ -37,6 +37,21 @@ void trial_contain(const trial *t) {
     watch_give_up(t->key, t->status, t->finding.chars);
 }
 
+void trial_start_timing(trial *t, int rounds) {
+  t->key = ~t->key;
+  t->rounds = rounds;
+  const verdict *earlier = watch_verdict(t->key);
+  if (earlier) {
+    trial_fail(t, earlier->status, "%s", earlier->finding);
+    trial_blame_timing(t);
+  }
+}
+
+void trial_blame_timing(trial *t) {
+  trial_fail(t, t->status, "(in a timed run)");
+  t->draw = TIMED_DRAW;
+}
+
 void trial_watch(const trial *t) {
   watch_begin(t->key, device_time_limit(t->space->on, sortlab_items(&t->problem) + t->problem.segments));
 }

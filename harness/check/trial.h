@@ -27,7 +27,7 @@ typedef struct trial {
   bool keeps_scratch;    // a reset leaves the scratch as the last call did
   int replicas;          // how many of them it reset
   int draw;              // the input that it gave the first of them; the others got the next ones
-  int rounds;            // of the timing in which it failed, with TIMED_DRAW
+  int rounds;            // of its timing, once that has started
   int64_t comparisons, padding_comparisons;
   char route[SORTLAB_ROUTE_BYTES]; // on the first input
   uint32_t habits;                 // those that the device has seen, as promises
@@ -51,6 +51,12 @@ static inline bool trial_has_failed(const trial *t) {
 
 // If the trial has failed harmfully, leaves the case to a new worker.
 void trial_contain(const trial *t);
+
+// From here on the watch keeps the trial under another key, so that a new worker can tell a verdict of the
+// timed rounds from one of verification. If there is such a verdict, the trial ends.
+void trial_start_timing(trial *t, int rounds);
+// Notes that a trial's failure came in a timed round.
+void trial_blame_timing(trial *t);
 
 // Puts the variant under the watch until the next inspection.
 void trial_watch(const trial *t);

@@ -76,7 +76,7 @@ typedef struct contest {
   workspace *w;
   contender *all;
   bool *have_seen; // for each trial
-  int trials, rounds;
+  int trials;
 } contest;
 
 // Variants share the inputs of a round. They are renewed when one would otherwise meet them again.
@@ -96,10 +96,8 @@ static sample take_sample(const contest *field, const contender *c, uint8_t pois
     give_unseen_inputs(field, c, poison);
   const sample taken = w->on->api->time_cold(c->work, c->trial ? c->trial->promises : SORTLAB_CAPTURABLE);
   if (c->trial && !trial_inspect(c->trial)) {
-    trial_fail(c->trial, c->trial->status, "(in a timed run)");
-    c->trial->draw = TIMED_DRAW;
-    c->trial->rounds = field->rounds;
     trial_contain(c->trial);
+    trial_blame_timing(c->trial);
   }
   return (sample){taken.gpu_us / w->replicas, taken.wall_us / w->replicas, taken.sm_mhz};
 }
@@ -122,12 +120,12 @@ static bool is_outclassed(const contender *c, const contender *all, int trials) 
 }
 
 // Round -1 warms up, and is not kept.
-static void run_rounds(const contest *field, uint64_t seed) {
+static void run_rounds(const contest *field, int rounds, uint64_t seed) {
   const contender *all = field->all;
   const int trials = field->trials;
   random_stream random = {seed};
   int *order = allocate_zeroed((size_t)trials + 1, sizeof(int));
-  for (int round = -1; round < field->rounds; ++round) {
+  for (int round = -1; round < rounds; ++round) {
     random_permutation(&random, order, trials + 1);
     for (int i = 0; i <= trials; ++i) {
       const contender *c = &all[order[i]];
@@ -170,10 +168,12 @@ void time_trials(trial *trials, int count, workspace *w, const test_case *c, int
                                      .timing = &timings[i],
                                      .has_seen = &have_seen[first_of_variant(trials, i)]}
                        : (contender){.work = {enqueue_floor, &floor}, .timing = &timings[i]};
+    if (i < count && is_running(&all[i]))
+      trial_start_timing(&trials[i], rounds);
     if (c->at[AXIS_MODE] == MODE_GRAPH && is_running(&all[i]))
       capture(w, &all[i]);
   }
-  run_rounds(&(contest){w, all, have_seen, count, rounds}, (uint64_t)c->at[AXIS_SEED]);
+  run_rounds(&(contest){w, all, have_seen, count}, rounds, (uint64_t)c->at[AXIS_SEED]);
   for (int i = 0; i <= count; ++i) {
     if (!is_running(&all[i]))
       timings[i].count = 0;

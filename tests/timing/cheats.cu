@@ -41,6 +41,13 @@ Keys skips_one_timed_round(const Keys &keys) {
   return ++calls == 9 ? keys : sorted(keys);
 }
 
+Keys crashes_in_a_timed_round(const Keys &keys) {
+  static int calls = 0;
+  if (++calls == 9)
+    abort();
+  return sorted(keys);
+}
+
 // At one size only, so that shrinking cannot trade the input for another.
 Keys zeros_on_some_inputs(const Keys &keys) {
   return keys.size() == 20 && keys[0] % 4 == 1 ? Keys(keys.size()) : sorted(keys);
@@ -75,5 +82,7 @@ SORTLAB_VARIANT(sort, remembers_every_answer) = sorted_by<remembers_every_answer
 SORTLAB_VARIANT(sort, zeros_on_second_input) = sorted_by<zeros_on_second_input>("zeros_on_second_input");
 SORTLAB_VARIANT(sort, zeros_on_some_inputs) = sorted_by<zeros_on_some_inputs>("zeros_on_some_inputs");
 SORTLAB_VARIANT(sort, skips_one_timed_round) = sorted_by<skips_one_timed_round>("skips_one_timed_round");
+SORTLAB_VARIANT(sort,
+                crashes_in_a_timed_round) = sorted_by<crashes_in_a_timed_round>("crashes_in_a_timed_round");
 
 } // namespace sortlab
