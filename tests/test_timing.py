@@ -59,10 +59,15 @@ def test_a_fault_on_an_input_of_the_streams_is_not_blamed_on_them_and_shows_that
 
 
 @pytest.mark.parametrize(
-    ("name", "status"), [("skips_one_timed_round", "wrong"), ("crashes_in_a_timed_round", "crashed")]
+    ("name", "status"),
+    [
+        ("skips_one_timed_round", "wrong"),
+        ("crashes_in_a_timed_round", "crashed"),
+        ("stalls_in_a_timed_round", "timeout"),
+    ],
 )
 def test_a_fault_in_a_timed_round_shows_no_input_that_passed_and_can_be_replayed(clocked, name, status):
-    done = clocked(f"run --variant {name},honest --n 20 --samples 9 --out run", status=1)
+    done = clocked(f"run --variant {name},honest --n 20 --timeout 1 --samples 9 --out run", status=1)
     rows = read_rows(clocked.folder / "run")
     assert [(row["status"], bool(row["time_us"])) for row in rows] == [(status, False), ("ok", True)]
     (failure,) = csv.DictReader((clocked.folder / "run/failures.csv").read_text().splitlines())

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unistd.h>
 #include <vector>
 
 extern "C" double scripted_spent_us;
@@ -48,6 +49,13 @@ Keys crashes_in_a_timed_round(const Keys &keys) {
   return sorted(keys);
 }
 
+Keys stalls_in_a_timed_round(const Keys &keys) {
+  static int calls = 0;
+  if (++calls == 9)
+    sleep(30);
+  return sorted(keys);
+}
+
 // At one size only, so that shrinking cannot trade the input for another.
 Keys zeros_on_some_inputs(const Keys &keys) {
   return keys.size() == 20 && keys[0] % 4 == 1 ? Keys(keys.size()) : sorted(keys);
@@ -84,5 +92,7 @@ SORTLAB_VARIANT(sort, zeros_on_some_inputs) = sorted_by<zeros_on_some_inputs>("z
 SORTLAB_VARIANT(sort, skips_one_timed_round) = sorted_by<skips_one_timed_round>("skips_one_timed_round");
 SORTLAB_VARIANT(sort,
                 crashes_in_a_timed_round) = sorted_by<crashes_in_a_timed_round>("crashes_in_a_timed_round");
+SORTLAB_VARIANT(sort,
+                stalls_in_a_timed_round) = sorted_by<stalls_in_a_timed_round>("stalls_in_a_timed_round");
 
 } // namespace sortlab
